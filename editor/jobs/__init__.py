@@ -1,0 +1,1 @@
+"""Each job picks its gaps and judges the candidates for them."""

@@ -1,0 +1,147 @@
+"""One way to fill a canvas's holes, at fixed lengths, as it goes from masks to tokens."""
+
+import math
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean
+from typing import Literal
+
+from model.canvas import Canvas, Slot
+from model.frames import Piece
+from model.lengths import fitness
+from model.rules import CONFIDENT, DOUBTFUL, Belief, Repetition, noisy_scores
+from model.vocabulary import Tokens
+
+
+@dataclass(frozen=True)
+class _Cell:
+    token: int  # the current guess, unless it is settled
+    state: Literal["noise", "settled", "remasked"] = "noise"
+    log_probability: float = 0.0
+    confidence: float = 0.0
+
+
+class Candidate:
+    def __init__(self, canvas: Canvas, lengths: Sequence[int], repetition: Repetition, *, relaxed: bool = False):
+        self.lengths = tuple(lengths)
+        self.relaxed = relaxed
+        self.has_fresh_guesses = False
+        self._canvas, self._repetition = canvas, repetition
+        slots = [(hole, position) for hole, length in enumerate(lengths) for position in range(length)]
+        self._cells = dict.fromkeys(slots, _Cell(canvas.vocabulary.mask))
+        self._beliefs: dict[Slot, Belief] = {}
+        self._scores: dict[Slot, dict[int, float]] = {}
+        self._first_entropies: dict[Slot, float] = {}
+        self._settled_last: set[Slot] = set()
+
+    @property
+    def masked(self) -> list[Slot]:
+        return [slot for slot, cell in self._cells.items() if cell.state != "settled"]
+
+    @property
+    def doubtful(self) -> list[Slot]:
+        """Tokens that were drawn unsurely, and before all their neighbours were known."""
+        unsure = [slot for slot, cell in self._cells.items() if cell.confidence < DOUBTFUL]
+        return [slot for slot in unsure if {slot} != self._settled_last]
+
+    def token_at(self, slot: Slot) -> int:
+        return self._cells[slot].token
+
+    def fills(self, hiding: Sequence[Slot] = ()) -> list[Tokens]:
+        """Each hole's tokens as the model may see them."""
+        mask = self._canvas.vocabulary.mask
+        return [
+            tuple(
+                cell.token if cell.state == "settled" and slot not in hiding else mask for slot, cell in self._in(hole)
+            )
+            for hole in range(len(self.lengths))
+        ]
+
+    def observe(self, beliefs: dict[Slot, Belief], temperature: float, random: Random) -> None:
+        """Takes a pass's beliefs about the masked positions, and draws a guess for each."""
+        self._beliefs, self.has_fresh_guesses = beliefs, True
+        self._scores = {slot: noisy_scores(belief, temperature, random) for slot, belief in beliefs.items()}
+        self._first_entropies = self._first_entropies or {slot: belief.entropy for slot, belief in beliefs.items()}
+        for slot in beliefs:
+            self._cells[slot] = self._cell(slot, self._ranked_tokens(slot)[0], "noise")
+
+    def reveal(self, quota: int) -> None:
+        """Settles the `quota` surest guesses, and all others that are confident."""
+        self._settled_last, self.has_fresh_guesses = set(), False
+        for slot in sorted(self.masked, key=lambda slot: -self._cells[slot].confidence):
+            # Drawn again, because a token settled in this very step may forbid the guess.
+            cell = self._cell(slot, self._ranked_tokens(slot)[0], "settled")
+            if len(self._settled_last) < quota or cell.confidence >= CONFIDENT:
+                self._cells[slot] = cell
+                self._settled_last.add(slot)
+
+    def runners_up(self, count: int) -> list["Candidate"]:
+        """For a lone position, the next best tokens are whole candidates that cost no pass."""
+        if self.lengths != (1,):
+            return []
+        forks = []
+        for token in self._ranked_tokens((0, 0))[1 : count + 1]:
+            forks.append(self.fork())
+            forks[-1]._cells = {(0, 0): self._cell((0, 0), token, "settled")}
+        return forks
+
+    def fork(self) -> "Candidate":
+        twin = copy(self)
+        twin._cells = dict(self._cells)
+        return twin
+
+    def remask(self, slots: Sequence[Slot]) -> None:
+        for slot in slots:
+            cell = self._cells[slot]
+            self._cells[slot] = _Cell(cell.token, "remasked", cell.log_probability, cell.confidence)
+
+    def hole_fitness(self, hole: int) -> float:
+        cells = self._in(hole)
+        return fitness(
+            log_probability=fmean(cell.log_probability for _, cell in cells),
+            first_entropy=fmean(self._first_entropies[slot] for slot, _ in cells),
+            length=len(cells),
+            is_former_length=len(cells) == self._canvas.former_lengths[hole],
+        )
+
+    @property
+    def fitness(self) -> float:
+        return sum(map(self.hole_fitness, range(len(self.lengths))))
+
+    def probability(self, hole: int) -> float:
+        """The geometric mean over the hole's tokens."""
+        return math.exp(fmean(cell.log_probability for _, cell in self._in(hole)))
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple("".join(piece.text for piece in hole) for hole in self.pieces())
+
+    def pieces(self) -> tuple[tuple[Piece, ...], ...]:
+        holes = []
+        for hole in range(len(self.lengths)):
+            cells = [cell for _, cell in self._in(hole)]
+            texts = self._canvas.texts(hole, tuple(cell.token for cell in cells))
+            pairs = zip(texts, cells, strict=True)
+            holes.append(tuple(Piece(text, cell.state, round(cell.confidence, 4)) for text, cell in pairs))
+        return tuple(holes)
+
+    def _in(self, hole: int) -> list[tuple[Slot, _Cell]]:
+        return [((hole, position), self._cells[hole, position]) for position in range(self.lengths[hole])]
+
+    def _cell(self, slot: Slot, token: int, state: Literal["noise", "settled"]) -> _Cell:
+        belief = self._beliefs[slot]
+        return _Cell(token, state, belief.options[token], belief.confidence(token))
+
+    def _ranked_tokens(self, slot: Slot) -> list[int]:
+        hole, position = slot
+        line, offset = self._canvas.with_neighbours(hole, self.fills()[hole])
+        avoids_copies = self._canvas.holes[hole].avoids_copies
+        scores = self._scores[slot]
+        return sorted(
+            scores,
+            key=lambda token: (
+                self._repetition.cost(token, line, offset + position, avoids_copies=avoids_copies) - scores[token]
+            ),
+        )

@@ -1,0 +1,157 @@
+"""Text and holes to tokens, and a hole's tokens back to text."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from torch import Tensor
+
+from model.denoiser import Query
+from model.frames import Hole, Part, Unwritten
+from model.vocabulary import Tokens, Vocabulary
+
+WINDOW_TOKENS = 640  # frozen tokens before the first hole and after the last, together
+_MARGIN_TOKENS = 2  # frozen tokens on each side of a hole that are run again with it
+
+# Controls, zero-width marks and U+FFFD are never wanted, and neither is half a character at a hole's edge.
+_JUNK = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\ufeff\ufffd"
+_PART_OF_CHARACTER = r"\udc80-\udcff"
+_STARTS_WHOLE = r"[^\udc80-\udcbf].*"
+_ENDS_WHOLE = r".*[^\udcc0-\udcff]"
+
+Slot = tuple[int, int]  # a hole, and a position in it
+
+
+@dataclass(frozen=True)
+class _Site:
+    """A hole among tokens. `head` and `tail` are frozen tokens that its first and last tokens must contain."""
+
+    hole: Hole
+    before: Tokens
+    head: Tokens
+    tail: Tokens
+    after: Tokens
+
+
+class Canvas:
+    def __init__(self, vocabulary: Vocabulary, parts: Sequence[Part], *, caches: bool = True) -> None:
+        self.vocabulary = vocabulary
+        self.holes = [part for part in parts if isinstance(part, Hole)]
+        runs = _windowed(_runs(vocabulary, parts))
+        self.surroundings = tuple(token for run in runs for token in run)
+        is_ascii = all(vocabulary.texts[token].isascii() for token in self.surroundings)
+        self._clean = vocabulary.matching(f"[^{_JUNK}{_PART_OF_CHARACTER if is_ascii else ''}]+")
+        runs[0].insert(0, vocabulary.begin)
+        runs[-1].append(vocabulary.end)
+
+        edges = zip(self.holes, runs, runs[1:], strict=False)
+        heads = [_take_last(left, self._merges(hole.merges_before, left[-1:], "{}.+")) for hole, left, _ in edges]
+        margin = _MARGIN_TOKENS if caches else sum(map(len, runs))
+        self._sites = []
+        for hole, head, left, right in zip(self.holes, heads, runs, runs[1:], strict=False):
+            tail = _take_first(right, self._merges(hole.merges_after, right[:1], ".+{}"))
+            self._sites.append(_Site(hole, _take_last(left, margin), head, tail, _take_first(right, margin)))
+        self.frozen = [tuple(run) for run in runs]
+        # The tokens that each hole's former text would take here.
+        self.former_lengths = [
+            len(vocabulary.encode(self._text(site.head) + site.hole.former + self._text(site.tail)))
+            if site.hole.former
+            else None
+            for site in self._sites
+        ]
+
+    def usual_length(self, hole: int) -> int:
+        lengths = self.holes[hole].lengths
+        return self.former_lengths[hole] or lengths[len(lengths) // 2]
+
+    def masked_spans(self) -> list[Tokens]:
+        """The live spans as the context pass sees them."""
+        return [
+            site.before + site.head + (self.vocabulary.mask,) * self.usual_length(index) + site.tail + site.after
+            for index, site in enumerate(self._sites)
+        ]
+
+    def query(self, fills: Sequence[Tokens], slots: Sequence[Slot]) -> Query:
+        spans = tuple(site.before + fill + site.after for site, fill in zip(self._sites, fills, strict=True))
+        starts = [sum(map(len, spans[:index])) + len(site.before) for index, site in enumerate(self._sites)]
+        return Query(spans, tuple(starts[hole] + position for hole, position in slots))
+
+    def with_neighbours(self, hole: int, fill: Tokens) -> tuple[Tokens, int]:
+        """A fill between its nearest frozen tokens, and where in those it starts."""
+        site = self._sites[hole]
+        return site.before + fill + site.after, len(site.before)
+
+    def allowed(self, slot: Slot, length: int, *, relaxed: bool) -> Tensor:
+        """Which tokens may stand in a slot of a hole that has this length."""
+        site, position = self._sites[slot[0]], slot[1]
+        is_first, is_last = position == 0, position == length - 1
+        head = re.escape(self._text(site.head)) if is_first else ""
+        tail = re.escape(self._text(site.tail)) if is_last else ""
+        patterns = []
+        if is_first:
+            patterns += [f"{head}(?:{site.hole.first}){tail}", _STARTS_WHOLE]
+        if is_last:
+            patterns += [f"{head}(?:{site.hole.last}){tail}", _ENDS_WHOLE]
+        allowed = self._clean
+        for pattern in patterns or [(relaxed and site.hole.inner_if_stuck) or site.hole.inner]:
+            allowed = allowed & self.vocabulary.matching(pattern)
+        return allowed
+
+    def texts(self, hole: int, fill: Tokens) -> list[str]:
+        """Each token's share of the hole's text. A character belongs to the token that completes it."""
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
+        texts = [decoder.decode(self.vocabulary.pieces[token]).replace("\ufffd", "") for token in fill]
+        site = self._sites[hole]
+        texts[0] = texts[0].removeprefix(self._text(site.head))
+        texts[-1] = texts[-1].removesuffix(self._text(site.tail))
+        return texts
+
+    def is_whole(self, fill: Tokens) -> bool:
+        """Whether the tokens spell whole characters."""
+        return "\ufffd" not in b"".join(self.vocabulary.pieces[token] for token in fill).decode(errors="replace")
+
+    def _text(self, tokens: Sequence[int]) -> str:
+        return "".join(self.vocabulary.texts[token] for token in tokens)
+
+    def _merges(self, pattern: str, edge: Sequence[int], longer: str) -> bool:
+        text = self._text(edge)
+        if not text or not re.fullmatch(pattern, text) or re.search(f"[{_JUNK}{_PART_OF_CHARACTER}]", text):
+            return False
+        return bool(self.vocabulary.matching(longer.format(re.escape(text))).any())
+
+
+def _runs(vocabulary: Vocabulary, parts: Sequence[Part]) -> list[list[int]]:
+    """The tokens before, between and after the holes."""
+    runs: list[list[int]] = [[]]
+    text = ""
+    for part in parts:
+        if isinstance(part, str):
+            text += part
+        elif isinstance(part, Unwritten):
+            # A word carries its own leading space.
+            runs[-1] += vocabulary.encode(re.sub(r"(?<! ) \Z", "", text)) + (vocabulary.mask,) * part.tokens
+            text = ""
+        else:
+            runs[-1] += vocabulary.encode(text)
+            runs.append([])
+            text = ""
+    runs[-1] += vocabulary.encode(text)
+    return runs
+
+
+def _windowed(runs: list[list[int]]) -> list[list[int]]:
+    """Two thirds of the window lie before the holes, unless one side leaves some unused."""
+    after = min(len(runs[-1]), max(WINDOW_TOKENS // 3, WINDOW_TOKENS - len(runs[0])))
+    return [runs[0][after - WINDOW_TOKENS :] if after < WINDOW_TOKENS else [], *runs[1:-1], runs[-1][:after]]
+
+
+def _take_first(run: list[int], count: int) -> Tokens:
+    taken, run[:] = run[:count], run[count:]
+    return tuple(taken)
+
+
+def _take_last(run: list[int], count: int) -> Tokens:
+    cut = max(0, len(run) - count)
+    taken, run[:] = run[cut:], run[:cut]
+    return tuple(taken)

@@ -1,0 +1,68 @@
+"""What the sampler is asked for and what it reports. Free of torch, so that any surface can import it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Phase = Literal["context", "lengths", "denoise", "check", "done"]
+
+# A judge's penalty, in nats a token, from which a candidate counts as unusable.
+BROKEN = 3.0
+
+
+@dataclass(frozen=True)
+class Hole:
+    """A place to write one block of text. Each pattern must match a whole token."""
+
+    lengths: tuple[int, ...]  # the numbers of tokens to try
+    first: str
+    inner: str
+    last: str
+    # A frozen token at the hole's edge that matches these may merge with the fill: `ret` + `urn`.
+    merges_before: str = " "
+    merges_after: str = ""
+    inner_if_stuck: str = ""  # a looser `inner`, for when every candidate is broken
+    former: str = ""  # the text that was masked: never shown to the model, but its length is always tried
+    avoids_copies: bool = False  # code repeats itself for good reasons; prose does not
+
+
+@dataclass(frozen=True)
+class Unwritten:
+    """Text that will be written later. The model sees masks."""
+
+    tokens: int
+
+
+Part = str | Hole | Unwritten
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = 0
+    temperature: float = 0.0
+    steps: int = 16  # the most passes that one block may take after its context pass
+    corrects: bool = True
+    caches: bool = True
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    state: Literal["noise", "settled", "remasked"]
+    p: float
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The leading candidate, between two passes."""
+
+    phase: Phase
+    passes: int
+    holes: tuple[tuple[Piece, ...], ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A finished candidate."""
+
+    holes: tuple[tuple[Piece, ...], ...]
+    scores: tuple[float, ...]  # for each hole, from 0 to 1

@@ -1,0 +1,101 @@
+"""The rules of a step: what to draw, what to reveal and what to mask again. They never call the model."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import torch
+from torch import Tensor
+
+from model.vocabulary import Tokens, Vocabulary
+
+CONFIDENT = 0.85  # a token this probable is revealed without waiting for its neighbours
+DOUBTFUL = 0.9  # a token revealed below this is checked once its neighbours are known
+_MISFIT_NATS = 0.5
+_OPTIONS = 24
+_RUN = 3  # tokens in a row that make a copy
+_STUTTER_NATS = 30.0
+_COPY_NATS = 3.0
+_REUSE_NATS = 1.5
+
+
+@dataclass(frozen=True)
+class Belief:
+    """What one pass says about one position."""
+
+    options: Mapping[int, float]  # the likeliest allowed tokens, best first, and their log-probabilities
+    log_allowed: float  # of all allowed tokens together
+    entropy: float
+
+    def confidence(self, token: int) -> float:
+        return min(1.0, math.exp(self.options.get(token, -math.inf) - self.log_allowed))
+
+
+def beliefs_from(logits: Tensor, allowed: Tensor) -> list[Belief]:
+    """Both arguments are `[positions, vocabulary]`, and every position allows some token."""
+    log_probabilities = logits.log_softmax(dim=-1)
+    entropies = -(log_probabilities.exp() * log_probabilities).sum(dim=-1)
+    log_probabilities.masked_fill_(~allowed, -torch.inf)
+    values, tokens = log_probabilities.topk(_OPTIONS, dim=-1)
+    rows = zip(
+        tokens.tolist(), values.tolist(), log_probabilities.logsumexp(-1).tolist(), entropies.tolist(), strict=True
+    )
+    return [
+        Belief({token: value for token, value in zip(ids, logs, strict=True) if value > -math.inf}, mass, entropy)
+        for ids, logs, mass, entropy in rows
+    ]
+
+
+def noisy_scores(belief: Belief, temperature: float, random: Random) -> dict[int, float]:
+    """The highest of these is a draw at that temperature (the Gumbel-max trick)."""
+    if not temperature:
+        return dict(belief.options)
+    return {
+        token: value - temperature * math.log(random.expovariate(1) or 1e-300)
+        for token, value in belief.options.items()
+    }
+
+
+def reveal_quota(masked: int, steps_left: int) -> int:
+    """The fewest tokens to reveal now. It starts low, since the first tokens decide the most."""
+    return max(1, masked // max(1, steps_left))
+
+
+def misfit(belief: Belief, token: int, temperature: float) -> bool:
+    """Whether the model, shown this token's neighbours, wants another by more than sampling explains."""
+    return max(belief.options.values()) - belief.options.get(token, -math.inf) > _MISFIT_NATS + temperature
+
+
+class Repetition:
+    """What a token costs for repeating its neighbours or, where copies are unwanted, the text around."""
+
+    def __init__(self, vocabulary: Vocabulary, surroundings: Tokens) -> None:
+        self._vocabulary = vocabulary
+        self._runs = set(_runs(self._words(surroundings)))
+
+    def cost(self, token: int, line: Sequence[int], position: int, *, avoids_copies: bool) -> float:
+        """`line` is a hole's tokens between its frozen neighbours, with masks where nothing is settled."""
+        words = self._words((*line[:position], token, *line[position + 1 :]))
+        word = words[position]
+        is_doubled = word.isalpha() and words[max(0, position - 1) : position + 2].count(word) > 1
+        # In code, a name may repeat a piece of itself ("x" "x"); only whole words count there.
+        if is_doubled and (avoids_copies or self._vocabulary.texts[token].startswith(" ")):
+            return _STUTTER_NATS
+        if not avoids_copies:
+            return 0.0
+        counts = Counter(_runs(words))
+        made = _runs(words[max(0, position - _RUN + 1) : position + _RUN])
+        is_copy = any(run in self._runs or counts[run] > 1 for run in made)
+        is_reused = len(word) > 3 and words.count(word) > 1
+        return _COPY_NATS * is_copy + _REUSE_NATS * is_reused
+
+    def _words(self, tokens: Sequence[int]) -> tuple[str, ...]:
+        return tuple(self._vocabulary.texts[token].strip().lower() for token in tokens)
+
+
+def _runs(words: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """A mask has no text, so no run passes through one."""
+    runs = (words[start : start + _RUN] for start in range(len(words) - _RUN + 1))
+    return [run for run in runs if all(run)]

@@ -1,0 +1,158 @@
+"""Masked-diffusion inpainting of one canvas, as a generator of snapshots.
+
+It reads the frozen context once, probes the holes' lengths in one pass, denoises the best few side by
+side, and lets the winner correct itself.
+"""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from functools import cache
+from random import Random
+
+import torch
+
+from model.candidate import Candidate
+from model.canvas import Canvas, Slot
+from model.denoiser import Denoiser
+from model.errors import InputError
+from model.frames import BROKEN, Outcome, Part, Phase, Piece, Settings, Snapshot
+from model.lengths import probes, ranked_combinations
+from model.rules import Belief, Repetition, beliefs_from, misfit, reveal_quota
+
+Judge = Callable[[tuple[str, ...]], float]  # the holes' texts to a penalty, in nats a token
+
+_FINALISTS = 4
+_CHECK_STRIDE = 3  # a checked token's neighbours stay visible
+
+
+def denoise(
+    denoiser: Denoiser, parts: Sequence[Part], settings: Settings, judge: Judge, interrupt: Callable[[], None]
+) -> Iterator[Snapshot | list[Outcome]]:
+    """Yields snapshots, and then the distinct outcomes, best first."""
+    canvas = Canvas(denoiser.vocabulary, parts, caches=settings.caches)
+    noise = Piece("", "noise", 0.0)
+    yield Snapshot("context", 0, tuple((noise,) * canvas.usual_length(hole) for hole in range(len(canvas.holes))))
+    yield from _Search(denoiser, canvas, settings, judge, interrupt).run()
+
+
+class _Search:
+    def __init__(
+        self, denoiser: Denoiser, canvas: Canvas, settings: Settings, judge: Judge, interrupt: Callable[[], None]
+    ) -> None:
+        self._canvas, self._settings, self._judge = canvas, settings, cache(judge)
+        self._context = denoiser.read(canvas.frozen, canvas.masked_spans(), interrupt)
+        self._repetition = Repetition(canvas.vocabulary, canvas.surroundings)
+        self._random = Random(settings.seed)
+        self._steps = 0
+        self._finished: list[Candidate] = []
+
+    def run(self) -> Iterator[Snapshot | list[Outcome]]:
+        budget = self._settings.steps
+        finalists, reserves = yield from self._find_lengths()
+        # The first round leaves steps for a second and for the check, unless there are only a few.
+        yield from self._complete(finalists, by_step=max(min(budget, 6), budget // 2))
+        if all(self._penalty(candidate) >= BROKEN for candidate in self._finished) and budget - self._steps >= 3:
+            second_round = [self._candidate(lengths, relaxed=True) for lengths in reserves]
+            yield from self._complete(second_round, by_step=max(self._steps + 3, budget - 2))
+        if self._settings.corrects and budget - self._steps >= 2:
+            yield from self._correct(max(self._finished, key=self._merit))
+        ranked = sorted(self._finished, key=self._merit, reverse=True)
+        yield self._snapshot("denoise", ranked[0])
+        yield self._outcomes(ranked)
+
+    def _find_lengths(self) -> Generator[Snapshot, None, tuple[list[Candidate], list[tuple[int, ...]]]]:
+        """The candidates to denoise, and the lengths to fall back on."""
+        canvas = self._canvas
+        holes = range(len(canvas.holes))
+        choices = [sorted({*canvas.holes[hole].lengths, canvas.usual_length(hole)}) for hole in holes]
+        probed = {lengths: self._candidate(lengths) for lengths in probes(choices)}
+        probed = {lengths: candidate for lengths, candidate in probed.items() if self._is_possible(candidate)}
+        if not probed:
+            raise InputError("No token of this model fits a gap of that shape in that place; try a plain [[gap]].")
+        self._predict(list(probed.values()))
+        if len(probed) > 1:
+            yield self._snapshot("lengths", max(probed.values(), key=lambda candidate: candidate.fitness))
+        ranked = ranked_combinations(
+            [{lengths[hole]: candidate.hole_fitness(hole) for lengths, candidate in probed.items()} for hole in holes]
+        )
+        if self._settings.steps == 1:
+            return sorted(probed.values(), key=lambda candidate: -candidate.fitness)[:_FINALISTS], []
+        best = ranked[: _FINALISTS + 2 * (len(holes) > 1)]
+        former = tuple(canvas.former_lengths[hole] or ranked[0][hole] for hole in holes)
+        if former not in best and self._is_possible(self._candidate(former)):
+            best.append(former)
+        finalists = [probed.get(lengths) or self._candidate(lengths) for lengths in best]
+        self._predict([candidate for candidate in finalists if candidate.lengths not in probed])
+        return finalists, [lengths for lengths in ranked if lengths not in best][:_FINALISTS]
+
+    def _complete(self, candidates: list[Candidate], by_step: int) -> Iterator[Snapshot]:
+        while active := [candidate for candidate in candidates if candidate.masked]:
+            self._predict([candidate for candidate in active if not candidate.has_fresh_guesses])
+            for candidate in active:
+                candidate.reveal(reveal_quota(len(candidate.masked), by_step - self._steps + 1))
+            yield self._snapshot("denoise", max(candidates, key=lambda candidate: candidate.fitness))
+        for candidate in candidates:
+            self._finished += [candidate, *candidate.runners_up(_FINALISTS - 1)]
+
+    def _correct(self, leader: Candidate) -> Iterator[Snapshot]:
+        """Hides each doubtful token again, now that its neighbours are known, and redraws the misfits."""
+        strides = [[slot for slot in leader.doubtful if slot[1] % _CHECK_STRIDE == n] for n in range(_CHECK_STRIDE)]
+        checks = [(leader, slots) for slots in strides if slots]
+        misfits = [
+            slot
+            for beliefs in self._ask(checks)
+            for slot, belief in beliefs.items()
+            if misfit(belief, leader.token_at(slot), self._settings.temperature)
+        ]
+        if misfits:
+            # The uncorrected fill stays in the running, since the judge may prefer it.
+            corrected = leader.fork()
+            corrected.remask(misfits)
+            yield self._snapshot("check", corrected)
+            yield from self._complete([corrected], by_step=self._settings.steps)
+
+    def _predict(self, candidates: Sequence[Candidate]) -> None:
+        answers = self._ask([(candidate, candidate.masked) for candidate in candidates])
+        for candidate, beliefs in zip(candidates, answers, strict=True):
+            candidate.observe(beliefs, self._settings.temperature, self._random)
+
+    def _ask(self, questions: Sequence[tuple[Candidate, list[Slot]]]) -> list[dict[Slot, Belief]]:
+        """One step: what the model believes about these slots of each candidate, with them masked."""
+        if not questions:
+            return []
+        self._steps += 1
+        queries = [self._canvas.query(candidate.fills(hiding=slots), slots) for candidate, slots in questions]
+        return [
+            dict(zip(slots, beliefs_from(logits, self._allowed(candidate, slots)), strict=True))
+            for (candidate, slots), logits in zip(questions, self._context.predict(queries), strict=True)
+        ]
+
+    def _allowed(self, candidate: Candidate, slots: Sequence[Slot]) -> torch.Tensor:
+        return torch.stack(
+            [self._canvas.allowed(slot, candidate.lengths[slot[0]], relaxed=candidate.relaxed) for slot in slots]
+        )
+
+    def _is_possible(self, candidate: Candidate) -> bool:
+        return bool(self._allowed(candidate, candidate.masked).any(dim=-1).all())
+
+    def _candidate(self, lengths: Sequence[int], *, relaxed: bool = False) -> Candidate:
+        return Candidate(self._canvas, lengths, self._repetition, relaxed=relaxed)
+
+    def _penalty(self, candidate: Candidate) -> float:
+        return self._judge(candidate.texts) + BROKEN * (not all(map(self._canvas.is_whole, candidate.fills())))
+
+    def _merit(self, candidate: Candidate) -> float:
+        return candidate.fitness - self._penalty(candidate)
+
+    def _snapshot(self, phase: Phase, candidate: Candidate) -> Snapshot:
+        return Snapshot(phase, 1 + self._steps, candidate.pieces())
+
+    def _outcomes(self, ranked: Sequence[Candidate]) -> list[Outcome]:
+        """The winner scores its mean token probability, and the others less by as much as they trail it."""
+        winner = ranked[0]
+        outcomes: dict[tuple[str, ...], Outcome] = {}
+        for candidate in ranked:
+            share = math.exp(self._merit(candidate) - self._merit(winner))
+            scores = tuple(share * winner.probability(hole) for hole in range(len(winner.lengths)))
+            outcomes.setdefault(candidate.texts, Outcome(candidate.pieces(), scores))
+        return list(outcomes.values())

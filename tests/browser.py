@@ -1,0 +1,59 @@
+"""Drives the page in Chromium the way a person does."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=60_000)
+
+
+def launch(playwright):
+    installed = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not installed:
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    return playwright.chromium.launch(executable_path=installed, args=["--disable-quic"])
+
+
+class Editor:
+    def __init__(self, page, url):
+        self.page = page
+        self.complaints = []
+        page.on("pageerror", lambda error: self.complaints.append(str(error)))
+        page.on(
+            "request", lambda sent: sent.url.startswith((url, "blob:", "data:")) or self.complaints.append(sent.url)
+        )
+        page.goto(url)
+        self.content = page.locator(".cm-content")
+        self.message = page.locator(".lacuna-message")
+        self.content.click()
+
+    def paste(self, text):
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.press("ControlOrMeta+v")
+
+    def copy_all(self):
+        self.content.focus()
+        self.press("ControlOrMeta+a", "ControlOrMeta+c")
+        return self.page.evaluate("navigator.clipboard.readText()")
+
+    def select(self, *, characters, from_end):
+        """Selects that many characters, which end that far from the end of the text."""
+        self.press("ControlOrMeta+End", *["ArrowLeft"] * from_end, *["Shift+ArrowLeft"] * characters)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def find(self, part):
+        return self.page.locator(f".lacuna-{part}")
+
+    def fill(self):
+        self.button("Fill").click()
+        expect(self.message).to_contain_text(re.compile(r"in \d+ steps"))
+        return self.find("proposal ins").all_text_contents()

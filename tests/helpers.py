@@ -1,0 +1,110 @@
+import threading
+import time
+from contextlib import closing, contextmanager
+
+import torch
+
+from editor.engine import Engine
+from editor.jobs.fill import fill
+from editor.request import parse_fill_request
+from editor.ui.address import listen, url_of
+from editor.ui.server import build_server
+
+BASE = "answerdotai/ModernBERT-base"
+
+
+def quietly(message, progress):
+    pass
+
+
+def run(denoiser, text, **fields):
+    """The frames and the reply."""
+    *frames, reply = fill(parse_fill_request({"text": text, **fields}), denoiser)
+    return frames, reply
+
+
+def fill_of(denoiser, text, **fields):
+    (edit,) = run(denoiser, text, **fields)[1].edits
+    return edit.text
+
+
+def gap_over(text, part):
+    return {"start": text.index(part), "end": text.index(part) + len(part)}
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+
+
+@contextmanager
+def serving(load):
+    with listen("127.0.0.1", 0) as listener, closing(Engine(load)) as engine:
+        address = url_of(listener)
+        server = build_server(engine, listener, "the test model")
+        thread = threading.Thread(target=server.run, args=[[listener]])
+        thread.start()
+        try:
+            wait_until(lambda: server.started)
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+class Watched:
+    """A denoiser that records what another is given, and can hold it between steps."""
+
+    def __init__(self, denoiser):
+        self._denoiser = denoiser
+        self.vocabulary = denoiser.vocabulary
+        self.reads = []
+        self.steps = 0
+        self.interruptions = 0
+        self.may_step = threading.Event()
+        self.may_step.set()
+        self.hold_after = None
+
+    def read(self, frozen, live, interrupt):
+        self.reads.append((frozen, live))
+        self._interrupt = interrupt
+        self._context = self._denoiser.read(frozen, live, interrupt)
+        return self
+
+    def predict(self, queries):
+        if self.steps == self.hold_after:
+            self.may_step.clear()
+        while not self.may_step.wait(0.01):
+            try:
+                self._interrupt()
+            except Exception:
+                self.interruptions += 1
+                raise
+        self.steps += 1
+        return self._context.predict(queries)
+
+
+class Scripted:
+    """A denoiser whose beliefs are `script(texts of the live tokens, row)`, as {token text: probability}."""
+
+    def __init__(self, vocabulary, script):
+        self.vocabulary = vocabulary
+        self._script = script
+
+    def read(self, frozen, live, interrupt):
+        return self
+
+    def predict(self, queries):
+        return [torch.stack([self._logits(query, row) for row in query.rows]) for query in queries]
+
+    def _logits(self, query, row):
+        texts = [self.vocabulary.texts[token] for span in query.spans for token in span]
+        beliefs = self._script(texts, row)
+        size = len(self.vocabulary.texts)
+        probabilities = torch.full((size,), (1.0001 - sum(beliefs.values())) / size)
+        for text, probability in beliefs.items():
+            (token,) = self.vocabulary.encode(text)
+            probabilities[token] = probability
+        return probabilities.log()

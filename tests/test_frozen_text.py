@@ -1,0 +1,44 @@
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from tests.helpers import run
+
+AWKWARD = ["\n", "\r\n", "\r", "\t", "    ", " ", "\ufeff", "\ufffd", "\x00", "\u2028", "e\u0301", "🦊", "東京", "\xa0"]
+LITERALS = ["[MASK]", "[[gap]]", "[[gap:", "<script>", "def f(x):", "It rained.", "return", "(", '"""', "{"]
+TEXTS = st.lists(st.text(max_size=6) | st.sampled_from(AWKWARD + LITERALS), max_size=16).map("".join)
+SHAPES = st.sampled_from([None, None, None, "word", "sentence", "paragraph", "line", "block", 1, 3, 20])
+
+
+@st.composite
+def requests(draw):
+    text = draw(TEXTS) + "x" + draw(TEXTS)
+    offsets = sorted(draw(st.lists(st.integers(0, len(text)), min_size=2, max_size=6)))
+    ranges = sorted(set(zip(offsets[::2], offsets[1::2], strict=False)))
+    return {
+        "text": text,
+        "gaps": [{"start": start, "end": end, "shape": draw(SHAPES)} for start, end in ranges],
+        "language": draw(st.sampled_from([None, "prose", "python", "javascript", "c"])),
+        "seed": draw(st.integers(0, 3)),
+        "steps": draw(st.sampled_from([1, 2, 3, 9])),
+    }
+
+
+@seed(2)
+@settings(max_examples=100, deadline=None, database=None)
+@given(request=requests())
+def test_text_outside_gaps_is_identical(tiny, request):
+    frames, reply = run(tiny, **request)
+
+    # What the last frame showed for each gap, between the user's own text, is the whole result.
+    last_shown = {(gap.start, gap.end): gap.pieces for frame in frames for gap in frame.gaps}
+    edits = {(edit.start, edit.end): edit.text for edit in reply.edits}
+    text, expected, position = request["text"], "", 0
+    for gap in request["gaps"]:
+        place = (gap["start"], gap["end"])
+        assert all(piece.state == "settled" for piece in last_shown[place])
+        if place in edits:
+            assert edits[place] == "".join(piece.text for piece in last_shown[place])
+        expected += text[position : gap["start"]] + edits.pop(place, text[gap["start"] : gap["end"]])
+        position = gap["end"]
+    assert not edits
+    assert reply.text.encode() == (expected + text[position:]).encode()

@@ -1,0 +1,82 @@
+import pytest
+import torch
+from transformers import ModernBertForMaskedLM
+
+from model.denoiser import Query
+from model.families.modernbert import ModernBert
+
+# Longer than the sliding attention window on both sides of the gaps.
+BEFORE = "".join(f"def add_{n}(a):\n    return a + {n}\n\n" for n in range(8)) + "def area(r):\n    return"
+BETWEEN = "\n\ndef twice(x):\n    return"
+AFTER = "\n\n" + "".join(f"print(add_{n}({n}))\n" for n in range(12))
+
+
+def go_on():
+    pass
+
+
+@pytest.fixture(scope="module")
+def stock(base_folder):
+    return ModernBertForMaskedLM.from_pretrained(base_folder, dtype=torch.float32).eval()
+
+
+@pytest.fixture
+def frozen(base):
+    words = base.vocabulary
+    return [(words.begin, *words.encode(BEFORE)), words.encode(BETWEEN), (*words.encode(AFTER), words.end)]
+
+
+def masks(base, *lengths):
+    return tuple((base.vocabulary.mask,) * length for length in lengths)
+
+
+def stock_logits(stock, frozen, spans):
+    tokens = torch.tensor([frozen[0] + spans[0] + frozen[1] + spans[1] + frozen[2]])
+    with torch.no_grad():
+        return stock(tokens).logits[tokens == spans[0][0]]
+
+
+def test_the_cache_is_exact_for_the_spans_it_was_read_with(base, stock, frozen):
+    spans = masks(base, 5, 3)
+    (logits,) = base.read(frozen, spans, go_on).predict([Query(spans, tuple(range(8)))])
+    torch.testing.assert_close(logits, stock_logits(stock, frozen, spans), atol=2e-3, rtol=1e-3)
+
+
+def test_other_lengths_shift_the_frozen_text_exactly(base_folder, tmp_path, base, frozen):
+    # With one layer, frozen keys do not depend on the gap, so only their positions can be wrong.
+    for kind in ("full_attention", "sliding_attention"):
+        one_layer = ModernBertForMaskedLM.from_pretrained(base_folder, num_hidden_layers=1, layer_types=[kind]).eval()
+        one_layer.save_pretrained(tmp_path)
+        (tmp_path / "tokenizer.json").write_bytes((base_folder / "tokenizer.json").read_bytes())
+        context = ModernBert(tmp_path, torch.device("cpu")).read(frozen, masks(base, 5, 3), go_on)
+        variants = [masks(base, 1, 9), masks(base, 14, 2)]
+        answers = context.predict([Query(spans, tuple(range(sum(map(len, spans))))) for spans in variants])
+        for spans, logits in zip(variants, answers, strict=True):
+            torch.testing.assert_close(logits, stock_logits(one_layer, frozen, spans), atol=2e-3, rtol=1e-3)
+
+
+def test_packed_queries_do_not_see_each_other(base, frozen):
+    context = base.read(frozen, masks(base, 5, 3), go_on)
+    queries = [Query(masks(base, length, 20), (0, length)) for length in range(1, 13)]
+    for query, together in zip(queries, context.predict(queries), strict=True):
+        torch.testing.assert_close(together, context.predict([query])[0], atol=2e-3, rtol=1e-3)
+
+
+def test_a_pass_can_be_abandoned_between_layers(base, frozen):
+    calls = []
+
+    def interrupt():
+        calls.append(1)
+        if len(calls) == 3:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        base.read(frozen, masks(base, 5, 3), interrupt)
+
+
+@pytest.mark.parametrize(
+    "text", ["[MASK]", "a [SEP] b", "[CLS][PAD]", "<|endoftext|>", "[unused0]", "|||IP_ADDRESS|||"]
+)
+def test_no_text_spells_a_control_token(base, text):
+    words = base.vocabulary
+    assert b"".join(words.pieces[token] for token in words.encode(text)).decode() == text

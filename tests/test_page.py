@@ -1,0 +1,229 @@
+import threading
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser import Editor, launch
+from tests.helpers import Watched, serving, wait_until
+
+BUGGY = "def add(a, b):\n    return a - c\n"
+RECORD_FRAMES = """() => {
+  const editor = document.querySelector(".cm-editor");
+  window.seen = [];
+  new MutationObserver(() => {
+    const node = document.querySelector(".lacuna-running");
+    if (!node) return;
+    window.firstNode ??= node;
+    let opacity = 1;
+    for (let outer = node; outer; outer = outer.parentElement) opacity *= getComputedStyle(outer).opacity;
+    seen.push({
+      html: node.innerHTML,
+      sameNodes: node === firstNode && editor.isConnected,
+      opacity,
+      scroll: editor.querySelector(".cm-scroller").scrollTop + scrollY,
+    });
+  }).observe(document.body, { childList: true, subtree: true });
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield launch(playwright)
+
+
+@pytest.fixture
+def open_editor(browser):
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    editors = []
+
+    def open_at(url):
+        editors.append(Editor(context.new_page(), url))
+        return editors[-1]
+
+    yield open_at
+    context.close()
+    assert [complaint for editor in editors for complaint in editor.complaints] == []
+
+
+@pytest.fixture
+def editor(open_editor, url):
+    return open_editor(url)
+
+
+@pytest.fixture
+def held(open_editor, base):
+    """An editor whose first run pauses after two steps."""
+    watched = Watched(base)
+    watched.hold_after = 2
+    with serving(lambda report: watched) as address:
+        yield open_editor(address), watched
+
+
+def test_paste_mask_fill_watch_accept_and_undo(editor):
+    editor.paste(BUGGY)
+    expect(editor.find("language")).to_contain_text("Python (detected)")
+    expect(editor.page.locator(".tok-keyword").first).to_have_text("def")
+    editor.select(characters=5, from_end=1)
+    editor.button("Mask").click()
+    expect(editor.find("mask")).to_have_text("a - c")
+
+    editor.page.evaluate(RECORD_FRAMES)
+    assert editor.fill() == ["a + b"]
+    frames = {frame["html"] for frame in editor.page.evaluate("seen")}
+    assert len(frames) >= 3
+    assert any("lacuna-noise" in html for html in frames)
+    assert any("lacuna-settled" in html for html in frames)
+
+    editor.button("Accept").click()
+    expect(editor.find("mask")).to_have_count(0)
+    assert editor.copy_all() == BUGGY.replace("a - c", "a + b")
+    editor.button("Undo").click()
+    expect(editor.find("mask")).to_have_text("a - c")
+    assert editor.copy_all() == BUGGY
+    editor.press("ControlOrMeta+z")
+    expect(editor.find("mask")).to_have_count(0)
+    editor.press("ControlOrMeta+Shift+z", "ControlOrMeta+Shift+z")
+    assert editor.copy_all() == BUGGY.replace("a - c", "a + b")
+    expect(editor.find("mask")).to_have_count(0)
+
+
+def test_masks_follow_their_text_and_a_click_lifts_them(editor):
+    editor.paste("one two three")
+    editor.select(characters=3, from_end=6)
+    editor.press("ControlOrMeta+e")
+    editor.page.keyboard.type("!")
+    editor.press("ControlOrMeta+Home")
+    editor.page.keyboard.type("zero\n")
+    expect(editor.find("mask")).to_have_text("two")
+    editor.press("ControlOrMeta+a", "Delete")
+    expect(editor.find("mask")).to_have_count(0)
+    editor.press("ControlOrMeta+z")
+    editor.find("mask").click()
+    expect(editor.find("mask")).to_have_count(0)
+    assert editor.copy_all() == "zero\none two! three"
+
+
+def test_typed_pasted_and_inserted_markers_become_gaps(editor):
+    editor.page.keyboard.type("A [[gap:word]] and ")
+    editor.paste("a [[gap:3]] met ")
+    editor.button("Insert gap").click()
+    expect(editor.find("gap")).to_have_text(["word", "3 tokens", "gap"])
+    editor.find("gap").last.click()
+    first, second = editor.fill()
+    editor.button("Accept this fill").last.click()
+    editor.button("Reject").click()
+    expect(editor.find("gap")).to_have_text(["word"])
+    assert first.isalpha()
+    assert editor.copy_all() == f"A [[gap:word]] and a {second} met "
+
+
+def test_an_alternative_can_be_accepted(editor):
+    editor.paste("We had [[gap]] for lunch.")
+    (best,) = editor.fill()
+    editor.button("Next alternative").click()
+    other = editor.find("proposal ins").text_content()
+    editor.press("ControlOrMeta+Enter")
+    assert other != best
+    assert editor.copy_all() == f"We had {other} for lunch."
+
+
+def test_astral_characters_do_not_shift_the_mask(editor):
+    editor.paste("# 🦊𝔸\nn = 1")
+    editor.select(characters=1, from_end=0)
+    editor.press("ControlOrMeta+e")
+    expect(editor.find("mask")).to_have_text("1")
+    with editor.page.expect_request("**/api/v1/fill") as sent:
+        editor.fill()
+    assert sent.value.post_data_json["gaps"] == [{"start": 9, "end": 10}]
+
+
+def test_forty_frames_neither_blink_nor_scroll(editor):
+    editor.paste("The tide came in.\n" * 60 + "The harbour was [[gap:80]] that night.\n" + "Then it left.\n" * 60)
+    editor.page.locator(".cm-scroller").evaluate("node => { node.scrollTop = node.scrollHeight / 2 - 150 }")
+    expect(editor.find("language")).to_contain_text("Prose (detected)")
+    editor.find("gap").scroll_into_view_if_needed()
+    editor.page.evaluate(RECORD_FRAMES)
+    editor.fill()
+    frames = editor.page.evaluate("seen")
+    assert len({frame["html"] for frame in frames}) >= 40
+    assert all(frame["sameNodes"] and frame["opacity"] == 1 for frame in frames)
+    assert {frame["scroll"] for frame in frames} == {frames[0]["scroll"]} != {0}
+
+
+def test_an_unchanged_fill_leaves_nothing_to_review(editor):
+    editor.paste("The capital of France is Paris.")
+    editor.select(characters=5, from_end=1)
+    editor.press("ControlOrMeta+e")
+    assert editor.fill() == []
+    expect(editor.message).to_contain_text("Unchanged")
+    expect(editor.button("Accept")).to_be_disabled()
+
+
+def test_stop_ends_the_run_and_keeps_the_text(held):
+    editor, watched = held
+    editor.paste("It rained. [[gap:sentence]] We went home.")
+    editor.button("Fill").click()
+    expect(editor.find("settled").first).to_be_attached()
+    editor.button("Stop").click()
+    expect(editor.find("gap")).to_have_text("sentence")
+    wait_until(lambda: watched.interruptions == 1)
+    assert watched.steps == 2
+    assert editor.copy_all() == "It rained. [[gap:sentence]] We went home."
+
+
+def test_typing_during_a_run_moves_the_fill_along(held):
+    editor, watched = held
+    editor.paste("It rained. [[gap:sentence]] We went home.")
+    editor.press("ControlOrMeta+Enter", "ControlOrMeta+Home")
+    wait_until(lambda: not watched.may_step.is_set())
+    editor.page.keyboard.type("<b>Monday.</b> ")
+    watched.may_step.set()
+    sentence = editor.find("proposal ins").text_content()
+    editor.button("Accept").click()
+    assert editor.copy_all() == f"<b>Monday.</b> It rained. {sentence} We went home."
+
+
+def test_the_page_works_while_the_model_loads(open_editor, base):
+    loaded = threading.Event()
+
+    def load(report):
+        report("Downloading the model (599 MB, once)", 0.25)
+        loaded.wait()
+        return base
+
+    with serving(load) as address:
+        editor = open_editor(address)
+        expect(editor.find("model")).to_contain_text("(599 MB, once): 25%")
+        editor.paste("The capital of France is [[gap:word]].")
+        editor.button("Fill").click()
+        expect(editor.message).to_contain_text("Waiting for the model")
+        loaded.set()
+        expect(editor.find("proposal ins")).to_have_text("Paris")
+        expect(editor.find("model")).to_have_text("the test model")
+    editor.button("Retry").click()
+    expect(editor.message).to_contain_text("cannot be reached")
+    assert editor.copy_all() == "The capital of France is [[gap:word]]."
+
+
+def test_settings_and_retry_reach_the_request(editor):
+    editor.paste("We had [[gap:word]] for lunch.")
+    editor.page.get_by_text("Sampler settings").click()
+    editor.page.get_by_label("Temperature").fill("0.9")
+    editor.page.get_by_label("Seed").fill("7")
+    editor.fill()
+    with editor.page.expect_request("**/api/v1/fill") as sent:
+        editor.button("Retry").click()
+    assert (sent.value.post_data_json["temperature"], sent.value.post_data_json["seed"]) == (0.9, 8)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("No marker.", "no gap"), ("A [[gap:wrod]].", "not a gap shape"), ("A [[gap] b.", "malformed")]
+)
+def test_bad_input_is_explained_and_kept(editor, text, cause):
+    editor.button("Fill").click()
+    expect(editor.message).to_contain_text("empty")
+    editor.paste(text)
+    editor.button("Fill").click()
+    expect(editor.message).to_contain_text(cause)
+    assert editor.copy_all() == text
