@@ -10,6 +10,7 @@ const { metafile } = await build({
   // Gradio's `head` drops type="module".
   format: "iife",
   globalName: "Lacuna",
+  loader: { ".html": "text", ".txt": "text" },
   target: "es2022",
   metafile: true,
 });

@@ -4,21 +4,31 @@ import subprocess
 import sys
 import tempfile
 
-_SECONDS = 5
-_LIMIT_THEN_RUN = """
+_SECONDS = 3
+_PYTHON = """
 import resource, sys
 if sys.platform == "linux":
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
 exec(compile(sys.stdin.read(), "program", "exec"), {"__name__": "program"})
 print("ran to the end")
 """
+# console.assert only prints, so it is made to throw.
+_JAVASCRIPT = """
+console.assert = (holds) => { if (!holds) throw new Error("assertion failed") };
+new Function("require", require("fs").readFileSync(0, "utf8"))(require);
+console.log("ran to the end");
+"""
+_COMMANDS = {
+    "python": [sys.executable, "-I", "-S", "-X", "utf8", "-c", _PYTHON],
+    "javascript": ["node", "--max-old-space-size=512", "-e", _JAVASCRIPT],
+}
 
 
-def runs_clean(program: str) -> bool:
+def runs_clean(program: str, language: str = "python") -> bool:
     with tempfile.TemporaryDirectory() as folder:
         try:
             finished = subprocess.run(
-                [sys.executable, "-I", "-S", "-X", "utf8", "-c", _LIMIT_THEN_RUN],
+                _COMMANDS[language],
                 input=program.encode(),
                 capture_output=True,
                 cwd=folder,

@@ -1,8 +1,12 @@
 """Gaps in a text, and edits to it. Offsets are code points."""
 
-from collections.abc import Iterable, Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from model.errors import InputError
 
@@ -10,6 +14,7 @@ NAMED_SHAPES = ("word", "sentence", "paragraph", "line", "block")
 MOST_GAPS = 256
 MOST_TOKENS = 1024
 
+Span = tuple[int, int]
 Shape = str | int | None  # a named shape, a number of tokens, or None to infer it
 
 
@@ -18,6 +23,9 @@ class Gap:
     start: int
     end: int
     shape: Shape = None
+    words: tuple[str, ...] = ()  # that the fill must contain
+    pieces: tuple[str | None, ...] | None = None  # a part-written fill, with None for each token to draw
+    is_marker: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,29 @@ class Edit:
     alternatives: tuple[Alternative, ...] = ()
 
 
+class NoGapError(InputError):
+    pass
+
+
+class Spans:
+    """Spans in reading order, with those that overlap joined."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._spans: list[Span] = []
+        for start, end in sorted(spans):
+            if self._spans and start <= self._spans[-1][1]:
+                start, earlier_end = self._spans.pop()
+                end = max(end, earlier_end)
+            self._spans.append((start, end))
+
+    def __iter__(self) -> Iterator[Span]:
+        return iter(self._spans)
+
+    def cover(self, offset: int) -> bool:
+        index = bisect_right(self._spans, offset, key=lambda span: span[0])
+        return index > 0 and offset < self._spans[index - 1][1]
+
+
 def parse_shape(value: Shape) -> Shape:
     if value is None or value in NAMED_SHAPES:
         return value
@@ -47,19 +78,15 @@ def parse_shape(value: Shape) -> Shape:
     )
 
 
-def checked_gaps(text: str, gaps: Iterable[Gap]) -> tuple[Gap, ...]:
+def checked_gaps(text: str, gaps: Iterable[Gap], marker: str) -> tuple[Gap, ...]:
     """The gaps in reading order, if they lie inside the text and apart."""
     ordered = tuple(sorted(gaps, key=lambda gap: (gap.start, gap.end)))
     if not ordered:
-        raise InputError("There is no gap to fill; mask some text, or write [[gap]] where text should go.")
+        raise NoGapError(f"There is no gap to fill; mask some text, or write {marker} where text should go.")
     if len(ordered) > MOST_GAPS:
         raise InputError(f"There are {len(ordered)} gaps; fill at most {MOST_GAPS} at a time.")
     for gap in ordered:
-        if not 0 <= gap.start <= gap.end <= len(text):
-            raise InputError(
-                f"The gap from {gap.start} to {gap.end} is out of range; "
-                f"it needs 0 <= start <= end <= {len(text)}, counted in code points."
-            )
+        checked_span(text, (gap.start, gap.end), "gap")
     for first, second in pairwise(ordered):
         if second.start < first.end or second.end == first.start:
             raise InputError(
@@ -67,6 +94,29 @@ def checked_gaps(text: str, gaps: Iterable[Gap]) -> tuple[Gap, ...]:
                 "join them into one."
             )
     return ordered
+
+
+def checked_span(text: str, span: Span, name: str) -> Span:
+    if not 0 <= span[0] <= span[1] <= len(text):
+        raise InputError(
+            f"The {name} from {span[0]} to {span[1]} is out of range; "
+            f"it needs 0 <= start <= end <= {len(text)}, counted in code points."
+        )
+    return span
+
+
+def words_of(text: str) -> list[str]:
+    """Words, runs of spaces and single marks, which join up to the text."""
+    return re.findall(r"\w+| +|[^\w ]", text)
+
+
+def smallest_edit(start: int, old: str, new: str, score: float) -> Edit:
+    """Turns `old`, which stands at `start`, into `new`, and leaves out the words that they share at either end."""
+    before, after = words_of(old), words_of(new)
+    head = Prefix.similarity(before, after)
+    tail = Postfix.similarity(before[head:], after[head:])
+    first, last = len("".join(before[:head])), len("".join(before[: len(before) - tail]))
+    return Edit(start + first, start + last, "".join(after[head : len(after) - tail]), score)
 
 
 def apply_edits(text: str, edits: Sequence[Edit]) -> str:

@@ -1,21 +1,24 @@
 """Owns the loaded model. One thread loads it and then runs jobs in the order they came."""
 
+import gc
 import logging
 import threading
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from queue import SimpleQueue
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Literal
 
 from editor.events import Frame, Reply
 from model.checkpoints import Report
 from model.denoiser import Denoiser
-from model.errors import LacunaError
+from model.errors import InputError, LacunaError
 
 Event = Frame | Reply | LacunaError
 Job = Callable[[Denoiser, Callable[[], None]], Iterator[Frame | Reply]]
 
-_MOST_RUNS = 32
+MOST_WAITING = 32
 _log = logging.getLogger("lacuna")
 
 
@@ -30,81 +33,118 @@ class _CancelledError(Exception):
 @dataclass(frozen=True)
 class Status:
     status: Literal["loading", "ready", "failed"]
+    model: str
     message: str
     progress: float | None = None
 
 
-@dataclass(frozen=True)
-class _Run:
+@dataclass(frozen=True, eq=False)
+class _Ticket:
     job: Job
+    model: str
     deliver: Callable[[Event], None]
-    cancelled: threading.Event
+    cancelled: threading.Event = field(default_factory=threading.Event)
 
 
 class Engine:
-    def __init__(self, load: Callable[[Report], Denoiser], on_status: Callable[[Status], None] = lambda _: None):
-        self.status = Status("loading", "Loading the model")
-        self._load, self._on_status = load, on_status
+    """Holds one model at a time. The first of `loaders` is the default."""
+
+    def __init__(
+        self, loaders: Mapping[str, Callable[[Report], Denoiser]], on_status: Callable[[Status], None] = lambda _: None
+    ) -> None:
+        self.models = tuple(loaders)
+        self.status = Status("loading", self.models[0], "Loading the model")
+        self._loaders, self._on_status = loaders, on_status
         self._denoiser: Denoiser | None = None
-        self._runs: SimpleQueue[_Run | None] = SimpleQueue()
-        self._closed = threading.Event()
+        self._waiting: deque[_Ticket] = deque()
+        self._changed = threading.Condition()
+        self._is_closed = False
         # A daemon, because nothing can interrupt a load and Ctrl-C should not wait for one.
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
 
-    def submit(self, job: Job, deliver: Callable[[Event], None]) -> Callable[[], None]:
+    def submit(self, job: Job, deliver: Callable[[Event], None], model: str | None = None) -> Callable[[], None]:
         """Queues a job and returns the function that cancels it.
 
         Unless the job is cancelled, `deliver` gets its frames and then a reply or an error, on the engine's thread.
         """
-        if self._runs.qsize() >= _MOST_RUNS:
-            raise UnavailableError(f"{_MOST_RUNS} requests are already waiting; try again shortly.")
-        run = _Run(job, deliver, threading.Event())
-        self._runs.put(run)
-        return run.cancelled.set
+        if model is not None and model not in self.models:
+            raise InputError(f"This server does not offer that model; use {' or '.join(self.models)}, or leave it out.")
+        ticket = _Ticket(job, model or self.models[0], deliver)
+        with self._changed:
+            if len(self._waiting) >= MOST_WAITING:
+                raise UnavailableError(f"{MOST_WAITING} requests are already waiting; try again shortly.")
+            self._waiting.append(ticket)
+            self._changed.notify()
+
+        def cancel() -> None:
+            ticket.cancelled.set()
+            with self._changed, suppress(ValueError):
+                self._waiting.remove(ticket)
+
+        return cancel
 
     def close(self) -> None:
-        self._closed.set()
-        self._runs.put(None)
+        with self._changed:
+            self._is_closed = True
+            self._changed.notify()
         self._thread.join(timeout=2)
 
     def _work(self) -> None:
-        self._try_loading()
-        while run := self._runs.get():
-            try:
-                self._run(run)
-            except _CancelledError:
-                pass
-            except LacunaError as error:
-                run.deliver(error)
-            except Exception as error:
-                _log.exception("A fill failed.")
-                run.deliver(LacunaError(f"The fill failed ({type(error).__name__}); the server's terminal has more."))
+        self._load(self.models[0])
+        while self._serve_next():
+            pass
 
-    def _run(self, run: _Run) -> None:
+    def _serve_next(self) -> bool:
+        """A method of its own, so that no document outlives its run."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._is_closed)
+            if self._is_closed:
+                return False
+            ticket = self._waiting.popleft()
+        try:
+            self._run(ticket)
+        except _CancelledError:
+            pass
+        except LacunaError as error:
+            ticket.deliver(error.with_traceback(None))
+        except Exception as error:
+            # Without the error's own message, which may quote the document.
+            _log.error(
+                "A run failed with %s:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+            )
+            ticket.deliver(LacunaError(f"The run failed ({type(error).__name__}); the server's terminal has more."))
+        return True
+
+    def _run(self, ticket: _Ticket) -> None:
         def interrupt() -> None:
-            if run.cancelled.is_set() or self._closed.is_set():
+            if ticket.cancelled.is_set() or self._is_closed:
                 raise _CancelledError
 
-        interrupt()
-        if self._denoiser is None:
-            self._try_loading()
+        if self._denoiser is None or self.status.model != ticket.model:
+            self._load(ticket.model)
         if self._denoiser is None:
             raise UnavailableError(self.status.message)
-        for event in run.job(self._denoiser, interrupt):
+        interrupt()
+        for event in ticket.job(self._denoiser, interrupt):
             interrupt()
-            run.deliver(event)
+            ticket.deliver(event)
 
-    def _try_loading(self) -> None:
+    def _load(self, model: str) -> None:
+        def report(message: str, progress: float | None) -> None:
+            self._set(Status("loading", model, message, progress))
+
+        self._denoiser = None
+        gc.collect()
         try:
-            self._denoiser = self._load(lambda message, progress: self._set(Status("loading", message, progress)))
+            self._denoiser = self._loaders[model](report)
         except LacunaError as error:
-            self._set(Status("failed", str(error)))
+            self._set(Status("failed", model, str(error)))
         else:
-            self._set(Status("ready", "Ready"))
+            self._set(Status("ready", model, "Ready"))
 
     def _set(self, status: Status) -> None:
-        if self._closed.is_set():
+        if self._is_closed:
             raise SystemExit  # ends this thread, and with it a download
         self.status = status
         self._on_status(status)

@@ -1,16 +1,29 @@
-"""What a job yields: frames, then one reply. `dataclasses.asdict` gives their public JSON form."""
+"""What a job yields: frames, then one reply."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from editor.document import Edit
 from model.frames import Phase, Piece
+
+Pieces = tuple[Piece, ...]
 
 
 @dataclass(frozen=True)
 class GapState:
     start: int
     end: int
-    pieces: tuple[Piece, ...]
+    pieces: Pieces
+
+
+@dataclass(frozen=True)
+class Heat:
+    """How strongly the model would have written something else here, from 0 to 1."""
+
+    start: int
+    end: int
+    value: float
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,10 @@ class Frame:
     step: int
     phase: Phase
     gaps: tuple[GapState, ...]
+    seconds: float = 0.0
+    tokens: int = 0  # in the blocks that are finished
+    progress: float | None = None
+    heat: tuple[Heat, ...] | None = None  # of the text just scanned
 
 
 @dataclass(frozen=True)
@@ -28,7 +45,36 @@ class Stats:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    start: int
+    end: int
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     edits: tuple[Edit, ...]
     stats: Stats
+    notes: tuple[str, ...] | None = None
+    suggestions: tuple[Suggestion, ...] | None = None
+    heat: tuple[Heat, ...] | None = None
+
+    @classmethod
+    def unchanged(cls, text: str, note: str) -> "Reply":
+        return cls(text, (), Stats(0, 0, 0.0), (note,), ())
+
+
+def as_json(event: Frame | Reply) -> dict[str, Any]:
+    """The public form, in which a field that does not apply is left out."""
+    return asdict(event, dict_factory=lambda fields: {name: value for name, value in fields if value is not None})
+
+
+def fixed(text: str) -> Pieces:
+    """Text in a gap that the model did not draw."""
+    return (Piece(text, "settled", 1.0),) if text else ()
+
+
+def text_of(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)

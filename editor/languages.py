@@ -23,7 +23,8 @@ _C = r"#\s*(include|define|ifn?def)\b|(static )?(int|void|char|double|size_t) \*
 _SIGNS: dict[str, str | tuple[str, ...]] = {
     "python": (
         r"(async )?def [^(]+\(|class \w+(\(.*\))?:|import [\w.]+( as \w+|(, \w+)*)$|from [\w.]+ import "
-        r"|(if|elif|while|with|except) .*:$|for \w+(, \w+)* in .*:|(else|try|finally):$|self\.|print\(.*\)$"
+        r"|(if|elif|while|with|except) (?!([a-z]+, )|([a-z]+ ){1,6}[a-z]+, [a-z]+ ).*:$"
+        r"|for \w+(, \w+)* in .*:|(else|try|finally):$|self\.|print\(.*\)$"
     ),
     "javascript": _JAVASCRIPT,
     "typescript": (

@@ -5,15 +5,17 @@ import importlib
 import re
 import textwrap
 import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
 import pyflakes.checker
 import pyflakes.messages
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, String, is_token_subtype
-from tree_sitter import Language, Parser
+from tree_sitter import Language, Node, Parser
 
+from editor.document import Span
 from editor.layout import indent_width
 
 _GRAMMARS = {
@@ -26,6 +28,10 @@ _GRAMMARS = {
     "rust": ("tree_sitter_rust", "language"),
     "java": ("tree_sitter_java", "language"),
 }
+_DEFINITION = (
+    r" *(async |pub |export |default )*(def|class|function|func|fn)\b| *(public|private|protected) [^=]*\("
+    r"|(export )?(const|let) \w+ = (async )?(function|\(.*\) =>)"
+)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _NAME_PROBLEMS = (pyflakes.messages.UndefinedName, pyflakes.messages.UndefinedLocal, pyflakes.messages.UnusedVariable)
 
@@ -35,7 +41,7 @@ class Problems:
     """Counts that mean something only beside those of a near-identical text."""
 
     syntax: int
-    names: int = 0  # undefined or never used; known only for Python
+    names: int = 0  # undefined, never used or out of place; known only for Python
 
 
 def problems_in(code: str, language: str) -> Problems:
@@ -44,8 +50,67 @@ def problems_in(code: str, language: str) -> Problems:
     if language in _GRAMMARS:
         return Problems(_grammar_errors(code, language))
     tokens = get_lexer_by_name(language).get_tokens(code)
-    bare = (text for kind, text in tokens if not any(is_token_subtype(kind, other) for other in (String, Comment)))
+    bare = (text for kind, text in tokens if not _is(kind, "String") and not _is(kind, "Comment"))
     return Problems(unmatched_brackets("".join(bare)))
+
+
+def parse(code: str, language: str) -> Node:
+    """Its offsets count UTF-8 bytes."""
+    return Parser(_grammar(language)).parse(code.encode()).root_node
+
+
+def first_error(code: str, language: str) -> int | None:
+    """The offset of the first syntax error, in a language that has a parser here."""
+    if language == "python":
+        try:
+            _python_tree(textwrap.dedent(code))
+        except SyntaxError as error:
+            lines = code.split("\n")[: error.lineno or 1]
+            return sum(len(line) + 1 for line in lines[:-1]) + min(max((error.offset or 1) - 1, 0), len(lines[-1]))
+        except (ValueError, RecursionError, MemoryError):
+            pass
+        return None
+    if language not in _GRAMMARS or not (node := parse(code, language)).has_error:
+        return None
+    while damaged := next((child for child in node.children if child.has_error), None):
+        node = damaged
+    return len(code.encode()[: node.start_byte].decode())
+
+
+def meaning_of(code: str, language: str) -> str:
+    """The same for two texts that differ only in layout and comments."""
+    if language == "python":
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return ast.dump(_python_tree(textwrap.dedent(code)))
+    tokens = get_lexer_by_name(language).get_tokens(code)
+    bare = "".join(text if _is(kind, "String") else text.strip() for kind, text in tokens if not _is(kind, "Comment"))
+    return bare.replace("'", '"').replace(";", "") if "script" in language else bare
+
+
+def wording_in(code: str, language: str, until: int, *, with_messages: bool = False) -> Iterator[Span]:
+    """Comments and docstrings and, if asked, the strings that hold several words."""
+    for start, kind, text in get_lexer_by_name(language).get_tokens_unprocessed(code):
+        if start >= until:
+            return
+        is_comment = _is(kind, "Comment") and not _is(kind, "Hashbang")
+        is_message = with_messages and _is(kind, "String") and re.search(r"\w \w+ \w", text)
+        if is_comment or _is(kind, "Doc") or is_message:
+            yield start, start + len(text.rstrip("\n"))
+
+
+def function_around(code: str, line: Span) -> Span:
+    """By indentation, so that it serves any language. A line in no function is alone."""
+    start, depth = line[0], indent_width(code[slice(*line)])
+    for text in [] if is_definition(code[slice(*line)]) else reversed(code[: line[0]].split("\n")[:-1]):
+        start -= len(text) + 1
+        if _opens_statement(text) and indent_width(text) < depth:
+            depth = indent_width(text)
+            if is_definition(text):
+                break
+        if depth == 0:
+            return line
+    following = re.compile(rf"\n {{0,{depth}}}[\w@]").search(code, line[1])
+    return start, following.start() if following else len(code)
 
 
 def unmatched_brackets(text: str) -> int:
@@ -67,7 +132,7 @@ def whole_statements(before: str, after: str, *, cut_before: bool, cut_after: bo
     openings = [index for index in range(1, len(head)) if _opens_statement(head[index])]
     depth = 0
     if cut_before and openings:
-        first = min(openings, key=lambda index: (indent_width(head[index]), not _is_definition(head[index])))
+        first = min(openings, key=lambda index: (indent_width(head[index]), not is_definition(head[index])))
         head, depth = head[first:], indent_width(head[first])
     if cut_after or depth:
         openings = [index for index in range(1, len(tail)) if _opens_statement(tail[index])]
@@ -82,29 +147,38 @@ def whole_statements(before: str, after: str, *, cut_before: bool, cut_after: bo
     return "\n".join(head), "\n".join(tail)
 
 
+def _is(kind: tuple[str, ...], name: str) -> bool:
+    """Pygments counts preprocessor lines among comments, but they are code."""
+    return name in list(kind) and not kind[-1].startswith("Preproc")
+
+
 def _opens_statement(line: str) -> bool:
     return bool(re.match(r" *(?!(else|elif|except|finally|catch)\b)[\w@]", line))
 
 
-def _is_definition(line: str) -> bool:
-    return bool(re.match(r" *(async |pub |export )?(def|class|function|func|fn)\b", line))
+def is_definition(line: str) -> bool:
+    return bool(re.match(_DEFINITION, line))
+
+
+def _python_tree(code: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(code)
 
 
 def _python_problems(code: str) -> Problems:
     # The compiler is stricter than the grammar, but stops at the first error.
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(code)
-            flaws = pyflakes.checker.Checker(tree).messages
+        flaws = pyflakes.checker.Checker(_python_tree(code)).messages
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Problems(2 + _grammar_errors(code, "python"))
+    # A stray `return` is no syntax error here, because a pasted fragment may lack the function around it.
     misplaced = any("outside" in flaw.message or "not properly in loop" in flaw.message for flaw in flaws)
-    return Problems(int(misplaced), len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)}))
+    return Problems(0, len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)}) + 3 * misplaced)
 
 
 def _grammar_errors(code: str, language: str) -> int:
     errors = 0
-    nodes = [Parser(_grammar(language)).parse(code.encode()).root_node]
+    nodes = [parse(code, language)]
     while nodes:
         node = nodes.pop()
         damaged = [child for child in node.children if child.has_error]

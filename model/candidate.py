@@ -1,7 +1,7 @@
 """One way to fill a canvas's holes, at fixed lengths, as it goes from masks to tokens."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from random import Random
@@ -9,10 +9,12 @@ from statistics import fmean
 from typing import Literal
 
 from model.canvas import Canvas, Slot
-from model.frames import Piece
+from model.frames import Option, Piece
 from model.lengths import fitness
 from model.rules import CONFIDENT, DOUBTFUL, Belief, Repetition, noisy_scores
 from model.vocabulary import Tokens
+
+_RUNNERS_UP = 4
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class _Cell:
     state: Literal["noise", "settled", "remasked"] = "noise"
     log_probability: float = 0.0
     confidence: float = 0.0
+    step: int | None = None
+    runners_up: tuple[Option, ...] | None = None
 
 
 class Candidate:
@@ -31,6 +35,7 @@ class Candidate:
         self._canvas, self._repetition = canvas, repetition
         slots = [(hole, position) for hole, length in enumerate(lengths) for position in range(length)]
         self._cells = dict.fromkeys(slots, _Cell(canvas.vocabulary.mask))
+        self._step = 0
         self._beliefs: dict[Slot, Belief] = {}
         self._scores: dict[Slot, dict[int, float]] = {}
         self._first_entropies: dict[Slot, float] = {}
@@ -59,9 +64,13 @@ class Candidate:
             for hole in range(len(self.lengths))
         ]
 
-    def observe(self, beliefs: dict[Slot, Belief], temperature: float, random: Random) -> None:
+    def pin(self, hole: int, places: Mapping[int, tuple[int, float]]) -> None:
+        for position, (token, log_probability) in places.items():
+            self._cells[hole, position] = _Cell(token, "settled", log_probability, confidence=1.0)
+
+    def observe(self, beliefs: dict[Slot, Belief], step: int, temperature: float, random: Random) -> None:
         """Takes a pass's beliefs about the masked positions, and draws a guess for each."""
-        self._beliefs, self.has_fresh_guesses = beliefs, True
+        self._beliefs, self._step, self.has_fresh_guesses = beliefs, step, True
         self._scores = {slot: noisy_scores(belief, temperature, random) for slot, belief in beliefs.items()}
         self._first_entropies = self._first_entropies or {slot: belief.entropy for slot, belief in beliefs.items()}
         for slot in beliefs:
@@ -76,6 +85,11 @@ class Candidate:
             if len(self._settled_last) < quota or cell.confidence >= CONFIDENT:
                 self._cells[slot] = cell
                 self._settled_last.add(slot)
+
+    def reveal_leftmost(self) -> None:
+        slot = self.masked[0]
+        self._cells[slot] = self._cell(slot, self._cells[slot].token, "settled")
+        self.has_fresh_guesses = False
 
     def runners_up(self, count: int) -> list["Candidate"]:
         """For a lone position, the next best tokens are whole candidates that cost no pass."""
@@ -101,8 +115,9 @@ class Candidate:
         cells = self._in(hole)
         return fitness(
             log_probability=fmean(cell.log_probability for _, cell in cells),
-            first_entropy=fmean(self._first_entropies[slot] for slot, _ in cells),
+            first_entropy=fmean(self._first_entropies.get(slot, 0.0) for slot, _ in cells),
             length=len(cells),
+            length_weight=self._canvas.holes[hole].length_weight,
             is_former_length=len(cells) == self._canvas.former_lengths[hole],
         )
 
@@ -124,7 +139,12 @@ class Candidate:
             cells = [cell for _, cell in self._in(hole)]
             texts = self._canvas.texts(hole, tuple(cell.token for cell in cells))
             pairs = zip(texts, cells, strict=True)
-            holes.append(tuple(Piece(text, cell.state, round(cell.confidence, 4)) for text, cell in pairs))
+            holes.append(
+                tuple(
+                    Piece(text, cell.state, round(cell.confidence, 4), cell.step, cell.runners_up)
+                    for text, cell in pairs
+                )
+            )
         return tuple(holes)
 
     def _in(self, hole: int) -> list[tuple[Slot, _Cell]]:
@@ -132,7 +152,12 @@ class Candidate:
 
     def _cell(self, slot: Slot, token: int, state: Literal["noise", "settled"]) -> _Cell:
         belief = self._beliefs[slot]
-        return _Cell(token, state, belief.options[token], belief.confidence(token))
+        if state == "noise":
+            return _Cell(token, state, belief.options[token], belief.confidence(token))
+        others = [other for other in belief.options if other != token][:_RUNNERS_UP]
+        texts = {self._canvas.text_in(slot, self.lengths[slot[0]], other): other for other in others}
+        runners_up = tuple(Option(text, round(belief.confidence(other), 4)) for text, other in texts.items() if text)
+        return _Cell(token, state, belief.options[token], belief.confidence(token), self._step, runners_up)
 
     def _ranked_tokens(self, slot: Slot) -> list[int]:
         hole, position = slot

@@ -11,7 +11,6 @@ from model.denoiser import Query
 from model.frames import Hole, Part, Unwritten
 from model.vocabulary import Tokens, Vocabulary
 
-WINDOW_TOKENS = 640  # frozen tokens before the first hole and after the last, together
 _MARGIN_TOKENS = 2  # frozen tokens on each side of a hole that are run again with it
 
 # Controls, zero-width marks and U+FFFD are never wanted, and neither is half a character at a hole's edge.
@@ -35,13 +34,13 @@ class _Site:
 
 
 class Canvas:
-    def __init__(self, vocabulary: Vocabulary, parts: Sequence[Part], *, caches: bool = True) -> None:
+    def __init__(self, vocabulary: Vocabulary, parts: Sequence[Part], window: int, *, caches: bool = True) -> None:
         self.vocabulary = vocabulary
         self.holes = [part for part in parts if isinstance(part, Hole)]
-        runs = _windowed(_runs(vocabulary, parts))
+        runs = windowed(_runs(vocabulary, parts), window)
         self.surroundings = tuple(token for run in runs for token in run)
-        is_ascii = all(vocabulary.texts[token].isascii() for token in self.surroundings)
-        self._clean = vocabulary.matching(f"[^{_JUNK}{_PART_OF_CHARACTER if is_ascii else ''}]+")
+        self._clean = clean_tokens(vocabulary, self.surroundings)
+        self.pins = [[vocabulary.encode(f" {word}") for word in hole.pins] for hole in self.holes]
         runs[0].insert(0, vocabulary.begin)
         runs[-1].append(vocabulary.end)
 
@@ -63,7 +62,15 @@ class Canvas:
 
     def usual_length(self, hole: int) -> int:
         lengths = self.holes[hole].lengths
-        return self.former_lengths[hole] or lengths[len(lengths) // 2]
+        return max(self.former_lengths[hole] or lengths[len(lengths) // 2], self._least_length(hole))
+
+    def lengths_to_try(self, hole: int) -> list[int]:
+        lengths = {*self.holes[hole].lengths, self.usual_length(hole)}
+        return sorted({max(length, self._least_length(hole)) for length in lengths})
+
+    def _least_length(self, hole: int) -> int:
+        """Pinned words stand between a free first and last token."""
+        return sum(map(len, self.pins[hole])) + 2 if self.pins[hole] else 1
 
     def masked_spans(self) -> list[Tokens]:
         """The live spans as the context pass sees them."""
@@ -102,14 +109,19 @@ class Canvas:
         """Each token's share of the hole's text. A character belongs to the token that completes it."""
         decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
         texts = [decoder.decode(self.vocabulary.pieces[token]).replace("\ufffd", "") for token in fill]
-        site = self._sites[hole]
-        texts[0] = texts[0].removeprefix(self._text(site.head))
-        texts[-1] = texts[-1].removesuffix(self._text(site.tail))
-        return texts
+        return [self._own_share(text, (hole, position), len(fill)) for position, text in enumerate(texts)]
+
+    def text_in(self, slot: Slot, length: int, token: int) -> str:
+        return self._own_share(self.vocabulary.text_of(token), slot, length)
+
+    def _own_share(self, text: str, slot: Slot, length: int) -> str:
+        site, position = self._sites[slot[0]], slot[1]
+        text = text.removeprefix(self._text(site.head)) if position == 0 else text
+        return text.removesuffix(self._text(site.tail)) if position == length - 1 else text
 
     def is_whole(self, fill: Tokens) -> bool:
         """Whether the tokens spell whole characters."""
-        return "\ufffd" not in b"".join(self.vocabulary.pieces[token] for token in fill).decode(errors="replace")
+        return "\ufffd" not in self.vocabulary.decode(fill)
 
     def _text(self, tokens: Sequence[int]) -> str:
         return "".join(self.vocabulary.texts[token] for token in tokens)
@@ -119,6 +131,12 @@ class Canvas:
         if not text or not re.fullmatch(pattern, text) or re.search(f"[{_JUNK}{_PART_OF_CHARACTER}]", text):
             return False
         return bool(self.vocabulary.matching(longer.format(re.escape(text))).any())
+
+
+def clean_tokens(vocabulary: Vocabulary, surroundings: Tokens) -> Tensor:
+    """Parts of characters are allowed only among text that needs them."""
+    is_ascii = all(vocabulary.texts[token].isascii() for token in surroundings)
+    return vocabulary.matching(f"[^{_JUNK}{_PART_OF_CHARACTER if is_ascii else ''}]+")
 
 
 def _runs(vocabulary: Vocabulary, parts: Sequence[Part]) -> list[list[int]]:
@@ -140,10 +158,10 @@ def _runs(vocabulary: Vocabulary, parts: Sequence[Part]) -> list[list[int]]:
     return runs
 
 
-def _windowed(runs: list[list[int]]) -> list[list[int]]:
+def windowed(runs: list[list[int]], window: int) -> list[list[int]]:
     """Two thirds of the window lie before the holes, unless one side leaves some unused."""
-    after = min(len(runs[-1]), max(WINDOW_TOKENS // 3, WINDOW_TOKENS - len(runs[0])))
-    return [runs[0][after - WINDOW_TOKENS :] if after < WINDOW_TOKENS else [], *runs[1:-1], runs[-1][:after]]
+    after = min(len(runs[-1]), max(window // 3, window - len(runs[0])))
+    return [runs[0][after - window :] if after < window else [], *runs[1:-1], runs[-1][:after]]
 
 
 def _take_first(run: list[int], count: int) -> Tokens:

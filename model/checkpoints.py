@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from safetensors import SafetensorError, safe_open
 from tqdm import tqdm
 
 from model.errors import InputError, LacunaError
@@ -18,6 +20,8 @@ _CONFIG, _TOKENIZER, _WEIGHTS = "config.json", "tokenizer.json", "model.safetens
 
 def model_type(name: str) -> str:
     """The `model_type` in a checkpoint's config, which is all that this fetches."""
+    if not Path(name).is_dir() and (cached := _cached(name, _CONFIG)) and not _is_whole(cached):
+        discard_damaged(name)
     path = Path(name, _CONFIG) if Path(name).is_dir() else _cached(name, _CONFIG) or _download(name, _CONFIG)
     try:
         return str(json.loads(path.read_text(encoding="utf-8"))["model_type"])
@@ -36,7 +40,34 @@ def checkpoint_folder(name: str, report: Report) -> Path:
         return files[0].parent
     _download(name, _CONFIG)
     _download(name, _TOKENIZER)
+    with suppress(InputError):  # it may not exist; without it, a cased model could be read as uncased
+        _download(name, "tokenizer_config.json")
     return _download(name, _WEIGHTS, report).parent
+
+
+def discard_damaged(name: str) -> bool:
+    """Removes downloaded files that cannot be read, so that the next load fetches them again."""
+    if Path(name).is_dir():
+        return False
+    damaged = [
+        path for file in (_CONFIG, _TOKENIZER, _WEIGHTS) if (path := _cached(name, file)) and not _is_whole(path)
+    ]
+    for path in damaged:
+        path.resolve().unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
+    return bool(damaged)
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        if path.suffix == ".json":
+            json.loads(path.read_bytes())
+        else:
+            with safe_open(path, "numpy"):
+                pass
+    except (ValueError, SafetensorError):
+        return False
+    return True
 
 
 def _cached(name: str, file: str) -> Path | None:

@@ -26,6 +26,7 @@ class Context(Protocol):
 
 class Denoiser(Protocol):
     vocabulary: Vocabulary
+    window: int  # frozen tokens before the first hole and after the last, together
 
     def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Callable[[], None]) -> Context:
         """Read `frozen[0], live[0], frozen[1], ..., frozen[-1]`.

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Phase = Literal["context", "lengths", "denoise", "check", "done"]
+Phase = Literal["context", "lengths", "denoise", "check", "scan", "compare", "done"]
 
 # A judge's penalty, in nats a token, from which a candidate counts as unusable.
 BROKEN = 3.0
+
+# How much a longer fill is favoured. A sentence or a line has a usual size; a gap inside one may be a single word.
+SENTENCE, LINE, CODE_SPAN, PHRASE = 2.0, 1.15, 0.7, 0.45
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Hole:
     inner_if_stuck: str = ""  # a looser `inner`, for when every candidate is broken
     former: str = ""  # the text that was masked: never shown to the model, but its length is always tried
     avoids_copies: bool = False  # code repeats itself for good reasons; prose does not
+    length_weight: float = LINE
+    pins: tuple[str, ...] = ()  # words that the fill must contain
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,13 @@ class Settings:
     steps: int = 16  # the most passes that one block may take after its context pass
     corrects: bool = True
     caches: bool = True
+    from_left: bool = False  # one token a step, in reading order, for comparison
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str
+    p: float
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,8 @@ class Piece:
     text: str
     state: Literal["noise", "settled", "remasked"]
     p: float
+    step: int | None = None  # at which it settled
+    runners_up: tuple[Option, ...] | None = None
 
 
 @dataclass(frozen=True)

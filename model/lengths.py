@@ -10,14 +10,15 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 _ENTROPY_WEIGHT = 0.7
-_LENGTH_WEIGHT = 1.15
 _FORMER_LENGTH_BONUS = 0.3
 _SHORTLIST = 3
 
 
-def fitness(*, log_probability: float, first_entropy: float, length: int, is_former_length: bool) -> float:
+def fitness(
+    *, log_probability: float, first_entropy: float, length: int, length_weight: float, is_former_length: bool
+) -> float:
     """In nats a token. Both measures are means; the entropy is from the pass in which all was masked."""
-    length_prior = _LENGTH_WEIGHT * math.log(length) + _FORMER_LENGTH_BONUS * is_former_length
+    length_prior = length_weight * math.log(length) + _FORMER_LENGTH_BONUS * is_former_length
     return log_probability - _ENTROPY_WEIGHT * first_entropy + length_prior
 
 

@@ -1,16 +1,21 @@
 """From the user's choice of model and device to a denoiser."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 from transformers.utils import logging
 
-from model.checkpoints import Report, checkpoint_folder, model_type
+from model.checkpoints import Report, checkpoint_folder, discard_damaged, model_type
 from model.denoiser import Denoiser
 from model.errors import InputError, LacunaError
+from model.families.masked import MaskedModel
 from model.families.modernbert import ModernBert
+from model.hardware import Hardware, choose_hardware
 
-_FAMILIES = {"modernbert": ModernBert}
+_FAMILIES: dict[str, Callable[[Path, Hardware], Denoiser]] = {"modernbert": ModernBert, "masked": MaskedModel}
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,11 @@ class Choice:
 
     name: str
     family: str
-    device: torch.device
+    hardware: Hardware
+
+    def loader_for(self, name: str) -> Callable[[Report], Denoiser]:
+        """Another model on the same hardware."""
+        return lambda report: Choice(name, _family_of(name), self.hardware).load(report)
 
     def load(self, report: Report) -> Denoiser:
         folder = checkpoint_folder(self.name, report)
@@ -27,39 +36,31 @@ class Choice:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
-            return _FAMILIES[self.family](folder, self.device)
+            return _FAMILIES[self.family](folder, self.hardware)
         except (MemoryError, torch.OutOfMemoryError) as error:
             raise LacunaError(
-                f"'{self.name}' does not fit in {self.device} memory; choose a smaller --model or another --device."
+                f"'{self.name}' does not fit in {self.hardware.device} memory; "
+                "choose a smaller --model or another --device."
             ) from error
         except Exception as error:
             cause = str(error).partition("\n")[0].rstrip(".")
-            raise LacunaError(f"Could not load the model in {folder} ({cause}); download it again.") from error
+            advice = "try again, which downloads it anew" if discard_damaged(self.name) else "check its files"
+            raise LacunaError(f"Could not load the model in {folder} ({cause}); {advice}.") from error
 
 
-def choose(name: str, family: str | None = None, device: str = "auto") -> Choice:
+def choose(name: str, family: str | None = None, device: str = "auto", precision: str = "auto") -> Choice:
     """Checks all that is quick to check, so that a mistake is reported before any long wait."""
     known = ", ".join(_FAMILIES)
     if family is not None and family not in _FAMILIES:
         raise InputError(f"There is no model family '{family}'; use {known}.")
-    chosen_device = _device(device)
+    hardware = choose_hardware(device, precision)
+    if family is not None:
+        model_type(name)
+    return Choice(name, family or _family_of(name), hardware)
+
+
+def _family_of(name: str) -> str:
     found = model_type(name)
-    if family is None and found not in _FAMILIES:
-        raise InputError(f"'{name}' is a {found} model, which Lacuna cannot run; choose a --model of the type {known}.")
-    return Choice(name, family or found, chosen_device)
-
-
-def _device(name: str) -> torch.device:
-    counts = {
-        "cuda": torch.cuda.device_count() if torch.cuda.is_available() else 0,
-        "mps": int(torch.backends.mps.is_available()),
-        "cpu": 1,
-    }
-    if name == "auto":
-        return torch.device(next(kind for kind, count in counts.items() if count))
-    kind, _, number = name.partition(":")
-    if kind not in counts or not (name == kind or (number.isascii() and number.isdigit())):
-        raise InputError(f"There is no device called '{name}'; use auto, cpu, cuda, cuda:N or mps.")
-    if int(number or 0) >= counts[kind]:
-        raise InputError(f"PyTorch finds no {name.upper()} device on this machine; use --device cpu or leave it out.")
-    return torch.device(kind, int(number)) if number else torch.device(kind)
+    if found not in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
+        raise InputError(f"'{name}' is a {found} model, which Lacuna cannot run; choose a masked language model.")
+    return found if found in _FAMILIES else "masked"

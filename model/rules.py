@@ -34,7 +34,7 @@ class Belief:
 
 
 def beliefs_from(logits: Tensor, allowed: Tensor) -> list[Belief]:
-    """Both arguments are `[positions, vocabulary]`, and every position allows some token."""
+    """`logits` is `[positions, vocabulary]`, `allowed` broadcasts to that, and every position allows some token."""
     log_probabilities = logits.log_softmax(dim=-1)
     entropies = -(log_probabilities.exp() * log_probabilities).sum(dim=-1)
     log_probabilities.masked_fill_(~allowed, -torch.inf)
@@ -66,6 +66,22 @@ def reveal_quota(masked: int, steps_left: int) -> int:
 def misfit(belief: Belief, token: int, temperature: float) -> bool:
     """Whether the model, shown this token's neighbours, wants another by more than sampling explains."""
     return max(belief.options.values()) - belief.options.get(token, -math.inf) > _MISFIT_NATS + temperature
+
+
+def pin_places(logits: Tensor, words: Sequence[Tokens]) -> dict[int, tuple[int, float]]:
+    """Where in a fully masked hole the model most wants each word: positions to tokens and log-probabilities.
+
+    The words keep their order, and the first and last positions stay free.
+    """
+    log_probabilities = logits.log_softmax(dim=-1)
+    places: dict[int, tuple[int, float]] = {}
+    earliest, room_needed = 1, sum(map(len, words))
+    for word in words:
+        starts = range(earliest, len(logits) - room_needed)
+        start = starts[int(log_probabilities[list(starts), word[0]].argmax())]
+        places |= {at: (token, float(log_probabilities[at, token])) for at, token in enumerate(word, start)}
+        earliest, room_needed = start + len(word), room_needed - len(word)
+    return places
 
 
 class Repetition:

@@ -13,34 +13,42 @@ import torch
 
 from model.candidate import Candidate
 from model.canvas import Canvas, Slot
-from model.denoiser import Denoiser
+from model.denoiser import Context, Denoiser
 from model.errors import InputError
 from model.frames import BROKEN, Outcome, Part, Phase, Piece, Settings, Snapshot
 from model.lengths import probes, ranked_combinations
-from model.rules import Belief, Repetition, beliefs_from, misfit, reveal_quota
+from model.rules import Belief, Repetition, beliefs_from, misfit, pin_places, reveal_quota
 
 Judge = Callable[[tuple[str, ...]], float]  # the holes' texts to a penalty, in nats a token
 
-_FINALISTS = 4
+_STEPS_PER_FINALIST = 4  # a larger budget also keeps more lengths in the running
+_LONE_RUNNERS_UP = 3
 _CHECK_STRIDE = 3  # a checked token's neighbours stay visible
 
 
 def denoise(
-    denoiser: Denoiser, parts: Sequence[Part], settings: Settings, judge: Judge, interrupt: Callable[[], None]
+    denoiser: Denoiser,
+    parts: Sequence[Part],
+    settings: Settings,
+    judge: Judge,
+    interrupt: Callable[[], None],
+    earlier_passes: int = 0,
 ) -> Iterator[Snapshot | list[Outcome]]:
     """Yields snapshots, and then the distinct outcomes, best first."""
-    canvas = Canvas(denoiser.vocabulary, parts, caches=settings.caches)
+    canvas = Canvas(denoiser.vocabulary, parts, denoiser.window, caches=settings.caches)
     noise = Piece("", "noise", 0.0)
-    yield Snapshot("context", 0, tuple((noise,) * canvas.usual_length(hole) for hole in range(len(canvas.holes))))
-    yield from _Search(denoiser, canvas, settings, judge, interrupt).run()
+    yield Snapshot(
+        "context", earlier_passes, tuple((noise,) * canvas.usual_length(hole) for hole in range(len(canvas.holes)))
+    )
+    context = denoiser.read(canvas.frozen, canvas.masked_spans(), interrupt)
+    yield from _Search(context, canvas, settings, judge, earlier_passes + 1).run()
 
 
 class _Search:
-    def __init__(
-        self, denoiser: Denoiser, canvas: Canvas, settings: Settings, judge: Judge, interrupt: Callable[[], None]
-    ) -> None:
+    def __init__(self, context: Context, canvas: Canvas, settings: Settings, judge: Judge, earlier_passes: int) -> None:
         self._canvas, self._settings, self._judge = canvas, settings, cache(judge)
-        self._context = denoiser.read(canvas.frozen, canvas.masked_spans(), interrupt)
+        self._context, self._earlier_passes = context, earlier_passes
+        self._finalists = min(max(settings.steps // _STEPS_PER_FINALIST, 2), 8)
         self._repetition = Repetition(canvas.vocabulary, canvas.surroundings)
         self._random = Random(settings.seed)
         self._steps = 0
@@ -54,7 +62,7 @@ class _Search:
         if all(self._penalty(candidate) >= BROKEN for candidate in self._finished) and budget - self._steps >= 3:
             second_round = [self._candidate(lengths, relaxed=True) for lengths in reserves]
             yield from self._complete(second_round, by_step=max(self._steps + 3, budget - 2))
-        if self._settings.corrects and budget - self._steps >= 2:
+        if self._settings.corrects and not self._settings.from_left and budget - self._steps >= 2:
             yield from self._correct(max(self._finished, key=self._merit))
         ranked = sorted(self._finished, key=self._merit, reverse=True)
         yield self._snapshot("denoise", ranked[0])
@@ -64,7 +72,7 @@ class _Search:
         """The candidates to denoise, and the lengths to fall back on."""
         canvas = self._canvas
         holes = range(len(canvas.holes))
-        choices = [sorted({*canvas.holes[hole].lengths, canvas.usual_length(hole)}) for hole in holes]
+        choices = [canvas.lengths_to_try(hole) for hole in holes]
         probed = {lengths: self._candidate(lengths) for lengths in probes(choices)}
         probed = {lengths: candidate for lengths, candidate in probed.items() if self._is_possible(candidate)}
         if not probed:
@@ -76,23 +84,26 @@ class _Search:
             [{lengths[hole]: candidate.hole_fitness(hole) for lengths, candidate in probed.items()} for hole in holes]
         )
         if self._settings.steps == 1:
-            return sorted(probed.values(), key=lambda candidate: -candidate.fitness)[:_FINALISTS], []
-        best = ranked[: _FINALISTS + 2 * (len(holes) > 1)]
+            return sorted(probed.values(), key=lambda candidate: -candidate.fitness)[: self._finalists], []
+        best = ranked[: self._finalists + 2 * (len(holes) > 1)]
         former = tuple(canvas.former_lengths[hole] or ranked[0][hole] for hole in holes)
         if former not in best and self._is_possible(self._candidate(former)):
             best.append(former)
         finalists = [probed.get(lengths) or self._candidate(lengths) for lengths in best]
         self._predict([candidate for candidate in finalists if candidate.lengths not in probed])
-        return finalists, [lengths for lengths in ranked if lengths not in best][:_FINALISTS]
+        return finalists, [lengths for lengths in ranked if lengths not in best][: self._finalists]
 
     def _complete(self, candidates: list[Candidate], by_step: int) -> Iterator[Snapshot]:
         while active := [candidate for candidate in candidates if candidate.masked]:
             self._predict([candidate for candidate in active if not candidate.has_fresh_guesses])
             for candidate in active:
-                candidate.reveal(reveal_quota(len(candidate.masked), by_step - self._steps + 1))
+                if self._settings.from_left:
+                    candidate.reveal_leftmost()
+                else:
+                    candidate.reveal(reveal_quota(len(candidate.masked), by_step - self._steps + 1))
             yield self._snapshot("denoise", max(candidates, key=lambda candidate: candidate.fitness))
         for candidate in candidates:
-            self._finished += [candidate, *candidate.runners_up(_FINALISTS - 1)]
+            self._finished += [candidate, *candidate.runners_up(_LONE_RUNNERS_UP)]
 
     def _correct(self, leader: Candidate) -> Iterator[Snapshot]:
         """Hides each doubtful token again, now that its neighbours are known, and redraws the misfits."""
@@ -112,9 +123,18 @@ class _Search:
             yield from self._complete([corrected], by_step=self._settings.steps)
 
     def _predict(self, candidates: Sequence[Candidate]) -> None:
+        if any(self._canvas.pins):
+            self._pin([candidate for candidate in candidates if len(candidate.masked) == sum(candidate.lengths)])
         answers = self._ask([(candidate, candidate.masked) for candidate in candidates])
         for candidate, beliefs in zip(candidates, answers, strict=True):
-            candidate.observe(beliefs, self._settings.temperature, self._random)
+            candidate.observe(beliefs, self._earlier_passes + self._steps, self._settings.temperature, self._random)
+
+    def _pin(self, candidates: Sequence[Candidate]) -> None:
+        self._steps += bool(candidates)
+        queries = [self._canvas.query(candidate.fills(), candidate.masked) for candidate in candidates]
+        for candidate, logits in zip(candidates, self._context.predict(queries), strict=True):
+            for hole, rows in enumerate(logits.split(candidate.lengths)):
+                candidate.pin(hole, pin_places(rows, self._canvas.pins[hole]))
 
     def _ask(self, questions: Sequence[tuple[Candidate, list[Slot]]]) -> list[dict[Slot, Belief]]:
         """One step: what the model believes about these slots of each candidate, with them masked."""
@@ -145,13 +165,14 @@ class _Search:
         return candidate.fitness - self._penalty(candidate)
 
     def _snapshot(self, phase: Phase, candidate: Candidate) -> Snapshot:
-        return Snapshot(phase, 1 + self._steps, candidate.pieces())
+        return Snapshot(phase, self._earlier_passes + self._steps, candidate.pieces())
 
     def _outcomes(self, ranked: Sequence[Candidate]) -> list[Outcome]:
         """The winner scores its mean token probability, and the others less by as much as they trail it."""
         winner = ranked[0]
         outcomes: dict[tuple[str, ...], Outcome] = {}
-        for candidate in ranked:
+        usable = [candidate for candidate in ranked if self._penalty(candidate) < self._penalty(winner) + BROKEN]
+        for candidate in usable:
             share = math.exp(self._merit(candidate) - self._merit(winner))
             scores = tuple(share * winner.probability(hole) for hole in range(len(winner.lengths)))
             outcomes.setdefault(candidate.texts, Outcome(candidate.pieces(), scores))

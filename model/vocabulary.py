@@ -1,7 +1,9 @@
 """Text to tokens, and the bytes that each token stands for."""
 
+import json
 import re
 from functools import lru_cache
+from itertools import accumulate
 
 import torch
 from tokenizers import AddedToken, Tokenizer
@@ -12,7 +14,7 @@ Tokens = tuple[int, ...]
 
 
 class Vocabulary:
-    """A byte-level BPE vocabulary in which no text can spell a control token."""
+    """A vocabulary in which no text can spell a control token, and each word carries its leading space."""
 
     def __init__(self, tokenizer: Tokenizer, size: int, *, mask: int, begin: int, end: int) -> None:
         self.mask, self.begin, self.end = mask, begin, end
@@ -25,19 +27,70 @@ class Vocabulary:
         tokenizer.no_padding()
         self._tokenizer = tokenizer
 
-        byte_of = {character: byte for byte, character in bytes_to_unicode().items()}
+        kind = json.loads(tokenizer.to_str())
+        self.spells_layout = "ByteLevel" in json.dumps(kind["decoder"])
+        spell = _byte_level if self.spells_layout else _word_piece if kind["model"]["type"] == "WordPiece" else _unigram
         self.pieces = [b""] * size
         for name, index in tokenizer.get_vocab().items():
-            if index not in controls:
-                self.pieces[index] = name.encode() if index in added else bytes(map(byte_of.__getitem__, name))
+            if index not in controls and index < size:
+                self.pieces[index] = name.encode() if index in added else spell(name)
+        # WordPiece has no token for a space. Its stand-in lies past the model's own tokens.
+        if b" " not in self.pieces:
+            self.pieces.append(b" ")
+        self._space = self.pieces.index(b" ")
         # Bytes that are only part of a character become lone surrogates, which patterns can name.
         self.texts = [piece.decode(errors="surrogateescape") for piece in self.pieces]
         self.matching = lru_cache(maxsize=256)(self._matching)
 
+    @property
+    def is_only_english(self) -> bool:
+        """A checkpoint does not name its languages, but a multilingual one has about 120,000 tokens or more."""
+        return len(self.texts) < 100_000 and all(len(self.encode(word)) == 1 for word in (" although", " yesterday"))
+
     def encode(self, text: str) -> Tokens:
+        if self.spells_layout:
+            return self._ids(text)
+        # These tokenizers drop the spaces at a text's edges, and put one of their own at its start.
+        tokens = self._ids(text.strip())
+        if not text[:1].isspace() and tokens[:1] == (self._space,):
+            tokens = tokens[1:]
+        return (*tokens, self._space) if text.endswith(" ") else tokens
+
+    def split(self, text: str) -> tuple[Tokens, list[int]]:
+        """The tokens, and the offsets between them. The pieces that these cut join up to the text."""
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        ends = [end for _, end in encoding.offsets]
+        return tuple(encoding.ids), list(accumulate([0, *ends[:-1], len(text)], max))
+
+    def decode(self, tokens: Tokens) -> str:
+        return b"".join(self.pieces[token] for token in tokens).decode(errors="replace")
+
+    def text_of(self, token: int) -> str:
+        """Without any part of a character."""
+        return self.pieces[token].decode(errors="ignore")
+
+    def _ids(self, text: str) -> Tokens:
         return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _matching(self, pattern: str) -> Tensor:
         """Which tokens match the whole pattern. Control tokens never do."""
         matches = re.compile(pattern, re.DOTALL).fullmatch
         return torch.tensor([bool(text and matches(text)) for text in self.texts])
+
+
+_BYTE_OF = {character: byte for byte, character in bytes_to_unicode().items()}
+
+
+def _byte_level(name: str) -> bytes:
+    return bytes(map(_BYTE_OF.__getitem__, name))
+
+
+def _word_piece(name: str) -> bytes:
+    if re.fullmatch(r"\[unused\d+\]", name):
+        return b""
+    return (name.removeprefix("##") if name.startswith("##") or name in ".,;:!?')" else f" {name}").encode()
+
+
+def _unigram(name: str) -> bytes:
+    byte = re.fullmatch(r"<0x([0-9A-F]{2})>", name)
+    return bytes.fromhex(byte[1]) if byte else name.replace("▁", " ").encode()

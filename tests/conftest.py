@@ -4,8 +4,9 @@ import pytest
 import torch
 from transformers import ModernBertConfig, ModernBertForMaskedLM
 
+from editor.cli.main import main
 from model.checkpoints import checkpoint_folder
-from model.loading import choose
+from model.loading import Choice, choose
 from tests.helpers import BASE, quietly, serving
 
 
@@ -40,3 +41,17 @@ def tiny(tiny_folder):
 def url(base):
     with serving(lambda report: base) as address:
         yield address
+
+
+@pytest.fixture
+def lacuna(capsysbinary, monkeypatch, base):
+    """Runs the command in this process, and gives its status, output and messages. Base is loaded only once."""
+    load = Choice.load
+    monkeypatch.setattr(Choice, "load", lambda self, report: base if self.name == BASE else load(self, report))
+
+    def call(*words):
+        status = main([str(word) for word in words])
+        out, err = capsysbinary.readouterr()
+        return status, out.decode(errors="surrogateescape"), err.decode()
+
+    return call

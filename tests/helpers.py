@@ -1,3 +1,4 @@
+import json
 import threading
 import time
 from contextlib import closing, contextmanager
@@ -5,8 +6,8 @@ from contextlib import closing, contextmanager
 import torch
 
 from editor.engine import Engine
-from editor.jobs.fill import fill
-from editor.request import parse_fill_request
+from editor.jobs.catalog import run_job
+from editor.request import parse_request
 from editor.ui.address import listen, url_of
 from editor.ui.server import build_server
 
@@ -17,9 +18,9 @@ def quietly(message, progress):
     pass
 
 
-def run(denoiser, text, **fields):
+def run(denoiser, text, job="fill", **fields):
     """The frames and the reply."""
-    *frames, reply = fill(parse_fill_request({"text": text, **fields}), denoiser)
+    *frames, reply = run_job(parse_request(job, {"text": text, **fields}), denoiser)
     return frames, reply
 
 
@@ -32,6 +33,11 @@ def gap_over(text, part):
     return {"start": text.index(part), "end": text.index(part) + len(part)}
 
 
+def data_of(response):
+    """The JSON of each server-sent event."""
+    return [json.loads(line[6:]) for line in response.text.splitlines() if line.startswith("data: {")]
+
+
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
@@ -40,10 +46,10 @@ def wait_until(condition, seconds=120):
 
 
 @contextmanager
-def serving(load):
-    with listen("127.0.0.1", 0) as listener, closing(Engine(load)) as engine:
+def serving(load, token=None, **others):
+    with listen("127.0.0.1", 0) as listener, closing(Engine({"first": load, **others})) as engine:
         address = url_of(listener)
-        server = build_server(engine, listener, "the test model")
+        server = build_server(engine, listener, "the test hardware", token=token)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
@@ -59,7 +65,7 @@ class Watched:
 
     def __init__(self, denoiser):
         self._denoiser = denoiser
-        self.vocabulary = denoiser.vocabulary
+        self.vocabulary, self.window = denoiser.vocabulary, denoiser.window
         self.reads = []
         self.steps = 0
         self.interruptions = 0
@@ -88,6 +94,8 @@ class Watched:
 
 class Scripted:
     """A denoiser whose beliefs are `script(texts of the live tokens, row)`, as {token text: probability}."""
+
+    window = 64
 
     def __init__(self, vocabulary, script):
         self.vocabulary = vocabulary

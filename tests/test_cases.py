@@ -66,6 +66,7 @@ def test_leading_spaces_stay(base):
 
 def test_crlf_gives_the_same_fill_and_is_kept(base):
     expected = fill_of(base, "a = 1\nb = [[gap]]\n")
+    assert "\n" not in expected
     assert run(base, "a = 1\r\nb = [[gap]]\r\n")[1].text == f"a = 1\r\nb = {expected}\r\n"
 
 

@@ -69,3 +69,13 @@ def test_no_network_on_first_start_is_explained(hub, start):
     result = start("tests/tiny")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)
     assert "connect to the network" in result.stderr
+
+
+def test_a_damaged_download_is_reported_and_fetched_again(start, tmp_path):
+    first = start("tests/tiny")
+    (weights,) = tmp_path.rglob("snapshots/*/model.safetensors")
+    weights.write_bytes(weights.read_bytes()[:1000])
+    broken = start("tests/tiny")
+    assert broken.returncode == 1
+    assert "try again" in broken.stderr
+    assert start("tests/tiny").stdout == first.stdout

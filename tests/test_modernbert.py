@@ -1,9 +1,16 @@
+import inspect
+import textwrap
+from statistics import fmean
+
 import pytest
 import torch
 from transformers import ModernBertForMaskedLM
 
 from model.denoiser import Query
 from model.families.modernbert import ModernBert
+from model.hardware import choose_hardware
+from model.int8 import int8_works
+from model.redrawing import hiding
 
 # Longer than the sliding attention window on both sides of the gaps.
 BEFORE = "".join(f"def add_{n}(a):\n    return a + {n}\n\n" for n in range(8)) + "def area(r):\n    return"
@@ -18,6 +25,11 @@ def go_on():
 @pytest.fixture(scope="module")
 def stock(base_folder):
     return ModernBertForMaskedLM.from_pretrained(base_folder, dtype=torch.float32).eval()
+
+
+@pytest.fixture(scope="module")
+def exact(base_folder):
+    return ModernBert(base_folder, choose_hardware("cpu", "float32"))
 
 
 @pytest.fixture
@@ -36,10 +48,27 @@ def stock_logits(stock, frozen, spans):
         return stock(tokens).logits[tokens == spans[0][0]]
 
 
-def test_the_cache_is_exact_for_the_spans_it_was_read_with(base, stock, frozen):
+def test_the_cache_is_exact_for_the_spans_it_was_read_with(base, exact, stock, frozen):
     spans = masks(base, 5, 3)
-    (logits,) = base.read(frozen, spans, go_on).predict([Query(spans, tuple(range(8)))])
+    (logits,) = exact.read(frozen, spans, go_on).predict([Query(spans, tuple(range(8)))])
     torch.testing.assert_close(logits, stock_logits(stock, frozen, spans), atol=2e-3, rtol=1e-3)
+
+
+@pytest.mark.skipif(not int8_works(), reason="8-bit weights need an x86 CPU")
+def test_8_bit_weights_predict_as_stock_transformers_does(base, base_folder, stock):
+    words = base.vocabulary
+    tokens = (words.begin, *words.encode(inspect.getsource(textwrap.dedent)[-1500:]), words.end)
+    divergences, agreements = [], []
+    for phase in range(3):
+        rows = tuple(range(1 + phase, len(tokens) - 1, 7))
+        masked = hiding(tokens, rows, words.mask)
+        (logits,) = base.read([(), ()], [masked], go_on).predict([Query((masked,), rows)])
+        with torch.no_grad():
+            expected = stock(torch.tensor([masked])).logits[0, list(rows)].log_softmax(-1)
+        divergences += (expected.exp() * (expected - logits.log_softmax(-1))).sum(-1).tolist()
+        agreements += (logits.argmax(-1) == expected.argmax(-1)).tolist()
+    assert 0 < fmean(divergences) < 0.02
+    assert fmean(agreements) > 0.94
 
 
 def test_other_lengths_shift_the_frozen_text_exactly(base_folder, tmp_path, base, frozen):
@@ -48,15 +77,15 @@ def test_other_lengths_shift_the_frozen_text_exactly(base_folder, tmp_path, base
         one_layer = ModernBertForMaskedLM.from_pretrained(base_folder, num_hidden_layers=1, layer_types=[kind]).eval()
         one_layer.save_pretrained(tmp_path)
         (tmp_path / "tokenizer.json").write_bytes((base_folder / "tokenizer.json").read_bytes())
-        context = ModernBert(tmp_path, torch.device("cpu")).read(frozen, masks(base, 5, 3), go_on)
+        context = ModernBert(tmp_path, choose_hardware("cpu", "float32")).read(frozen, masks(base, 5, 3), go_on)
         variants = [masks(base, 1, 9), masks(base, 14, 2)]
         answers = context.predict([Query(spans, tuple(range(sum(map(len, spans))))) for spans in variants])
         for spans, logits in zip(variants, answers, strict=True):
             torch.testing.assert_close(logits, stock_logits(one_layer, frozen, spans), atol=2e-3, rtol=1e-3)
 
 
-def test_packed_queries_do_not_see_each_other(base, frozen):
-    context = base.read(frozen, masks(base, 5, 3), go_on)
+def test_packed_queries_do_not_see_each_other(base, exact, frozen):
+    context = exact.read(frozen, masks(base, 5, 3), go_on)
     queries = [Query(masks(base, length, 20), (0, length)) for length in range(1, 13)]
     for query, together in zip(queries, context.predict(queries), strict=True):
         torch.testing.assert_close(together, context.predict([query])[0], atol=2e-3, rtol=1e-3)

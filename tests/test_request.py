@@ -1,13 +1,47 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
 
 from editor.document import Gap
-from editor.markers import find_markers
-from editor.request import MOST_CHARACTERS, parse_fill_request
+from editor.markers import MARKER, find_markers
+from editor.request import MOST_CHARACTERS, parse_request
 from model.errors import InputError
+
+BETWEEN = st.lists(st.text(max_size=3) | st.sampled_from(["[", "]]", "[gap", "\r\n", ":"])).map(" ".join)
+SHAPES = st.sampled_from([None, "word", "block", 1, 1024])
 
 
 def test_markers_give_their_place_and_shape():
-    assert find_markers("🦊[[gap]] [[gap:line]][[[gap:12]]]") == [Gap(1, 8), Gap(9, 21, "line"), Gap(22, 32, 12)]
+    gaps = find_markers("🦊[[gap]] [[gap:line]][[[gap:12]]]")
+    assert [(gap.start, gap.end, gap.shape) for gap in gaps] == [(1, 8, None), (9, 21, "line"), (22, 32, 12)]
+
+
+@seed(7)
+@settings(max_examples=300, database=None)
+@given(st.lists(st.tuples(BETWEEN, SHAPES), max_size=6), BETWEEN, st.sampled_from(["[[gap]]", "<FILL>", "{{x}}"]))
+def test_every_marker_and_nothing_else_is_found(parts, ending, marker):
+    text, expected = "", []
+    stem = marker.rstrip("]>}")
+    for between, shape in parts:
+        written = marker if shape is None else f"{stem}:{shape}{marker.removeprefix(stem)}"
+        expected.append((len(text + between), len(text + between + written), shape))
+        text += between + written
+    assert [(gap.start, gap.end, gap.shape) for gap in find_markers(text + ending, marker)] == expected
+
+
+@seed(7)
+@settings(max_examples=300, database=None)
+@given(st.lists(st.sampled_from(["[[gap", "[", "]", "]]", ":", "line", "3", " ", "\n", "🦊"])).map("".join))
+def test_any_text_gives_whole_markers_or_a_refusal(text):
+    with suppress(InputError):
+        assert all(MARKER.fullmatch(text[gap.start : gap.end]) for gap in find_markers(text))
+
+
+def test_another_marker_leaves_the_usual_one_as_text():
+    request = parse_request("fill", {"text": "Write [[gap:wrod]] or ??? here.", "marker": "???"})
+    assert [(gap.start, gap.end) for gap in request.gaps] == [(22, 25)]
 
 
 @pytest.mark.parametrize("text", ["[[gap, 1]]", "[[gap], [1]]", "[[gap_size]]", "[[gap year]]", "[[gap] for gap in g]"])
@@ -24,7 +58,7 @@ def test_a_malformed_marker_is_refused_with_its_line(marker):
 
 
 def test_markers_are_plain_text_when_gaps_are_given():
-    request = parse_fill_request({"text": "a [[gap:wrod]] b", "gaps": [{"start": 15, "end": 16, "shape": "3"}]})
+    request = parse_request("fill", {"text": "a [[gap:wrod]] b", "gaps": [{"start": 15, "end": 16, "shape": "3"}]})
     assert request.gaps == (Gap(15, 16, 3),)
 
 
@@ -50,8 +84,14 @@ def test_markers_are_plain_text_when_gaps_are_given():
         ({"text": "a [[gap]]", "seed": "1"}, "'seed'"),
         ({"text": "a [[gap]]", "temperature": float("nan")}, "'temperature'"),
         ({"text": "a [[gap]]", "steps": 0}, "'steps'"),
+        ({"text": "a [[gap]]", "marker": " "}, "marker is empty"),
+        ({"text": "a [[gap]] [[gap]]", "words": ["owl"]}, "need one gap"),
+        ({"text": "a [[gap:3]]", "words": ["owl"]}, "free length"),
+        ({"text": "a [[gap]]", "words": ["a\nb"]}, "a word or a short phrase"),
+        ({"text": "ab", "gaps": [{"start": 0, "end": 1, "pieces": [None] * 1025}]}, "at most 1024"),
+        ({"text": "ab", "gaps": [{"start": 0, "end": 1, "pieces": ["\ud800"]}]}, "surrogate"),
     ],
 )
 def test_a_bad_request_names_its_cause(body, cause):
     with pytest.raises(InputError, match=cause):
-        parse_fill_request(body)
+        parse_request("fill", body)

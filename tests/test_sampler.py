@@ -1,6 +1,7 @@
+import re
+
 import pytest
 
-from model.canvas import WINDOW_TOKENS
 from model.frames import BROKEN, Hole, Settings
 from model.sampler import denoise
 from tests.helpers import Scripted, Watched, fill_of, gap_over, run
@@ -77,7 +78,7 @@ def test_a_long_file_is_read_no_further_than_a_short_one(tiny):
 
     ((frozen, live),) = read(200)
     assert read(40_000) == [(frozen, live)]
-    assert sum(map(len, frozen)) <= WINDOW_TOKENS + 2
+    assert sum(map(len, frozen)) <= tiny.window + 2
 
 
 def test_far_gaps_are_written_apart_and_near_ones_together(tiny):
@@ -98,6 +99,30 @@ def test_the_model_never_sees_masked_text(tiny):
 
 def test_one_seed_gives_one_result_and_other_seeds_give_others(base):
     first, again = (run(base, STORY, seed=5, temperature=1.0) for _ in range(2))
-    assert first[0] == again[0]
+    assert [frame.gaps for frame in first[0]] == [frame.gaps for frame in again[0]]
     assert first[1].edits == again[1].edits
     assert len({fill_of(base, STORY, seed=seed) for seed in (1, 2, 3)}) > 1
+
+
+def test_left_to_right_reveals_one_token_a_step(base):
+    snapshots, texts = sample(counting(base, lambda length: 0.99), (4,), from_left=True)
+    settled = [[piece.state == "settled" for piece in snapshot.holes[0]] for snapshot in snapshots[1:5]]
+    assert settled == [[position <= step for position in range(4)] for step in range(4)]
+    assert texts == ["one two three four"]
+
+
+def test_a_settled_token_knows_its_step_and_runners_up(base):
+    frames, _ = run(base, "We had [[gap:1]] for lunch.")
+    (piece,) = frames[-1].gaps[0].pieces
+    chances = [piece.p, *(other.p for other in piece.runners_up)]
+    assert piece.step == 2
+    assert len(chances) == 5
+    assert chances == sorted(chances, reverse=True)
+
+
+def test_a_part_written_fill_keeps_its_text_and_draws_the_rest(base):
+    text = "It rained. X We went home. Y"
+    gaps = [{**gap_over(text, "X"), "pieces": ["The", None, " was", None, "."]}, {**gap_over(text, "Y"), "pieces": []}]
+    frames, reply = run(base, text, gaps=gaps)
+    assert re.fullmatch(r"It rained\. The \w+ was \w+\. We went home\. ", reply.text)
+    assert {(gap.start, gap.end, len(gap.pieces)) for frame in frames for gap in frame.gaps} == {(11, 12, 5)}

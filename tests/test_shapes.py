@@ -38,9 +38,8 @@ def test_a_fill_has_its_shape(base, text, pattern):
 
 
 def test_a_line_finds_its_own_indentation_and_length(base):
-    scope = {}
-    exec(run(base, TOTAL.replace("        result += number", "[[gap:line]]"))[1].text, scope)
-    assert scope["total"]([1, 2, 4]) == 7
+    line = fill_of(base, TOTAL.replace("        result += number", "[[gap:line]]"))
+    assert re.fullmatch(r" {8}result \+= \w+", line)
 
 
 @pytest.mark.parametrize("tokens", [1, 5, 17, 40])

@@ -3,7 +3,22 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 
 const UNREACHABLE = "The Lacuna server cannot be reached; start it again, and your text will still be here.";
 
-// The body of /api/v1/health, whose 503 would put an error in the console at every poll.
+const unreachable = () => Promise.reject(new Error(UNREACHABLE));
+
+export async function post(path, body, signal) {
+  const options = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+    signal,
+  };
+  const response = await fetch(path, options).catch(unreachable);
+  if (!response.ok) throw new Error((await response.json()).error);
+  return response;
+}
+
+export const ask = async (route, body, signal) => (await post(`/page/${route}`, body, signal)).json();
+
 export async function modelStatus() {
   try {
     return await (await fetch("/page/status")).json();
@@ -13,16 +28,12 @@ export async function modelStatus() {
 }
 
 // Resolves to the reply. Aborting the signal closes the connection, which stops the run.
-export async function streamFill(request, signal, onFrame) {
-  const unreachable = () => Promise.reject(new Error(UNREACHABLE));
-  const response = await fetch("/api/v1/fill", {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ ...request, stream: true }),
-    signal,
-  }).catch(unreachable);
-  if (!response.ok) throw new Error((await response.json()).error);
-  const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
+export async function streamJob(job, request, signal, onFrame) {
+  const response = await post(`/api/v1/${job}`, { ...request, stream: true }, signal);
+  const events = response.body
+    .pipeThrough(new TextDecoderStream())
+    .pipeThrough(new EventSourceParserStream())
+    .getReader();
   for (;;) {
     const { value, done } = await events.read().catch(unreachable);
     if (done || signal.aborted) return unreachable();

@@ -1,8 +1,15 @@
 // How gaps, frames and proposals look inside the document.
+import { Facet } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
 import { button, element } from "./dom.js";
-import { accept, fills, nextAlternative, reject } from "./fills.js";
 import { gapFields, gapsOf, overlaps, unmask } from "./gaps.js";
+import { accept, chosenOf, overlay, reject, turn } from "./overlay.js";
+import { diffNodes, pieceNodes } from "./pieces.js";
+
+const LOW_SCORE = 0.4;
+
+// The function that fills one proposal again, given its id.
+export const retryHandler = Facet.define({ combine: ([handler]) => handler });
 
 class MarkerWidget extends WidgetType {
   constructor(shape) {
@@ -24,15 +31,16 @@ class MarkerWidget extends WidgetType {
   }
 }
 
-class FillWidget extends WidgetType {
-  constructor(fill, oldText) {
+// The node lives through all frames and into the review, so that nothing blinks.
+class OverlayWidget extends WidgetType {
+  constructor(gap, proposal) {
     super();
-    this.fill = fill;
-    this.oldText = oldText;
+    this.gap = gap;
+    this.proposal = proposal;
   }
 
-  eq({ fill }) {
-    return ["id", "pieces", "candidates", "choice"].every((field) => fill[field] === this.fill[field]);
+  eq({ gap, proposal }) {
+    return gap.pieces === this.gap.pieces && gap.from === this.gap.from && proposal?.id === this.proposal?.id;
   }
 
   toDOM(view) {
@@ -41,57 +49,61 @@ class FillWidget extends WidgetType {
     return node;
   }
 
-  // The node lives through all frames, so that nothing blinks.
   updateDOM(node, view) {
-    const { candidates } = this.fill;
-    node.className = candidates ? "lacuna-proposal" : "lacuna-running";
-    node.replaceChildren(...(candidates ? this.proposal(view) : this.pieces()));
+    node.className = this.proposal
+      ? `lacuna-proposal${this.gap.score < LOW_SCORE ? " lacuna-low" : ""}`
+      : "lacuna-running";
+    node.replaceChildren(...(this.proposal ? this.review(view) : pieceNodes(this.gap)));
     return true;
   }
 
-  pieces() {
-    return this.fill.pieces.map(({ text, state, p }) =>
-      element("span", { class: `lacuna-${state}`, style: `--p: ${p}` }, text || (state === "settled" ? "" : "·")),
+  review(view) {
+    const { id, candidates, choice } = this.proposal;
+    const control = (label, title, action) => button(label, title, action, { "aria-label": title });
+    const percent = `${Math.round(this.gap.score * 100)}%`;
+    const controls = element(
+      "span",
+      { class: "lacuna-controls", role: "group", "aria-label": "Review this edit" },
+      control("✓", "Accept this edit", () => accept(view, id)),
+      control("✕", "Reject this edit", () => reject(view, id)),
+      control("↻", "Retry this edit", () => view.state.facet(retryHandler)(id)),
+      candidates.length > 1
+        ? control(`${choice + 1}/${candidates.length} ›`, "Next alternative", () => turn(view, id))
+        : "",
+      element(
+        "span",
+        { class: "lacuna-score", title: "Score" },
+        this.gap.score < LOW_SCORE ? `unsure, ${percent}` : percent,
+      ),
     );
-  }
-
-  proposal(view) {
-    const { id, candidates, choice } = this.fill;
-    const { text, score } = candidates[choice];
-    const control = (label, title, command) => button(label, title, () => command(view, id), { "aria-label": title });
-    const controls = [control("✓", "Accept this fill", accept), control("✕", "Reject this fill", reject)];
-    if (candidates.length > 1) {
-      controls.push(control(`${choice + 1}/${candidates.length} ›`, "Next alternative", nextAlternative));
-    }
-    // A line break that both share is drawn once, after the controls.
-    const lineEnd = text.endsWith("\n") ? "\n" : "";
-    const oldText = lineEnd ? this.oldText.replace(/\n$/, "") : this.oldText;
-    const ownLine = this.fill.startsLine && this.fill.endsLine && oldText ? "\n" : "";
-    return [
-      ...(oldText ? [element("del", {}, oldText), ownLine] : []),
-      element("ins", { title: `Score ${score.toFixed(2)}` }, text.slice(0, text.length - lineEnd.length)),
-      element("span", { class: "lacuna-controls" }, ...controls),
-      lineEnd,
-    ];
+    const nodes = diffNodes(this.gap, id);
+    // The controls go before a closing line break, or they would push the next line's text aside.
+    const last = nodes.at(-1)?.lastElementChild ?? nodes.at(-1);
+    const lineEnd = last?.textContent.match(/\n[ \t]*$/)?.[0] ?? "";
+    if (lineEnd) last.textContent = last.textContent.slice(0, -lineEnd.length);
+    return [...nodes, controls, lineEnd];
   }
 }
 
 const MASK = Decoration.mark({ class: "lacuna-mask", attributes: { title: "Click to unmask" } });
 
-function widgetsOf(state) {
-  const shown = state.field(fills).filter((fill) => fill.pieces || fill.candidates);
-  const waiting = gapsOf(state).filter((gap) => !shown.some((fill) => overlaps(fill, gap)));
-  const replaced = (range, widget) => Decoration.replace({ widget }).range(range.from, range.to);
-  const fillWidget = (fill) => {
-    const oldText = fill.isMarker ? "" : state.sliceDoc(fill.from, fill.to);
-    const startsLine = state.doc.lineAt(fill.from).from === fill.from;
-    const endsLine = oldText.endsWith("\n") || state.doc.lineAt(fill.to).to === fill.to;
-    return replaced(fill, new FillWidget({ ...fill, startsLine, endsLine }, oldText));
-  };
+function placed({ from, to }, widget) {
+  return from === to
+    ? Decoration.widget({ widget, side: -1 }).range(from)
+    : Decoration.replace({ widget }).range(from, to);
+}
+
+function decorationsOf(state) {
+  const { frame, isReplay, proposals } = state.field(overlay);
+  const hides = (gap, range) => overlaps(gap, range) || (gap.from === range.from && gap.to === range.to);
+  const reviewed = isReplay ? [] : proposals.filter((proposal) => !frame.some((gap) => hides(gap, chosenOf(proposal))));
+  const drawn = [...frame, ...reviewed.map(chosenOf)];
+  const waiting = gapsOf(state).filter((gap) => !drawn.some((range) => overlaps(range, gap)));
   return {
     solid: [
-      ...shown.map(fillWidget),
-      ...waiting.filter((gap) => gap.isMarker).map((gap) => replaced(gap, new MarkerWidget(gap.shape))),
+      ...frame.map((gap) => placed(gap, new OverlayWidget(gap))),
+      ...reviewed.map((proposal) => placed(chosenOf(proposal), new OverlayWidget(chosenOf(proposal), proposal))),
+      ...waiting.filter((gap) => gap.isMarker).map((gap) => placed(gap, new MarkerWidget(gap.shape))),
     ],
     masks: waiting.filter((gap) => !gap.isMarker).map((gap) => MASK.range(gap.from, gap.to)),
   };
@@ -110,10 +122,12 @@ const unmaskOnClick = EditorView.domEventHandlers({
   },
 });
 
+const fields = [...gapFields, overlay];
+
 export const drawing = [
   // Outer, so that syntax highlighting does not cut a mask into pieces.
-  EditorView.outerDecorations.compute([...gapFields, fills], (state) => Decoration.set(widgetsOf(state).masks, true)),
-  EditorView.decorations.compute([...gapFields, fills], (state) => Decoration.set(widgetsOf(state).solid, true)),
-  EditorView.atomicRanges.of(({ state }) => Decoration.set(widgetsOf(state).solid, true)),
+  EditorView.outerDecorations.compute(fields, (state) => Decoration.set(decorationsOf(state).masks, true)),
+  EditorView.decorations.compute(fields, (state) => Decoration.set(decorationsOf(state).solid, true)),
+  EditorView.atomicRanges.of(({ state }) => Decoration.set(decorationsOf(state).solid, true)),
   unmaskOnClick,
 ];

@@ -20,7 +20,7 @@ function mapMask(mask, changes) {
   return mapped.from < mapped.to ? mapped : undefined;
 }
 
-const addMask = StateEffect.define({ map: mapMask });
+export const addMask = StateEffect.define({ map: mapMask });
 export const removeMask = StateEffect.define({ map: mapMask });
 
 function survivor(mask, changes) {
@@ -50,7 +50,10 @@ const undoableMasks = invertedEffects.of(({ startState, changes, effects }) => {
   changes.iterChangedRanges((from, to) => from < to && deleted.push({ from, to }));
   const disturbed = [...deleted, ...touched.map(earlier).filter(Boolean)];
   return [
-    ...added.map(earlier).filter(Boolean).map((mask) => removeMask.of(mask)),
+    ...added
+      .map(earlier)
+      .filter(Boolean)
+      .map((mask) => removeMask.of(mask)),
     ...startState
       .field(masks)
       .filter((mask) => disturbed.some((range) => overlaps(mask, range)))
@@ -82,6 +85,7 @@ const markers = StateField.define({
 });
 
 export const gapState = [masks, markers, undoableMasks];
+export const masksOf = (state) => state.field(masks);
 export const gapFields = [masks, markers];
 
 // In reading order. A mask swallows the markers under it.
@@ -116,6 +120,10 @@ export function toggleMask(view, shape) {
     return atCursor ? unmask(view, atCursor) : insertGap(view, shape);
   }
   const joined = [{ from, to }, ...gaps.filter((gap) => overlaps(gap, { from, to }))];
-  const mask = { from: Math.min(...joined.map((gap) => gap.from)), to: Math.max(...joined.map((gap) => gap.to)), shape };
+  const mask = {
+    from: Math.min(...joined.map((gap) => gap.from)),
+    to: Math.max(...joined.map((gap) => gap.to)),
+    shape,
+  };
   view.dispatch({ effects: addMask.of(mask), selection: { anchor: mask.to }, annotations: isolateHistory.of("full") });
 }

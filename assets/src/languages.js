@@ -21,6 +21,20 @@ export const SAMPLE_CHARACTERS = 8000;
 
 const stream = (mode) => StreamLanguage.define(mode);
 
+const EXTENSIONS = {
+  prose: "txt",
+  python: "py",
+  javascript: "js",
+  typescript: "ts",
+  rust: "rs",
+  kotlin: "kt",
+  csharp: "cs",
+  ruby: "rb",
+  bash: "sh",
+};
+
+export const extensionOf = (language) => EXTENSIONS[language] ?? language;
+
 export const LANGUAGES = {
   prose: { label: "Prose", support: EditorView.editorAttributes.of({ class: "lacuna-prose" }) },
   python: { label: "Python", support: [pythonLanguage, indentUnit.of("    ")] },

@@ -1,116 +1,187 @@
 // Puts the page together. editor/ui/page.py calls `mount` and `configure`.
 import { defaultKeymap, history, historyKeymap, indentWithTab, undo } from "@codemirror/commands";
 import { EditorView, drawSelection, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { ask } from "./client.js";
+import { Comparison } from "./compare.js";
 import { element } from "./dom.js";
-import { drawing } from "./drawing.js";
-import { accept, fills, nextAlternative, reject } from "./fills.js";
-import { gapState, insertGap, toggleMask } from "./gaps.js";
+import { Draft } from "./draft.js";
+import { drawing, retryHandler } from "./drawing.js";
+import { exportReplay } from "./export.js";
+import { Files, origin, originState, replaceDocument } from "./files.js";
+import { gapState, insertGap, masksOf, toggleMask } from "./gaps.js";
 import { Header } from "./header.js";
-import { SAMPLE_CHARACTERS, highlightAs, highlighting } from "./languages.js";
+import { clearHeat, heat } from "./heat.js";
+import { Inspector } from "./inspector.js";
+import { SAMPLE_CHARACTERS, extensionOf, highlightAs, highlighting } from "./languages.js";
+import { accept, nearestProposal, overlay, proposalsOf, reject, turn } from "./overlay.js";
 import { Runner } from "./runner.js";
-import { MOD, Toolbar } from "./toolbar.js";
+import { chosenEncoding, configure, fieldsFor } from "./settings.js";
+import { MOD, listenForShortcuts, shortcutSheet } from "./shortcuts.js";
+import { Timeline } from "./timeline.js";
+import { Toolbar } from "./toolbar.js";
 import "./editor.css";
+
+export { configure };
 
 const DETECT_AFTER_MILLISECONDS = 250;
 const HINT = `Select text and press ${MOD}+E to mask it, or type [[gap]]. ${MOD}+Enter fills.`;
 
-let settings = {};
-
-export function configure(steps, temperatureText, seed) {
-  const text = temperatureText?.trim();
-  // What is not a number goes as it is, for the server to explain.
-  const temperature = text ? (Number.isFinite(Number(text)) ? Number(text) : text) : undefined;
-  settings = { steps, temperature, seed: seed ?? 0 };
-}
-
-export function mount(root, { model_label: modelLabel, seed }, detectLanguage) {
-  settings = { seed };
+export function mount(root, { models, hardware, seed }) {
+  configure({ seed });
   let detected = "prose";
   let detectTimer;
-  let retries = 0;
 
-  const header = new Header(modelLabel);
+  const view = new EditorView({
+    extensions: [
+      keymap.of([indentWithTab, ...historyKeymap, ...defaultKeymap]),
+      history(),
+      lineNumbers(),
+      drawSelection(),
+      placeholder("Paste your code or prose here, or drop a file."),
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": "Document" }),
+      EditorView.updateListener.of(onUpdate),
+      retryHandler.of((id) => runner.retry(id)),
+      [highlighting, gapState, originState, overlay, heat, drawing],
+    ],
+  });
   const message = element("div", { class: "lacuna-message", role: "status" }, HINT);
+  const runner = new Runner(view, requestFields, say, onRunChange);
+  const files = new Files(view, say, () => `draft.${extensionOf(language())}`, chosenEncoding);
+  const inspector = new Inspector(view, runner, say);
+  const comparison = new Comparison(say);
+  const sheet = shortcutSheet();
 
-  function say(text, tone = "") {
-    message.textContent = text;
-    message.dataset.tone = tone;
-    toolbar.update(view.state, runner.running);
-    if (tone === "error") header.watchUntilReady();
-  }
-
-  function fill(attempt) {
-    retries = attempt;
-    if (runner.running) return;
-    runner.fill({ ...settings, seed: settings.seed + retries, language: toolbar.language.value || undefined });
-  }
-
-  async function detect() {
-    // The colours keep their language if the server is away.
-    detected = (await detectLanguage(view.state.sliceDoc(0, SAMPLE_CHARACTERS)).catch(() => null)) ?? detected;
-    toolbar.showDetected(detected);
-    actions.highlight();
-  }
-
+  const onNearest = (act) => () => {
+    const proposal = nearestProposal(view.state);
+    if (proposal) act(proposal.id);
+  };
   const actions = {
+    ...Object.fromEntries(
+      ["fill", "fix", "docstrings", "proofread", "rewrite"].map((job) => [job, () => runner.start(job)]),
+    ),
     mask: () => toggleMask(view, toolbar.shape.value || undefined),
     gap: () => insertGap(view, toolbar.shape.value),
-    fill: () => fill(0),
-    retry: () => fill(retries + 1),
     stop: () => runner.stop(),
     accept: () => accept(view),
     reject: () => reject(view),
+    retry: () => runner.retryAll(),
+    reserve: () => runner.offerReserve(),
     undo: () => undo(view),
-    highlight: () => highlightAs(view, toolbar.language.value || detected),
+    fillOrAccept: () => accept(view) || runner.start("fill"),
+    cancel: () => runner.stop() || timeline.leave() || comparison.close() || reject(view) || dismissHeat(),
+    acceptOne: onNearest((id) => accept(view, id)),
+    rejectOne: onNearest((id) => reject(view, id)),
+    retryOne: onNearest((id) => runner.retry(id)),
+    next: onNearest((id) => turn(view, id)),
+    inspect: () => inspector.open(),
+    stepBack: () => timeline.step(-1),
+    stepForward: () => timeline.step(1),
+    play: () => timeline.togglePlay(),
+    resume: () => timeline.resumeHere(),
+    compare: () => comparison.run(runner.take),
+    export: () => exportReplay(runner.take),
+    open: () => files.input.click(),
+    download: () => files.download(),
+    copy: () => files.copy(),
+    copyDiff: () => files.copyDiff(),
+    shortcuts: () => sheet.showModal(),
+    languageChosen: () => (highlightAs(view, language()), draft.saveSoon()),
+    example,
   };
   const thenFocus = (action) => () => {
     action();
     view.focus();
   };
-  const toolbar = new Toolbar(Object.fromEntries(Object.entries(actions).map(([name, run]) => [name, thenFocus(run)])));
+  const header = new Header(models, hardware, actions);
+  const toolbar = new Toolbar(
+    {
+      ...Object.fromEntries(Object.entries(actions).map(([name, run]) => [name, thenFocus(run)])),
+      languageChosen: actions.languageChosen,
+    },
+    message,
+  );
+  const timeline = new Timeline(runner, actions);
+  const draft = new Draft(view, toolbar.language, say);
 
-  function onUpdate({ state, docChanged }) {
-    toolbar.update(state, runner.running);
-    if (!docChanged) return;
-    if (message.dataset.tone === "error") say(HINT);
-    clearTimeout(detectTimer);
-    detectTimer = setTimeout(detect, DETECT_AFTER_MILLISECONDS);
+  function language() {
+    return toolbar.language.value || detected;
   }
 
-  const always = (action) => () => {
-    action();
-    return true;
-  };
-  const view = new EditorView({
-    extensions: [
-      keymap.of([
-        { key: "Mod-e", run: always(actions.mask) },
-        { key: "Mod-Enter", run: always(() => actions.accept() || actions.fill()) },
-        { key: "Escape", run: () => actions.stop() || actions.reject() },
-        { key: "Alt-]", run: (target) => nextAlternative(target) },
-        indentWithTab,
-        ...historyKeymap,
-        ...defaultKeymap,
-      ]),
-      history(),
-      lineNumbers(),
-      drawSelection(),
-      placeholder("Paste your code or prose here."),
-      EditorView.lineWrapping,
-      EditorView.contentAttributes.of({ "aria-label": "Document" }),
-      EditorView.updateListener.of(onUpdate),
-      highlighting,
-      gapState,
-      fills,
-      drawing,
-    ],
-  });
-  const runner = new Runner(view, say);
+  function requestFields(job) {
+    // Only the page knows an opened file's name, which says more than its text.
+    const known = toolbar.language.value || (view.state.field(origin)?.name ? detected : undefined);
+    return { ...fieldsFor(job), language: known, model: header.picker.value };
+  }
 
-  root.append(header.dom, toolbar.dom, view.dom, message);
-  toolbar.update(view.state, false);
-  header.watchUntilReady();
+  function say(text, tone = "") {
+    message.textContent = text;
+    message.dataset.tone = tone;
+    // A screen reader would otherwise read out every step.
+    message.setAttribute("aria-live", tone === "busy" ? "off" : "polite");
+    if (tone === "error") header.watch();
+  }
+
+  function dismissHeat() {
+    view.dispatch({ effects: clearHeat.of() });
+    return false;
+  }
+
+  function example({ text, job }) {
+    runner.stop();
+    toolbar.language.value = "";
+    replaceDocument(view, text);
+    view.focus();
+    runner.start(job);
+  }
+
+  async function detect() {
+    const sample = {
+      text: view.state.sliceDoc(0, SAMPLE_CHARACTERS).toWellFormed(),
+      name: view.state.field(origin)?.name,
+    };
+    // The colours keep their language if the server is away.
+    detected = await ask("language", sample).catch(() => detected);
+    toolbar.showDetected(detected);
+    highlightAs(view, language());
+  }
+
+  function onRunChange() {
+    if (runner.running && !runner.take.frames.length) {
+      comparison.close();
+      header.watch(() => runner.running && !runner.take.frames.length);
+    }
+    timeline.reset();
+    toolbar.update(view.state, runner);
+  }
+
+  function onUpdate({ state, startState, docChanged }) {
+    toolbar.update(state, runner);
+    inspector.closeIfStale();
+    if (docChanged || masksOf(state) !== masksOf(startState)) draft.saveSoon();
+    const isReviewOver = proposalsOf(startState).length && !proposalsOf(state).length && !runner.running;
+    if (isReviewOver || (docChanged && message.dataset.tone === "error")) say(HINT);
+    if (!docChanged) return;
+    timeline.reset();
+    clearTimeout(detectTimer);
+    detectTimer = setTimeout(detect, state.field(origin) === startState.field(origin) ? DETECT_AFTER_MILLISECONDS : 0);
+  }
+
+  root.append(
+    header.dom,
+    toolbar.above,
+    view.dom,
+    toolbar.below,
+    comparison.dom,
+    timeline.dom,
+    inspector.dom,
+    sheet,
+    files.input,
+  );
+  files.acceptDropsOn(document.body);
+  listenForShortcuts(actions);
+  draft.restore();
+  toolbar.update(view.state, runner);
+  header.watch();
   view.focus();
-  // The text lives only in this page.
-  addEventListener("beforeunload", (event) => view.state.doc.length && event.preventDefault());
 }

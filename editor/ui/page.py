@@ -1,20 +1,22 @@
 """The Gradio page. The editor inside it (assets/src) streams its fills from /api/v1, like any other client."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import gradio as gr
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from editor.languages import detect_language
-from editor.request import VARIATION_TEMPERATURE
+from editor.request import USUAL_STRENGTH, VARIATION_TEMPERATURE
 from model.frames import Settings
 
 _BUNDLE = Path(__file__).parents[2] / "assets" / "bundle"
+_QUALITIES = [("Fast", 4), ("Balanced", Settings.steps), ("Thorough", 32)]
 
 
-def mount_page(app: FastAPI, model_label: str, seed: int) -> None:
+def mount_page(app: FastAPI, models: Sequence[str], hardware: str, seed: int) -> None:
     app.mount("/bundle", StaticFiles(directory=_BUNDLE))
     # System fonts, so that the page asks no other host for anything.
     theme = gr.themes.Base(
@@ -25,11 +27,12 @@ def mount_page(app: FastAPI, model_label: str, seed: int) -> None:
     )
     gr.mount_gradio_app(
         app,
-        _blocks(model_label, seed),
-        path="",
+        _blocks(models, hardware, seed),
+        path="/",
         theme=theme,
         css_paths=_BUNDLE / "editor.css",
         favicon_path=str(_BUNDLE / "icon.svg"),
+        pwa=True,
         footer_links=[],
         run_history=False,
         enable_monitoring=False,
@@ -39,11 +42,7 @@ def mount_page(app: FastAPI, model_label: str, seed: int) -> None:
     )
 
 
-def language_of(text: str) -> str:
-    return detect_language(text)
-
-
-def _blocks(model_label: str, seed: int) -> gr.Blocks:
+def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
     version = hashlib.sha256((_BUNDLE / "editor.js").read_bytes()).hexdigest()[:12]
     blocks = gr.Blocks(title="Lacuna", analytics_enabled=False, fill_width=True)
     with blocks:
@@ -51,24 +50,41 @@ def _blocks(model_label: str, seed: int) -> gr.Blocks:
             # Constant, because a new rendering would remove the editor.
             html_template='<div class="lacuna"></div>',
             head=f'<script src="/bundle/editor.js?v={version}"></script>',
-            js_on_load="Lacuna.mount(element.querySelector('.lacuna'), props, server.language_of)",
-            server_functions=[language_of],
+            js_on_load="Lacuna.mount(element.querySelector('.lacuna'), props)",
             apply_default_css=False,
-            model_label=model_label,
+            padding=False,
+            models=list(models),
+            hardware=hardware,
             seed=seed,
         )
-        with gr.Accordion("Sampler settings", open=False), gr.Row():
-            settings = [
-                gr.Slider(
-                    1, 32, Settings.steps, step=1, label="Steps", info="The most for one block. Fewer is faster."
-                ),
-                gr.Textbox(
-                    label="Temperature",
-                    placeholder="automatic",
-                    info=f"From 0 to 2. Automatic is 0 for seed 0, else {VARIATION_TEMPERATURE}.",
-                    max_lines=1,
-                ),
-                gr.Number(seed, label="Seed", precision=0, info="One seed gives one result."),
-            ]
-        gr.on(fn=None, inputs=settings, js="(...values) => { Lacuna.configure(...values) }")
+        with gr.Row():
+            with gr.Column():
+                quality = gr.Radio(_QUALITIES, value=Settings.steps, label="Quality", container=False)
+                with gr.Accordion("Sampler settings", open=False):
+                    controls = _sampler_controls(seed)
+            with gr.Column(), gr.Accordion("Job options", open=False):
+                controls |= _job_controls()
+        quality.input(None, quality, controls["steps"], js="(steps) => { Lacuna.configure({ steps }); return steps }")
+        for name, control in controls.items():
+            control.change(None, control, js=f"({name}) => {{ Lacuna.configure({{ {name} }}) }}")
     return blocks
+
+
+def _sampler_controls(seed: int) -> dict[str, Any]:
+    automatic = f"From 0 to 2. Automatic is 0 for seed 0, else {VARIATION_TEMPERATURE}."
+    return {
+        "steps": gr.Slider(1, 32, Settings.steps, step=1, label="Steps", info="The most for one block."),
+        "temperature": gr.Textbox(label="Temperature", placeholder="automatic", info=automatic, max_lines=1),
+        "seed": gr.Number(seed, label="Seed", precision=0, info="One seed gives one result."),
+    }
+
+
+def _job_controls() -> dict[str, Any]:
+    styles = [("As in the file", ""), ("Google", "google"), ("NumPy", "numpy"), ("Sphinx", "sphinx")]
+    return {
+        "words": gr.Textbox(label="Words to include", info="For Fill, with one gap. Commas part them.", max_lines=1),
+        "traceback": gr.Textbox(label="Traceback", info="For Fix bugs. It narrows the search.", lines=2, max_lines=8),
+        "style": gr.Radio(styles, value="", label="Python docstring style"),
+        "strength": gr.Slider(0.05, 1, USUAL_STRENGTH, step=0.05, label="Rewrite strength"),
+        "encoding": gr.Textbox(label="Encoding", placeholder="detected", info="Of the next file opened.", max_lines=1),
+    }

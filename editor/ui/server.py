@@ -5,18 +5,27 @@ import socket
 import uvicorn
 from fastapi import FastAPI
 
-from editor.api import api_router
+from editor.api.jobs import jobs_router
+from editor.api.llama import llama_router
+from editor.api.openai import openai_router
+from editor.api.transport import error_response
 from editor.engine import Engine
 from editor.ui.address import is_loopback
 from editor.ui.guard import Guard
 from editor.ui.page import mount_page
+from editor.ui.routes import page_router
+from model.errors import LacunaError
 
 
-def build_server(engine: Engine, listener: socket.socket, model_label: str, seed: int = 0) -> uvicorn.Server:
+def build_server(
+    engine: Engine, listener: socket.socket, hardware: str, seed: int = 0, token: str | None = None
+) -> uvicorn.Server:
     # FastAPI's documentation pages would load scripts from a CDN.
-    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
-    app.include_router(api_router(engine, seed))
-    app.get("/page/status")(lambda: engine.status)
-    mount_page(app, model_label, seed)
-    guarded = Guard(app, loopback_only=is_loopback(listener.getsockname()[0]))
-    return uvicorn.Server(uvicorn.Config(guarded, log_level="error", access_log=False, timeout_graceful_shutdown=1))
+    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None, exception_handlers={LacunaError: error_response})
+    for router in (jobs_router, llama_router, openai_router):
+        app.include_router(router(engine, seed))
+    app.include_router(page_router(engine))
+    mount_page(app, engine.models, hardware, seed)
+    guarded = Guard(app, loopback_only=is_loopback(listener.getsockname()[0]), token=token)
+    config = uvicorn.Config(guarded, ws="none", log_level="error", access_log=False, timeout_graceful_shutdown=1)
+    return uvicorn.Server(config)

@@ -9,15 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 from pathlib import Path
-from typing import Any
 
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
-from transformers import ModernBertForMaskedLM
 
 from model.denoiser import Query
-from model.linear import prepack_linear_layers
+from model.families.masked import load_masked_network
+from model.hardware import Hardware
 from model.vocabulary import Tokens, Vocabulary
 
 # Packed queries attend to each other under a mask, at a cost that is quadratic in the pack's size.
@@ -28,17 +27,12 @@ _Rotation = tuple[Tensor, Tensor]  # cosines and sines, each [tokens, head_size]
 
 
 class ModernBert:
-    def __init__(self, folder: Path, device: torch.device) -> None:
-        loaded: Any = ModernBertForMaskedLM.from_pretrained(
-            folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True
-        )
-        network, report = loaded
-        if report["missing_keys"]:
-            raise ValueError("its weights lack parts of a masked language model")
-        self.network = network.to(device).eval().requires_grad_(False)
-        self.device = device
-        if device.type == "cpu":
-            prepack_linear_layers(network)
+    window = 640
+
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        self.network = network = load_masked_network(folder, hardware)
+        self.device = hardware.device
+        hardware.prepare(network)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         mask, begin, end = (tokenizer.token_to_id(name) for name in ("[MASK]", "[CLS]", "[SEP]"))
         if mask is None or begin is None or end is None:

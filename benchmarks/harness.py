@@ -1,0 +1,75 @@
+"""What the benchmarks share: options, data files, and a log from which a run resumes."""
+
+import argparse
+import gzip
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from editor.cli.arguments import DEFAULT_MODEL
+from editor.events import Frame, Reply
+from editor.jobs.catalog import run_job
+from editor.request import Request
+from model.denoiser import Denoiser
+from model.loading import choose
+
+Row = dict[str, Any]
+
+
+def read_rows(path: Path) -> list[Row]:
+    with gzip.open(path, "rt", encoding="utf-8") if path.suffix == ".gz" else path.open(encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def options(description: str | None, rows: int, *, takes_data: bool = True) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    if takes_data:
+        parser.add_argument("data", type=Path)
+    parser.add_argument("--rows", type=int, default=rows)
+    parser.add_argument("--skip", type=int, default=0, help="rows to pass over first")
+    parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--precision", default="auto")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--log", type=Path, help="keeps each result; a run of the same code resumes from it")
+    return parser
+
+
+class Bench:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        logged = read_rows(arguments.log) if arguments.log and arguments.log.exists() else []
+        self._known = {tuple(result["key"]): result for result in logged}
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return read_rows(self.arguments.data)[self.arguments.skip :][: self.arguments.rows]
+
+    @cached_property
+    def denoiser(self) -> Denoiser:
+        arguments = self.arguments
+        return choose(arguments.model, None, arguments.device, arguments.precision).load(lambda *_: None)
+
+    def run(self, request: Request, **settings: Any) -> tuple[list[Frame], Reply]:
+        """As any caller would, but `settings` override the sampler's."""
+        *frames, reply = run_job(replace(request, settings=replace(request.settings, **settings)), self.denoiser)
+        assert isinstance(reply, Reply)
+        return [frame for frame in frames if isinstance(frame, Frame)], reply
+
+    def result(self, attempt: Callable[..., Row], name: str, *details: Any) -> Row:
+        """`attempt(self, *details)`, or what the log holds under that name."""
+        key = (self.arguments.model, self.arguments.precision, self.arguments.seed, name)
+        if key not in self._known:
+            self._known[key] = {"key": key, **attempt(self, *details)}
+            if self.arguments.log:
+                with self.arguments.log.open("a", encoding="utf-8") as log:
+                    print(json.dumps(self._known[key]), file=log)
+        return self._known[key]
+
+
+def share(results: list[Row], field: str) -> str:
+    count = sum(bool(result[field]) for result in results)
+    return f"{count}/{len(results)} = {count / len(results):.1%}"

@@ -1,0 +1,55 @@
+"""Story Cloze: the third of five sentences by ROUGE-L, and paragraphs in place of the middle three.
+
+python -m benchmarks.stories stories.jsonl.gz
+"""
+
+import re
+from statistics import fmean
+
+from rapidfuzz import fuzz
+
+from benchmarks.harness import Bench, Row, options, share
+from benchmarks.scores import rouge_l, runs_of, words_in
+from editor.request import parse_request
+
+_COPY_LIKENESS = 90
+
+
+def main() -> None:
+    parser = options(__doc__, rows=100)
+    parser.add_argument("--paragraphs", type=int, default=20)
+    bench = Bench(parser.parse_args())
+    stories = [row["sentences"] for row in bench.rows]
+    sentences = [bench.result(_sentence, f"sentence {story[0]}", story) for story in stories]
+    print(f"ROUGE-L                         {fmean(result['rouge'] for result in sentences):.1f}")
+    print(f"copies of a neighbour           {share(sentences, 'is_copy')}", flush=True)
+    paragraphs = [
+        bench.result(_paragraph, f"paragraph {story[0]}", story) for story in stories[: bench.arguments.paragraphs]
+    ]
+    if paragraphs:
+        print(f"paragraphs of three sentences   {share(paragraphs, 'is_long_enough')}")
+        print(f"paragraphs that repeat 4 words  {share(paragraphs, 'repeats')}")
+        print(*(result["story"] for result in paragraphs[:5]), sep="\n")
+
+
+def _filled(bench: Bench, text: str) -> str:
+    return bench.run(parse_request("fill", {"text": text, "seed": bench.arguments.seed}))[1].edits[0].text
+
+
+def _sentence(bench: Bench, story: list[str]) -> Row:
+    fill = _filled(bench, " ".join([*story[:2], "[[gap:sentence]]", *story[3:]]))
+    likeness = max(fuzz.ratio(words_in(fill), words_in(other)) for other in story[:2] + story[3:])
+    return {"fill": fill, "rouge": rouge_l(fill, story[2]), "is_copy": likeness >= _COPY_LIKENESS}
+
+
+def _paragraph(bench: Bench, story: list[str]) -> Row:
+    fill = _filled(bench, f"{story[0]} [[gap:paragraph]] {story[4]}")
+    return {
+        "story": f"{story[0]} [{fill}] {story[4]}",
+        "is_long_enough": len(re.findall(r"[.!?](?:\s|\Z)", fill)) >= 3,
+        "repeats": max(runs_of(words_in(fill), 4).values(), default=0) > 1,
+    }
+
+
+if __name__ == "__main__":
+    main()

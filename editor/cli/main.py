@@ -1,0 +1,30 @@
+"""The entry point. Torch and Gradio are imported late, so that help and mistakes answer at once."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from editor.cli.arguments import parse_arguments
+from editor.cli.batch import Batch, status_of
+from editor.cli.serve import serve
+from editor.cli.terminal import Terminal
+from model.errors import LacunaError
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    terminal = Terminal()
+    try:
+        arguments = parse_arguments(sys.argv[1:] if words is None else words)
+        if arguments.command != "serve":
+            return Batch(arguments, terminal).run()
+        serve(arguments, terminal)
+    except LacunaError as error:
+        terminal.say(f"lacuna: {error}")
+        return status_of(error)
+    except KeyboardInterrupt:
+        terminal.say("lacuna: Stopped.")
+        return 1
+    return 0

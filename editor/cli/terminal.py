@@ -1,0 +1,103 @@
+"""Progress on standard error: live frames on a terminal, plain lines anywhere else."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.text import Text
+
+from editor.events import Frame, GapState, Reply
+from editor.layout import LINE_END
+from editor.request import Request
+
+_PHASES = {
+    "context": "reading the context",
+    "lengths": "trying lengths",
+    "denoise": "denoising",
+    "check": "checking",
+    "scan": "reading",
+    "compare": "comparing versions",
+    "done": "done",
+}
+_STYLES = {"noise": "dim italic", "settled": "bold green", "remasked": "strike red"}
+_LINES_AROUND = 3
+_CHARACTERS_AROUND = 400
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._last_report: tuple[str, int | None] | None = None
+
+    def say(self, message: str) -> None:
+        self._console.print(_printable(message).encode(errors="backslashreplace").decode())
+
+    def report(self, message: str, progress: float | None) -> None:
+        """One line for each stage of loading, and one for each tenth of a download."""
+        tenths = None if progress is None else int(progress * 10)
+        if (message, tenths) != self._last_report:
+            self._last_report = (message, tenths)
+            self.say(message if tenths is None else f"{message}: {tenths * 10}%")
+
+    def conclude(self, request: Request, reply: Reply) -> None:
+        for note in reply.notes or ():
+            self.say(note)
+        for found in reply.suggestions or ():
+            self.say(f"  {found.score:.2f}  {_with_suggestion(request.text, found.start, found.end, found.text)}")
+        edits, stats = len(reply.edits), reply.stats
+        self.say(f"{edits} edit{'s' * (edits != 1)} in {stats.steps} steps, {stats.seconds:.1f} s.")
+
+    def _say_progress(self, frame: Frame) -> None:
+        if frame.progress:
+            self.report("Working", frame.progress)
+
+    @contextmanager
+    def frames(self, text: str) -> Iterator[Callable[[Frame], None]]:
+        """Gives the function that draws a frame. The drawing is wiped at the end."""
+        if not self._console.is_interactive:
+            yield self._say_progress
+            return
+        self._console.soft_wrap = False
+        try:
+            with Live(console=self._console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+                yield lambda frame: live.update(_drawing(text, frame), refresh=True)
+        finally:
+            self._console.soft_wrap = True
+
+
+def _with_suggestion(text: str, start: int, end: int, new: str) -> str:
+    *earlier, before = LINE_END.split(text[:start])
+    after = "" if text[start:end].endswith(("\r", "\n")) else LINE_END.split(text[end:], maxsplit=1)[0]
+    return f"line {len(earlier) + 1}: {(before + new + after).strip()[:_CHARACTERS_AROUND] or '(removed)'}"
+
+
+def _drawing(text: str, frame: Frame) -> Group:
+    progress = "" if frame.progress is None else f" ({frame.progress:.0%})"
+    heading = Text(f"step {frame.step}: {_PHASES[frame.phase]}{progress}", "cyan")
+    if not frame.gaps:
+        return Group(heading)
+    first, last = frame.gaps[0], frame.gaps[-1]
+    before = text[max(0, first.start - _CHARACTERS_AROUND) : first.start].split("\n")[-_LINES_AROUND - 1 :]
+    after = text[last.end : last.end + _CHARACTERS_AROUND].split("\n")[: _LINES_AROUND + 1]
+    body = Text(_printable("\n".join(before)), tab_size=4)
+    position = first.start
+    for gap in frame.gaps:
+        body.append(_printable(text[position : gap.start]))
+        body.append(_gap_drawing(gap))
+        position = gap.end
+    body.append(_printable("\n".join(after)))
+    return Group(heading, body)
+
+
+def _gap_drawing(gap: GapState) -> Text:
+    return Text.assemble(
+        *((_printable(piece.text) or "░" * (piece.state != "settled"), _STYLES[piece.state]) for piece in gap.pieces)
+    )
+
+
+def _printable(text: str) -> str:
+    """A document's escape sequences must not drive the terminal."""
+    return _CONTROLS.sub("", text)

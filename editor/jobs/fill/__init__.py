@@ -1,0 +1,1 @@
+"""Fills the gaps that the user chose."""

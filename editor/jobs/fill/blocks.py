@@ -1,0 +1,207 @@
+"""Cuts a gap into blocks that are short enough to denoise, and says what tokens each may hold."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+
+from editor.jobs.fill.shapes import LONGEST_BLOCK, Place, Plan
+from editor.languages import PROSE
+from editor.layout import indent_width
+from model.frames import CODE_SPAN, LINE, PHRASE, SENTENCE, Hole, Part, Unwritten
+
+_WORD_LENGTHS = (1, 2, 3)
+_PHRASE_LENGTHS = (1, 2, 3, 4, 5)
+_SPAN_LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12)
+_LINE_LENGTHS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14)
+_SENTENCE_LENGTHS = (6, 7, 8, 9, 10, 12, 14)
+_MOST_LINES = 12
+_LONGEST_SPACE_TOKEN = 24
+
+# Spare masks turn into white space unless it is banned.
+_VISIBLE = r" ?\S+"
+_VISIBLE_OR_BREAK = r" ?\S+|\n| {2,}"
+_VISIBLE_OR_NOTHING = r" ?\S*"  # at an edge, a token may be only the frozen one that it merges with
+_WORD = r"(?:[^\W\d_]|[\udc80-\udcff])+"
+# With full stops banned, spare masks turn into a second sentence after a comma.
+_NOT_AN_OPENER = r"(?! ?(?:She|He|It|We|You|They|The|This|That|There|Then|But|And|Her|His|My|So|When|As|In|A)\Z)"
+_PROSE_WORD = rf" ?(?:{_WORD}|\d+)|['’]\w+"
+_IN_PROSE = rf"{_NOT_AN_OPENER}(?:{_PROSE_WORD}| ?[,;:—–-]|['’])"
+_FULL_STOP = r"[.!?。！？]"
+
+
+@dataclass(frozen=True)
+class Block:
+    hole: Hole
+    lead: str = ""  # written before and after the model's text
+    trail: str = ""
+    upcoming: tuple[Part, ...] = ()  # stands for the gap's later blocks
+    is_optional: bool = False  # dropped, which ends the gap, unless it is convincing
+    may_open_body: bool = False  # the gap can go on, so `if x:` is no error yet
+
+
+def next_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:
+    """`place` is where the next block would start: after those already written."""
+    block = _free_block(plan, place, written)
+    if block is None or not plan.words:
+        return block
+    # Each block takes its share of the words, in order.
+    blocks = plan.count or 1
+    start, end = (ceil(len(plan.words) * index / blocks) for index in (len(written), len(written) + 1))
+    return replace(block, hole=replace(block.hole, pins=plan.words[start:end]))
+
+
+def _free_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:
+    number = len(written)
+    match plan.kind:
+        case "tokens":
+            return _counted_block(plan.count or 1, place, number)
+        case "paragraph":
+            return _sentence(place, is_last=number + 1 == plan.count) if number < (plan.count or 0) else None
+        case "block":
+            return _line_of_block(plan, place, written)
+    if written:
+        return None
+    if plan.kind == "sentence":
+        block = _sentence(place, is_last=True)
+    else:
+        block = Block({"word": _word, "line": _line, "span": _span}[plan.kind](place))
+    return replace(block, hole=_near_former(block.hole, plan))
+
+
+def _near_former(hole: Hole, plan: Plan) -> Hole:
+    """In prose, the masked text is the best sign of how much the user wants."""
+    if hole.avoids_copies and plan.kind != "word" and plan.former_tokens > 3:
+        usual = min(plan.former_tokens, LONGEST_BLOCK)
+        hole = replace(hole, lengths=tuple(range(max(3, usual - 3), usual + 3)))
+    return replace(hole, former=plan.former)
+
+
+def _word(place: Place) -> Hole:
+    is_prose = place.language == PROSE
+    letters = _WORD if is_prose else r"[\w\udc80-\udcff]+"
+    joins_before, joins_after = re.search(r"\w\Z", place.line_before), re.match(r"\w", place.after)
+    space = " ?" if re.search(r"[^\s(\[\"“]\Z", place.line_before) and not joins_after and is_prose else ""
+    return Hole(
+        _WORD_LENGTHS if is_prose else (*_WORD_LENGTHS, 4, 5),
+        first=f"{space}(?:{letters}){'?' * bool(joins_before)}",
+        inner=letters,
+        last=f"{space}(?:{letters}){'?' * bool(joins_after)}",
+        merges_before=r" | ?\w+",
+        merges_after=r"\w+",
+        length_weight=PHRASE,
+    )
+
+
+def _span(place: Place) -> Hole:
+    if place.language != PROSE:
+        return Hole(
+            _SPAN_LENGTHS,
+            first=r" *\S*" if not place.line_before.strip() else _VISIBLE_OR_NOTHING,
+            inner=_VISIBLE,
+            last=_VISIBLE_OR_NOTHING + " ?" * bool(re.match(r"\S", place.after)),
+            merges_before=r" +| ?\S+",
+            merges_after=r"\S+| {2,}",
+            inner_if_stuck=_VISIBLE_OR_BREAK,
+            length_weight=CODE_SPAN,
+        )
+    joins_before, joins_after = re.search(r"\w\Z", place.line_before), re.match(r"\w", place.after)
+    before_punctuation = re.match(r"[.,;:!?]", place.after)
+    last = _PROSE_WORD if before_punctuation else f"{_PROSE_WORD}|{_FULL_STOP if place.ends_sentence else _IN_PROSE}"
+    return Hole(
+        _PHRASE_LENGTHS,
+        first=(_IN_PROSE if joins_before else _PROSE_WORD) + "|" * bool(joins_before) + r"|\w* " * bool(joins_after),
+        inner=_IN_PROSE,
+        last=last + r"|\w* ?" * bool(joins_after),
+        merges_before=r" | ?\w+",
+        merges_after=r"\w+",
+        avoids_copies=True,
+        length_weight=PHRASE,
+    )
+
+
+def _line(place: Place) -> Hole:
+    hole = Hole(_LINE_LENGTHS, _VISIBLE, _VISIBLE, _VISIBLE, avoids_copies=place.language == PROSE)
+    if place.line_before.strip():
+        return replace(_span(place), lengths=(1, *_LINE_LENGTHS), inner_if_stuck="", length_weight=LINE)
+    if place.line_before:
+        return replace(hole, lengths=tuple(length - 1 for length in _LINE_LENGTHS), first=r"\S+")
+    widths = _indent_widths(place)
+    first = "|".join(r"\S+" if width == 0 else r" \S+" if width == 1 else " " * width for width in widths)
+    if min(widths) > _LONGEST_SPACE_TOKEN:
+        first = " " * _LONGEST_SPACE_TOKEN
+    inner = f"{_VISIBLE}| {{2,}}" if max(widths) > _LONGEST_SPACE_TOKEN else _VISIBLE
+    return replace(hole, first=first, inner=inner)
+
+
+def _indent_widths(place: Place) -> list[int]:
+    """The levels at which a line could start: those in use, and one deeper than the line above."""
+    above = [line for line in place.before.split("\n") if line.strip()]
+    below = [line for line in place.after.split("\n")[1:] if line.strip()]
+    used = {indent_width(line) for line in above + below}
+    if not above or place.language == PROSE:
+        return sorted(used or {0})
+    depth = indent_width(above[-1])
+    unit = 2 if {depth - 2, depth + 2} & used or depth % 4 == 2 else 4
+    next_depth = {indent_width(line) for line in below[:1]}
+    if place.language == "python" and re.fullmatch(r"[^#]*:\s*", above[-1]):
+        return sorted({depth + unit, depth + 4} | {width for width in next_depth if width > depth})
+    return sorted({width for width in used if width <= depth} | {0, depth + unit} | next_depth)
+
+
+def _line_of_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:
+    number = len(written)
+    must_go_on = bool(written) and _opens_body(written[-1], place)
+    if number >= (plan.count or _MOST_LINES) + must_go_on:
+        return None
+    lead = "\n" if written else ""
+    hole = _line(place.after_writing(lead))
+    if plan.count is None:
+        return Block(hole, lead, is_optional=bool(written) and not must_go_on, may_open_body=number + 1 < _MOST_LINES)
+    if number + 1 < plan.count:
+        return Block(hole, lead, upcoming=("\n", Unwritten(8)), may_open_body=True)
+    return Block(_near_former(hole, plan), lead)
+
+
+def with_stub_body(line: str, place: Place) -> str:
+    """Lets a line that opens a body parse before the body is written."""
+    if not _opens_body(line, place):
+        return line
+    return f"{line} ..." if line.endswith(":") else f"{line}}}"
+
+
+def _opens_body(line: str, place: Place) -> bool:
+    """Whether a line starts a body that the text after the gap does not supply."""
+    following = next((text for text in place.after.split("\n")[1:] if text.strip()), "")
+    return line.endswith((":", "{")) and indent_width(following) <= indent_width(line.lstrip("\n"))
+
+
+def _sentence(place: Place, *, is_last: bool) -> Block:
+    lead = " " if re.search(r"[^\s\"“(]\Z", place.line_before) else ""
+    is_closed = is_last and re.match(_FULL_STOP, place.after)
+    hole = Hole(
+        _SENTENCE_LENGTHS if place.starts_sentence else _SPAN_LENGTHS[1:-1],
+        first=r"(?![a-z])" + _WORD if place.starts_sentence else _PROSE_WORD,
+        inner=_IN_PROSE,
+        last=_PROSE_WORD if is_closed else _FULL_STOP,
+        avoids_copies=True,
+        length_weight=SENTENCE if place.starts_sentence else LINE,
+    )
+    space = " " if re.match(r"\w", place.after) else ""
+    if is_last:
+        return Block(hole, lead, trail=space)
+    return Block(hole, lead, upcoming=(Unwritten(8), "" if re.match(_FULL_STOP, place.after) else f".{space}"))
+
+
+def _counted_block(tokens: int, place: Place, number: int) -> Block | None:
+    blocks = ceil(tokens / LONGEST_BLOCK)
+    if number == blocks:
+        return None
+    start, end = (tokens * index // blocks for index in (number, number + 1))
+    is_prose = place.language == PROSE
+    inner = f"{_PROSE_WORD}|{_IN_PROSE}|{_FULL_STOP}" if is_prose else _VISIBLE_OR_BREAK if blocks > 1 else _VISIBLE
+    first = inner if place.line_before.strip() or tokens == 1 else _line(place).first
+    hole = Hole((end - start,), first, inner, inner if is_prose else _VISIBLE, avoids_copies=is_prose or blocks > 1)
+    # Merging with a space that an earlier block wrote would lose a token.
+    hole = replace(hole, merges_before="") if number else hole
+    return Block(hole, upcoming=(Unwritten(min(tokens - end, 6)),) if end < tokens else ())

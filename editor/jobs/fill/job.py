@@ -1,0 +1,98 @@
+"""Works group by group, and block by block within a group."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from editor.events import Frame, GapState, Pieces, text_of
+from editor.jobs.fill.blocks import Block, with_stub_body
+from editor.jobs.fill.draft import Draft
+from editor.jobs.fill.judge import document_penalty, earns_its_place, fill_penalty
+from editor.jobs.fill.templates import Expansion
+from editor.jobs.fill.window import Window
+from editor.jobs.run import Events, Run
+from editor.jobs.tongue import note_other_language
+from editor.languages import PROSE
+from model.frames import Outcome
+
+_NEAR_CHARACTERS = 300
+_LARGEST_GROUP = 4
+
+
+def fill(run: Run) -> Events:
+    request = run.request
+    if request.language == PROSE:
+        note_other_language(run, request.gaps[0].start)
+    expansion = Expansion(request.text, request.gaps)
+    drafts = [Draft(gap, expansion.text[gap.start : gap.end]) for gap in expansion.gaps]
+    groups = _groups(drafts)
+    for number, group in enumerate(groups):
+        run.progress = round(number / len(groups), 3) if len(groups) > 1 else None
+        for frame in _write(run, Window(expansion.text, request.language, drafts, group), group):
+            yield replace(frame, gaps=expansion.states(frame.gaps))
+    yield run.reply(expansion.edits([edit for draft in drafts if (edit := draft.edit())]))
+
+
+def _write(run: Run, window: Window, group: Sequence[Draft]) -> Iterator[Frame]:
+    language = run.request.language
+    for draft in group:
+        draft.begin(window.place(draft), window.layout, run.count_tokens)
+    earlier_tokens = run.tokens
+    while blocks := _next_blocks(window, group):
+        judge = partial(_penalty, window, blocks, language)
+        outcomes = yield from run.denoise(
+            [run.request.preamble, *window.parts(blocks)], judge, partial(_states, group, blocks)
+        )
+        _keep(outcomes, window, blocks, language)
+        run.tokens = earlier_tokens + sum(draft.tokens for draft in group)
+    yield run.frame("done", (draft.state() for draft in group))
+
+
+def _states(group: Sequence[Draft], blocks: Mapping[Draft, Block], holes: Sequence[Pieces]) -> list[GapState]:
+    pieces = dict(zip(blocks, holes, strict=True))
+    return [draft.state(blocks.get(draft), pieces.get(draft, ())) for draft in group]
+
+
+def _groups(drafts: Sequence[Draft]) -> list[list[Draft]]:
+    """Gaps near each other share a canvas, so that they agree. Later groups see the earlier ones' fills."""
+    groups: list[list[Draft]] = []
+    for draft in drafts:
+        if groups and len(groups[-1]) < _LARGEST_GROUP and draft.gap.start - groups[-1][-1].gap.end <= _NEAR_CHARACTERS:
+            groups[-1].append(draft)
+        else:
+            groups.append([draft])
+    return groups
+
+
+def _next_blocks(window: Window, group: Sequence[Draft]) -> dict[Draft, Block]:
+    blocks = {}
+    for draft in group:
+        if not draft.is_done and (block := draft.next_block(window.place(draft))):
+            blocks[draft] = block
+        else:
+            draft.is_done = True
+    return blocks
+
+
+def _penalty(window: Window, blocks: Mapping[Draft, Block], language: str, texts: tuple[str, ...]) -> float:
+    penalty = 0.0
+    whole_texts = {}
+    for (draft, block), text in zip(blocks.items(), texts, strict=True):
+        place = draft.inside(window.place(draft))
+        penalty += fill_penalty(text, place.after_writing(block.lead))
+        closed = with_stub_body(text, place) if block.may_open_body else text
+        whole_texts[draft] = draft.written + block.lead + closed + block.trail + draft.trail
+    return penalty + document_penalty(window.excerpt(whole_texts), language)
+
+
+def _keep(outcomes: Sequence[Outcome], window: Window, blocks: Mapping[Draft, Block], language: str) -> None:
+    for hole, (draft, block) in enumerate(blocks.items()):
+        ranked = [(outcome.holes[hole], outcome.scores[hole]) for outcome in outcomes]
+        if block.is_optional:
+            line, score = text_of(ranked[0][0]), ranked[0][1]
+            without = document_penalty(window.excerpt({draft: draft.stand_in}), language)
+            gain = without - _penalty(window, {draft: block}, language, (line,))
+            if not earns_its_place(line, score, gain, draft.inside(window.place(draft))):
+                draft.is_done = True
+                continue
+        draft.add(block, ranked)

@@ -1,0 +1,61 @@
+"""What counts against a candidate, beyond how unlikely the model finds it.
+
+Penalties are in the unit of the sampler's ranking: nats for each token.
+"""
+
+import re
+
+from rapidfuzz import fuzz
+
+from editor.jobs.fill.shapes import Place
+from editor.languages import PROSE
+from editor.syntax import problems_in, unmatched_brackets
+from model.frames import BROKEN
+
+_NAME_PROBLEM = 0.8
+_CONVINCING_SCORE = 0.9
+_EMPTY = 3 * BROKEN  # closing a gap with nothing always reads well
+_FILLER = 0.8
+_COPIED_SENTENCE = 1.0
+_NEIGHBOUR_CHARACTERS = 400
+
+
+def document_penalty(text: str, language: str) -> float:
+    if language == PROSE:
+        return 0.0
+    problems = problems_in(text, language)
+    return (BROKEN + 0.1 * problems.syntax if problems.syntax else 0.0) + _NAME_PROBLEM * problems.names
+
+
+def fill_penalty(fill: str, place: Place) -> float:
+    if not fill.strip():
+        return _EMPTY
+    return _prose_penalty(fill, place) if place.language == PROSE else _code_penalty(fill, place)
+
+
+def earns_its_place(line: str, score: float, gain: float, place: Place) -> bool:
+    """Whether a block should go on with this line, which lowers the document's penalty by `gain`."""
+    nearby = (place.before[-_NEIGHBOUR_CHARACTERS:] + place.after[:_NEIGHBOUR_CHARACTERS]).split("\n")
+    is_new = line.strip() not in map(str.strip, nearby)
+    return gain > 0 or (gain == 0 and is_new and score >= _CONVINCING_SCORE)
+
+
+def _code_penalty(fill: str, place: Place) -> float:
+    """Comments and joined statements always parse, so they are how spare masks get used up."""
+    is_python = place.language == "python"
+    outside_strings = re.sub(r"(['\"]).*?\1", "", fill)
+    adds_comment = re.search("#" if is_python else r"//|/\*", outside_strings)
+    joins_statements = (
+        re.search(";" if is_python else r"; *[^\s}]", outside_strings) and "for" not in place.line_before + fill
+    )
+    return _FILLER * (bool(adds_comment) + bool(joins_statements))
+
+
+def _prose_penalty(fill: str, place: Place) -> float:
+    before, after = place.before[-_NEIGHBOUR_CHARACTERS:], place.after[:_NEIGHBOUR_CHARACTERS]
+    likeness = 0.0
+    if len(fill.split()) > 3:
+        sentences = re.split(r"(?<=[.!?])\s+|\n", f"{before}\n{after}")
+        likeness = max(fuzz.ratio(fill.strip().lower(), sentence.lower()) for sentence in sentences) / 100
+    opened = unmatched_brackets(before + fill + after) - unmatched_brackets(before + after)
+    return _COPIED_SENTENCE * max(0.0, likeness - 0.6) / 0.4 + BROKEN * (opened > 0)

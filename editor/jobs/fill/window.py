@@ -1,0 +1,62 @@
+"""The bounded stretch of a document that one group of gaps is written in."""
+
+from collections.abc import Mapping, Sequence
+
+from editor.jobs.fill.blocks import Block
+from editor.jobs.fill.draft import Draft
+from editor.jobs.fill.shapes import Place
+from editor.jobs.run import CONTEXT_CHARACTERS
+from editor.layout import Layout, normalised
+from editor.syntax import whole_statements
+from model.frames import Part, Unwritten
+
+_UNWRITTEN_GAP = Unwritten(4)
+
+
+class Window:
+    def __init__(self, text: str, language: str, drafts: Sequence[Draft], group: Sequence[Draft]) -> None:
+        self._language = language
+        start, end = (
+            max(0, group[0].gap.start - CONTEXT_CHARACTERS),
+            min(len(text), group[-1].gap.end + CONTEXT_CHARACTERS),
+        )
+        self._is_cut = (start > 0, end < len(text))
+        self.layout = Layout.of(text[start:end], language)
+        self._items: list[str | Draft] = []
+        position = start
+        for draft in drafts:
+            if start <= draft.gap.end and draft.gap.start <= end:
+                self._items += [normalised(text[position : draft.gap.start]), draft]
+                position = draft.gap.end
+        self._items.append(normalised(text[position:end]))
+
+    def place(self, draft: Draft) -> Place:
+        index = self._items.index(draft)
+        return Place(_joined(self._items[:index], {}), _joined(self._items[index + 1 :], {}), self._language)
+
+    def parts(self, blocks: Mapping[Draft, Block]) -> list[Part]:
+        """What the model sees: a hole for each block, and never the text that was masked."""
+        parts: list[Part] = []
+        for item in self._items:
+            if isinstance(item, str):
+                parts.append(item)
+            elif block := blocks.get(item):
+                parts += [item.written, block.lead, block.hole, block.trail, *block.upcoming, item.trail]
+            else:
+                parts.append(item.stand_in if item.is_done else _UNWRITTEN_GAP)
+        return parts
+
+    def excerpt(self, texts: Mapping[Draft, str]) -> str:
+        """What the parser sees, with these texts in these gaps."""
+        first, last = min(map(self._items.index, texts)), max(map(self._items.index, texts))
+        before, after = whole_statements(
+            _joined(self._items[:first], {}),
+            _joined(self._items[last + 1 :], {}),
+            cut_before=self._is_cut[0],
+            cut_after=self._is_cut[1],
+        )
+        return before + _joined(self._items[first : last + 1], texts) + after
+
+
+def _joined(items: Sequence[str | Draft], texts: Mapping[Draft, str]) -> str:
+    return "".join(item if isinstance(item, str) else texts.get(item, item.stand_in) for item in items)

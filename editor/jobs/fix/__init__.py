@@ -1,0 +1,1 @@
+"""Finds what looks wrong in code, and proposes repairs."""

@@ -1,0 +1,123 @@
+"""One line under suspicion: which other versions of it are sound, and what the model makes of them."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Generator, Iterable, Sequence
+from itertools import islice
+
+from editor.document import Span, smallest_edit
+from editor.events import Frame, GapState
+from editor.jobs.fix.proposals import contests, deletions, exchanges, syntax_mends
+from editor.jobs.fix.repair import Repair
+from editor.jobs.fix.scan import Doubt
+from editor.jobs.run import Run
+from editor.layout import indent_width
+from editor.syntax import first_error, meaning_of, problems_in
+from model.passage import Passage
+
+_DELETIONS = 3
+_EXCHANGES = 4
+_SYNTAX_MENDS = 24
+_SYNTAX_STRIDE = 4
+
+
+class Line:
+    """A line with the breaks that follow it, among the statements that it must parse with."""
+
+    def __init__(self, run: Run, span: Span, doubts: Sequence[Doubt] = ()) -> None:
+        self._run, self._language, self._doubts = run, run.request.language, doubts
+        breaks = run.source.text[span[1] : span[1] + 3]
+        self._start, end = span[0], span[1] + len(breaks) - len(breaks.lstrip("\n"))
+        self._span = (self._start, end)
+        self._text = run.source.text[self._start : end]
+        self._before, self._after = run.statements_around(self._span)
+        self._problems = problems_in(self._with(self._text), self._language)
+        self._meanings = {meaning_of(self._with(self._text), self._language)}
+
+    def swapped(self, doubt: Doubt, text: str, log_probability: float) -> Repair | None:
+        """The scan has weighed this already."""
+        new = self._text[: doubt.span[0] - self._start] + text + self._text[doubt.span[1] - self._start :]
+        if not self._is_sound(new):
+            return None
+        return Repair(self._start, self._text, new, log_probability, doubt.nats, self._names_mended(new), is_swap=True)
+
+    def reworked(self) -> Generator[Frame, None, list[Repair]]:
+        hottest = max(self._doubts, key=lambda doubt: doubt.nats)
+        offset = hottest.span[1] - 1 - self._start
+        with self._run.reviewing(self._span) as passage:
+            hot = bisect_right(passage.offsets, hottest.span[0] - self._start) - 1
+            edges = yield from self._redrawn(passage, hot)
+            versions = [
+                *self._sound(edges),
+                *self._sound([*deletions(self._text, offset), ""], _DELETIONS),
+                *self._sound(exchanges(self._text, offset, self._before), _EXCHANGES),
+            ]
+            yield self._run.frame("compare")
+            fits = passage.fits(versions)
+        return [
+            Repair(self._start, self._text, new, fit, self._doubt(new), self._names_mended(new), edge=edges.get(new, 0))
+            for new, fit in zip(versions, fits, strict=True)
+        ]
+
+    def syntax_repairs(self, error: int) -> Generator[Frame, None, list[Repair]]:
+        nearby = self._before.split("\n")[-12:] + self._after.split("\n")[:6]
+        widths = sorted({indent_width(line) + deeper for line in nearby if line.strip() for deeper in (0, 4)} | {0})
+        versions = self._parsing(syntax_mends(self._text, widths))
+        with self._run.reviewing(self._span) as passage:
+            if not versions:
+                hot = bisect_right(passage.offsets, max(0, error - self._start)) - 1
+                versions = self._parsing((yield from self._redrawn(passage, hot)))
+            yield self._run.frame("compare")
+            gains = passage.gains(versions, _SYNTAX_STRIDE)
+        # Each of these parses, so each scores from 0.5 up; the likelier, the higher.
+        return [
+            Repair(self._start, self._text, new, gain, 0.0, 0, certainty=0.75 + math.atan(gain / 20) / (2 * math.pi))
+            for new, gain in zip(versions, gains, strict=True)
+        ]
+
+    def _redrawn(self, passage: Passage, hot: int) -> Generator[Frame, None, dict[str, float]]:
+        """Each version, with its edge over the old length."""
+        redrawing = passage.redraw(contests(passage, hot), r" ?\S+")
+        for (first, last), pieces in redrawing:
+            start, end = (self._start + passage.offsets[index] for index in (first, last))
+            yield self._run.frame("denoise", [self._run.source.original_state(GapState(start, end, pieces))])
+        self._run.tokens += redrawing.tokens
+        return {passage.replaced(span, text): edge for span, text, edge in redrawing.results}
+
+    def _doubt(self, version: str) -> float:
+        """About the tokens that the version changes or, for an insertion, stands beside."""
+        change = smallest_edit(self._start, self._text, version, 0.0)
+        touched = (d.nats for d in self._doubts if d.span[0] <= change.end and change.start <= d.span[1])
+        return max(touched, default=0.0)
+
+    def _names_mended(self, version: str) -> int:
+        return self._problems.names - problems_in(self._with(version), self._language).names
+
+    def _sound(self, versions: Iterable[str], most: int | None = None) -> list[str]:
+        return list(islice(filter(self._is_sound, versions), most))
+
+    def _is_sound(self, version: str) -> bool:
+        """Whether it parses, and differs in more than layout from the line and from all versions so far."""
+        code = self._with(version)
+        problems = problems_in(code, self._language)
+        if "\ufffd" in version or problems.syntax > self._problems.syntax or problems.names > self._problems.names:
+            return False
+        known = len(self._meanings)
+        self._meanings.add(meaning_of(code, self._language))
+        return len(self._meanings) > known
+
+    def _parsing(self, versions: Iterable[str]) -> list[str]:
+        """Those after which all parses or, failing that, after which the first error is a later one."""
+        whole, partly = [], []
+        old_error = first_error(self._with(self._text), self._language) or 0
+        for version in dict.fromkeys(versions):
+            self._run.interrupt()
+            error = first_error(self._with(version), self._language)
+            if version != self._text and error is None:
+                whole.append(version)
+            elif error and error > max(len(self._before) + len(version), old_error + 4):
+                partly.append(version)
+        return (whole or partly)[:_SYNTAX_MENDS]
+
+    def _with(self, version: str) -> str:
+        return self._before + version + self._after

@@ -1,0 +1,107 @@
+"""Scores each token of the code by how much the model, with it masked, prefers another."""
+
+import math
+import re
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from editor.document import Span, Spans
+from editor.events import Frame, Heat
+from editor.jobs.run import Run
+from editor.syntax import is_definition, wording_in
+from model.passage import Passage
+
+LONGEST_LINE = 240
+_CHUNK_CHARACTERS = 420
+_STRIDE = 6
+_SWAPS = 4
+_HEAT_NATS = 4.0
+_LEAST_NATS = 0.3
+_LEAST_LOG_PROBABILITY = -6.0
+_SURPRISE_WEIGHT = 0.3
+_NO_LOGIC = re.compile(r"\s*(import |from \S+ import |package |use |#include|@|[)\]};\s]*$)")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    span: Span
+    nats: float
+    swaps: Mapping[str, float]  # what else the model might write there, with log-probabilities
+
+
+def heat_of(doubts: Sequence[Doubt]) -> list[Heat]:
+    return [Heat(*d.span, round(1 - math.exp(-d.nats / _HEAT_NATS), 3)) for d in doubts if d.nats >= _LEAST_NATS]
+
+
+def scan(run: Run, regions: Sequence[Span], share_of_run: float) -> Generator[Frame, None, list[Doubt]]:
+    code = run.source.text
+    wording = Spans(wording_in(code, run.request.language, regions[-1][1], with_messages=True))
+    chunks = [chunk for region in regions for chunk in _chunks(code, region, wording)]
+    doubts: list[Doubt] = []
+    for number, chunk in enumerate(chunks):
+        run.progress = round(share_of_run * number / len(chunks), 3)
+        yield run.frame("scan")
+        with run.reviewing(chunk) as passage:
+            found = [doubt for doubt in _doubts(passage, chunk[0]) if _may_be_a_bug(doubt, code, wording)]
+        doubts += found
+        yield run.frame("scan", heat=heat_of(found))
+    return doubts
+
+
+def line_at(code: str, offset: int) -> Span:
+    """Without its line break, which counts as the line's own."""
+    end = code.find("\n", offset)
+    return code.rfind("\n", 0, offset) + 1, len(code) if end < 0 else end
+
+
+def _chunks(code: str, region: Span, wording: Spans) -> Iterator[Span]:
+    """Runs of whole lines, cut at each function, at long comments and by size."""
+    start = end = -1
+    has_logic = False
+    for line in re.compile(r".*\S.*\n*").finditer(code, line_at(code, region[0])[0]):
+        if line.start() >= region[1]:
+            break
+        text = line[0].rstrip()
+        if wording.cover(line.start() + len(text) - len(text.lstrip())) or len(text) > LONGEST_LINE:
+            continue
+        if start < 0 or is_definition(text) or line.start() - end > 80 or line.end() - start > _CHUNK_CHARACTERS:
+            if has_logic:
+                yield start, end
+            start, has_logic = line.start(), False
+        end = line.end()
+        is_bare_signature = is_definition(text) and re.search(r"(:|\{)\Z", text)
+        has_logic |= not (_NO_LOGIC.match(text) or is_bare_signature)
+    if has_logic:
+        yield start, end
+
+
+def _doubts(passage: Passage, origin: int) -> Iterator[Doubt]:
+    beliefs = passage.beliefs_about([(index, index + 1) for index in range(len(passage.tokens))], _STRIDE)
+    values, rivals = beliefs.topk(_SWAPS, dim=-1)
+    for index, token in enumerate(passage.tokens):
+        # A token that is merely the best of many poor choices may stand where a longer piece belongs.
+        nats = float(values[index, 0] - (1 + _SURPRISE_WEIGHT) * beliefs[index, token])
+        own = passage.text_of((index, index + 1))
+        options = dict(
+            zip(map(passage.vocabulary.text_of, rivals[index].tolist()), values[index].tolist(), strict=True)
+        )
+        # A taste in spacing or in blank lines is no doubt about the logic; the width of an indent may be.
+        is_indent = own.isspace() and "\n" not in own
+        is_taste = own.strip() == next(iter(options)).strip() and not is_indent
+        swaps = {
+            text: value
+            for text, value in options.items()
+            if text and text != own and "\n" not in text + own and value > _LEAST_LOG_PROBABILITY
+        }
+        span = (origin + passage.offsets[index], origin + passage.offsets[index + 1])
+        if own:
+            yield Doubt(span, -_SURPRISE_WEIGHT * float(values[index, 0]) if is_taste else nats, swaps)
+
+
+def _may_be_a_bug(doubt: Doubt, code: str, wording: Spans) -> bool:
+    start, end = doubt.span
+    line_start, line_end = line_at(code, start)
+    # The model never expects a file to end.
+    ends_file = len(code) - start < LONGEST_LINE and not code[start:].strip()
+    is_own_name = is_definition(code[line_start:line_end]) and "(" not in code[line_start:start]
+    return not (ends_file or is_own_name or wording.cover(end - 1) or _NO_LOGIC.match(code[line_start:line_end]))

@@ -1,0 +1,1 @@
+"""Mends spelling and grammar with the smallest edits."""

@@ -1,0 +1,142 @@
+"""Small changes to one sentence, each with the model's evidence for it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from rapidfuzz.distance import OSA
+from torch import Tensor
+
+from editor.jobs.proofread.likeness import ARTICLES, PREPOSITIONS, is_word, near_words, relation, respellings
+from model.passage import Passage
+from model.redrawing import TokenSpan
+
+# The nats by which the model must prefer a change of each kind. docs/jobs.md says how they were fitted.
+_MARGINS = {"spelling": 4.0, "capital": 3.0, "form": 3.0, "choice": 6.0, "slip": 8.0, "insert": 8.0, "delete": 10.0, "doubled": 0.0}
+_PER_KEYSTROKE = 2.5
+_PER_EXTRA_TOKEN = 2.0
+_STRIDE = 5
+_CHECK_STRIDE = 3
+_RIVALS = 30
+_ODD_NATS = 3.0
+_MOST_ADDED_OR_DROPPED = 2
+_SMALL_WORDS = {f" {word}" for word in (*ARTICLES, *PREPOSITIONS, "is", "are", "that", "it", "be")}
+
+
+@dataclass(frozen=True)
+class Correction:
+    span: TokenSpan
+    text: str
+    kind: str
+    p: float  # of the new text, where the old is masked
+    nats: float | None = None  # None until the whole sentence is compared with and without it
+    keystrokes: int = 1
+
+    @property
+    def merit(self) -> float:
+        return (self.nats or 0.0) - _MARGINS[self.kind] - _PER_KEYSTROKE * (self.keystrokes - 1)
+
+
+def proposed(passage: Passage, words: Sequence[TokenSpan]) -> list[Correction]:
+    beliefs = passage.beliefs_about(words, _STRIDE)
+    corrections = [
+        found for span, belief in zip(words, beliefs, strict=True) for found in _swaps(passage, span, belief)
+    ]
+    # A missing or spare word makes its neighbours look odd.
+    oddness = {
+        span: float(belief.max() - belief[passage.tokens[span[0]]]) for span, belief in zip(words, beliefs, strict=True)
+    }
+    odd = [span for span in words if span[1] - span[0] == 1 and oddness[span] > _ODD_NATS]
+    odd.sort(key=lambda span: -oddness[span])
+    spare = [span for span in odd if passage.text_of(span) in _SMALL_WORDS][:_MOST_ADDED_OR_DROPPED]
+    doubled = [second for first, second in pairwise(words) if _is_doubled(passage, first, second)]
+    corrections += [Correction(span, "", "doubled", 1.0) for span in doubled]
+    return [*corrections, *(Correction(span, "", "delete", 1.0) for span in spare), *_insertions(passage, odd[:4])]
+
+
+def weighed(passage: Passage, corrections: Sequence[Correction]) -> list[Correction]:
+    unweighed = [correction for correction in corrections if correction.nats is None]
+    gains = passage.gains(
+        [passage.replaced(correction.span, correction.text) for correction in unweighed], _CHECK_STRIDE
+    )
+    nats = dict(zip(unweighed, gains, strict=True))
+    return [replace(correction, nats=nats.get(correction, correction.nats)) for correction in corrections]
+
+
+def chosen(corrections: Sequence[Correction]) -> list[Correction]:
+    """Each was weighed alone, so of two that touch only the better is made, unless one is a misspelling."""
+    kept: list[Correction] = []
+    for correction in sorted(corrections, key=lambda correction: -correction.merit):
+        if correction.merit > 0 and not any(_clash(correction, other) for other in kept):
+            kept.append(correction)
+    return sorted(kept, key=lambda correction: correction.span)
+
+
+def _clash(first: Correction, second: Correction) -> bool:
+    apart = max(first.span[0] - second.span[1], second.span[0] - first.span[1])
+    kinds = {first.kind, second.kind}
+    return apart < (0 if "spelling" in kinds and "insert" not in kinds else 2 if kinds == {"form"} else 1)
+
+
+def _swaps(passage: Passage, span: TokenSpan, belief: Tensor) -> Iterator[Correction]:
+    vocabulary = passage.vocabulary
+    own = passage.text_of(span)
+    word = own.lstrip()
+    space = own.removesuffix(word)
+    if not word.isalpha():
+        return
+
+    def log_p(other: str) -> float:
+        return float(belief[vocabulary.encode(space + other)[0]])
+
+    def in_its_case(other: str) -> str:
+        return other if word.islower() else other.capitalize()
+
+    def rank(other: str) -> float:
+        # The first token of a longer word stands for many words.
+        extra_tokens = len(vocabulary.encode(space + other)) - 1
+        return log_p(other) - _PER_KEYSTROKE * OSA.distance(word, other) - _PER_EXTRA_TOKEN * extra_tokens
+
+    is_known = is_word(word)
+    for other in respellings(word):
+        yield Correction(span, space + other, "slip" if is_known else "spelling", math.exp(log_p(other)))
+    opens_sentence = not passage.text_of((0, span[0])).strip() and passage.text.rstrip().endswith((".", "!", "?"))
+    if word == "i" or (word.islower() and opens_sentence and is_known):
+        capital = word.capitalize()
+        yield Correction(span, space + capital, "capital", math.exp(log_p(capital)), log_p(capital) - log_p(word))
+    if is_known:
+        # A word of several tokens cannot be weighed by its first.
+        is_one_token = span[1] - span[0] == 1
+        related = [
+            Correction(span, text, kind, math.exp(log_p(other)), log_p(other) - log_p(word))
+            for text in (vocabulary.texts[rival] for rival in belief.topk(_RIVALS).indices.tolist())
+            if (other := text.removeprefix(space)).isalpha() and other == in_its_case(other.lower()) != word
+            if text.startswith(space) and is_word(other) and (kind := relation(word.lower(), other.lower()))
+        ]
+        for best in sorted(related, key=lambda correction: -correction.merit)[:1]:
+            yield best if is_one_token else replace(best, nats=None)
+    elif near := [in_its_case(other) for other in near_words(word.lower())]:
+        other = max(near, key=rank)
+        # An unknown word with a capital is more often a name than a misspelling.
+        kind = "spelling" if word.islower() else "slip"
+        yield Correction(span, space + other, kind, math.exp(log_p(other)), keystrokes=OSA.distance(word, other))
+
+
+def _is_doubled(passage: Passage, first: TokenSpan, second: TokenSpan) -> bool:
+    word = passage.text_of(first).strip().lower()
+    return first[1] == second[0] and passage.text_of(second) == f" {word}" and word not in ("had", "that", "very")
+
+
+def _insertions(passage: Passage, odd: Sequence[TokenSpan]) -> list[Correction]:
+    edges = sorted({edge for span in odd for edge in span if 0 < edge < len(passage.tokens)})
+    edges = [edge for edge in edges if passage.text_of((edge, edge + 1)).startswith(" ")]
+    if not edges:
+        return []
+    values, tokens = passage.beliefs_about([(edge, edge) for edge in edges], 2).max(dim=-1)
+    insertions = [
+        Correction((edge, edge), text, "insert", math.exp(value))
+        for edge, value, token in zip(edges, values.tolist(), tokens.tolist(), strict=True)
+        if (text := passage.vocabulary.texts[token]) in {",", *_SMALL_WORDS}
+    ]
+    return sorted((found for found in insertions if found.p > 0.4), key=lambda found: -found.p)[:_MOST_ADDED_OR_DROPPED]

@@ -1,0 +1,109 @@
+"""One job on one request: its clock, its counts, and its way to the model."""
+
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+
+from editor.document import Edit, Span, apply_edits
+from editor.events import Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
+from editor.request import Request
+from editor.source import Source
+from editor.syntax import whole_statements
+from model.denoiser import Denoiser
+from model.frames import Outcome, Part, Phase, Settings, Snapshot
+from model.passage import Passage
+from model.sampler import Judge, denoise
+
+Events = Iterator[Frame | Reply]
+
+# On each side. More than the model's window holds, so that the parser can see whole functions.
+CONTEXT_CHARACTERS = 4000
+
+
+class Run:
+    def __init__(self, request: Request, denoiser: Denoiser, interrupt: Callable[[], None]) -> None:
+        self.request, self.denoiser, self.interrupt = request, denoiser, interrupt
+        self.tokens = 0
+        self.progress: float | None = None
+        self.notes: list[str] = []
+        self._steps = 0
+        self._passage: Passage | None = None
+        self._started = time.perf_counter()
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.request.text, self.request.language)
+
+    @property
+    def selection(self) -> Span:
+        """In the source's offsets."""
+        return self.source.span_of(self.request.selection)
+
+    def around(self, span: Span, characters: int = CONTEXT_CHARACTERS) -> tuple[str, str]:
+        text, (start, end) = self.source.text, span
+        return text[max(0, start - characters) : start], text[end : end + characters]
+
+    def statements_around(self, span: Span) -> tuple[str, str]:
+        """As much code on each side as can parse with the span."""
+        before, after = self.around(span)
+        is_cut_after = span[1] + len(after) < len(self.source.text)
+        return whole_statements(before, after, cut_before=len(before) < span[0], cut_after=is_cut_after)
+
+    def count_tokens(self, text: str) -> int:
+        return len(self.denoiser.vocabulary.encode(text))
+
+    def denoise(
+        self,
+        parts: Sequence[Part],
+        judge: Judge,
+        states: Callable[[tuple[Pieces, ...]], Iterable[GapState]],
+        settings: Settings | None = None,
+    ) -> Generator[Frame, None, list[Outcome]]:
+        """`states` turns the holes' pieces into the gaps that a frame shows."""
+        for event in denoise(
+            self.denoiser, parts, settings or self.request.settings, judge, self.interrupt, self._steps
+        ):
+            if not isinstance(event, Snapshot):
+                return event
+            self._steps = event.passes
+            yield self.frame(event.phase, states(event.holes))
+        return []
+
+    @contextmanager
+    def reviewing(self, span: Span, context_characters: int = CONTEXT_CHARACTERS) -> Iterator[Passage]:
+        before, after = self.around(span, context_characters)
+        self._passage = passage = Passage(self.denoiser, before, self.source.text[slice(*span)], after, self.interrupt)
+        try:
+            yield passage
+        finally:
+            self._steps += passage.passes
+            self._passage = None
+
+    def frame(self, phase: Phase, gaps: Iterable[GapState] = (), heat: Sequence[Heat] | None = None) -> Frame:
+        steps = self._steps + (self._passage.passes if self._passage else 0)
+        return Frame(steps, phase, tuple(gaps), self._seconds(), self.tokens, self.progress, self._original_heat(heat))
+
+    def reply(
+        self, edits: Iterable[Edit], suggestions: Sequence[Edit] | None = None, heat: Sequence[Heat] | None = None
+    ) -> Reply:
+        """Edits and suggestions are in the request's offsets."""
+        ordered = tuple(sorted(edits, key=lambda edit: (edit.start, edit.end)))
+        return Reply(
+            apply_edits(self.request.text, ordered),
+            ordered,
+            Stats(self._steps, self.tokens, self._seconds()),
+            tuple(dict.fromkeys(self.notes)) or None,
+            None if suggestions is None else tuple(Suggestion(s.start, s.end, s.text, s.score) for s in suggestions),
+            self._original_heat(heat),
+        )
+
+    def _original_heat(self, heat: Sequence[Heat] | None) -> tuple[Heat, ...] | None:
+        if heat is None:
+            return None
+        spans = [self.source.original_span((spot.start, spot.end)) for spot in heat]
+        return tuple(replace(spot, start=start, end=end) for spot, (start, end) in zip(heat, spans, strict=True))
+
+    def _seconds(self) -> float:
+        return round(time.perf_counter() - self._started, 3)

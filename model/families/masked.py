@@ -1,0 +1,88 @@
+"""Any masked language model that transformers knows, run whole at every step."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AutoModelForMaskedLM, AutoTokenizer
+
+from model.denoiser import Query
+from model.errors import InputError
+from model.hardware import Hardware
+from model.vocabulary import Tokens, Vocabulary
+
+_BATCH = 4
+
+
+def load_masked_network(folder: Path, hardware: Hardware) -> Any:
+    loaded: Any = AutoModelForMaskedLM.from_pretrained(
+        folder, dtype=hardware.dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+    )
+    network, report = loaded
+    if report["missing_keys"]:
+        raise ValueError("its weights lack parts of a masked language model")
+    return network
+
+
+class MaskedModel:
+    # With no cache, every step pays for the whole window.
+    window = 160
+
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        self.network, self.device = load_masked_network(folder, hardware), hardware.device
+        self.size: int = self.network.config.vocab_size
+        # Only the wanted rows should reach the output layer, which is as costly as all the rest.
+        self.output = torch.nn.Sequential(self.network.get_output_embeddings())
+        name = next(name for name, module in self.network.named_modules() if module is self.output[0])
+        self.network.set_submodule(name, torch.nn.Identity())
+        hardware.prepare(self.network)
+        hardware.prepare(self.output)
+        tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        mask, (begin, end) = tokenizer.mask_token_id, tokenizer("").input_ids
+        self.vocabulary = Vocabulary(tokenizer.backend_tokenizer, self.size, mask=mask, begin=begin, end=end)
+        self.padding: int = tokenizer.pad_token_id or 0
+        # Two positions are kept back in the RoBERTa family.
+        self.longest: int = getattr(self.network.config, "max_position_embeddings", 514) - 2
+
+    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Callable[[], None]) -> "_WholeContext":
+        return _WholeContext(self, frozen, interrupt)
+
+
+class _WholeContext:
+    def __init__(self, model: MaskedModel, frozen: Sequence[Tokens], interrupt: Callable[[], None]) -> None:
+        self._model, self._frozen, self._interrupt = model, frozen, interrupt
+
+    @torch.inference_mode()
+    def predict(self, queries: Sequence[Query]) -> list[Tensor]:
+        passes = [self._laid_out(query) for query in queries]
+        batches = (passes[start : start + _BATCH] for start in range(0, len(passes), _BATCH))
+        return list(chain.from_iterable(map(self._run, batches)))
+
+    def _laid_out(self, query: Query) -> tuple[list[int], list[int]]:
+        """All tokens, and where the wanted rows fall among them."""
+        tokens: list[int] = []
+        places = []
+        for frozen, span in zip(self._frozen, (*query.spans, ()), strict=True):
+            tokens += (token for token in frozen if token < self._model.size)
+            for token in span:
+                places.append(len(tokens))
+                tokens += [token] * (token < self._model.size)
+        if len(tokens) > self._model.longest:
+            raise InputError("That is more text than this model reads at once; fill fewer gaps at a time.")
+        return tokens, [places[row] for row in query.rows]
+
+    def _run(self, batch: Sequence[tuple[list[int], list[int]]]) -> list[Tensor]:
+        self._interrupt()
+        model = self._model
+        width = max(len(tokens) for tokens, _ in batch)
+        padded = torch.tensor([tokens + [model.padding] * (width - len(tokens)) for tokens, _ in batch])
+        visible = torch.arange(width) < torch.tensor([[len(tokens)] for tokens, _ in batch])
+        hidden = model.network(padded.to(model.device), attention_mask=visible.long().to(model.device)).logits
+        logits = model.output(torch.cat([states[rows] for states, (_, rows) in zip(hidden, batch, strict=True)]))
+        logits = torch.nn.functional.pad(
+            logits.float().cpu(), (0, len(model.vocabulary.texts) - model.size), value=-1e4
+        )
+        return list(logits.split([len(rows) for _, rows in batch]))

@@ -1,0 +1,56 @@
+"""Where a network runs, and in what numbers."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import nn
+
+from model.errors import InputError
+from model.int8 import int8_works, use_int8
+
+
+@dataclass(frozen=True)
+class Hardware:
+    device: torch.device
+    precision: str  # "int8", or the name of a torch type
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.float32 if self.precision == "int8" else getattr(torch, self.precision)
+
+    def prepare(self, network: nn.Module) -> None:
+        network.to(self.device).eval().requires_grad_(False)
+        if self.precision == "int8":
+            use_int8(network)
+            # Any weight that still pointed into the checkpoint would keep the whole file mapped.
+            for weight in network.parameters():
+                weight.data = weight.data.clone()
+
+    def __str__(self) -> str:
+        return f"{self.device}, {self.precision}"
+
+
+def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
+    chosen = _device(device)
+    has_int8 = chosen.type == "cpu" and int8_works()
+    if precision == "int8" and not has_int8:
+        raise InputError("8-bit weights need an x86 CPU with AVX2 as the device; leave out --precision.")
+    if precision == "auto":
+        precision = "int8" if has_int8 else "float32"
+    return Hardware(chosen, precision)
+
+
+def _device(name: str) -> torch.device:
+    counts = {
+        "cuda": torch.cuda.device_count() if torch.cuda.is_available() else 0,
+        "mps": int(torch.backends.mps.is_available()),
+        "cpu": 1,
+    }
+    if name == "auto":
+        return torch.device(next(kind for kind, count in counts.items() if count))
+    kind, _, number = name.partition(":")
+    if kind not in counts or not (name == kind or (number.isascii() and number.isdigit())):
+        raise InputError(f"There is no device called '{name}'; use auto, cpu, cuda, cuda:N or mps.")
+    if int(number or 0) >= counts[kind]:
+        raise InputError(f"PyTorch finds no {name.upper()} device on this machine; use --device cpu or leave it out.")
+    return torch.device(kind, int(number)) if number else torch.device(kind)
