@@ -42,6 +42,7 @@ class Problems:
 
     syntax: int
     names: int = 0  # undefined, never used or out of place; known only for Python
+    idle: int = 0  # parameters and loop variables that are never read; likewise
 
 
 def problems_in(code: str, language: str) -> Problems:
@@ -168,12 +169,34 @@ def _python_tree(code: str) -> ast.Module:
 def _python_problems(code: str) -> Problems:
     # The compiler is stricter than the grammar, but stops at the first error.
     try:
-        flaws = pyflakes.checker.Checker(_python_tree(code)).messages
+        tree = _python_tree(code)
+        flaws = pyflakes.checker.Checker(tree).messages
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Problems(2 + _grammar_errors(code, "python"))
-    # A stray `return` is no syntax error here, because a pasted fragment may lack the function around it.
-    misplaced = any("outside" in flaw.message or "not properly in loop" in flaw.message for flaw in flaws)
-    return Problems(0, len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)}) + 3 * misplaced)
+    names = len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)})
+    return Problems(0, names + 3 * _has_misplaced_statement(code), _idle_names(tree))
+
+
+def _has_misplaced_statement(code: str) -> bool:
+    """A stray `return` is no syntax error here, because a pasted fragment may lack the function around it."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(code, "", "exec", dont_inherit=True)
+    except (SyntaxError, RecursionError):
+        return True
+    return False
+
+
+def _idle_names(tree: ast.Module) -> int:
+    idle = 0
+    for function in (node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)):
+        nodes = list(ast.walk(function))
+        names = [node for node in nodes if isinstance(node, ast.Name)]
+        loops = [ast.walk(node.target) for node in nodes if isinstance(node, ast.For)]
+        given = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        given |= {node.id for loop in loops for node in loop if isinstance(node, ast.Name)}
+        idle += len(given - {"_", "self", "cls"} - {name.id for name in names if isinstance(name.ctx, ast.Load)})
+    return idle
 
 
 def _grammar_errors(code: str, language: str) -> int:

@@ -5,8 +5,9 @@ from typing import Literal
 
 Phase = Literal["context", "lengths", "denoise", "check", "scan", "compare", "done"]
 
-# A judge's penalty, in nats a token, from which a candidate counts as unusable.
-BROKEN = 3.0
+# A judge's penalty, in nats a token, from which a candidate counts as unusable. It dwarfs all others,
+# because the text around a gap may have many small faults of its own.
+BROKEN = 1000.0
 
 # How much a longer fill is favoured. A sentence or a line has a usual size; a gap inside one may be a single word.
 SENTENCE, LINE, CODE_SPAN, PHRASE = 2.0, 1.15, 0.7, 0.45

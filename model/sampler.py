@@ -171,7 +171,7 @@ class _Search:
         """The winner scores its mean token probability, and the others less by as much as they trail it."""
         winner = ranked[0]
         outcomes: dict[tuple[str, ...], Outcome] = {}
-        usable = [candidate for candidate in ranked if self._penalty(candidate) < self._penalty(winner) + BROKEN]
+        usable = [candidate for candidate in ranked if self._penalty(candidate) < self._penalty(winner) + BROKEN / 2]
         for candidate in usable:
             share = math.exp(self._merit(candidate) - self._merit(winner))
             scores = tuple(share * winner.probability(hole) for hole in range(len(winner.lengths)))

@@ -7,7 +7,7 @@ import sys
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 def launch(playwright):
@@ -22,6 +22,7 @@ class Editor:
         self.page = page
         self.complaints = []
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.complaints.append(line.text))
         page.on(
             "request", lambda sent: sent.url.startswith((url, "blob:", "data:")) or self.complaints.append(sent.url)
         )
@@ -53,7 +54,33 @@ class Editor:
     def find(self, part):
         return self.page.locator(f".lacuna-{part}")
 
-    def fill(self):
-        self.button("Fill").click()
-        expect(self.message).to_contain_text(re.compile(r"in \d+ steps"))
+    def expect_failed_requests(self):
+        """Chromium itself logs each refusal and each lost connection."""
+        self.complaints[:] = [line for line in self.complaints if not line.startswith("Failed to load resource")]
+
+    def sending(self, action):
+        """Does something that starts a run, waits for its end, and gives its request."""
+        with self.page.expect_request("**/api/v1/*") as sent:
+            action()
+        expect(self.message).to_contain_text("Done in")
+        return sent.value.post_data_json
+
+    def fill(self, button="Fill"):
+        self.sending(self.button(button).click)
         return self.find("proposal ins").all_text_contents()
+
+    def set_option(self, fold, label, value):
+        field = self.page.get_by_label(re.compile(rf"^\s*{label}"))
+        if not field.is_visible():
+            self.page.get_by_role("button", name=fold).click()
+        field.fill(value)
+
+    def downloaded(self, action):
+        with self.page.expect_download() as download:
+            action()
+        return download.value
+
+    def open(self, name, content):
+        self.page.get_by_label("File to open").set_input_files(
+            {"name": name, "mimeType": "text/plain", "buffer": content}
+        )

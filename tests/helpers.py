@@ -38,7 +38,7 @@ def data_of(response):
     return [json.loads(line[6:]) for line in response.text.splitlines() if line.startswith("data: {")]
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
@@ -46,8 +46,8 @@ def wait_until(condition, seconds=120):
 
 
 @contextmanager
-def serving(load, token=None, **others):
-    with listen("127.0.0.1", 0) as listener, closing(Engine({"first": load, **others})) as engine:
+def serving(load, token=None, port=0, **others):
+    with listen("127.0.0.1", port) as listener, closing(Engine({"first": load, **others})) as engine:
         address = url_of(listener)
         server = build_server(engine, listener, "the test hardware", token=token)
         thread = threading.Thread(target=server.run, args=[[listener]])

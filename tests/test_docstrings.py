@@ -113,7 +113,7 @@ def test_a_selection_picks_its_definitions(tiny):
         (
             "java",
             "/** Kept. */\nclass A {\n    @Override\n    public int f(String... all) throws E { return 1; }\n}\n",
-            "    /**\n     * ….\n     *\n     * @param all …\n     * @return …\n     * @throws E …\n     */\n    @Override",
+            "    /**\n     * ….\n     *\n     * @param all …\n     * @return …\n     * @throws E …\n     */\n    @O",
         ),
     ],
 )

@@ -1,9 +1,8 @@
 import threading
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.browser import Editor, launch
 from tests.helpers import Watched, serving, wait_until
 
 BUGGY = "def add(a, b):\n    return a - c\n"
@@ -26,31 +25,6 @@ RECORD_FRAMES = """() => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch(playwright)
-
-
-@pytest.fixture
-def open_editor(browser):
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    editors = []
-
-    def open_at(url):
-        editors.append(Editor(context.new_page(), url))
-        return editors[-1]
-
-    yield open_at
-    context.close()
-    assert [complaint for editor in editors for complaint in editor.complaints] == []
-
-
-@pytest.fixture
-def editor(open_editor, url):
-    return open_editor(url)
-
-
 @pytest.fixture
 def held(open_editor, base):
     """An editor whose first run pauses after two steps."""
@@ -70,12 +44,13 @@ def test_paste_mask_fill_watch_accept_and_undo(editor):
 
     editor.page.evaluate(RECORD_FRAMES)
     assert editor.fill() == ["a + b"]
+    expect(editor.find("proposal del")).to_have_text(["a - c"])
     frames = {frame["html"] for frame in editor.page.evaluate("seen")}
     assert len(frames) >= 3
     assert any("lacuna-noise" in html for html in frames)
     assert any("lacuna-settled" in html for html in frames)
 
-    editor.button("Accept").click()
+    editor.button("Accept all").click()
     expect(editor.find("mask")).to_have_count(0)
     assert editor.copy_all() == BUGGY.replace("a - c", "a + b")
     editor.button("Undo").click()
@@ -111,8 +86,8 @@ def test_typed_pasted_and_inserted_markers_become_gaps(editor):
     expect(editor.find("gap")).to_have_text(["word", "3 tokens", "gap"])
     editor.find("gap").last.click()
     first, second = editor.fill()
-    editor.button("Accept this fill").last.click()
-    editor.button("Reject").click()
+    editor.button("Accept this edit").last.click()
+    editor.button("Reject all").click()
     expect(editor.find("gap")).to_have_text(["word"])
     assert first.isalpha()
     assert editor.copy_all() == f"A [[gap:word]] and a {second} met "
@@ -157,14 +132,14 @@ def test_an_unchanged_fill_leaves_nothing_to_review(editor):
     editor.press("ControlOrMeta+e")
     assert editor.fill() == []
     expect(editor.message).to_contain_text("Unchanged")
-    expect(editor.button("Accept")).to_be_disabled()
+    expect(editor.button("Accept all")).to_be_disabled()
 
 
 def test_stop_ends_the_run_and_keeps_the_text(held):
     editor, watched = held
     editor.paste("It rained. [[gap:sentence]] We went home.")
     editor.button("Fill").click()
-    expect(editor.find("settled").first).to_be_attached()
+    wait_until(lambda: not watched.may_step.is_set())
     editor.button("Stop").click()
     expect(editor.find("gap")).to_have_text("sentence")
     wait_until(lambda: watched.interruptions == 1)
@@ -180,7 +155,7 @@ def test_typing_during_a_run_moves_the_fill_along(held):
     editor.page.keyboard.type("<b>Monday.</b> ")
     watched.may_step.set()
     sentence = editor.find("proposal ins").text_content()
-    editor.button("Accept").click()
+    editor.button("Accept all").click()
     assert editor.copy_all() == f"<b>Monday.</b> It rained. {sentence} We went home."
 
 
@@ -200,21 +175,22 @@ def test_the_page_works_while_the_model_loads(open_editor, base):
         expect(editor.message).to_contain_text("Waiting for the model")
         loaded.set()
         expect(editor.find("proposal ins")).to_have_text("Paris")
-        expect(editor.find("model")).to_have_text("the test model")
+        expect(editor.find("model")).to_have_text("Ready on the test hardware")
     editor.button("Retry").click()
     expect(editor.message).to_contain_text("cannot be reached")
     assert editor.copy_all() == "The capital of France is [[gap:word]]."
+    editor.page.close()
+    editor.expect_failed_requests()
 
 
 def test_settings_and_retry_reach_the_request(editor):
     editor.paste("We had [[gap:word]] for lunch.")
-    editor.page.get_by_text("Sampler settings").click()
-    editor.page.get_by_label("Temperature").fill("0.9")
-    editor.page.get_by_label("Seed").fill("7")
+    editor.set_option("Sampler settings", "Temperature", "0.9")
+    editor.set_option("Sampler settings", "Seed", "7")
+    editor.page.get_by_label("Fast").check()
     editor.fill()
-    with editor.page.expect_request("**/api/v1/fill") as sent:
-        editor.button("Retry").click()
-    assert (sent.value.post_data_json["temperature"], sent.value.post_data_json["seed"]) == (0.9, 8)
+    request = editor.sending(editor.button("Retry").click)
+    assert (request["temperature"], request["seed"], request["steps"]) == (0.9, 8, 4)
 
 
 @pytest.mark.parametrize(
@@ -227,3 +203,31 @@ def test_bad_input_is_explained_and_kept(editor, text, cause):
     editor.button("Fill").click()
     expect(editor.message).to_contain_text(cause)
     assert editor.copy_all() == text
+    editor.expect_failed_requests()
+
+
+def test_typing_in_a_running_gap_drops_only_that_fill(held):
+    editor, watched = held
+    editor.paste("We had [[gap]] for lunch. It was good")
+    editor.select(characters=4, from_end=0)
+    editor.press("ControlOrMeta+e", "ControlOrMeta+Enter")
+    wait_until(lambda: not watched.may_step.is_set())
+    editor.press("Backspace")
+    editor.page.keyboard.type("fine")
+    watched.may_step.set()
+    lunch = editor.find("proposal ins").text_content()
+    editor.button("Accept all").click()
+    assert editor.copy_all() == f"We had {lunch} for lunch. It was fine"
+
+
+def test_the_picker_offers_the_operators_models(open_editor, tiny):
+    other = Watched(tiny)
+    with serving(lambda report: tiny, second=lambda report: other) as address:
+        editor = open_editor(address)
+        picker = editor.page.get_by_label("Model", exact=True)
+        expect(picker.locator("option")).to_have_text(["first", "second"])
+        editor.paste("A [[gap]].")
+        picker.select_option("second")
+        editor.fill()
+        editor.page.close()
+    assert len(other.reads) == 1

@@ -16,7 +16,9 @@ FRENCH = "Marie habite à Paris depuis longtemps. Chaque matin, elle achète du 
 PLAIN = "The old man walked slowly down the narrow road to the village, and the children ran out to meet him."
 
 
-@pytest.mark.parametrize(("shape", "words"), [("sentence", ["bought", "pomegranate"]), ("paragraph", ["horse", "rain"])])
+@pytest.mark.parametrize(
+    ("shape", "words"), [("sentence", ["bought", "pomegranate"]), ("paragraph", ["horse", "rain"])]
+)
 def test_pinned_words_are_in_the_fill_from_the_first_guess(base, shape, words):
     frames, reply = run(base, STORY.format(shape), words=words)
     (edit,) = reply.edits

@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from editor.jobs.fill.judge import fill_penalty
+from editor.jobs.fill.shapes import Place
 from tests.helpers import fill_of, gap_over, run
 
 SENTENCE = r"[A-Z][^.!?\n]+[.!?]"
@@ -67,3 +69,17 @@ def test_a_block_marker_gives_lines_that_parse(base):
 def test_a_selection_keeps_the_spaces_at_its_edges(base):
     text = "The xyzzy sat on the mat."
     assert re.fullmatch(r" \S(.*\S)? ", fill_of(base, text, gaps=[gap_over(text, " xyzzy ")]))
+
+
+def test_sound_code_wins_among_many_undefined_names(base):
+    text = "log(alpha, beta, gamma, delta, epsilon)\nprint(max([[gap]]))\n"
+    (edit,) = run(base, text)[1].edits
+    assert all(ast.parse(text.replace("[[gap]]", candidate.text)).body for candidate in (edit, *edit.alternatives))
+
+
+@pytest.mark.parametrize(
+    ("line", "is_pointless"),
+    [("x = x", True), ("if a == a:", True), ("return f(a, b)", True), ("x = x + 1", False), ("return f(b, a)", False)],
+)
+def test_code_that_does_nothing_is_penalised(line, is_pointless):
+    assert (fill_penalty(line, Place("def f(a: list[int], b=2):\n    ", "\n", "python")) > 0) == is_pointless

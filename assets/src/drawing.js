@@ -6,7 +6,7 @@ import { gapFields, gapsOf, overlaps, unmask } from "./gaps.js";
 import { accept, chosenOf, overlay, reject, turn } from "./overlay.js";
 import { diffNodes, pieceNodes } from "./pieces.js";
 
-const LOW_SCORE = 0.4;
+const LOW_SCORE = 0.3;
 
 // The function that fills one proposal again, given its id.
 export const retryHandler = Facet.define({ combine: ([handler]) => handler });

@@ -24,6 +24,7 @@ import "./editor.css";
 export { configure };
 
 const DETECT_AFTER_MILLISECONDS = 250;
+const TAB_LEAVES_FOR_MILLISECONDS = 2000;
 const HINT = `Select text and press ${MOD}+E to mask it, or type [[gap]]. ${MOD}+Enter fills.`;
 
 export function mount(root, { models, hardware, seed }) {
@@ -69,7 +70,7 @@ export function mount(root, { models, hardware, seed }) {
     reserve: () => runner.offerReserve(),
     undo: () => undo(view),
     fillOrAccept: () => accept(view) || runner.start("fill"),
-    cancel: () => runner.stop() || timeline.leave() || comparison.close() || reject(view) || dismissHeat(),
+    cancel: () => runner.stop() || timeline.leave() || comparison.close() || reject(view) || release(),
     acceptOne: onNearest((id) => accept(view, id)),
     rejectOne: onNearest((id) => reject(view, id)),
     retryOne: onNearest((id) => runner.retry(id)),
@@ -122,8 +123,10 @@ export function mount(root, { models, hardware, seed }) {
     if (tone === "error") header.watch();
   }
 
-  function dismissHeat() {
+  // Escape with nothing to cancel also lets the next Tab leave the text.
+  function release() {
     view.dispatch({ effects: clearHeat.of() });
+    view.setTabFocusMode(TAB_LEAVES_FOR_MILLISECONDS);
     return false;
   }
 

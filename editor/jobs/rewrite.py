@@ -10,7 +10,6 @@ from editor.document import Edit, Span, smallest_edit
 from editor.events import Frame, GapState, Pieces, text_of
 from editor.jobs.prose import Prose
 from editor.jobs.run import Events, Run
-from editor.jobs.tongue import note_other_language
 from editor.languages import PROSE
 from editor.syntax import problems_in
 from model.frames import Hole, Part
@@ -24,7 +23,7 @@ _WORDS = r" ?[^\W\d_]+|['’]\w+"
 
 def rewrite(run: Run) -> Events:
     if run.request.language == PROSE:
-        note_other_language(run, run.request.selection[0])
+        run.note_if_foreign(run.request.selection[0])
         prose = Prose(run)
         units = [prose.free_words(sentence) for sentence in prose.sentences()]
     else:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from editor.document import Edit, Span, apply_edits
+from editor.english import reads_as_english
 from editor.events import Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
 from editor.request import Request
 from editor.source import Source
@@ -50,6 +51,13 @@ class Run:
         before, after = self.around(span)
         is_cut_after = span[1] + len(after) < len(self.source.text)
         return whole_statements(before, after, cut_before=len(before) < span[0], cut_after=is_cut_after)
+
+    def note_if_foreign(self, offset: int) -> None:
+        if self.denoiser.vocabulary.is_only_english and not reads_as_english(self.request.text, offset):
+            self.notes.append(
+                "This text does not read as English, which is all that this model knows; "
+                "use a multilingual one, such as --model FacebookAI/xlm-roberta-base."
+            )
 
     def count_tokens(self, text: str) -> int:
         return len(self.denoiser.vocabulary.encode(text))

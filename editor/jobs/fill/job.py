@@ -11,7 +11,6 @@ from editor.jobs.fill.judge import document_penalty, earns_its_place, fill_penal
 from editor.jobs.fill.templates import Expansion
 from editor.jobs.fill.window import Window
 from editor.jobs.run import Events, Run
-from editor.jobs.tongue import note_other_language
 from editor.languages import PROSE
 from model.frames import Outcome
 
@@ -22,7 +21,7 @@ _LARGEST_GROUP = 4
 def fill(run: Run) -> Events:
     request = run.request
     if request.language == PROSE:
-        note_other_language(run, request.gaps[0].start)
+        run.note_if_foreign(request.gaps[0].start)
     expansion = Expansion(request.text, request.gaps)
     drafts = [Draft(gap, expansion.text[gap.start : gap.end]) for gap in expansion.gaps]
     groups = _groups(drafts)

@@ -13,18 +13,22 @@ from editor.syntax import problems_in, unmatched_brackets
 from model.frames import BROKEN
 
 _NAME_PROBLEM = 0.8
+_IDLE_NAME = 0.4
 _CONVINCING_SCORE = 0.9
-_EMPTY = 3 * BROKEN  # closing a gap with nothing always reads well
+_EMPTY = 3 * BROKEN  # worse than not parsing: closing a gap with nothing always reads well
 _FILLER = 0.8
 _COPIED_SENTENCE = 1.0
 _NEIGHBOUR_CHARACTERS = 400
+_WITH_ITSELF = re.compile(r"(?:\A *|[(\[]|(?:if|while|return|and|or) )([a-z_]\w*)(?: = | ?(?:[=!<>]=|[-<>/,]) ?)\1(?:[:)\];]|\Z)")
 
 
 def document_penalty(text: str, language: str) -> float:
     if language == PROSE:
         return 0.0
     problems = problems_in(text, language)
-    return (BROKEN + 0.1 * problems.syntax if problems.syntax else 0.0) + _NAME_PROBLEM * problems.names
+    if problems.syntax:
+        return BROKEN + 0.1 * problems.syntax
+    return _NAME_PROBLEM * problems.names + _IDLE_NAME * problems.idle
 
 
 def fill_penalty(fill: str, place: Place) -> float:
@@ -48,7 +52,19 @@ def _code_penalty(fill: str, place: Place) -> float:
     joins_statements = (
         re.search(";" if is_python else r"; *[^\s}]", outside_strings) and "for" not in place.line_before + fill
     )
-    return _FILLER * (bool(adds_comment) + bool(joins_statements))
+    is_pointless = _WITH_ITSELF.search(outside_strings) or fill.strip() == "..." or _repeats_header(fill, place)
+    return _FILLER * (bool(adds_comment) + bool(joins_statements) + 2 * bool(is_pointless))
+
+
+def _repeats_header(fill: str, place: Place) -> bool:
+    """A function that calls itself with its own parameters never ends."""
+    headers = re.findall(r"(?:def|function) (\w+)\(([^()]*)\)", place.before)
+    if not headers:
+        return False
+    name, parameters = headers[-1]
+    names = ",".join(re.findall(r"(?:\A|,)\s*(\w+)", re.sub(r"\[.*?\]", "", parameters)))
+    is_inside = bool(re.match(" ", place.line_before + fill))
+    return is_inside and bool(names) and bool(re.search(rf"(?<![\w.]){name}\({names}\)", fill.replace(", ", ",")))
 
 
 def _prose_penalty(fill: str, place: Place) -> float:

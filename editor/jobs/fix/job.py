@@ -43,7 +43,7 @@ def fix(run: Run) -> Events:
     is_convincing = bool(ranked) and ranked[0].score >= CONVINCING
     if not is_convincing:
         run.notes.append("Nothing looks convincingly wrong, so nothing was changed.")
-    yield run.reply(suggestions[:is_convincing], suggestions, heat_of(doubts))
+    yield run.reply(suggestions[:is_convincing], suggestions, heat_of(doubts, run.source.text))
 
 
 def _syntax_repairs(run: Run) -> Generator[Frame, None, list[Repair]]:

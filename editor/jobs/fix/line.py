@@ -39,7 +39,7 @@ class Line:
         new = self._text[: doubt.span[0] - self._start] + text + self._text[doubt.span[1] - self._start :]
         if not self._is_sound(new):
             return None
-        return Repair(self._start, self._text, new, log_probability, doubt.nats, self._names_mended(new), is_swap=True)
+        return Repair(self._start, self._text, new, log_probability, doubt.nats, self._names_mended(new))
 
     def reworked(self) -> Generator[Frame, None, list[Repair]]:
         hottest = max(self._doubts, key=lambda doubt: doubt.nats)

@@ -4,14 +4,12 @@ import math
 import re
 from dataclasses import dataclass
 
-from rapidfuzz.distance import Levenshtein
-
 from editor.document import Edit, smallest_edit
 
 # A logistic regression; docs/jobs.md says how it was fitted.
-_WEIGHTS = {"fit": 0.4, "doubt": 0.5, "size": -0.3, "drops": -0.5, "swap": 0.0, "edge": 0.0, "names": 1.0}
-_BIAS = -2.3
-CONVINCING = 0.2
+_WEIGHTS = {"fit": 0.29, "doubt": 0.64, "drops": -0.32, "edge": 0.49, "names": 2.5}
+_BIAS = -2.86
+CONVINCING = 0.14
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,6 @@ class Repair:
     fit: float  # the log-probability of what changed, when it is masked
     doubt: float  # in nats, about the text that it replaces
     names_mended: int
-    is_swap: bool = False
     edge: float = 0.0  # by how much a search over lengths preferred it to the old length
     certainty: float | None = None  # where the parser, not the model, is the judge
 
@@ -32,12 +29,11 @@ class Repair:
         return {
             "fit": max(self.fit, -8.0),
             "doubt": math.log1p(self.doubt),
-            "size": math.log(max(1, Levenshtein.distance(old, new))),
             # What is left after a cut always fits, since nothing in it is new.
             "drops": float(len(new) < len(old)),
-            "swap": float(self.is_swap),
             "edge": max(-1.0, min(self.edge, 1.0)),
-            "names": float(self.names_mended > 0),
+            # A pasted fragment has undefined names of its own, so the model must doubt the name too.
+            "names": float(self.names_mended > 0 and self.doubt > 1.5 and len(new) >= len(old)),
         }
 
     @property

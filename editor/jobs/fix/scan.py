@@ -29,8 +29,13 @@ class Doubt:
     swaps: Mapping[str, float]  # what else the model might write there, with log-probabilities
 
 
-def heat_of(doubts: Sequence[Doubt]) -> list[Heat]:
-    return [Heat(*d.span, round(1 - math.exp(-d.nats / _HEAT_NATS), 3)) for d in doubts if d.nats >= _LEAST_NATS]
+def heat_of(doubts: Sequence[Doubt], code: str) -> list[Heat]:
+    """A word's heat leaves out the space that its token starts with."""
+    return [
+        Heat(start + bool(re.match(r" \S", code[start:end])), end, round(1 - math.exp(-nats / _HEAT_NATS), 3))
+        for (start, end), nats in ((doubt.span, doubt.nats) for doubt in doubts)
+        if nats >= _LEAST_NATS
+    ]
 
 
 def scan(run: Run, regions: Sequence[Span], share_of_run: float) -> Generator[Frame, None, list[Doubt]]:
@@ -44,7 +49,7 @@ def scan(run: Run, regions: Sequence[Span], share_of_run: float) -> Generator[Fr
         with run.reviewing(chunk) as passage:
             found = [doubt for doubt in _doubts(passage, chunk[0]) if _may_be_a_bug(doubt, code, wording)]
         doubts += found
-        yield run.frame("scan", heat=heat_of(found))
+        yield run.frame("scan", heat=heat_of(found, code))
     return doubts
 
 

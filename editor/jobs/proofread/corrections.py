@@ -8,12 +8,23 @@ from itertools import pairwise
 from rapidfuzz.distance import OSA
 from torch import Tensor
 
-from editor.jobs.proofread.likeness import ARTICLES, PREPOSITIONS, is_word, near_words, relation, respellings
+from editor.english import is_word, near_words
+from editor.jobs.proofread.likeness import ARTICLES, PREPOSITIONS, relation, respellings
 from model.passage import Passage
 from model.redrawing import TokenSpan
 
-# The nats by which the model must prefer a change of each kind. docs/jobs.md says how they were fitted.
-_MARGINS = {"spelling": 4.0, "capital": 3.0, "form": 3.0, "choice": 6.0, "slip": 8.0, "insert": 8.0, "delete": 10.0, "doubled": 0.0}
+# The nats by which the model must prefer a change of each kind. docs/jobs.md says how they were chosen.
+_MARGINS = {
+    # The dictionary has already judged, and the tokens of a misspelling vouch for each other.
+    "spelling": -8.0,
+    "capital": 0.0,
+    "doubled": 0.0,
+    "form": 2.0,
+    "slip": 5.0,
+    "choice": 6.0,
+    "insert": 7.0,
+    "delete": 9.0,
+}
 _PER_KEYSTROKE = 2.5
 _PER_EXTRA_TOKEN = 2.0
 _STRIDE = 5
@@ -118,8 +129,8 @@ def _swaps(passage: Passage, span: TokenSpan, belief: Tensor) -> Iterator[Correc
             yield best if is_one_token else replace(best, nats=None)
     elif near := [in_its_case(other) for other in near_words(word.lower())]:
         other = max(near, key=rank)
-        # An unknown word with a capital is more often a name than a misspelling.
-        kind = "spelling" if word.islower() else "slip"
+        # A word with a capital is more often a name than a misspelling, and one with its own token is jargon.
+        kind = "slip" if not word.islower() else "form" if span[1] - span[0] == 1 else "spelling"
         yield Correction(span, space + other, kind, math.exp(log_p(other)), keystrokes=OSA.distance(word, other))
 
 

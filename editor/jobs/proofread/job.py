@@ -6,11 +6,11 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Literal
 
 from editor.document import Edit, Span, smallest_edit
+from editor.english import reads_as_english
 from editor.events import Frame, GapState
 from editor.jobs.proofread.corrections import Correction, chosen, proposed, weighed
 from editor.jobs.prose import Prose
 from editor.jobs.run import Events, Run
-from editor.jobs.tongue import reads_as_english
 from editor.languages import PROSE
 from model.frames import Piece
 from model.passage import Passage

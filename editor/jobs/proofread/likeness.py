@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
-from spellchecker import SpellChecker
+
+from editor.english import is_word
 
 ARTICLES = {"a", "an", "the"}
 PREPOSITIONS = {"in", "on", "at", "to", "for", "of", "with", "from", "by", "about"}
@@ -24,14 +23,6 @@ _FORMS = [
 _WITHOUT_APOSTROPHE = re.compile(
     r"(?i)((?:do|does|did|is|are|was|were|has|have|had|ca|wo|[wc]ould|should)n)(t)|(you|they|that|what|there|it)(re|ve|ll|s)"
 )
-_BRITISH = [
-    (r"(?<=\w{3})our", "or"),
-    (r"(?<=\w{3}[iy])s(?=e[sdr]?$|ing$|ation)", "z"),
-    (r"(?<=\w{2}[tb])re(?=s?$)", "er"),
-    (r"(?<=\w{3}[ae])ll(?=ed$|ing$|ers?$)", "l"),
-    (r"(?<=(?:def|off|lic)en)ce", "se"),
-]
-_NEAR_WORDS = 40
 _ENDING = re.compile(r"(?:ies|ied|ing|ed|es|ly|s|e|y)\Z")
 
 
@@ -49,25 +40,6 @@ def relation(typed: str, meant: str) -> str | None:
 def _stems(word: str) -> set[str]:
     stem = _ENDING.sub("", word)
     return {found for found in (word, stem, re.sub(r"(.)\1\Z", r"\1", stem)) if len(found) >= 3}
-
-
-@cache
-def _dictionary() -> dict[str, int]:
-    """English words, with how common each is."""
-    return dict(SpellChecker(language="en").word_frequency.dictionary)
-
-
-def is_word(typed: str) -> bool:
-    """The dictionary is American, so British endings are tried in their American form too."""
-    word = typed.lower()
-    return word in _dictionary() or any(re.sub(*change, word) in _dictionary() for change in _BRITISH)
-
-
-def near_words(typed: str) -> list[str]:
-    """Words within a few keystrokes: the nearest first, and among those the commonest."""
-    reach = 1 + (len(typed) > 3) + (len(typed) > 7)
-    found = process.extract(typed, _dictionary().keys(), scorer=OSA.distance, score_cutoff=reach, limit=None)
-    return [word for word, *_ in sorted(found, key=lambda near: (near[1], -_dictionary()[near[0]]))[:_NEAR_WORDS]]
 
 
 def respellings(typed: str) -> Iterator[str]:

@@ -1,0 +1,123 @@
+"""Files, the stored draft, and the page in different surroundings."""
+
+import json
+import subprocess
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from tests.helpers import serving
+from tests.test_files import FORMS
+
+TEXT = "Un café, please.\n    It is a fact.\nThe capital of France is [[gap:word]].\nThe end.\n"
+DROP = """([name, bytes]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+  document.querySelector(".cm-content").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+# As docs/editor.md gives it. Every later release must open this.
+DRAFT_VERSION_1 = {
+    "version": 1,
+    "text": "🦊 one two\n",
+    "masks": [{"from": 3, "to": 6, "shape": "word"}],
+    "language": "prose",
+    "file": {"name": "a.txt", "content": "b25lDQo="},
+}
+
+
+def test_a_file_is_downloaded_in_the_form_it_came_in(editor):
+    for name, form in FORMS.items():
+        editor.open(f"{name} one.txt", form(TEXT))
+        expect(editor.message).to_contain_text(f"{name} one.txt")
+        editor.fill()
+        editor.button("Accept all").click()
+        saved = editor.downloaded(editor.button("Download").click)
+        assert saved.suggested_filename == f"{name} one.txt"
+        assert saved.path().read_bytes() == form(TEXT.replace("[[gap:word]]", "Paris"))
+
+
+def test_a_dropped_file_opens_and_its_copied_diff_applies(editor, tmp_path):
+    content = FORMS["crlf"](TEXT)
+    editor.page.evaluate(DROP, ["a.txt", list(content)])
+    expect(editor.message).to_contain_text("Opened a.txt")
+    editor.fill()
+    editor.button("Accept all").click()
+    editor.button("Copy").click()
+    expect(editor.message).to_contain_text("Copied the text")
+    assert editor.page.evaluate("navigator.clipboard.readText()") == TEXT.replace("[[gap:word]]", "Paris")
+    editor.button("Copy diff").click()
+    expect(editor.message).to_contain_text("Copied the diff")
+    (tmp_path / "a.txt").write_bytes(content)
+    diff = editor.page.evaluate("navigator.clipboard.readText()").encode()
+    subprocess.run(["git", "-c", "core.autocrlf=false", "apply"], input=diff, cwd=tmp_path, check=True)
+    assert (tmp_path / "a.txt").read_bytes() == content.replace(b"[[gap:word]]", b"Paris")
+
+
+def test_a_file_that_cannot_be_read_leaves_the_text(editor):
+    editor.paste("Mine.")
+    editor.open("logo.png", b"\x89PNG\0\0\0\rIHDR")
+    expect(editor.message).to_contain_text("'logo.png' is a binary file")
+    editor.open("ru.txt", "Привет, друг".encode("cp1251"))
+    expect(editor.message).to_contain_text("under Job options")
+    assert editor.copy_all() == "Mine."
+    editor.set_option("Job options", "Encoding", "cp1251")
+    editor.open("ru.txt", "Привет, друг".encode("cp1251"))
+    expect(editor.content).to_have_text("Привет, друг")
+    editor.expect_failed_requests()
+
+
+def test_the_draft_survives_a_reload_and_a_restart(open_editor, tiny):
+    with serving(lambda report: tiny) as address:
+        editor = open_editor(address)
+        editor.paste("one two three")
+        editor.select(characters=3, from_end=6)
+        editor.press("ControlOrMeta+e")
+        editor.page.reload()
+        expect(editor.find("mask")).to_have_text("two")
+        editor.page.close()
+    with serving(lambda report: tiny, port=httpx.URL(address).port):
+        editor = open_editor(address)
+        expect(editor.find("mask")).to_have_text("two")
+        assert editor.copy_all() == "one two three"
+        editor.page.close()
+
+
+def test_a_version_1_draft_opens_whole(editor):
+    editor.page.evaluate("draft => localStorage.setItem('lacuna.draft', draft)", json.dumps(DRAFT_VERSION_1))
+    editor.page.reload()
+    expect(editor.find("mask")).to_have_text("one")
+    expect(editor.find("language")).to_have_value("prose")
+    assert editor.downloaded(editor.button("Download").click).path().read_bytes() == "🦊 one two\r\n".encode()
+
+
+def test_a_newer_draft_is_not_overwritten(editor):
+    editor.page.evaluate("localStorage.setItem('lacuna.draft', '{\"version\": 99}')")
+    editor.page.reload()
+    expect(editor.message).to_contain_text("newer Lacuna")
+    editor.page.keyboard.type("Hello")
+    editor.page.on("dialog", lambda dialog: dialog.accept())
+    editor.page.reload()
+    assert editor.page.evaluate("localStorage.getItem('lacuna.draft')") == '{"version": 99}'
+
+
+def test_it_can_be_installed_as_an_app(editor, context, url):
+    answer = context.new_cdp_session(editor.page).send("Page.getAppManifest")
+    manifest = json.loads(answer["data"])
+    assert (manifest["name"], manifest["display"], answer["errors"]) == ("Lacuna", "standalone", [])
+    assert httpx.get(f"{url}{manifest['icons'][0]['src']}").text.startswith("<svg")
+
+
+@pytest.mark.parametrize(("scheme", "paper"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(24, 24, 27)")])
+def test_a_narrow_window_in_each_theme_with_reduced_motion(editor, scheme, paper):
+    editor.page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+    editor.page.set_viewport_size({"width": 360, "height": 700})
+    editor.page.reload()
+    editor.content.click()
+    editor.paste("We had [[gap:word]] for lunch.")
+    editor.fill()
+    expect(editor.page.locator(".cm-editor")).to_have_css("background-color", paper)
+    controls = editor.page.locator(".lacuna :is(button, select, input):visible")
+    assert controls.evaluate_all("all => all.every(node => node.getBoundingClientRect().right <= innerWidth)")
+    assert controls.evaluate_all(r"all => all.every(node => /\w/.test(node.ariaLabel ?? node.textContent))")
+    assert editor.page.evaluate("document.getAnimations().length") == 0
