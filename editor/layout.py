@@ -39,6 +39,7 @@ class Layout:
     line_end: str = "\n"
     uses_tabs: bool = False
     decomposes: bool = False
+    indent: str = ""  # of a line that new ones must line up with, character for character
 
     @classmethod
     def of(cls, text: str, language: str) -> "Layout":
@@ -50,12 +51,16 @@ class Layout:
         )
 
     def restored(self, text: str, *, in_indentation: bool) -> str:
-        if self.uses_tabs:
-            start = r"(?m)^" if in_indentation else r"(?<=\n)"
-            text = re.sub(f"{start}(?:{_TAB})+", lambda indent: indent[0].replace(_TAB, "\t"), text)
+        start = r"(?m)^" if in_indentation else r"(?<=\n)"
+        text = re.sub(f"{start} +", lambda spaces: self._indentation(spaces[0]), text)
         if self.decomposes:
             text = unicodedata.normalize("NFD", text)
         return text.replace("\n", self.line_end)
+
+    def _indentation(self, spaces: str) -> str:
+        kept = self.indent if spaces.startswith(regular_form(self.indent)) else ""
+        rest = spaces.removeprefix(regular_form(kept))
+        return kept + (rest.replace(_TAB, "\t") if self.uses_tabs else rest)
 
     def restored_pieces(self, pieces: Iterable[Piece], *, in_indentation: bool) -> tuple[Piece, ...]:
         restored = []

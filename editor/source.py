@@ -1,5 +1,6 @@
 """A whole document as the model and the parsers see it, and the way back to the user's own characters."""
 
+import re
 from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from typing import NamedTuple
@@ -48,12 +49,10 @@ class Source:
         start, end = self._widened((state.start, state.end))
         pieces = (*fixed(self.text[start : state.start]), *state.pieces, *fixed(self.text[state.end : end]))
         first, last = self.original_span((start, end))
-        # Nearby text decides, because one file may mix its line ends or its indentation.
-        layout = Layout.of(
-            self._original[max(0, first - _LAYOUT_CHARACTERS) : last + _LAYOUT_CHARACTERS], self._language
-        )
         line_before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
-        return GapState(first, last, layout.restored_pieces(pieces, in_indentation=not line_before.strip()))
+        return GapState(
+            first, last, self._layout(first, last).restored_pieces(pieces, in_indentation=not line_before.strip())
+        )
 
     def original_edit(self, edit: Edit) -> Edit:
         def restored(text: str) -> str:
@@ -64,6 +63,15 @@ class Source:
         start, end = self.original_span((edit.start, edit.end))
         alternatives = tuple(Alternative(restored(other.text), other.score) for other in edit.alternatives)
         return replace(edit, start=start, end=end, text=restored(edit.text), alternatives=alternatives)
+
+    def _layout(self, first: int, last: int) -> Layout:
+        """Nearby text decides, because one file may mix its line ends or its indentation."""
+        before = self._original[max(0, first - _LAYOUT_CHARACTERS) : first]
+        nearby = before + self._original[first : last + _LAYOUT_CHARACTERS]
+        layout = Layout.of(nearby, self._language)
+        line_start = max(before.rfind("\n"), before.rfind("\r")) + 1
+        indent = re.compile(r"(?:[ \t]*[\r\n])*([ \t]+)\S").match(nearby, line_start)
+        return replace(layout, indent=indent[1], uses_tabs=indent[1].endswith("\t")) if indent else layout
 
     def _widened(self, span: Span) -> Span:
         """A span cannot end inside a tab."""

@@ -83,8 +83,8 @@ def meaning_of(code: str, language: str) -> str:
     if language == "python":
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             return ast.dump(_python_tree(textwrap.dedent(code)))
-    tokens = get_lexer_by_name(language).get_tokens(code)
-    bare = "".join(text if _is(kind, "String") else text.strip() for kind, text in tokens if not _is(kind, "Comment"))
+    tokens = (token for token in get_lexer_by_name(language).get_tokens(code) if not _is_wording(token[0]))
+    bare = "".join(text if _is(kind, "String") else text.strip() for kind, text in tokens)
     return bare.replace("'", '"').replace(";", "") if "script" in language else bare
 
 
@@ -93,9 +93,8 @@ def wording_in(code: str, language: str, until: int, *, with_messages: bool = Fa
     for start, kind, text in get_lexer_by_name(language).get_tokens_unprocessed(code):
         if start >= until:
             return
-        is_comment = _is(kind, "Comment") and not _is(kind, "Hashbang")
         is_message = with_messages and _is(kind, "String") and re.search(r"\w \w+ \w", text)
-        if is_comment or _is(kind, "Doc") or is_message:
+        if _is_wording(kind) or is_message:
             yield start, start + len(text.rstrip("\n"))
 
 
@@ -151,6 +150,10 @@ def whole_statements(before: str, after: str, *, cut_before: bool, cut_after: bo
 def _is(kind: tuple[str, ...], name: str) -> bool:
     """Pygments counts preprocessor lines among comments, but they are code."""
     return name in list(kind) and not kind[-1].startswith("Preproc")
+
+
+def _is_wording(kind: tuple[str, ...]) -> bool:
+    return _is(kind, "Doc") or (_is(kind, "Comment") and not _is(kind, "Hashbang"))
 
 
 def _opens_statement(line: str) -> bool:

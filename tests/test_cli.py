@@ -2,6 +2,7 @@ import io
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import pytest
 import torch
+from safetensors.torch import load_file
+from starlette.testclient import TestClient
 
 from editor.cli.terminal import Terminal
 from editor.events import Frame, GapState
@@ -121,6 +124,28 @@ def test_damaged_weights_are_explained(lacuna, draft, tiny_folder):
     for file in tiny_folder.iterdir():
         Path(file.name).write_bytes(file.read_bytes()[: 100 if file.suffix == ".safetensors" else None])
     assert_one_sentence(lacuna("fill", draft, "--model", "."), 1, "Could not load")
+
+
+def test_neither_pickled_weights_nor_a_checkpoints_code_is_loaded(lacuna, draft, tiny_folder):
+    shutil.copy(tiny_folder / "tokenizer.json", ".")
+    torch.save(load_file(tiny_folder / "model.safetensors"), "pytorch_model.bin")
+    config = json.loads((tiny_folder / "config.json").read_text())
+    Path("config.json").write_text(json.dumps(config | {"auto_map": {"AutoModelForMaskedLM": "own.Model"}}))
+    Path("own.py").write_text("open('ran', 'w')")
+    assert_one_sentence(lacuna("fill", draft, "--model", "."), 1, "safetensors")
+    shutil.copy(tiny_folder / "model.safetensors", ".")
+    assert lacuna("fill", draft, "--model", ".")[0] == 0
+    assert not Path("ran").exists()
+
+
+def test_an_address_that_others_can_reach_gets_a_token(lacuna, monkeypatch):
+    guards = []
+    monkeypatch.setattr("editor.cli.serve.is_loopback", lambda host: False)
+    monkeypatch.setattr("uvicorn.Server.run", lambda server, sockets: guards.append(server.config.app))
+    token = re.search(r"/\?token=(\S{24,})", lacuna("--port", 0, "--no-browser", "--model", BASE)[2])[1]
+    client = TestClient(guards[0], "http://127.0.0.1")
+    assert client.get("/v1/models").status_code == 401
+    assert client.get("/v1/models", headers={"Authorization": f"Bearer {token}"}).status_code == 200
 
 
 def test_a_port_in_use_is_explained(lacuna):

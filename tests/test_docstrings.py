@@ -82,6 +82,12 @@ def test_the_files_own_style_is_followed(tiny, example, expected):
     assert matches(f"….\n\n{expected}", docstrings["scale"])
 
 
+def test_each_docstring_lines_up_with_its_own_body(tiny):
+    text = "def a():\n\tpass\ndef b():\n\n    pass\nclass C:\n\tdef d(self):\n\t    pass\n"
+    docstrings, tree = take_docstrings(documented(tiny, text))
+    assert (set(docstrings), tree) == ({"a", "b", "C", "d"}, take_docstrings(text)[1])
+
+
 def test_a_selection_picks_its_definitions(tiny):
     for part, name in {"yield": "keys", "class Store": "Store"}.items():
         assert set(take_docstrings(documented(tiny, PYTHON, selection=gap_over(PYTHON, part)))[0]) == {name, "done"}

@@ -69,15 +69,16 @@ def test_the_context_is_read_once_and_the_budget_is_kept(tiny, text, steps):
     assert reply.stats.steps == 1 + watched.steps
 
 
-def test_a_long_file_is_read_no_further_than_a_short_one(tiny):
+@pytest.mark.parametrize("unit", ["def one():\n    return 1\n\n", "All on one very long line. "])
+def test_a_long_file_is_read_no_further_than_a_short_one(tiny, unit):
     def read(copies):
         watched = Watched(tiny)
-        filler = "def one():\n    return 1\n\n" * copies
+        filler = unit * copies
         run(watched, f"{filler}x = [[gap]]\n{filler}")
         return watched.reads
 
     ((frozen, live),) = read(200)
-    assert read(40_000) == [(frozen, live)]
+    assert read(30_000) == [(frozen, live)]
     assert sum(map(len, frozen)) <= tiny.window + 2
 
 

@@ -19,7 +19,9 @@ _EMPTY = 3 * BROKEN  # worse than not parsing: closing a gap with nothing always
 _FILLER = 0.8
 _COPIED_SENTENCE = 1.0
 _NEIGHBOUR_CHARACTERS = 400
-_WITH_ITSELF = re.compile(r"(?:\A *|[(\[]|(?:if|while|return|and|or) )([a-z_]\w*)(?: = | ?(?:[=!<>]=|[-<>/,]) ?)\1(?:[:)\];]|\Z)")
+_WITH_ITSELF = re.compile(
+    r"(?:\A *|[(\[]|(?:if|while|return|and|or) )([a-z_]\w*)(?: = | ?(?:[=!<>]=|[-<>/,]) ?)\1(?:[:)\];]|\Z)"
+)
 
 
 def document_penalty(text: str, language: str) -> float:
