@@ -162,11 +162,7 @@ class Candidate:
     def _ranked_tokens(self, slot: Slot) -> list[int]:
         hole, position = slot
         line, offset = self._canvas.with_neighbours(hole, self.fills()[hole])
-        avoids_copies = self._canvas.holes[hole].avoids_copies
         scores = self._scores[slot]
         return sorted(
-            scores,
-            key=lambda token: (
-                self._repetition.cost(token, line, offset + position, avoids_copies=avoids_copies) - scores[token]
-            ),
+            scores, key=lambda token: self._repetition.cost(token, line, offset + position, hole) - scores[token]
         )

@@ -27,6 +27,7 @@ class Hole:
     inner_if_stuck: str = ""  # a looser `inner`, for when every candidate is broken
     former: str = ""  # the text that was masked: never shown to the model, but its length is always tried
     avoids_copies: bool = False  # code repeats itself for good reasons; prose does not
+    earlier: str = ""  # what the same gap holds already, which the model is apt to say again
     length_weight: float = LINE
     pins: tuple[str, ...] = ()  # words that the fill must contain
 

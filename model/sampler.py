@@ -49,7 +49,7 @@ class _Search:
         self._canvas, self._settings, self._judge = canvas, settings, cache(judge)
         self._context, self._earlier_passes = context, earlier_passes
         self._finalists = min(max(settings.steps // _STEPS_PER_FINALIST, 2), 8)
-        self._repetition = Repetition(canvas.vocabulary, canvas.surroundings)
+        self._repetition = Repetition(canvas.vocabulary, canvas.surroundings, canvas.holes)
         self._random = Random(settings.seed)
         self._steps = 0
         self._finished: list[Candidate] = []

@@ -16,6 +16,7 @@ _SPAN_LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12)
 _LINE_LENGTHS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14)
 _SENTENCE_LENGTHS = (6, 7, 8, 9, 10, 12, 14)
 _MOST_LINES = 12
+_REMEMBERED_BLOCKS = 4
 _LONGEST_SPACE_TOKEN = 24
 
 # Spare masks turn into white space unless it is banned.
@@ -43,12 +44,16 @@ class Block:
 def next_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:
     """`place` is where the next block would start: after those already written."""
     block = _free_block(plan, place, written)
-    if block is None or not plan.words:
-        return block
+    if block is None:
+        return None
+    hole = replace(block.hole, earlier="".join(written[-_REMEMBERED_BLOCKS:]))
+    if plan.kind == "paragraph":
+        # With little around it, a long sentence is likeliest when it says an earlier one again.
+        hole = replace(hole, length_weight=LINE)
     # Each block takes its share of the words, in order.
     blocks = plan.count or 1
     start, end = (ceil(len(plan.words) * index / blocks) for index in (len(written), len(written) + 1))
-    return replace(block, hole=replace(block.hole, pins=plan.words[start:end]))
+    return replace(block, hole=replace(hole, pins=plan.words[start:end]))
 
 
 def _free_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:
