@@ -15,15 +15,18 @@ from editor.request import parse_request
 
 def main() -> None:
     parser = options(__doc__, rows=82)
-    parser.add_argument("--only-buggy", action="store_true", help="do not run the correct programs")
+    only = parser.add_mutually_exclusive_group()
+    only.add_argument("--only-buggy", action="store_true", help="do not run the correct programs")
+    only.add_argument("--only-correct", action="store_true", help="do not run the buggy programs")
     bench = Bench(parser.parse_args())
     rows = [row for row in bench.rows if _is_sound(row)]
     print(f"{len(rows)} of {len(bench.rows)} rows pass when correct and fail when buggy; the others are left out")
-    buggy = [bench.result(_on_buggy, f"buggy {row['task_id']}", row) for row in rows]
-    print(f"applied fix passes        {share(buggy, 'applied')}")
-    print(f"one of five passes        {share(buggy, 'in_five')}")
-    print(f"--test finds one          {share(buggy, 'in_trials')}")
-    print(f"median seconds            {median(result['seconds'] for result in buggy):.1f}", flush=True)
+    if not bench.arguments.only_correct:
+        buggy = [bench.result(_on_buggy, f"buggy {row['task_id']}", row) for row in rows]
+        print(f"applied fix passes        {share(buggy, 'applied')}")
+        print(f"one of five passes        {share(buggy, 'in_five')}")
+        print(f"--test finds one          {share(buggy, 'in_trials')}")
+        print(f"median seconds            {median(result['seconds'] for result in buggy):.1f}", flush=True)
     if not bench.arguments.only_buggy:
         correct = [bench.result(_on_correct, f"correct {row['task_id']}", row) for row in rows]
         print(f"correct programs changed  {share(correct, 'changed')}")
