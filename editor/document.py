@@ -106,8 +106,8 @@ def checked_span(text: str, span: Span, name: str) -> Span:
 
 
 def words_of(text: str) -> list[str]:
-    """Words, runs of spaces and single marks, which join up to the text."""
-    return re.findall(r"\w+| +|[^\w ]", text)
+    """Words, operators, runs of spaces and single marks, which join up to the text."""
+    return re.findall(r"\w+| +|[-+*/%<>=!&|]+|[^\w ]", text)
 
 
 def smallest_edit(start: int, old: str, new: str, score: float) -> Edit:

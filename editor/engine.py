@@ -140,6 +140,8 @@ class Engine:
             self._denoiser = self._loaders[model](report)
         except LacunaError as error:
             self._set(Status("failed", model, str(error)))
+        except Exception as error:
+            self._set(Status("failed", model, f"Could not load '{model}' ({error!r}); try again."))
         else:
             self._set(Status("ready", model, "Ready"))
 

@@ -66,12 +66,18 @@ def first_error(code: str, language: str) -> int | None:
         try:
             _python_tree(textwrap.dedent(code))
         except SyntaxError as error:
+            # The grammar knows syntax that is newer than this Python, but is lax about indentation.
+            if not isinstance(error, IndentationError) and not parse(code, language).has_error:
+                return None
             lines = code.split("\n")[: error.lineno or 1]
             return sum(len(line) + 1 for line in lines[:-1]) + min(max((error.offset or 1) - 1, 0), len(lines[-1]))
         except (ValueError, RecursionError, MemoryError):
             pass
         return None
     if language not in _GRAMMARS or not (node := parse(code, language)).has_error:
+        return None
+    # The dialect may only have been guessed.
+    if "script" in language and not all(parse(code, other).has_error for other in ("typescript", "tsx")):
         return None
     while damaged := next((child for child in node.children if child.has_error), None):
         node = damaged

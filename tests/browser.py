@@ -55,7 +55,7 @@ class Editor:
         return self.page.locator(f".lacuna-{part}")
 
     def expect_failed_requests(self):
-        """Chromium itself logs each refusal and each lost connection."""
+        """Chromium itself logs each lost connection."""
         self.complaints[:] = [line for line in self.complaints if not line.startswith("Failed to load resource")]
 
     def sending(self, action):

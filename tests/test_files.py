@@ -19,6 +19,7 @@ from editor.files import read_file, replace_file
 from editor.layout import normalised
 from editor.source import Source
 from model.errors import InputError, LacunaError
+from model.loading import Choice
 from tests.helpers import BASE
 
 CLEAN = "# Le café est prêt.\ndef add(a, b):\n    c = 0\n[[gap:line]]\n\n\nprint(add(1, 2))\n"
@@ -161,14 +162,16 @@ def test_a_folder_is_walked_as_git_would():
     assert [path.as_posix() for path in files_in(Path("src"))] == ["src/a.py", "src/deep/keep.log", "src/deep/top.py"]
 
 
-def test_several_files_show_progress_and_one_failure_stops_no_other(lacuna):
+def test_several_files_share_one_load_and_one_failure_stops_no_other(lacuna, monkeypatch, base):
+    loads = []
+    monkeypatch.setattr(Choice, "load", lambda choice, report: loads.append(choice) or base)
     for name, content in {"a.txt": PARIS, "b/c.md": PARIS, "b/plain.txt": "No gap.", "b/d.bin": b"\0"}.items():
         written(name, content)
     status, out, messages = lacuna("fill", "a.txt", "missing.txt", "b", "--json", "--write", "--model", BASE)
     assert (status, [json.loads(line)["file"] for line in out.splitlines()]) == (2, ["a.txt", "b/c.md"])
     assert Path("a.txt").read_text() == Path("b/c.md").read_text() == "The capital of France is Paris.\n"
     assert "[2/2] b/c.md" in messages
-    assert messages.count("lacuna: ") == 1
+    assert messages.count("lacuna: ") == len(loads) == 1
 
 
 def test_the_marker_can_be_another(lacuna):

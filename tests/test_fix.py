@@ -10,6 +10,7 @@ import pytest
 from editor.cli.trials import Trials
 from editor.files import read_file
 from editor.jobs.fix.traceback import reported_lines
+from editor.syntax import first_error
 from model.errors import InputError, LacunaError
 from tests.helpers import BASE, gap_over, run, wait_until
 
@@ -68,6 +69,14 @@ def test_a_syntax_error_is_mended(base, right, wrong):
 def test_a_syntax_error_in_javascript_is_mended(base):
     correct = "function add(a, b) {\n  console.log(a, b);\n  return a + b;\n}\n"
     assert run(base, correct.replace("b);", "b;"), "fix")[1].text == correct
+
+
+@pytest.mark.parametrize(
+    ("code", "language"),
+    [("def first[T](xs: list[T]):\n    return xs[0]\n", "python"), ("let a: Cat = 1;", "javascript")],
+)
+def test_newer_syntax_or_another_dialect_is_no_syntax_error(code, language):
+    assert first_error(code, language) is None
 
 
 def test_a_selection_or_a_traceback_narrows_the_search(base):

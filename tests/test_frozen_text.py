@@ -1,10 +1,11 @@
-from hypothesis import given, seed, settings
+from hypothesis import assume, given, seed, settings
 from hypothesis import strategies as st
 
 from tests.helpers import run
 
 AWKWARD = ["\n", "\r\n", "\r", "\t", "    ", " ", "\ufeff", "\ufffd", "\x00", "\u2028", "e\u0301", "🦊", "東京", "\xa0"]
 LITERALS = ["[MASK]", "[[gap]]", "[[gap:", "<script>", "def f(x):", "It rained.", "return", "(", '"""', "{"]
+FRAGMENTS = ["\ndef g(a):\n\treturn a + 1\n", "class A:", "function f(é) {", "}", "# teh end\n", " The the cat i saw."]
 TEXTS = st.lists(st.text(max_size=6) | st.sampled_from(AWKWARD + LITERALS), max_size=16).map("".join)
 SHAPES = st.sampled_from([None, None, None, "word", "sentence", "paragraph", "line", "block", 1, 3, 20])
 
@@ -42,3 +43,20 @@ def test_text_outside_gaps_is_identical(tiny, request):
         position = gap["end"]
     assert not edits
     assert reply.text.encode() == (expected + text[position:]).encode()
+
+
+@seed(3)
+@settings(max_examples=150, deadline=None, database=None)
+@given(
+    parts=st.lists(st.sampled_from(AWKWARD + LITERALS + FRAGMENTS), min_size=1, max_size=10),
+    job=st.sampled_from(["fix", "docstrings", "proofread", "rewrite"]),
+    language=st.sampled_from(["python", "javascript", "prose"]),
+)
+def test_every_job_ends_in_edits_that_lie_apart_in_the_text(tiny, parts, job, language):
+    assume(language != "prose" or job in ("proofread", "rewrite"))
+    text = "".join(parts) + "x"
+    _, reply = run(tiny, text, job, language=language, steps=1)
+    edges = [0, *(edge for edit in reply.edits for edge in (edit.start, edit.end)), len(text)]
+    assert edges == sorted(edges)
+    kept = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    assert reply.text == "".join(part + edit.text for part, edit in zip(kept, reply.edits, strict=False)) + kept[-1]

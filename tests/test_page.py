@@ -203,7 +203,6 @@ def test_bad_input_is_explained_and_kept(editor, text, cause):
     editor.button("Fill").click()
     expect(editor.message).to_contain_text(cause)
     assert editor.copy_all() == text
-    editor.expect_failed_requests()
 
 
 def test_typing_in_a_running_gap_drops_only_that_fill(held):

@@ -64,7 +64,6 @@ def test_a_file_that_cannot_be_read_leaves_the_text(editor):
     editor.set_option("Job options", "Encoding", "cp1251")
     editor.open("ru.txt", "Привет, друг".encode("cp1251"))
     expect(editor.content).to_have_text("Привет, друг")
-    editor.expect_failed_requests()
 
 
 def test_the_draft_survives_a_reload_and_a_restart(open_editor, tiny):

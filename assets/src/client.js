@@ -1,6 +1,8 @@
 // The page's calls to the server.
 import { EventSourceParserStream } from "eventsource-parser/stream";
 
+// With this header a refusal comes back as a 200 that has it too, which the console does not log.
+const PAGE_HEADER = "Lacuna-Page";
 const UNREACHABLE = "The Lacuna server cannot be reached; start it again, and your text will still be here.";
 
 const unreachable = () => Promise.reject(new Error(UNREACHABLE));
@@ -8,12 +10,12 @@ const unreachable = () => Promise.reject(new Error(UNREACHABLE));
 export async function post(path, body, signal) {
   const options = {
     method: "POST",
-    headers: { "Content-Type": "application/json" },
+    headers: { "Content-Type": "application/json", [PAGE_HEADER]: "1" },
     body: JSON.stringify(body),
     signal,
   };
   const response = await fetch(path, options).catch(unreachable);
-  if (!response.ok) throw new Error((await response.json()).error);
+  if (!response.ok || response.headers.has(PAGE_HEADER)) throw new Error((await response.json()).error);
   return response;
 }
 

@@ -16,6 +16,7 @@ from model.errors import InputError, LacunaError
 
 # Room for the longest text with every character escaped as a surrogate pair.
 _MOST_BYTES = 13 * MOST_CHARACTERS
+_PAGE_HEADER = "Lacuna-Page"
 
 
 async def json_body(http: Request) -> Any:
@@ -83,5 +84,9 @@ async def error_response(http: Request, error: Exception) -> Response:
     # The plug-ins' protocols nest the message.
     is_own = http.url.path.startswith(("/api/", "/page/"))
     body = {"error": str(error) if is_own else {"message": str(error), "type": kind, "code": status}}
+    headers = {"Retry-After": "5"} if is_busy else {}
+    # A browser logs every 4xx as an error of the page, so the page asks for its status in a header.
+    if _PAGE_HEADER in http.headers:
+        status, headers[_PAGE_HEADER] = 200, str(status)
     # ASCII JSON, because a message may quote a lone surrogate from the request.
-    return Response(json.dumps(body), status, {"Retry-After": "5"} if is_busy else None, "application/json")
+    return Response(json.dumps(body), status, headers, "application/json")

@@ -82,7 +82,7 @@ def _sampler_controls(seed: int) -> dict[str, Any]:
 def _job_controls() -> dict[str, Any]:
     styles = [("As in the file", ""), ("Google", "google"), ("NumPy", "numpy"), ("Sphinx", "sphinx")]
     return {
-        "words": gr.Textbox(label="Words to include", info="For Fill, with one gap. Commas part them.", max_lines=1),
+        "words": gr.Textbox(label="Words to include", info="Separated by commas. For one gap.", max_lines=1),
         "traceback": gr.Textbox(label="Traceback", info="For Fix bugs. It narrows the search.", lines=2, max_lines=8),
         "style": gr.Radio(styles, value="", label="Python docstring style"),
         "strength": gr.Slider(0.05, 1, USUAL_STRENGTH, step=0.05, label="Rewrite strength"),

@@ -20,6 +20,7 @@ _TYPES = {
     *("enum_declaration", "record_declaration", "type_spec", "struct_item", "enum_item", "trait_item"),
 }
 _UNNAMED = {"arrow_function", "function_expression", "generator_function", "lambda", "lambda_expression"}
+_NAMEABLE = _UNNAMED - {"lambda", "lambda_expression"}
 _NAMERS = {"variable_declarator", "field_definition", "public_field_definition", "assignment_expression"}
 _WRAPPERS = {
     "export_statement",
@@ -61,7 +62,7 @@ def undocumented(code: str, language: str) -> list[Definition]:
     definitions = []
     for node in _walk(parse(code, language), into_definitions=True):
         owner = node.parent if node.type in _UNNAMED else node
-        is_named = node.type in _FUNCTIONS | _TYPES or (node.type in _UNNAMED and owner and owner.type in _NAMERS)
+        is_named = node.type in _FUNCTIONS | _TYPES or (node.type in _NAMEABLE and owner and owner.type in _NAMERS)
         if not (owner and is_named and node.is_named):
             continue
         body, first = node.child_by_field_name("body"), _first_of(owner)
@@ -146,8 +147,11 @@ def _has_doc_comment(first: Node, language: str) -> bool:
         return True
     node = first
     while (above := node.prev_named_sibling) and above.type in _COMMENTS:
-        if language == "go":
-            return above.end_point.row >= node.start_point.row - 1 and not _text(above).startswith("//go:")
+        # Across a blank line, a comment is about the file, except where the compiler attaches it anyway.
+        if above.end_point.row < node.start_point.row - 1 and language not in ("java", "rust"):
+            return False
+        if language == "go" and not _text(above).startswith("//go:"):
+            return True
         if _text(above).startswith(("/**", "///")):
             return True
         node = above
