@@ -5,7 +5,6 @@ import importlib
 import re
 import textwrap
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -15,8 +14,7 @@ import pyflakes.messages
 from pygments.lexers import get_lexer_by_name
 from tree_sitter import Language, Node, Parser
 
-from editor.document import Span
-from editor.layout import indent_width
+from editor.outline import is_kind, is_wording
 
 _GRAMMARS = {
     "python": ("tree_sitter_python", "language"),
@@ -28,10 +26,6 @@ _GRAMMARS = {
     "rust": ("tree_sitter_rust", "language"),
     "java": ("tree_sitter_java", "language"),
 }
-_DEFINITION = (
-    r" *(async |pub |export |default )*(def|class|function|func|fn)\b| *(public|private|protected) [^=]*\("
-    r"|(export )?(const|let) \w+ = (async )?(function|\(.*\) =>)"
-)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _NAME_PROBLEMS = (pyflakes.messages.UndefinedName, pyflakes.messages.UndefinedLocal, pyflakes.messages.UnusedVariable)
 
@@ -51,7 +45,7 @@ def problems_in(code: str, language: str) -> Problems:
     if language in _GRAMMARS:
         return Problems(_grammar_errors(code, language))
     tokens = get_lexer_by_name(language).get_tokens(code)
-    bare = (text for kind, text in tokens if not _is(kind, "String") and not _is(kind, "Comment"))
+    bare = (text for kind, text in tokens if not is_kind(kind, "String") and not is_kind(kind, "Comment"))
     return Problems(unmatched_brackets("".join(bare)))
 
 
@@ -89,34 +83,9 @@ def meaning_of(code: str, language: str) -> str:
     if language == "python":
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             return ast.dump(_python_tree(textwrap.dedent(code)))
-    tokens = (token for token in get_lexer_by_name(language).get_tokens(code) if not _is_wording(token[0]))
-    bare = "".join(text if _is(kind, "String") else text.strip() for kind, text in tokens)
+    tokens = (token for token in get_lexer_by_name(language).get_tokens(code) if not is_wording(token[0]))
+    bare = "".join(text if is_kind(kind, "String") else text.strip() for kind, text in tokens)
     return bare.replace("'", '"').replace(";", "") if "script" in language else bare
-
-
-def wording_in(code: str, language: str, until: int, *, with_messages: bool = False) -> Iterator[Span]:
-    """Comments and docstrings and, if asked, the strings that hold several words."""
-    for start, kind, text in get_lexer_by_name(language).get_tokens_unprocessed(code):
-        if start >= until:
-            return
-        is_message = with_messages and _is(kind, "String") and re.search(r"\w \w+ \w", text)
-        if _is_wording(kind) or is_message:
-            yield start, start + len(text.rstrip("\n"))
-
-
-def function_around(code: str, line: Span) -> Span:
-    """By indentation, so that it serves any language. A line in no function is alone."""
-    start, depth = line[0], indent_width(code[slice(*line)])
-    for text in [] if is_definition(code[slice(*line)]) else reversed(code[: line[0]].split("\n")[:-1]):
-        start -= len(text) + 1
-        if _opens_statement(text) and indent_width(text) < depth:
-            depth = indent_width(text)
-            if is_definition(text):
-                break
-        if depth == 0:
-            return line
-    following = re.compile(rf"\n {{0,{depth}}}[\w@]").search(code, line[1])
-    return start, following.start() if following else len(code)
 
 
 def unmatched_brackets(text: str) -> int:
@@ -130,44 +99,6 @@ def unmatched_brackets(text: str) -> int:
         else:
             stray += 1
     return stray + len(expected)
-
-
-def whole_statements(before: str, after: str, *, cut_before: bool, cut_after: bool) -> tuple[str, str]:
-    """Trims an excerpt's cut ends back to its outermost statements, so that it can parse on its own."""
-    head, tail = before.split("\n"), after.split("\n")
-    openings = [index for index in range(1, len(head)) if _opens_statement(head[index])]
-    depth = 0
-    if cut_before and openings:
-        first = min(openings, key=lambda index: (indent_width(head[index]), not is_definition(head[index])))
-        head, depth = head[first:], indent_width(head[first])
-    if cut_after or depth:
-        openings = [index for index in range(1, len(tail)) if _opens_statement(tail[index])]
-        outside = [index for index in openings if indent_width(tail[index]) < depth]
-        level = [index for index in openings if cut_after and indent_width(tail[index]) == depth]
-        if not (outside or level) and cut_after and openings:
-            level = [min(reversed(openings), key=lambda index: indent_width(tail[index]))]
-        if outside or level:
-            tail = tail[: outside[0] if outside else level[-1]]
-            while len(tail) > 1 and tail[-1].lstrip().startswith("@"):
-                tail.pop()
-    return "\n".join(head), "\n".join(tail)
-
-
-def _is(kind: tuple[str, ...], name: str) -> bool:
-    """Pygments counts preprocessor lines among comments, but they are code."""
-    return name in list(kind) and not kind[-1].startswith("Preproc")
-
-
-def _is_wording(kind: tuple[str, ...]) -> bool:
-    return _is(kind, "Doc") or (_is(kind, "Comment") and not _is(kind, "Hashbang"))
-
-
-def _opens_statement(line: str) -> bool:
-    return bool(re.match(r" *(?!(else|elif|except|finally|catch)\b)[\w@]", line))
-
-
-def is_definition(line: str) -> bool:
-    return bool(re.match(_DEFINITION, line))
 
 
 def _python_tree(code: str) -> ast.Module:

@@ -1,7 +1,8 @@
 import pytest
 
 from editor.languages import detect_language, language_named
-from editor.syntax import problems_in, whole_statements
+from editor.outline import whole_statements
+from editor.syntax import problems_in
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from editor.document import Span, Spans
 from editor.jobs.run import Run
 from editor.languages import PROSE
-from editor.syntax import wording_in
+from editor.outline import wording_in
 
 _LONGEST_SENTENCE = 300
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")

@@ -9,9 +9,9 @@ from functools import cached_property
 from editor.document import Edit, Span, apply_edits
 from editor.english import reads_as_english
 from editor.events import Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
+from editor.outline import whole_statements
 from editor.request import Request
 from editor.source import Source
-from editor.syntax import whole_statements
 from model.denoiser import Denoiser
 from model.frames import Outcome, Part, Phase, Settings, Snapshot
 from model.passage import Passage

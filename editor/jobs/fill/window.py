@@ -7,7 +7,7 @@ from editor.jobs.fill.draft import Draft
 from editor.jobs.fill.shapes import Place
 from editor.jobs.run import CONTEXT_CHARACTERS
 from editor.layout import Layout, normalised
-from editor.syntax import whole_statements
+from editor.outline import whole_statements
 from model.frames import Part, Unwritten
 
 _UNWRITTEN_GAP = Unwritten(4)

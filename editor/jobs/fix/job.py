@@ -12,7 +12,8 @@ from editor.jobs.fix.repair import CONVINCING, Repair
 from editor.jobs.fix.scan import LONGEST_LINE, Doubt, heat_of, line_at, scan
 from editor.jobs.fix.traceback import reported_lines
 from editor.jobs.run import Events, Run
-from editor.syntax import first_error, function_around
+from editor.outline import function_around
+from editor.syntax import first_error
 
 _LINES = 3
 _MOST_LINES = 10

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from editor.document import Span, Spans
 from editor.events import Frame, Heat
 from editor.jobs.run import Run
-from editor.syntax import is_definition, wording_in
+from editor.outline import is_definition, wording_in
 from model.passage import Passage
 
 LONGEST_LINE = 240
