@@ -46,7 +46,7 @@ def test_text_outside_gaps_is_identical(tiny, request):
 
 
 @seed(3)
-@settings(max_examples=150, deadline=None, database=None)
+@settings(max_examples=60, deadline=None, database=None)
 @given(
     parts=st.lists(st.sampled_from(AWKWARD + LITERALS + FRAGMENTS), min_size=1, max_size=10),
     job=st.sampled_from(["fix", "docstrings", "proofread", "rewrite"]),

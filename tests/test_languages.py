@@ -2,7 +2,7 @@ import pytest
 
 from editor.languages import detect_language, language_named
 from editor.outline import whole_statements
-from editor.syntax import problems_in
+from editor.syntax import Problems, problems_in
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,6 @@ def test_aliases_have_one_name():
     ("language", "sound", "broken"),
     [
         ("python", "    if a:\n        b()", "    if a:\n    b()"),
-        ("python", "def f():\n    return 1", "def f():\n    pass\nreturn 1"),
         ("javascript", "let a = f(1);", "let a = f(1;"),
         ("typescript", "let a: number = 1;", "let a: = 1;"),
         ("go", "package a\nvar b = 1\n", "package a\nvar b = = 1\n"),
@@ -62,3 +61,8 @@ def test_an_excerpt_from_the_middle_of_a_class_parses():
     before, after = whole_statements(before, after, cut_before=True, cut_after=True)
     assert problems_in(f"{before}1{after}", "python").syntax == 0
     assert problems_in(f"{before}(1{after}", "python").syntax > 0
+
+
+def test_a_stray_return_and_an_idle_parameter_count_without_breaking_the_code():
+    assert problems_in("def f(a):\n    return a", "python") == Problems(syntax=0, names=0, idle=0)
+    assert problems_in("def f(a):\n    pass\nreturn 1", "python") == Problems(syntax=0, names=3, idle=1)

@@ -58,7 +58,7 @@ def test_paste_mask_fill_watch_accept_and_undo(editor):
     assert editor.copy_all() == BUGGY
     editor.press("ControlOrMeta+z")
     expect(editor.find("mask")).to_have_count(0)
-    editor.press("ControlOrMeta+Shift+z", "ControlOrMeta+Shift+z")
+    editor.press("ControlOrMeta+Shift+KeyZ", "ControlOrMeta+Shift+KeyZ")
     assert editor.copy_all() == BUGGY.replace("a - c", "a + b")
     expect(editor.find("mask")).to_have_count(0)
 

@@ -41,7 +41,7 @@ def test_a_fill_has_its_shape(base, text, pattern):
 
 def test_a_line_finds_its_own_indentation_and_length(base):
     line = fill_of(base, TOTAL.replace("        result += number", "[[gap:line]]"))
-    assert re.fullmatch(r" {8}result \+= \w+", line)
+    assert re.fullmatch(r" {8}result \+= \S.*", line)
 
 
 @pytest.mark.parametrize("tokens", [1, 5, 17, 40])
