@@ -9,7 +9,7 @@ from editor.document import Edit, smallest_edit
 # A logistic regression; docs/jobs.md says how it was fitted.
 _WEIGHTS = {"fit": 0.29, "doubt": 0.64, "drops": -0.32, "edge": 0.49, "names": 2.5}
 _BIAS = -2.86
-CONVINCING = 0.14
+CONVINCING = 0.16
 
 
 @dataclass(frozen=True)
