@@ -76,9 +76,10 @@ def undocumented(code: str, language: str) -> list[Definition]:
             colon = next((child for child in node.children if child.type == ":"), None)
             if statement is None or colon is None or _is_docstring(statement):
                 continue
-            place, indent, is_one_line = _python_place(
-                code, offset(colon.end_byte), offset(statement.start_byte), indent
-            )
+            found = _python_place(code, offset(colon.end_byte), offset(statement.start_byte), indent)
+            if found is None:
+                continue
+            place, indent, is_one_line = found
         elif _has_doc_comment(first, language):
             continue
         inside = list(_walk(body, into_definitions=False)) if body and node.type not in _TYPES else []
@@ -134,11 +135,14 @@ def _is_docstring(statement: Node) -> bool:
     return statement.type in ("string", "concatenated_string") and not re.match(r"(?i)r?[fb]", _text(statement))
 
 
-def _python_place(code: str, colon: int, statement: int, outer_indent: str) -> tuple[Span, str, bool]:
+def _python_place(code: str, colon: int, statement: int, outer_indent: str) -> tuple[Span, str, bool] | None:
+    """None where something that does not parse stands between the colon and the body."""
     if re.fullmatch(r"(?:[ \t]|\\\n)*", code[colon:statement]):
         unit = re.search(r"(?m)^\S.*:\n( +)", code)
         return (colon, statement), outer_indent + (unit[1] if unit else "    "), True
-    next_line = code.index("\n", colon) + 1
+    next_line = code.find("\n", colon, statement) + 1
+    if not next_line:
+        return None
     return (next_line, next_line), " " * (statement - code.rfind("\n", 0, statement) - 1), False
 
 
