@@ -31,6 +31,7 @@ def options(description: str | None, rows: int, *, takes_data: bool = True) -> a
     parser.add_argument("--rows", type=int, default=rows)
     parser.add_argument("--skip", type=int, default=0, help="rows to pass over first")
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--adapter")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--precision", default="auto")
     parser.add_argument("--seed", type=int, default=0)
@@ -51,7 +52,8 @@ class Bench:
     @cached_property
     def denoiser(self) -> Denoiser:
         arguments = self.arguments
-        return choose(arguments.model, None, arguments.device, arguments.precision).load(lambda *_: None)
+        choice = choose(arguments.model, None, arguments.device, arguments.precision, arguments.adapter)
+        return choice.load(lambda *_: None)
 
     def run(self, request: Request, **settings: Any) -> tuple[list[Frame], Reply]:
         """As any caller would, but `settings` override the sampler's."""
@@ -61,7 +63,7 @@ class Bench:
 
     def result(self, attempt: Callable[..., Row], name: str, *details: Any) -> Row:
         """`attempt(self, *details)`, or what the log holds under that name."""
-        key = (self.arguments.model, self.arguments.precision, self.arguments.seed, name)
+        key = (self.arguments.model, self.arguments.adapter, self.arguments.precision, self.arguments.seed, name)
         if key not in self._known:
             self._known[key] = {"key": key, **attempt(self, *details)}
             if self.arguments.log:

@@ -4,10 +4,15 @@ python -m benchmarks.infill infill-single-line.jsonl.gz --rows 150
 python -m benchmarks.infill infill-single-line.jsonl.gz --rows 50 --modes search true-length fixed-8
 """
 
+import keyword
+import re
+from pathlib import Path
 from statistics import fmean, median
+from unittest.mock import patch
 
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, options, share
+from benchmarks.plot import draw_quality_by_steps
 from editor.request import parse_request
 
 _MARKERS = {
@@ -20,7 +25,8 @@ _SETTINGS: dict[str, Row] = {
     "uncached": {"caches": False},
     **{f"steps-{steps}": {"steps": steps} for steps in (1, 2, 4, 8, 32)},
 }
-_MODES = ["search", "true-length", "true-length-uncached", "fixed-4", "fixed-8", "fixed-12", *_SETTINGS]
+_WHOLE_DOCUMENT = 8000  # tokens
+_MODES = ["search", "true-length", "true-length-uncached", "hint", "fixed-4", "fixed-8", "fixed-12", *_SETTINGS]
 
 
 def main() -> None:
@@ -28,17 +34,22 @@ def main() -> None:
     parser.add_argument(
         "--modes", nargs="+", choices=_MODES, default=["search"], metavar="MODE", help=", ".join(_MODES)
     )
+    parser.add_argument("--plot", type=Path, help="draws pass@1 against steps for the modes, into this image")
     bench = Bench(parser.parse_args())
     for row in bench.rows:
         if not passes(row["prompt"] + row["canonical_solution"] + row["suffix"], row):
             raise SystemExit(f"The true answer to {row['task_id']} fails here, so no score would mean anything.")
     print(f"{'mode':22}{'pass@1':>18}{'steps':>8}{'median s':>10}{'remasked':>10}")
+    points = {}
     for mode in bench.arguments.modes:
         results = [bench.result(attempt, f"{mode} {row['task_id']}", row, mode) for row in bench.rows]
         steps = fmean(result["steps"] for result in results)
         seconds = median(result["seconds"] for result in results)
         remasked = sum(result["remasked"] for result in results)
         print(f"{mode:22}{share(results, 'passed'):>18}{steps:8.1f}{seconds:10.2f}{remasked:10}", flush=True)
+        points[mode] = (steps, fmean(result["passed"] for result in results), seconds)
+    if bench.arguments.plot:
+        draw_quality_by_steps(points, len(bench.rows), bench.arguments.plot)
 
 
 def attempt(bench: Bench, row: Row, mode: str) -> Row:
@@ -47,8 +58,11 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
         true_length = len(bench.denoiser.vocabulary.encode(row["canonical_solution"].removesuffix("\n")))
         length = int(mode.removeprefix("fixed-")) if mode.startswith("fixed-") else max(1, true_length)
         marker = f"[[gap:{length}]]" + marker.partition("]]")[2]
-    request = parse_request("fill", {"text": row["prompt"] + marker + row["suffix"], "seed": bench.arguments.seed})
-    frames, reply = bench.run(request, **_SETTINGS.get(mode.removeprefix("true-length-"), {}))
+    fields = {"text": row["prompt"] + marker + row["suffix"], "seed": bench.arguments.seed}
+    request = parse_request("fill", fields | ({"instruction": _hint(row)} if mode == "hint" else {}))
+    window = _WHOLE_DOCUMENT if mode.endswith("uncached") else bench.denoiser.window
+    with patch.object(bench.denoiser, "window", window):
+        frames, reply = bench.run(request, **_SETTINGS.get(mode.removeprefix("true-length-"), {}))
     return {
         "passed": passes(reply.text, row),
         "fill": reply.edits[0].text,
@@ -58,6 +72,12 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
         "first_frame": next(frame.seconds for frame in frames if frame.phase != "context"),
         "remasked": any(frame.phase == "check" for frame in frames),
     }
+
+
+def _hint(row: Row) -> str:
+    """What a person who knows the line might say: its names and numbers, in alphabetical order."""
+    words = set(re.findall(r"\w+", row["canonical_solution"]))
+    return "use " + ", ".join(sorted(words - set(keyword.kwlist) or words))
 
 
 def passes(program: str, row: Row) -> bool:

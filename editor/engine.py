@@ -36,6 +36,9 @@ class Status:
     model: str
     message: str
     progress: float | None = None
+    # Of a model that is ready.
+    follows_instructions: bool | None = None
+    run_with_real_weights: bool | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +146,7 @@ class Engine:
         except Exception as error:
             self._set(Status("failed", model, f"Could not load '{model}' ({error!r}); try again."))
         else:
-            self._set(Status("ready", model, "Ready"))
+            self._set(Status("ready", model, "Ready", None, bool(self._denoiser.chat), self._denoiser.is_proven))
 
     def _set(self, status: Status) -> None:
         if self._is_closed:

@@ -29,6 +29,7 @@ class Request:
     stream: bool = False
     gaps: tuple[Gap, ...] = ()
     preamble: str = ""  # other text that the model may read before the document
+    instruction: str = ""
     traceback: str = ""
     style: str | None = None
     strength: float = USUAL_STRENGTH
@@ -38,10 +39,11 @@ class Request:
 def parse_request(job: str, body: Any, filename: str | None = None, default_seed: int = 0) -> Request:
     fields = validated(BODIES[job], body)
     text = checked_text(fields.text)
-    if not text.strip("\ufeff \t\r\n"):
+    instruction = (getattr(fields, "instruction", None) or "").strip()
+    if not text.strip("\ufeff \t\r\n") and not (instruction and job == "rewrite"):
         raise EmptyDocumentError(f"The document is empty; give some text{' with a gap in it' * (job == 'fill')}.")
     seed = default_seed if fields.seed is None else fields.seed
-    usual_temperature = VARIATION_TEMPERATURE if seed or job == "rewrite" else 0.0
+    usual_temperature = VARIATION_TEMPERATURE if seed or (job == "rewrite" and not instruction) else 0.0
     request = Request(
         job=job,
         text=text,
@@ -54,6 +56,7 @@ def parse_request(job: str, body: Any, filename: str | None = None, default_seed
         ),
         selection=(0, len(text)),
         model=fields.model,
+        instruction=instruction,
         stream=bool(fields.stream),
         **fields.model_dump(include={"traceback", "style", "strength"}, exclude_none=True),
     )

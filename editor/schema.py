@@ -11,6 +11,7 @@ Words = Annotated[
     list[Annotated[str, StringConstraints(pattern=r"^\S+( \S+)*$", max_length=40)]],
     Field(max_length=8, description="Words that the fill must contain, in this order."),
 ]
+Instruction = Annotated[str, StringConstraints(max_length=2000)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Temperature = Annotated[float, Field(ge=0, le=2, allow_inf_nan=False)]
 
@@ -51,6 +52,7 @@ class FillBody(JobBody):
     gaps: list[GapBody] | None = Field(None, description="With these, markers in the text are plain text.")
     marker: str | None = Field(None, max_length=40, description="Stands for [[gap]] in the text.")
     words: Words | None = None
+    instruction: Instruction | None = Field(None, description="A hint that the model reads, and the text never gets.")
 
 
 class SelectionBody(JobBody):
@@ -67,6 +69,9 @@ class DocstringsBody(SelectionBody):
 
 class RewriteBody(SelectionBody):
     strength: float | None = Field(None, gt=0, le=1, description="The share of words to mask again.")
+    instruction: Instruction | None = Field(
+        None, description="How to change the selection. Only a hint, for a model that cannot follow instructions."
+    )
 
 
 BODIES: dict[str, type[JobBody]] = {

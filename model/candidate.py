@@ -1,6 +1,7 @@
 """One way to fill a canvas's holes, at fixed lengths, as it goes from masks to tokens."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -9,6 +10,8 @@ from statistics import fmean
 from typing import Literal
 
 from model.canvas import Canvas, Slot
+from model.denoiser import Stretch
+from model.forecast import Forecast
 from model.frames import Option, Piece
 from model.lengths import fitness
 from model.rules import CONFIDENT, DOUBTFUL, Belief, Repetition, noisy_scores
@@ -28,11 +31,19 @@ class _Cell:
 
 
 class Candidate:
-    def __init__(self, canvas: Canvas, lengths: Sequence[int], repetition: Repetition, *, relaxed: bool = False):
+    def __init__(
+        self,
+        canvas: Canvas,
+        lengths: Sequence[int],
+        repetition: Repetition,
+        forecast: Forecast,
+        *,
+        relaxed: bool = False,
+    ):
         self.lengths = tuple(lengths)
         self.relaxed = relaxed
         self.has_fresh_guesses = False
-        self._canvas, self._repetition = canvas, repetition
+        self._canvas, self._repetition, self._forecast = canvas, repetition, forecast
         slots = [(hole, position) for hole, length in enumerate(lengths) for position in range(length)]
         self._cells = dict.fromkeys(slots, _Cell(canvas.vocabulary.mask))
         self._step = 0
@@ -40,6 +51,7 @@ class Candidate:
         self._scores: dict[Slot, dict[int, float]] = {}
         self._first_entropies: dict[Slot, float] = {}
         self._settled_last: set[Slot] = set()
+        self.noise: dict[Slot, int] = {}  # what a model without masks sees, and so what a frame shows
 
     @property
     def masked(self) -> list[Slot]:
@@ -59,7 +71,8 @@ class Candidate:
         mask = self._canvas.vocabulary.mask
         return [
             tuple(
-                cell.token if cell.state == "settled" and slot not in hiding else mask for slot, cell in self._in(hole)
+                cell.token if cell.state == "settled" and slot not in hiding else self.noise.get(slot, mask)
+                for slot, cell in self._in(hole)
             )
             for hole in range(len(self.lengths))
         ]
@@ -76,13 +89,38 @@ class Candidate:
         for slot in beliefs:
             self._cells[slot] = self._cell(slot, self._ranked_tokens(slot)[0], "noise")
 
+    def resize(self, stretch: Stretch) -> bool:
+        """Expands or deletes in each hole where that is the surest guess. A deletion ends at its own hole's end."""
+        cells: dict[Slot, _Cell] = {}
+        entropies: dict[Slot, float] = {}
+        blank = _Cell(self._canvas.vocabulary.mask)
+        for hole in range(len(self.lengths)):
+            masked = [slot for slot in self.masked if slot[0] == hole]
+            surest = max(masked, key=lambda slot: self._cells[slot].confidence, default=None)
+            wish = self._cells[surest].token if surest else None
+            kept = []
+            for slot, cell in self._in(hole):
+                if not (surest and wish == stretch.delete and slot in masked and slot >= surest):
+                    kept += [(slot, blank)] * 2 if slot == surest and wish == stretch.expand else [(slot, cell)]
+            cells |= {(hole, position): cell for position, (_, cell) in enumerate(kept)}
+            entropies |= {
+                (hole, position): self._first_entropies.get(old, 0.0) for position, (old, _) in enumerate(kept)
+            }
+        if cells.keys() == self._cells.keys():
+            return False
+        self._cells, self._first_entropies, self.has_fresh_guesses = cells, entropies, False
+        self.lengths = tuple(Counter(hole for hole, _ in cells).values())
+        return True
+
     def reveal(self, quota: int) -> None:
         """Settles the `quota` surest guesses, and all others that are confident."""
         self._settled_last, self.has_fresh_guesses = set(), False
         for slot in sorted(self.masked, key=lambda slot: -self._cells[slot].confidence):
             # Drawn again, because a token settled in this very step may forbid the guess.
             cell = self._cell(slot, self._ranked_tokens(slot)[0], "settled")
-            if len(self._settled_last) < quota or cell.confidence >= CONFIDENT:
+            # A wish to expand or delete has no text, and waits until it is the surest.
+            is_text = bool(self._canvas.vocabulary.texts[cell.token])
+            if is_text and (len(self._settled_last) < quota or cell.confidence >= CONFIDENT):
                 self._cells[slot] = cell
                 self._settled_last.add(slot)
 
@@ -96,7 +134,8 @@ class Candidate:
         if self.lengths != (1,):
             return []
         forks = []
-        for token in self._ranked_tokens((0, 0))[1 : count + 1]:
+        tokens = [token for token in self._ranked_tokens((0, 0)) if self._canvas.vocabulary.texts[token]]
+        for token in tokens[1 : count + 1]:
             forks.append(self.fork())
             forks[-1]._cells = {(0, 0): self._cell((0, 0), token, "settled")}
         return forks
@@ -119,6 +158,7 @@ class Candidate:
             length=len(cells),
             length_weight=self._canvas.holes[hole].length_weight,
             is_former_length=len(cells) == self._canvas.former_lengths[hole],
+            forecast=self._forecast.log_probability(hole, len(cells)),
         )
 
     @property
@@ -137,7 +177,8 @@ class Candidate:
         holes = []
         for hole in range(len(self.lengths)):
             cells = [cell for _, cell in self._in(hole)]
-            texts = self._canvas.texts(hole, tuple(cell.token for cell in cells))
+            shown = (self.noise.get(slot, c.token) if c.state == "noise" else c.token for slot, c in self._in(hole))
+            texts = self._canvas.texts(hole, tuple(shown))
             pairs = zip(texts, cells, strict=True)
             holes.append(
                 tuple(
@@ -154,7 +195,9 @@ class Candidate:
         belief = self._beliefs[slot]
         if state == "noise":
             return _Cell(token, state, belief.options[token], belief.confidence(token))
-        others = [other for other in belief.options if other != token][:_RUNNERS_UP]
+        others = [other for other in belief.options if other != token and self._canvas.vocabulary.texts[other]][
+            :_RUNNERS_UP
+        ]
         texts = {self._canvas.text_in(slot, self.lengths[slot[0]], other): other for other in others}
         runners_up = tuple(Option(text, round(belief.confidence(other), 4)) for text, other in texts.items() if text)
         return _Cell(token, state, belief.options[token], belief.confidence(token), self._step, runners_up)

@@ -1,9 +1,10 @@
 """Text and holes to tokens, and a hole's tokens back to text."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
 
 from torch import Tensor
 
@@ -12,6 +13,7 @@ from model.frames import Hole, Part, Unwritten
 from model.vocabulary import Tokens, Vocabulary
 
 _MARGIN_TOKENS = 2  # frozen tokens on each side of a hole that are run again with it
+_DEEPEST_INDENTATION = 64
 
 # Controls, zero-width marks and U+FFFD are never wanted, and neither is half a character at a hole's edge.
 _JUNK = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\ufeff\ufffd"
@@ -41,15 +43,21 @@ class Canvas:
         self.surroundings = tuple(token for run in runs for token in run)
         self._clean = clean_tokens(vocabulary, self.surroundings)
         self.pins = [[vocabulary.encode(f" {word}") for word in hole.pins] for hole in self.holes]
-        runs[0].insert(0, vocabulary.begin)
-        runs[-1].append(vocabulary.end)
+        runs[0][:0] = vocabulary.begin
+        runs[-1] += vocabulary.end
+        if vocabulary.splits_indentation:
+            for left in runs[:-1]:
+                if re.fullmatch(" {2,}", spaces := self._text(left[-1:])):
+                    left[-1:] = vocabulary.encode(spaces[1:]) + vocabulary.encode(" ")
 
         edges = zip(self.holes, runs, runs[1:], strict=False)
         heads = [_take_last(left, self._merges(hole.merges_before, left[-1:], "{}.+")) for hole, left, _ in edges]
         margin = _MARGIN_TOKENS if caches else sum(map(len, runs))
         self._sites = []
         for hole, head, left, right in zip(self.holes, heads, runs, runs[1:], strict=False):
-            tail = _take_first(right, self._merges(hole.merges_after, right[:1], ".+{}"))
+            # A hole of one length counts its tokens, and a bare line break must not be one of them.
+            breaks = r"|\n+" * (vocabulary.joins_line_breaks and len(hole.lengths) > 1)
+            tail = _take_first(right, self._merges(hole.merges_after + breaks, right[:1], ".+{}"))
             self._sites.append(_Site(hole, _take_last(left, margin), head, tail, _take_first(right, margin)))
         self.frozen = [tuple(run) for run in runs]
         # The tokens that each hole's former text would take here.
@@ -97,18 +105,23 @@ class Canvas:
         tail = re.escape(self._text(site.tail)) if is_last else ""
         patterns = []
         if is_first:
-            patterns += [f"{head}(?:{site.hole.first}){tail}", _STARTS_WHOLE]
+            first = (
+                _one_space_short(site.hole.first)
+                if self.vocabulary.splits_indentation and not head
+                else site.hole.first
+            )
+            patterns += [f"{head}(?:{first}){tail}", _STARTS_WHOLE]
         if is_last:
-            patterns += [f"{head}(?:{site.hole.last}){tail}", _ENDS_WHOLE]
+            may_be_bare = "?" * self._text(site.tail).startswith("\n")
+            patterns += [f"{head}(?:{site.hole.last}){may_be_bare}{tail}", _ENDS_WHOLE]
         allowed = self._clean
         for pattern in patterns or [(relaxed and site.hole.inner_if_stuck) or site.hole.inner]:
             allowed = allowed & self.vocabulary.matching(pattern)
         return allowed
 
     def texts(self, hole: int, fill: Tokens) -> list[str]:
-        """Each token's share of the hole's text. A character belongs to the token that completes it."""
-        decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
-        texts = [decoder.decode(self.vocabulary.pieces[token]).replace("\ufffd", "") for token in fill]
+        """Each token's share of the hole's text."""
+        texts = self.vocabulary.shares(fill)
         return [self._own_share(text, (hole, position), len(fill)) for position, text in enumerate(texts)]
 
     def text_in(self, slot: Slot, length: int, token: int) -> str:
@@ -133,10 +146,27 @@ class Canvas:
         return bool(self.vocabulary.matching(longer.format(re.escape(text))).any())
 
 
+def printable_tokens(vocabulary: Vocabulary) -> Tensor:
+    return vocabulary.matching(f"[^{_JUNK}]+")
+
+
+def random_tokens(vocabulary: Vocabulary, count: int, random: Random) -> list[int]:
+    """Noise, for a model without masks. Tokens that could not be shown are left out."""
+    shown = clean_tokens(vocabulary, ()).nonzero()[:, 0]
+    return [int(shown[random.randrange(len(shown))]) for _ in range(count)]
+
+
 def clean_tokens(vocabulary: Vocabulary, surroundings: Tokens) -> Tensor:
     """Parts of characters are allowed only among text that needs them."""
     is_ascii = all(vocabulary.texts[token].isascii() for token in surroundings)
     return vocabulary.matching(f"[^{_JUNK}{_PART_OF_CHARACTER if is_ascii else ''}]+")
+
+
+@lru_cache
+def _one_space_short(pattern: str) -> str:
+    """Each indentation that the pattern allows, less the space that the next word brings."""
+    widths = [width for width in range(2, _DEEPEST_INDENTATION) if re.fullmatch(pattern, " " * width)]
+    return "|".join([rf"(?! {{2,}}\Z)(?:{pattern})", *(" " * (width - 1) for width in widths)])
 
 
 def _runs(vocabulary: Vocabulary, parts: Sequence[Part]) -> list[list[int]]:

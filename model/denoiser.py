@@ -1,12 +1,17 @@
 """The one interface that a checkpoint implements."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from torch import Tensor
 
+from model.chat import Chat
+from model.heads import Heads
 from model.vocabulary import Tokens, Vocabulary
+
+Interrupt = Callable[[], None]  # called many times in a pass, and raises to abandon it
 
 
 @dataclass(frozen=True)
@@ -17,20 +22,38 @@ class Query:
     rows: tuple[int, ...]  # indexes into the spans laid end to end
 
 
+@dataclass(frozen=True)
+class Prediction:
+    """For one query, on the denoiser's device."""
+
+    logits: Tensor  # [rows, vocabulary]
+    features: Tensor | None = None  # [rows, width], for the denoiser's heads
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The tokens by which a model changes a gap's length."""
+
+    expand: int  # becomes two masks
+    delete: int  # goes, with the gap's masks to its right
+
+
 class Context(Protocol):
     """Frozen text that a denoiser has read. It belongs to one run."""
 
-    def predict(self, queries: Sequence[Query]) -> list[Tensor]:
-        """Logits `[rows, vocabulary]` for each query. Spans may have any length."""
+    def predict(self, queries: Sequence[Query]) -> list[Prediction]:
+        """Spans may have any length."""
 
 
-class Denoiser(Protocol):
+class Denoiser(ABC):
     vocabulary: Vocabulary
     window: int  # frozen tokens before the first hole and after the last, together
+    heads: Heads | None = None
+    chat: Chat | None = None  # for a model that follows instructions
+    stretch: Stretch | None = None
+    has_masks = True  # otherwise its noise is random tokens
+    is_proven = True  # whether its family has been run with real weights
 
-    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Callable[[], None]) -> Context:
-        """Read `frozen[0], live[0], frozen[1], ..., frozen[-1]`.
-
-        `interrupt` is called many times in this pass and in the context's later ones,
-        and raises to abandon them.
-        """
+    @abstractmethod
+    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
+        """Read `frozen[0], live[0], frozen[1], ..., frozen[-1]`."""

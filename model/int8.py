@@ -8,6 +8,7 @@ result never depends on what it is packed with.
 
 import platform
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -19,17 +20,17 @@ _OFFSET = 128  # oneDNN is quickest on unsigned inputs with no zero point of its
 
 
 class Int8Linear(nn.Module):
-    def __init__(self, layer: nn.Linear) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
-        weight = _turned(layer.weight.detach().float())
+        weight = _turned(weight.detach().float())
         # Without VNNI, two neighbouring products are added in 16 bits, which must not overflow.
         reach = torch.maximum(weight.abs().amax(1), (weight[:, ::2] + weight[:, 1::2]).abs_().amax(1))
         self._scales = reach.clamp_min(1e-20) / _LARGEST
         weight = weight.div_(self._scales[:, None]).round_()
         self._offset_undone = -_OFFSET * weight.sum(1) * self._scales
         self._zero_points = torch.zeros(len(weight), dtype=torch.long)
-        self._packed = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), [_TYPICAL_ROWS, layer.in_features])
-        self._bias = None if layer.bias is None else layer.bias.detach().float().clone()
+        self._packed = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), [_TYPICAL_ROWS, weight.shape[1]])
+        self._bias = None if bias is None else bias.detach().float().clone()
 
     def forward(self, rows: Tensor) -> Tensor:
         turned = _turned(rows.reshape(-1, rows.shape[-1]))
@@ -42,6 +43,33 @@ class Int8Linear(nn.Module):
         return (result if self._bias is None else result.add_(self._bias)).view(*rows.shape[:-1], -1)
 
 
+class FrozenInt8Linear(nn.Module):
+    """For training: gradients pass through it in 8 bits too, and its own weights learn nothing."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.ahead, self.back = Int8Linear(layer.weight, layer.bias), Int8Linear(layer.weight.T.contiguous())
+
+    @classmethod
+    def in_place_of(cls, layer: nn.Linear) -> nn.Module:
+        return layer if layer.in_features % _BLOCK or layer.out_features % _BLOCK else cls(layer)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        result: Tensor = _BothWays.apply(rows, self)  # type: ignore[no-untyped-call]
+        return result
+
+
+class _BothWays(torch.autograd.Function):
+    @staticmethod
+    def forward(state: Any, rows: Tensor, layer: FrozenInt8Linear) -> Any:
+        state.layer = layer
+        return layer.ahead(rows)
+
+    @staticmethod
+    def backward(state: Any, *gradients: Tensor) -> Any:
+        return state.layer.back(gradients[0]), None
+
+
 @cache
 def int8_works() -> bool:
     """The kernels are not a promised part of torch, so they are tried before they are trusted."""
@@ -49,7 +77,7 @@ def int8_works() -> bool:
         return False
     layer = nn.Linear(_BLOCK, _BLOCK).requires_grad_(False)
     try:
-        return torch.allclose(Int8Linear(layer)(layer.weight), layer(layer.weight), atol=0.02)
+        return torch.allclose(Int8Linear(layer.weight, layer.bias)(layer.weight), layer(layer.weight), atol=0.02)
     except (AttributeError, RuntimeError):
         return False
 
@@ -57,7 +85,7 @@ def int8_works() -> bool:
 def use_int8(network: nn.Module) -> None:
     for name, child in network.named_children():
         if isinstance(child, nn.Linear) and child.in_features % _BLOCK == 0:
-            setattr(network, name, Int8Linear(child))
+            setattr(network, name, Int8Linear(child.weight, child.bias))
         else:
             use_int8(child)
 

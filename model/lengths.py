@@ -11,15 +11,22 @@ from itertools import product
 
 _ENTROPY_WEIGHT = 0.7
 _FORMER_LENGTH_BONUS = 0.3
+_FORECAST_WEIGHT = 0.3
 _SHORTLIST = 3
 
 
 def fitness(
-    *, log_probability: float, first_entropy: float, length: int, length_weight: float, is_former_length: bool
+    *,
+    log_probability: float,
+    first_entropy: float,
+    length: int,
+    length_weight: float,
+    is_former_length: bool,
+    forecast: float = 0.0,
 ) -> float:
     """In nats a token. Both measures are means; the entropy is from the pass in which all was masked."""
     length_prior = length_weight * math.log(length) + _FORMER_LENGTH_BONUS * is_former_length
-    return log_probability - _ENTROPY_WEIGHT * first_entropy + length_prior
+    return log_probability - _ENTROPY_WEIGHT * first_entropy + length_prior + _FORECAST_WEIGHT * forecast
 
 
 def probes(choices: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:

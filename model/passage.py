@@ -22,8 +22,9 @@ class Passage:
         self.text = text
         self.tokens, self.offsets = words.split(text)
         self.passes = 1
+        self._heads = denoiser.heads
         left, right = windowed([list(words.encode(before)), list(words.encode(after))], denoiser.window // 2)
-        frozen = [(words.begin, *left), (*right, words.end)]
+        frozen = [(*words.begin, *left), (*right, *words.end)]
         self._context = denoiser.read(frozen, [(words.mask,) * len(self.tokens)], interrupt)
 
     def text_of(self, span: TokenSpan) -> str:
@@ -49,6 +50,15 @@ class Passage:
             queries.append(Query(((*tokens, *self.tokens[position:]),), tuple(rows)))
         answers = self._predict(queries)
         return torch.stack([answers[index % stride][index // stride] for index in range(len(spans))])
+
+    def wrongness(self) -> list[float]:
+        """For each token, the chance that it is a mistake, by an adapter's head. With no head, 0."""
+        if self._heads is None:
+            return [0.0] * len(self.tokens)
+        self.passes += 1
+        (answer,) = self._context.predict([Query((self.tokens,), tuple(range(len(self.tokens))))])
+        assert answer.features is not None
+        return self._heads.wrong_logits(answer.features).sigmoid().tolist()
 
     def redraw(self, contests: Sequence[Contest], pattern: str) -> Redrawing:
         allowed = self.vocabulary.matching(pattern) & clean_tokens(self.vocabulary, self.tokens)
@@ -94,4 +104,4 @@ class Passage:
 
     def _predict(self, queries: Sequence[Query]) -> list[Tensor]:
         self.passes += bool(queries)
-        return [logits.log_softmax(dim=-1) for logits in self._context.predict(queries)]
+        return [answer.logits.log_softmax(dim=-1).cpu() for answer in self._context.predict(queries)]

@@ -39,14 +39,17 @@ def beliefs_from(logits: Tensor, allowed: Tensor) -> list[Belief]:
     """`logits` is `[positions, vocabulary]`, `allowed` broadcasts to that, and every position allows some token."""
     log_probabilities = logits.log_softmax(dim=-1)
     entropies = -(log_probabilities.exp() * log_probabilities).sum(dim=-1)
-    log_probabilities.masked_fill_(~allowed, -torch.inf)
+    log_probabilities.masked_fill_(~allowed.to(logits.device, non_blocking=True), -torch.inf)
     values, tokens = log_probabilities.topk(_OPTIONS, dim=-1)
-    rows = zip(
-        tokens.tolist(), values.tolist(), log_probabilities.logsumexp(-1).tolist(), entropies.tolist(), strict=True
-    )
+    # Joined, so that a step waits for its device only once. A float32 holds any token's number exactly.
+    rows = torch.column_stack([log_probabilities.logsumexp(-1), entropies, tokens.float(), values]).tolist()
     return [
-        Belief({token: value for token, value in zip(ids, logs, strict=True) if value > -math.inf}, mass, entropy)
-        for ids, logs, mass, entropy in rows
+        Belief(
+            {int(token): log for token, log in zip(best, best[_OPTIONS:], strict=False) if log > -math.inf},
+            mass,
+            entropy,
+        )
+        for mass, entropy, *best in rows
     ]
 
 

@@ -5,16 +5,17 @@ side, and lets the winner correct itself.
 """
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import cache
 from random import Random
 
 import torch
 
 from model.candidate import Candidate
-from model.canvas import Canvas, Slot
+from model.canvas import Canvas, Slot, random_tokens
 from model.denoiser import Context, Denoiser
 from model.errors import InputError
+from model.forecast import Forecast
 from model.frames import BROKEN, Outcome, Part, Phase, Piece, Settings, Snapshot
 from model.lengths import probes, ranked_combinations
 from model.rules import Belief, Repetition, beliefs_from, misfit, pin_places, reveal_quota
@@ -23,6 +24,9 @@ Judge = Callable[[tuple[str, ...]], float]  # the holes' texts to a penalty, in 
 
 _STEPS_PER_FINALIST = 4  # a larger budget also keeps more lengths in the running
 _LONE_RUNNERS_UP = 3
+_LEAST_STEPS_TO_STRETCH = 6
+_STEPS_AFTER_STRETCHING = 3
+_LONGEST_STRETCH = 64
 _CHECK_STRIDE = 3  # a checked token's neighbours stay visible
 
 
@@ -41,24 +45,42 @@ def denoise(
         "context", earlier_passes, tuple((noise,) * canvas.usual_length(hole) for hole in range(len(canvas.holes)))
     )
     context = denoiser.read(canvas.frozen, canvas.masked_spans(), interrupt)
-    yield from _Search(context, canvas, settings, judge, earlier_passes + 1).run()
+    yield from _Search(denoiser, context, canvas, settings, judge, earlier_passes + 1).run()
 
 
 class _Search:
-    def __init__(self, context: Context, canvas: Canvas, settings: Settings, judge: Judge, earlier_passes: int) -> None:
+    def __init__(
+        self,
+        denoiser: Denoiser,
+        context: Context,
+        canvas: Canvas,
+        settings: Settings,
+        judge: Judge,
+        earlier_passes: int,
+    ) -> None:
+        self._denoiser = denoiser
+        # While it is set, the model may change the lengths of holes.
+        self._stretch = None if settings.from_left or settings.steps < _LEAST_STEPS_TO_STRETCH else denoiser.stretch
         self._canvas, self._settings, self._judge = canvas, settings, cache(judge)
         self._context, self._earlier_passes = context, earlier_passes
         self._finalists = min(max(settings.steps // _STEPS_PER_FINALIST, 2), 8)
         self._repetition = Repetition(canvas.vocabulary, canvas.surroundings, canvas.holes)
+        self._forecast = Forecast(denoiser.heads)
         self._random = Random(settings.seed)
         self._steps = 0
         self._finished: list[Candidate] = []
 
     def run(self) -> Iterator[Snapshot | list[Outcome]]:
         budget = self._settings.steps
-        finalists, reserves = yield from self._find_lengths()
-        # The first round leaves steps for a second and for the check, unless there are only a few.
-        yield from self._complete(finalists, by_step=max(min(budget, 6), budget // 2))
+        reserves: list[tuple[int, ...]] = []
+        if self._stretch and any(map(self._is_free, range(len(self._canvas.holes)))):
+            yield from self._let_lengths_change()
+            self._stretch = None
+        else:
+            self._stretch = None
+            finalists, reserves = yield from self._find_lengths()
+            # The first round leaves steps for a second and for the check, unless there are only a few.
+            yield from self._complete(finalists, by_step=max(min(budget, 6), budget // 2))
         if all(self._penalty(candidate) >= BROKEN for candidate in self._finished) and budget - self._steps >= 3:
             second_round = [self._candidate(lengths, relaxed=True) for lengths in reserves]
             yield from self._complete(second_round, by_step=max(self._steps + 3, budget - 2))
@@ -68,15 +90,27 @@ class _Search:
         yield self._snapshot("denoise", ranked[0])
         yield self._outcomes(ranked)
 
+    def _let_lengths_change(self) -> Iterator[Snapshot]:
+        """A short start and a long one often end differently, which gives the alternatives."""
+        choices = [self._canvas.lengths_to_try(hole) for hole in range(len(self._canvas.holes))]
+        starts = dict.fromkeys(
+            tuple(lengths[(len(lengths) - 1) * third // 3] for lengths in choices) for third in (1, 2, 3)
+        )
+        yield from self._complete(list(self._possible(starts).values()), by_step=self._settings.steps)
+
+    def _possible(self, choices: Iterable[tuple[int, ...]]) -> dict[tuple[int, ...], Candidate]:
+        candidates = {lengths: self._candidate(lengths) for lengths in choices}
+        possible = {lengths: candidate for lengths, candidate in candidates.items() if self._is_possible(candidate)}
+        if not possible:
+            raise InputError("No token of this model fits a gap of that shape in that place; try a plain [[gap]].")
+        return possible
+
     def _find_lengths(self) -> Generator[Snapshot, None, tuple[list[Candidate], list[tuple[int, ...]]]]:
         """The candidates to denoise, and the lengths to fall back on."""
         canvas = self._canvas
         holes = range(len(canvas.holes))
         choices = [canvas.lengths_to_try(hole) for hole in holes]
-        probed = {lengths: self._candidate(lengths) for lengths in probes(choices)}
-        probed = {lengths: candidate for lengths, candidate in probed.items() if self._is_possible(candidate)}
-        if not probed:
-            raise InputError("No token of this model fits a gap of that shape in that place; try a plain [[gap]].")
+        probed = self._possible(probes(choices))
         self._predict(list(probed.values()))
         if len(probed) > 1:
             yield self._snapshot("lengths", max(probed.values(), key=lambda candidate: candidate.fitness))
@@ -87,16 +121,21 @@ class _Search:
             return sorted(probed.values(), key=lambda candidate: -candidate.fitness)[: self._finalists], []
         best = ranked[: self._finalists + 2 * (len(holes) > 1)]
         former = tuple(canvas.former_lengths[hole] or ranked[0][hole] for hole in holes)
-        if former not in best and self._is_possible(self._candidate(former)):
-            best.append(former)
+        for lengths in [former, *self._forecast.likeliest(choices)]:
+            if lengths not in best and self._is_possible(self._candidate(lengths)):
+                best.append(lengths)
         finalists = [probed.get(lengths) or self._candidate(lengths) for lengths in best]
         self._predict([candidate for candidate in finalists if candidate.lengths not in probed])
         return finalists, [lengths for lengths in ranked if lengths not in best][: self._finalists]
 
     def _complete(self, candidates: list[Candidate], by_step: int) -> Iterator[Snapshot]:
         while active := [candidate for candidate in candidates if candidate.masked]:
+            if self._steps >= by_step - _STEPS_AFTER_STRETCHING:
+                self._stretch = None
             self._predict([candidate for candidate in active if not candidate.has_fresh_guesses])
             for candidate in active:
+                if self._stretch and candidate.resize(self._stretch):
+                    continue
                 if self._settings.from_left:
                     candidate.reveal_leftmost()
                 else:
@@ -132,8 +171,8 @@ class _Search:
     def _pin(self, candidates: Sequence[Candidate]) -> None:
         self._steps += bool(candidates)
         queries = [self._canvas.query(candidate.fills(), candidate.masked) for candidate in candidates]
-        for candidate, logits in zip(candidates, self._context.predict(queries), strict=True):
-            for hole, rows in enumerate(logits.split(candidate.lengths)):
+        for candidate, prediction in zip(candidates, self._context.predict(queries), strict=True):
+            for hole, rows in enumerate(prediction.logits.cpu().split(candidate.lengths)):
                 candidate.pin(hole, pin_places(rows, self._canvas.pins[hole]))
 
     def _ask(self, questions: Sequence[tuple[Candidate, list[Slot]]]) -> list[dict[Slot, Belief]]:
@@ -141,22 +180,35 @@ class _Search:
         if not questions:
             return []
         self._steps += 1
+        for candidate, slots in [] if self._denoiser.has_masks else questions:
+            noise = random_tokens(self._canvas.vocabulary, len(slots), self._random)
+            candidate.noise = candidate.noise | dict(zip(slots, noise, strict=True))
         queries = [self._canvas.query(candidate.fills(hiding=slots), slots) for candidate, slots in questions]
-        return [
-            dict(zip(slots, beliefs_from(logits, self._allowed(candidate, slots)), strict=True))
-            for (candidate, slots), logits in zip(questions, self._context.predict(queries), strict=True)
-        ]
+        predictions = self._context.predict(queries)
+        for (candidate, _), prediction in zip(questions, predictions, strict=True):
+            self._forecast.observe(candidate.lengths, prediction.features)
+        logits = torch.cat([prediction.logits for prediction in predictions])
+        beliefs = iter(beliefs_from(logits, torch.cat([self._allowed(*question) for question in questions])))
+        return [{slot: next(beliefs) for slot in slots} for _, slots in questions]
 
     def _allowed(self, candidate: Candidate, slots: Sequence[Slot]) -> torch.Tensor:
-        return torch.stack(
+        allowed = torch.stack(
             [self._canvas.allowed(slot, candidate.lengths[slot[0]], relaxed=candidate.relaxed) for slot in slots]
         )
+        for row, (hole, position) in enumerate(slots):
+            if self._stretch and self._is_free(hole):
+                allowed[row, self._stretch.expand] = candidate.lengths[hole] < _LONGEST_STRETCH
+                allowed[row, self._stretch.delete] = position > 0
+        return allowed
+
+    def _is_free(self, hole: int) -> bool:
+        return len(self._canvas.holes[hole].lengths) > 1 and not self._canvas.pins[hole]
 
     def _is_possible(self, candidate: Candidate) -> bool:
         return bool(self._allowed(candidate, candidate.masked).any(dim=-1).all())
 
     def _candidate(self, lengths: Sequence[int], *, relaxed: bool = False) -> Candidate:
-        return Candidate(self._canvas, lengths, self._repetition, relaxed=relaxed)
+        return Candidate(self._canvas, lengths, self._repetition, self._forecast, relaxed=relaxed)
 
     def _penalty(self, candidate: Candidate) -> float:
         return self._judge(candidate.texts) + BROKEN * (not all(map(self._canvas.is_whole, candidate.fills())))

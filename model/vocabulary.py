@@ -1,7 +1,9 @@
 """Text to tokens, and the bytes that each token stands for."""
 
+import codecs
 import json
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
@@ -16,11 +18,11 @@ Tokens = tuple[int, ...]
 class Vocabulary:
     """A vocabulary in which no text can spell a control token, and each word carries its leading space."""
 
-    def __init__(self, tokenizer: Tokenizer, size: int, *, mask: int, begin: int, end: int) -> None:
+    def __init__(self, tokenizer: Tokenizer, size: int, *, mask: int, begin: Tokens = (), end: Tokens = ()) -> None:
         self.mask, self.begin, self.end = mask, begin, end
         added = tokenizer.get_added_tokens_decoder()
         # Runs of spaces are added tokens too; all others are placeholders, such as [unused0].
-        controls = {index: token.content for index, token in added.items() if token.content.strip()}
+        controls = {index: token.content for index, token in added.items() if token.content.replace("▁", " ").strip()}
         tokenizer.add_special_tokens([AddedToken(text, special=True) for text in controls.values()])
         tokenizer.encode_special_tokens = True
         tokenizer.no_truncation()
@@ -28,12 +30,12 @@ class Vocabulary:
         self._tokenizer = tokenizer
 
         kind = json.loads(tokenizer.to_str())
-        self.spells_layout = "ByteLevel" in json.dumps(kind["decoder"])
-        spell = _byte_level if self.spells_layout else _word_piece if kind["model"]["type"] == "WordPiece" else _unigram
+        is_byte_level = "ByteLevel" in json.dumps(kind["decoder"])
+        spell = _byte_level if is_byte_level else _word_piece if kind["model"]["type"] == "WordPiece" else _unigram
         self.pieces = [b""] * size
         for name, index in tokenizer.get_vocab().items():
             if index not in controls and index < size:
-                self.pieces[index] = name.encode() if index in added else spell(name)
+                self.pieces[index] = _unigram(name) if index in added else spell(name)
         # WordPiece has no token for a space. Its stand-in lies past the model's own tokens.
         if b" " not in self.pieces:
             self.pieces.append(b" ")
@@ -41,6 +43,10 @@ class Vocabulary:
         # Bytes that are only part of a character become lone surrogates, which patterns can name.
         self.texts = [piece.decode(errors="surrogateescape") for piece in self.pieces]
         self.matching = lru_cache(maxsize=256)(self._matching)
+        self.spells_layout = self.decode(self._ids("a\n    b")) == "a\n    b"
+        # As in Qwen: a word takes the last space of its indentation, and a line break joins the mark before it.
+        self.splits_indentation = self.spells_layout and self.texts[self._ids("\n    a")[-1]] == " a"
+        self.joins_line_breaks = self.spells_layout and len(self._ids(")\n")) == 1
 
     @property
     def is_only_english(self) -> bool:
@@ -64,6 +70,11 @@ class Vocabulary:
 
     def decode(self, tokens: Tokens) -> str:
         return b"".join(self.pieces[token] for token in tokens).decode(errors="replace")
+
+    def shares(self, tokens: Sequence[int]) -> list[str]:
+        """Each token's share of the text. A character belongs to the token that completes it."""
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
+        return [decoder.decode(self.pieces[token]).replace("\ufffd", "") for token in tokens]
 
     def text_of(self, token: int) -> str:
         """Without any part of a character."""

@@ -1,4 +1,6 @@
+import os
 import shutil
+from functools import cache
 
 import pytest
 import torch
@@ -9,7 +11,13 @@ from editor.cli.main import main
 from model.checkpoints import checkpoint_folder
 from model.loading import Choice, choose
 from tests.browser import Editor, launch
+from tests.checkpoints import BUILDERS
 from tests.helpers import BASE, quietly, serving
+
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # Threads that wait for each other crawl when another worker has their core.
+    os.environ["OMP_NUM_THREADS"] = "1"
+    torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="session")
@@ -37,6 +45,25 @@ def tiny_folder(base_folder, tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny(tiny_folder):
     return choose(str(tiny_folder), device="cpu").load(quietly)
+
+
+@pytest.fixture(scope="session")
+def family_folder(tmp_path_factory):
+    @cache
+    def build(name):
+        BUILDERS[name](folder := tmp_path_factory.mktemp(name))
+        return folder
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def family(family_folder):
+    @cache
+    def load(name):
+        return choose(str(family_folder(name)), name.removesuffix("-qwen2"), "cpu", "float32").load(quietly)
+
+    return load
 
 
 @pytest.fixture(scope="session")

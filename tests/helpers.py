@@ -10,11 +10,17 @@ from editor.jobs.catalog import run_job
 from editor.request import parse_request
 from editor.ui.address import listen, url_of
 from editor.ui.server import build_server
+from model.chat import Chat
+from model.denoiser import Denoiser, Prediction
 
 BASE = "answerdotai/ModernBERT-base"
 
 
 def quietly(message, progress):
+    pass
+
+
+def go_on():
     pass
 
 
@@ -60,13 +66,15 @@ def serving(load, token=None, port=0, **others):
             thread.join()
 
 
-class Watched:
+class Watched(Denoiser):
     """A denoiser that records what another is given, and can hold it between steps."""
 
     def __init__(self, denoiser):
         self._denoiser = denoiser
         self.vocabulary, self.window = denoiser.vocabulary, denoiser.window
+        self.chat, self.has_masks, self.heads = denoiser.chat, denoiser.has_masks, denoiser.heads
         self.reads = []
+        self.queries = []
         self.steps = 0
         self.interruptions = 0
         self.may_step = threading.Event()
@@ -89,10 +97,11 @@ class Watched:
                 self.interruptions += 1
                 raise
         self.steps += 1
+        self.queries += queries
         return self._context.predict(queries)
 
 
-class Scripted:
+class Scripted(Denoiser):
     """A denoiser whose beliefs are `script(texts of the live tokens, row)`, as {token text: probability}."""
 
     window = 64
@@ -105,7 +114,7 @@ class Scripted:
         return self
 
     def predict(self, queries):
-        return [torch.stack([self._logits(query, row) for row in query.rows]) for query in queries]
+        return [Prediction(torch.stack([self._logits(query, row) for row in query.rows])) for query in queries]
 
     def _logits(self, query, row):
         texts = [self.vocabulary.texts[token] for span in query.spans for token in span]
@@ -116,3 +125,24 @@ class Scripted:
             (token,) = self.vocabulary.encode(text)
             probabilities[token] = probability
         return probabilities.log()
+
+
+class Answering(Denoiser):
+    """Gives this answer to any instruction, half-sure of each token."""
+
+    window = 64
+
+    def __init__(self, vocabulary, answer):
+        self.vocabulary = vocabulary
+        self.chat = Chat(vocabulary.begin, vocabulary.end, frozenset(vocabulary.end), longest=400)
+        self._answer = vocabulary.encode(answer) + vocabulary.end * 32
+
+    def read(self, frozen, live, interrupt):
+        self._written = frozen[0][::-1].index(*self.vocabulary.end)
+        return self
+
+    def predict(self, queries):
+        (query,) = queries
+        logits = torch.zeros(len(query.rows), len(self.vocabulary.texts))
+        logits[range(len(query.rows)), [self._answer[self._written + row] for row in query.rows]] = 11.0
+        return [Prediction(logits)]

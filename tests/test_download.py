@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -9,15 +10,22 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
+
+from model.hardware import Hardware
+from model.loading import choose
+from tests.helpers import quietly
 
 
 @pytest.fixture
-def hub(tiny_folder):
+def hub(tiny_folder, family_folder):
+    folders = {"tiny": tiny_folder, "dream": family_folder("dream")}
+
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.paths.append(self.path)
-            file = tiny_folder / self.path.rpartition("/")[2]
-            found = self.path.startswith("/tests/tiny/") and file.is_file()
+            _, _, model, *_, name = self.path.split("/")
+            found = model in folders and (file := folders[model] / name).is_file()
             content = file.read_bytes() if found else b""
             self.send_response(200 if found else 404)
             self.send_header("Content-Length", str(len(content)))
@@ -55,6 +63,22 @@ def test_weights_download_once_with_size_and_progress(hub, start):
     hub.paths.clear()
     second = start("tests/tiny")
     assert (second.stdout, hub.paths) == (first.stdout, [])
+
+
+def test_shards_download_after_a_warning_that_they_will_not_fit(hub, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    template = f"http://127.0.0.1:{hub.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
+    monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr(Hardware, "gigabytes", 0.5)
+    reports = []
+    denoiser = choose("tests/dream", device="cpu").load(lambda *report: reports.append(report))
+    assert re.match(r"Warning: tests/dream will not fit: it needs about 1.0 GB .* there are 0.5", reports[0][0])
+    fractions = [fraction for _, fraction in reports if fraction is not None]
+    assert (fractions, fractions[-1]) == (sorted(fractions), 1.0)
+    assert denoiser.chat
+    hub.paths.clear()
+    choose("tests/dream", device="cpu").load(quietly)
+    assert hub.paths == []
 
 
 def test_an_unknown_model_is_explained(start):

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import serving
+from tests.helpers import Answering, serving
 from tests.test_files import FORMS
 
 TEXT = "Un café, please.\n    It is a fact.\nThe capital of France is [[gap:word]].\nThe end.\n"
@@ -118,5 +118,29 @@ def test_a_narrow_window_in_each_theme_with_reduced_motion(editor, scheme, paper
     expect(editor.page.locator(".cm-editor")).to_have_css("background-color", paper)
     controls = editor.page.locator(".lacuna :is(button, select, input):visible")
     assert controls.evaluate_all("all => all.every(node => node.getBoundingClientRect().right <= innerWidth)")
-    assert controls.evaluate_all(r"all => all.every(node => /\w/.test(node.ariaLabel ?? node.textContent))")
+    assert controls.evaluate_all(
+        r"all => all.every(node => /\w/.test(node.ariaLabel ?? (node.labels[0] ?? node).textContent))"
+    )
     assert editor.page.evaluate("document.getAnimations().length") == 0
+
+
+def test_the_box_is_a_hint_until_a_model_that_follows_instructions_is_picked(open_editor, tiny, family):
+    instructed = Answering(tiny.vocabulary, "She has two cats.")
+    with serving(lambda report: tiny, chat=lambda report: instructed, dream=lambda report: family("dream")) as url:
+        editor = open_editor(url)
+        editor.paste("Look. She have two cats.")
+        editor.select(characters=18, from_end=0)
+        expect(editor.find("instruction")).to_contain_text("cannot follow instructions")
+        editor.page.get_by_label("Model", exact=True).select_option("chat")
+        editor.content.focus()
+        editor.press("Alt+Shift+H")
+        editor.page.keyboard.type("Fix the grammar")
+        sent = editor.sending(lambda: editor.press("Enter"))
+        assert (sent["instruction"], sent["selection"]) == ("Fix the grammar", {"start": 6, "end": 24})
+        expect(editor.page.get_by_label("Instruction", exact=True)).to_have_value("Fix the grammar")
+        editor.button("Accept all").click()
+        assert editor.copy_all() == "Look. She has two cats."
+        editor.page.get_by_label("Model", exact=True).select_option("dream")
+        editor.paste("A [[gap:2]].")
+        editor.fill()
+        expect(editor.page.get_by_role("option", name="dream (not run with real weights)")).to_have_count(1)

@@ -9,14 +9,16 @@ const POLL_MILLISECONDS = 500;
 export class Header {
   #polling = false;
 
-  constructor(models, hardware, actions) {
-    this.hardware = hardware;
+  // `onModel` is given what is known of the picked model, whenever that may have changed.
+  constructor(models, hardware, actions, onModel) {
+    Object.assign(this, { models, hardware, onModel });
     const title = "Model. Start Lacuna with --allow-model to offer others.";
     this.picker = element(
       "select",
-      { "aria-label": "Model", title },
-      ...models.map((name) => option(name, name.split("/").at(-1) || name)),
+      { "aria-label": "Model", title, onchange: () => this.#describe() },
+      ...models.map(({ name }) => option(name, name)),
     );
+    this.#describe();
     this.state = element("span", { class: "lacuna-model", role: "status" });
     const quiet = (label, hint, action) => button(label, hint, action, { class: "lacuna-quiet" });
     this.dom = element(
@@ -45,12 +47,25 @@ export class Header {
     );
   }
 
+  #describe() {
+    this.models.forEach(({ name, run_with_real_weights }, index) => {
+      const label = (name.split("/").at(-1) || name) + (run_with_real_weights ? "" : " (not run with real weights)");
+      if (this.picker.options[index].text !== label) this.picker.options[index].text = label;
+    });
+    this.onModel(this.models[this.picker.selectedIndex]);
+  }
+
   // Reports the model's state until it is ready and `isAwaited()` is false.
   async watch(isAwaited = () => false) {
     if (this.#polling) return;
     this.#polling = true;
     for (;;) {
-      const { status, message, progress } = await modelStatus();
+      const { status, message, progress, model, follows_instructions, run_with_real_weights } = await modelStatus();
+      if (status === "ready") {
+        const loaded = { follows_instructions, run_with_real_weights };
+        this.models = this.models.map((known) => (known.name === model ? { ...known, ...loaded } : known));
+        this.#describe();
+      }
       const percent = progress == null ? "…" : `: ${Math.floor(progress * 100)}%.`;
       const texts = {
         ready: `Ready on ${this.hardware}`,

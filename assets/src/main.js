@@ -8,10 +8,11 @@ import { Draft } from "./draft.js";
 import { drawing, retryHandler } from "./drawing.js";
 import { exportReplay } from "./export.js";
 import { Files, origin, originState, replaceDocument } from "./files.js";
-import { gapState, insertGap, masksOf, toggleMask } from "./gaps.js";
+import { gapState, gapsOf, insertGap, masksOf, toggleMask } from "./gaps.js";
 import { Header } from "./header.js";
 import { clearHeat, heat } from "./heat.js";
 import { Inspector } from "./inspector.js";
+import { InstructionBox } from "./instruction.js";
 import { SAMPLE_CHARACTERS, extensionOf, highlightAs, highlighting } from "./languages.js";
 import { accept, nearestProposal, overlay, proposalsOf, reject, turn } from "./overlay.js";
 import { Runner } from "./runner.js";
@@ -63,6 +64,7 @@ export function mount(root, { models, hardware, seed }) {
     ),
     mask: () => toggleMask(view, toolbar.shape.value || undefined),
     gap: () => insertGap(view, toolbar.shape.value),
+    instruct: () => (instruction.input.focus(), instruction.input.select(), true),
     stop: () => runner.stop(),
     accept: () => accept(view),
     reject: () => reject(view),
@@ -94,7 +96,11 @@ export function mount(root, { models, hardware, seed }) {
     action();
     view.focus();
   };
-  const header = new Header(models, hardware, actions);
+  const instruction = new InstructionBox(
+    thenFocus(() => runner.start(gapsOf(view.state).length ? "fill" : "rewrite")),
+    () => view.focus(),
+  );
+  const header = new Header(models, hardware, actions, (model) => instruction.suit(model.follows_instructions));
   const toolbar = new Toolbar(
     {
       ...Object.fromEntries(Object.entries(actions).map(([name, run]) => [name, thenFocus(run)])),
@@ -112,7 +118,8 @@ export function mount(root, { models, hardware, seed }) {
   function requestFields(job) {
     // Only the page knows an opened file's name, which says more than its text.
     const known = toolbar.language.value || (view.state.field(origin)?.name ? detected : undefined);
-    return { ...fieldsFor(job), language: known, model: header.picker.value };
+    const words = job === "fill" || job === "rewrite" ? instruction.value : undefined;
+    return { ...fieldsFor(job), instruction: words, language: known, model: header.picker.value };
   }
 
   function say(text, tone = "") {
@@ -132,7 +139,7 @@ export function mount(root, { models, hardware, seed }) {
 
   function example({ text, job }) {
     runner.stop();
-    toolbar.language.value = "";
+    toolbar.language.value = instruction.input.value = "";
     replaceDocument(view, text);
     view.focus();
     runner.start(job);
@@ -173,6 +180,7 @@ export function mount(root, { models, hardware, seed }) {
   root.append(
     header.dom,
     toolbar.above,
+    instruction.dom,
     view.dom,
     toolbar.below,
     comparison.dom,

@@ -12,6 +12,7 @@ const SHORTCUTS = {
   docstrings: ["Alt+Shift+D", "Add docstrings"],
   proofread: ["Alt+Shift+P", "Proofread"],
   rewrite: ["Alt+Shift+W", "Rewrite"],
+  instruct: ["Alt+Shift+H", "Type an instruction or a hint"],
   acceptOne: ["Alt+Shift+A", "Accept the edit nearest the cursor"],
   rejectOne: ["Alt+Shift+X", "Reject that edit"],
   retryOne: ["Alt+Shift+R", "Retry that edit"],

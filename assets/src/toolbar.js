@@ -19,7 +19,7 @@ export class Toolbar {
       tool("fix", "Fix bugs", "Find and repair a bug in the selection, or in all the code"),
       tool("docstrings", "Add docstrings", "Document the selected definitions, or all"),
       tool("proofread", "Proofread", "Mend spelling and grammar in the selection, or in all the text"),
-      tool("rewrite", "Rewrite", "Mask some words of the selection at random, and write them again"),
+      tool("rewrite", "Rewrite", "Write the selection again: as the instruction asks, or with words masked at random"),
       tool("accept", "Accept all", "Accept every edit", "fillOrAccept"),
       tool("reject", "Reject all", "Reject every edit", "cancel"),
       tool("retry", "Retry", "Run again with the next seed", null),

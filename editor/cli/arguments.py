@@ -11,10 +11,11 @@ from editor.languages import language_named
 from editor.request import USUAL_STRENGTH, VARIATION_TEMPERATURE
 from model.errors import InputError
 from model.frames import Settings
+from model.training.recipe import Recipe
 
 DEFAULT_MODEL = "answerdotai/ModernBERT-large"
 SMALL_MODEL = "answerdotai/ModernBERT-base"
-_PRECISIONS = ("auto", "int8", "float32")
+_PRECISIONS = ("auto", "int8", "float32", "bfloat16", "float16")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -66,6 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     fill = add_job("fill", "fill", "fill the [[gap]] markers", "lacuna fill draft.py --diff")
     fill.add_argument("--marker", metavar="TEXT", help="what marks a gap, in place of [[gap]]")
     fill.add_argument("--words", type=_words, metavar="A,B", help="words that the fill must contain")
+    fill.add_argument("--instruction", metavar="TEXT", help="a hint that the model reads, and the file never gets")
     fix = add_job("fix", "fix", "find and repair a bug", 'lacuna fix sort.py --test "pytest -x" --write')
     fix.add_argument("--traceback", metavar="FILE", help="an error report, which narrows the search")
     fix.add_argument("--test", metavar="COMMAND", help="try suggestions until this command passes")
@@ -74,12 +76,30 @@ def _parser() -> argparse.ArgumentParser:
     doc.add_argument("--style", choices=["google", "numpy", "sphinx"], help="for Python (default: the file's own)")
     add_job("proofread", "proofread", "mend spelling and grammar", "lacuna proofread notes.md --diff")
     rewrite = add_job(
-        "rewrite", "rewrite", "mask words at random and write them again", "lacuna rewrite a.md --lines 3-5"
+        "rewrite", "rewrite", "write text again, freely or by instruction", "lacuna rewrite a.md --lines 3-5"
     )
+    rewrite.add_argument("--instruction", metavar="TEXT", help="how to change it; only a hint for the default model")
     rewrite.add_argument(
         "--strength", type=float, metavar="S", help=f"share of words, to 1 (default: {USUAL_STRENGTH})"
     )
+    _add_training_options(add_command("train", "teach the model your own code or prose", "lacuna train src"))
+    models = add_command("models", "list the known models, or check one", "lacuna models --check ./checkpoint")
+    models.add_argument("--check", metavar="NAME|FOLDER", help="run a few fills whose answers are known")
     return parser
+
+
+def _add_training_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER", help="the text files to learn from")
+    parser.add_argument("--out", default="adapter.safetensors", metavar="FILE", help="(default: %(default)s)")
+    for option, usual, meaning in (
+        ("--steps", Recipe.steps, "updates of the weights"),
+        ("--batch", Recipe.batch, "excerpts in a step"),
+        ("--rank", Recipe.rank, "of the LoRA factors"),
+    ):
+        parser.add_argument(option, type=_count, default=usual, metavar="N", help=f"{meaning} (default: {usual})")
+    parser.add_argument(
+        "--learning-rate", type=_rate, default=Recipe.learning_rate, metavar="R", help="(default: %(default)s)"
+    )
 
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -100,7 +120,7 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument("--model", metavar="NAME|FOLDER", help=f"default: {DEFAULT_MODEL}")
     group.add_argument("--family", help="the kind of checkpoint, where its config does not say")
-    group.add_argument("--adapter", type=_adapter, metavar="none", help="this release runs no adapters")
+    group.add_argument("--adapter", metavar="PATH|none", help="a file that 'lacuna train' wrote")
     group.add_argument("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps (default: auto)")
     group.add_argument("--precision", default="auto", choices=_PRECISIONS, help="of the weights (default: auto)")
     group.add_argument("--seed", type=_seed, default=0, metavar="N", help="0 is the best guess; others vary it")
@@ -123,10 +143,16 @@ def _seconds(word: str) -> float:
     return float(word)
 
 
-def _adapter(word: str) -> str:
-    if word != "none":
-        raise argparse.ArgumentTypeError("this release runs no adapters, so it takes only none")
-    return word
+def _count(word: str) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,8}", word):
+        raise argparse.ArgumentTypeError(f"'{word}' is not a whole number above 0")
+    return int(word)
+
+
+def _rate(word: str) -> float:
+    if not re.fullmatch(r"[0-9]*\.?[0-9]+(e-[0-9]+)?", word) or not 0 < float(word) < 1:
+        raise argparse.ArgumentTypeError(f"'{word}' is not a number between 0 and 1, such as 2e-4")
+    return float(word)
 
 
 def _whole_number(word: str, below: int) -> int:

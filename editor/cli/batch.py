@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from editor.cli.arguments import DEFAULT_MODEL
+from editor.cli.choice import chosen
 from editor.cli.folders import files_in
 from editor.cli.terminal import Terminal
 from editor.cli.trials import MOST_TRIALS, Trials
@@ -26,7 +26,7 @@ from model.errors import InputError, LacunaError
 if TYPE_CHECKING:
     from model.denoiser import Denoiser
 
-_FIELDS = ("language", "seed", "temperature", "steps", "marker", "words", "style", "strength")
+_FIELDS = ("language", "seed", "temperature", "steps", "marker", "words", "style", "strength", "instruction")
 _NOTHING_TO_DO = (BinaryFileError, EmptyDocumentError, NoGapError, WrongLanguageError)
 
 
@@ -107,11 +107,7 @@ class Batch:
 
     @cached_property
     def _denoiser(self) -> "Denoiser":
-        from model.loading import choose
-
-        arguments = self._arguments
-        choice = choose(arguments.model or DEFAULT_MODEL, arguments.family, arguments.device, arguments.precision)
-        return choice.load(self._terminal.report)
+        return chosen(self._arguments).load(self._terminal.report)
 
     def _work_on(self, name: str) -> None:
         file = self._read(name)

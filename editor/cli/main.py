@@ -6,9 +6,13 @@ from collections.abc import Sequence
 
 from editor.cli.arguments import parse_arguments
 from editor.cli.batch import Batch, status_of
+from editor.cli.models import models
 from editor.cli.serve import serve
 from editor.cli.terminal import Terminal
+from editor.cli.train import train
 from model.errors import LacunaError
+
+_COMMANDS = {"serve": serve, "train": train, "models": models}
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -18,9 +22,9 @@ def main(words: Sequence[str] | None = None) -> int:
     terminal = Terminal()
     try:
         arguments = parse_arguments(sys.argv[1:] if words is None else words)
-        if arguments.command != "serve":
+        if arguments.command not in _COMMANDS:
             return Batch(arguments, terminal).run()
-        serve(arguments, terminal)
+        _COMMANDS[arguments.command](arguments, terminal)
     except LacunaError as error:
         terminal.say(f"lacuna: {error}")
         return status_of(error)

@@ -8,7 +8,8 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from urllib.parse import quote
 
-from editor.cli.arguments import DEFAULT_MODEL, SMALL_MODEL
+from editor.cli.arguments import SMALL_MODEL
+from editor.cli.choice import chosen
 from editor.cli.terminal import Terminal
 from editor.ui.address import is_loopback, listen, url_of
 from model.errors import InputError
@@ -25,9 +26,8 @@ def serve(arguments: Namespace, terminal: Terminal) -> None:
         token = secrets.token_urlsafe(24) if is_new_token else token
         terminal.say("Starting Lacuna")
         from editor.engine import Engine
-        from model.loading import choose
 
-        first = choose(arguments.model or DEFAULT_MODEL, arguments.family, arguments.device, arguments.precision)
+        first = chosen(arguments)
         others = arguments.allow_model or ([] if arguments.model else [SMALL_MODEL])
         # The others are looked up only when they are picked, so that a start needs no network for them.
         loaders = {first.name: first.load} | {name: first.loader_for(name) for name in others if name != first.name}

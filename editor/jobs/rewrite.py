@@ -11,7 +11,6 @@ from editor.events import Frame, GapState, Pieces, text_of
 from editor.jobs.prose import Prose
 from editor.jobs.run import Events, Run
 from editor.languages import PROSE
-from editor.syntax import problems_in
 from model.frames import Hole, Part
 
 _ATTEMPTS = 3
@@ -74,7 +73,7 @@ def _redrawn(run: Run, spans: Sequence[Span], seed: int) -> Generator[Frame, Non
     best = outcomes[0]
     run.tokens += sum(map(len, best.holes))
     new = "".join(text_of(pieces) + following for pieces, following in zip(best.holes, kept, strict=True))
-    if new == text[start:end] or _breaks_code(run, (start, end), new):
+    if new == text[start:end] or run.breaks_code((start, end), new):
         yield run.frame("done")
         return None
     yield run.frame("done", states(best.holes))
@@ -89,12 +88,3 @@ def _hole(run: Run, span: Span) -> Hole:
     if run.request.language != PROSE:
         return Hole((length,), r"\S+", r" ?\S+", r" ?\S+")
     return Hole((length,), r"[^\W\d_]+", f"{_WORDS}|,", _WORDS, avoids_copies=True)
-
-
-def _breaks_code(run: Run, span: Span, new: str) -> bool:
-    if run.request.language == PROSE:
-        return False
-    text = run.source.text
-    before, after = run.statements_around(span)
-    old, now = (problems_in(before + middle + after, run.request.language) for middle in (text[slice(*span)], new))
-    return now.syntax > old.syntax or now.names > old.names

@@ -9,9 +9,12 @@ from functools import cached_property
 from editor.document import Edit, Span, apply_edits
 from editor.english import reads_as_english
 from editor.events import Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
+from editor.jobs.hints import with_hint
+from editor.languages import PROSE
 from editor.outline import whole_statements
 from editor.request import Request
 from editor.source import Source
+from editor.syntax import problems_in
 from model.denoiser import Denoiser
 from model.frames import Outcome, Part, Phase, Settings, Snapshot
 from model.passage import Passage
@@ -70,14 +73,28 @@ class Run:
         settings: Settings | None = None,
     ) -> Generator[Frame, None, list[Outcome]]:
         """`states` turns the holes' pieces into the gaps that a frame shows."""
+        parts = with_hint(parts, self.request.instruction, self.request.language)
         for event in denoise(
             self.denoiser, parts, settings or self.request.settings, judge, self.interrupt, self._steps
         ):
             if not isinstance(event, Snapshot):
                 return event
-            self._steps = event.passes
-            yield self.frame(event.phase, states(event.holes))
+            yield self.shown(event, states(event.holes))
         return []
+
+    def shown(self, snapshot: Snapshot, gaps: Iterable[GapState]) -> Frame:
+        self._steps = snapshot.passes
+        return self.frame(snapshot.phase, gaps)
+
+    def breaks_code(self, span: Span, new: str) -> bool:
+        if self.request.language == PROSE:
+            return False
+        before, after = self.statements_around(span)
+        old, now = (
+            problems_in(before + middle + after, self.request.language)
+            for middle in (self.source.text[slice(*span)], new)
+        )
+        return now.syntax > old.syntax or now.names > old.names
 
     @contextmanager
     def reviewing(self, span: Span, context_characters: int = CONTEXT_CHARACTERS) -> Iterator[Passage]:

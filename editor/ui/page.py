@@ -10,6 +10,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from editor.request import USUAL_STRENGTH, VARIATION_TEMPERATURE
+from model.catalog import KNOWN
 from model.frames import Settings
 
 _BUNDLE = Path(__file__).parents[2] / "assets" / "bundle"
@@ -53,7 +54,7 @@ def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
             js_on_load="Lacuna.mount(element.querySelector('.lacuna'), props)",
             apply_default_css=False,
             padding=False,
-            models=list(models),
+            models=[_described(name) for name in models],
             hardware=hardware,
             seed=seed,
         )
@@ -68,6 +69,16 @@ def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
         for name, control in controls.items():
             control.change(None, control, js=f"({name}) => {{ Lacuna.configure({{ {name} }}) }}")
     return blocks
+
+
+def _described(name: str) -> dict[str, Any]:
+    """What is known before the model is loaded. Its status says the rest."""
+    known = KNOWN.get(name)
+    return {
+        "name": name,
+        "follows_instructions": bool(known and known.follows_instructions),
+        "run_with_real_weights": not known or known.is_proven,
+    }
 
 
 def _sampler_controls(seed: int) -> dict[str, Any]:

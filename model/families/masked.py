@@ -1,7 +1,7 @@
 """Any masked language model that transformers knows, run whole at every step."""
 
-from collections.abc import Callable, Sequence
-from itertools import chain
+import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from model.denoiser import Query
+from model.cached.reader import memory_explained
+from model.denoiser import Denoiser, Interrupt, Prediction, Query
 from model.errors import InputError
 from model.hardware import Hardware
 from model.vocabulary import Tokens, Vocabulary
@@ -17,22 +18,38 @@ from model.vocabulary import Tokens, Vocabulary
 _BATCH = 4
 
 
-def load_masked_network(folder: Path, hardware: Hardware) -> Any:
-    loaded: Any = AutoModelForMaskedLM.from_pretrained(
-        folder, dtype=hardware.dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True
+def load_whole(kind: Any, folder: Path, dtype: torch.dtype | str, **options: Any) -> Any:
+    """transformers would fill in a missing weight at random."""
+    network, report = kind.from_pretrained(
+        folder, dtype=dtype, use_safetensors=True, trust_remote_code=False, output_loading_info=True, **options
     )
-    network, report = loaded
     if report["missing_keys"]:
-        raise ValueError("its weights lack parts of a masked language model")
+        raise ValueError(f"its weights lack parts of the model, such as {min(report['missing_keys'])}")
     return network
 
 
-class MaskedModel:
+def load_masked_network(folder: Path) -> Any:
+    return load_whole(AutoModelForMaskedLM, folder, torch.float32)
+
+
+def laid_out(frozen: Sequence[Tokens], query: Query, size: float = math.inf) -> tuple[list[int], list[int]]:
+    """All tokens that a model of this size knows, and where the wanted rows fall among them."""
+    tokens: list[int] = []
+    places = []
+    for segment, span in zip(frozen, (*query.spans, ()), strict=True):
+        tokens += (token for token in segment if token < size)
+        for token in span:
+            places.append(len(tokens))
+            tokens += [token] * (token < size)
+    return tokens, [places[row] for row in query.rows]
+
+
+class MaskedModel(Denoiser):
     # With no cache, every step pays for the whole window.
     window = 160
 
     def __init__(self, folder: Path, hardware: Hardware) -> None:
-        self.network, self.device = load_masked_network(folder, hardware), hardware.device
+        self.network, self.device = load_masked_network(folder), hardware.device
         self.size: int = self.network.config.vocab_size
         # Only the wanted rows should reach the output layer, which is as costly as all the rest.
         self.output = torch.nn.Sequential(self.network.get_output_embeddings())
@@ -42,37 +59,27 @@ class MaskedModel:
         hardware.prepare(self.output)
         tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         mask, (begin, end) = tokenizer.mask_token_id, tokenizer("").input_ids
-        self.vocabulary = Vocabulary(tokenizer.backend_tokenizer, self.size, mask=mask, begin=begin, end=end)
+        self.vocabulary = Vocabulary(tokenizer.backend_tokenizer, self.size, mask=mask, begin=(begin,), end=(end,))
         self.padding: int = tokenizer.pad_token_id or 0
         # Two positions are kept back in the RoBERTa family.
         self.longest: int = getattr(self.network.config, "max_position_embeddings", 514) - 2
 
-    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Callable[[], None]) -> "_WholeContext":
+    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> "_WholeContext":
         return _WholeContext(self, frozen, interrupt)
 
 
 class _WholeContext:
-    def __init__(self, model: MaskedModel, frozen: Sequence[Tokens], interrupt: Callable[[], None]) -> None:
+    def __init__(self, model: MaskedModel, frozen: Sequence[Tokens], interrupt: Interrupt) -> None:
         self._model, self._frozen, self._interrupt = model, frozen, interrupt
 
     @torch.inference_mode()
-    def predict(self, queries: Sequence[Query]) -> list[Tensor]:
-        passes = [self._laid_out(query) for query in queries]
-        batches = (passes[start : start + _BATCH] for start in range(0, len(passes), _BATCH))
-        return list(chain.from_iterable(map(self._run, batches)))
-
-    def _laid_out(self, query: Query) -> tuple[list[int], list[int]]:
-        """All tokens, and where the wanted rows fall among them."""
-        tokens: list[int] = []
-        places = []
-        for frozen, span in zip(self._frozen, (*query.spans, ()), strict=True):
-            tokens += (token for token in frozen if token < self._model.size)
-            for token in span:
-                places.append(len(tokens))
-                tokens += [token] * (token < self._model.size)
-        if len(tokens) > self._model.longest:
+    def predict(self, queries: Sequence[Query]) -> list[Prediction]:
+        passes = [laid_out(self._frozen, query, self._model.size) for query in queries]
+        if any(len(tokens) > self._model.longest for tokens, _ in passes):
             raise InputError("That is more text than this model reads at once; fill fewer gaps at a time.")
-        return tokens, [places[row] for row in query.rows]
+        batches = (passes[start : start + _BATCH] for start in range(0, len(passes), _BATCH))
+        with memory_explained():
+            return [Prediction(logits) for batch in batches for logits in self._run(batch)]
 
     def _run(self, batch: Sequence[tuple[list[int], list[int]]]) -> list[Tensor]:
         self._interrupt()

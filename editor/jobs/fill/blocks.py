@@ -28,6 +28,7 @@ _WORD = r"(?:[^\W\d_]|[\udc80-\udcff])+"
 _NOT_AN_OPENER = r"(?! ?(?:She|He|It|We|You|They|The|This|That|There|Then|But|And|Her|His|My|So|When|As|In|A)\Z)"
 _PROSE_WORD = rf" ?(?:{_WORD}|\d+)|['’]\w+"
 _IN_PROSE = rf"{_NOT_AN_OPENER}(?:{_PROSE_WORD}| ?[,;:—–-]|['’])"
+_NOT_LOWER_CASE = r"(?![a-zß-öø-ÿα-ωа-џ])"
 _FULL_STOP = r"[.!?。！？]"
 
 
@@ -186,7 +187,7 @@ def _sentence(place: Place, *, is_last: bool) -> Block:
     is_closed = is_last and re.match(_FULL_STOP, place.after)
     hole = Hole(
         _SENTENCE_LENGTHS if place.starts_sentence else _SPAN_LENGTHS[1:-1],
-        first=r"(?![a-z])" + _WORD if place.starts_sentence else _PROSE_WORD,
+        first=_NOT_LOWER_CASE + _WORD if place.starts_sentence else _PROSE_WORD,
         inner=_IN_PROSE,
         last=_PROSE_WORD if is_closed else _FULL_STOP,
         avoids_copies=True,

@@ -19,6 +19,7 @@ _HEAT_NATS = 4.0
 _LEAST_NATS = 0.3
 _LEAST_LOG_PROBABILITY = -6.0
 _SURPRISE_WEIGHT = 0.3
+_WRONGNESS_NATS = 8.0
 _NO_LOGIC = re.compile(r"\s*(import |from \S+ import |package |use |#include|@|[)\]};\s]*$)")
 
 
@@ -83,9 +84,10 @@ def _chunks(code: str, region: Span, wording: Spans) -> Iterator[Span]:
 def _doubts(passage: Passage, origin: int) -> Iterator[Doubt]:
     beliefs = passage.beliefs_about([(index, index + 1) for index in range(len(passage.tokens))], _STRIDE)
     values, rivals = beliefs.topk(_SWAPS, dim=-1)
-    for index, token in enumerate(passage.tokens):
+    for index, (token, wrongness) in enumerate(zip(passage.tokens, passage.wrongness(), strict=True)):
         # A token that is merely the best of many poor choices may stand where a longer piece belongs.
         nats = float(values[index, 0] - (1 + _SURPRISE_WEIGHT) * beliefs[index, token])
+        nats += _WRONGNESS_NATS * wrongness
         own = passage.text_of((index, index + 1))
         options = dict(
             zip(map(passage.vocabulary.text_of, rivals[index].tolist()), values[index].tolist(), strict=True)

@@ -1,0 +1,145 @@
+"""Lacuna beside the stock loop and the floor, on a CPU with a ModernBERT model.
+
+python -m benchmarks.speed infill-single-line.jsonl.gz --bugs bugs-python.jsonl.gz
+
+Each contender has a process of its own, so that its memory is its own, and they take turns row by row,
+so that a busy machine slows them alike.
+"""
+
+import resource
+from argparse import Namespace
+from concurrent.futures import ProcessPoolExecutor
+from functools import cached_property
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+from transformers import AutoConfig
+
+from benchmarks import infill
+from benchmarks.floor import Floor, Metered
+from benchmarks.harness import Bench, Row, options, read_rows, share
+from benchmarks.stock import timed_stock_fill
+from editor.request import parse_request
+from model.checkpoints import checkpoint_folder
+from model.families.modernbert import read_network
+from model.hardware import choose_hardware
+from model.vocabulary import Vocabulary
+
+_CONTENDERS = ("stock", "true-length", "search")
+_WARM_UP: Row = {
+    "task_id": "SingleLineInfilling",
+    "prompt": "def one():\n",
+    "canonical_solution": "    return 1\n",
+    "suffix": "",
+    "test": "check = id",
+    "entry_point": "one",
+}
+
+
+def main() -> None:
+    parser = options(__doc__, rows=50)
+    parser.add_argument("--bugs", type=Path, help="also times Fix bugs on these programs")
+    parser.add_argument("--bug-rows", type=int, default=21)
+    parser.set_defaults(device="cpu")
+    arguments = parser.parse_args()
+    bench = Bench(arguments)
+    pools = {name: ProcessPoolExecutor(1, get_context("spawn"), _start, (arguments, name)) for name in _CONTENDERS}
+
+    def result(name: str, job: str, row: Row) -> Row:
+        return bench.result(lambda _: pools[name].submit(_work, job, row).result(), f"{name} {job} {row['task_id']}")
+
+    by_row = [[result(name, "fill", row) for name in _CONTENDERS] for row in bench.rows]
+    _report(dict(zip(_CONTENDERS, map(list, zip(*by_row, strict=True)), strict=True)), arguments)
+    if arguments.bugs:
+        rows = read_rows(arguments.bugs)[: arguments.bug_rows]
+        pairs = [[result(name, "fix", row)["seconds"] for name in ("search", "stock")] for row in rows]
+        seconds, ratio = median(fix for fix, _ in pairs), median(fix / one_pass for fix, one_pass in pairs)
+        print(f"Fix bugs, at the median of {len(rows)}: {seconds:.1f} s, or {ratio:.1f} stock passes")
+
+
+def _report(results: dict[str, list[Row]], arguments: Namespace) -> None:
+    config = AutoConfig.from_pretrained(checkpoint_folder(arguments.model, lambda *_: None))
+    stock_floor, own_floor = (
+        Floor.measured("float32"),
+        Floor.measured(choose_hardware("cpu", arguments.precision).precision),
+    )
+    print(f"floor for the stock loop: {stock_floor}\nfloor for Lacuna: {own_floor}\nmeans over the rows:")
+    titles = ("first s", "total s", "floor s", "speed-up", "tokens/s", "passes", "peak MB")
+    print(f"{'':12}", *(f"{title:>9}" for title in titles), " pass@1")
+    for name, rows in results.items():
+        seconds = fmean(row["seconds"] for row in rows)
+        figures = (
+            fmean(row["first_frame"] for row in rows),
+            seconds,
+            fmean((stock_floor if name == "stock" else own_floor).seconds(row["passes"], config) for row in rows),
+            fmean(row["seconds"] for row in results["stock"]) / seconds,
+            fmean(row["tokens"] for row in rows) / seconds,
+            fmean(len(row["passes"]) for row in rows),
+            max(row["peak_megabytes"] for row in rows),
+        )
+        print(f"{name:12}", *(f"{figure:9.2f}" for figure in figures), "", share(rows, "passed"), flush=True)
+
+
+class _Lacuna(Bench):
+    def __init__(self, arguments: Namespace, mode: str) -> None:
+        super().__init__(arguments)
+        self._mode = mode
+
+    @cached_property
+    def denoiser(self) -> Metered:
+        return Metered(Bench(self.arguments).denoiser)
+
+    def fill(self, row: Row) -> Row:
+        self.denoiser.passes.clear()
+        return infill.attempt(self, row, self._mode) | {"passes": self.denoiser.passes}
+
+    def fix(self, row: Row) -> Row:
+        _, reply = self.run(parse_request("fix", {"text": row["prompt"] + row["buggy_solution"]}))
+        return {"seconds": reply.stats.seconds}
+
+
+class _Stock:
+    def __init__(self, model: str) -> None:
+        self._network: Any
+        self._words: Vocabulary
+        self._network, self._words = read_network(checkpoint_folder(model, lambda *_: None))
+
+    def fill(self, row: Row) -> Row:
+        length = max(1, len(self._words.encode(row["canonical_solution"].removesuffix("\n"))))
+        tokens = self._canvas(row["prompt"], length, "\n" + row["suffix"])
+        fill, times = timed_stock_fill(self._network, tokens, self._words.mask)
+        return {
+            "passed": infill.passes(f"{row['prompt']}{self._words.decode(tuple(fill))}\n{row['suffix']}", row),
+            "tokens": length,
+            "first_frame": times[0],
+            "seconds": times[-1],
+            "passes": [(len(tokens), len(tokens))] * length,
+        }
+
+    def fix(self, row: Row) -> Row:
+        """One pass over the program, at the median of three."""
+        tokens = self._canvas(row["prompt"] + row["buggy_solution"], 1, "")
+        return {"seconds": median(timed_stock_fill(self._network, tokens, self._words.mask)[1][0] for _ in range(3))}
+
+    def _canvas(self, before: str, length: int, after: str) -> list[int]:
+        words = self._words
+        return [*words.begin, *words.encode(before), *[words.mask] * length, *words.encode(after), *words.end]
+
+
+_in_this_process: list[_Stock | _Lacuna] = []
+
+
+def _start(arguments: Namespace, name: str) -> None:
+    _in_this_process.append(_Stock(arguments.model) if name == "stock" else _Lacuna(arguments, name))
+    _work("fill", _WARM_UP)
+
+
+def _work(job: str, row: Row) -> Row:
+    result: Row = getattr(_in_this_process[0], job)(row)
+    return result | {"peak_megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6}
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""`lacuna train`."""
+
+import os
+from argparse import Namespace
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from editor.cli.choice import chosen
+from editor.cli.folders import files_in
+from editor.cli.terminal import Terminal
+from editor.training.corpus import training_data
+from model.errors import InputError, LacunaError
+from model.training.recipe import Recipe
+
+
+def train(arguments: Namespace, terminal: Terminal) -> None:
+    folder, out = Path(arguments.folder), Path(arguments.out)
+    if not folder.is_dir():
+        raise InputError(f"'{folder}' is not a folder; give one that holds your code or prose.")
+    if out.suffix != ".safetensors" or not os.access(out.parent, os.W_OK):
+        raise InputError(f"'{out}' cannot hold the adapter; give --out a .safetensors file in a writable folder.")
+    if out.exists() and not out.with_name(f"{out.name}.checkpoint").exists():
+        raise InputError(f"'{out}' exists; give another --out. To train that adapter further, name it in --adapter.")
+    data = training_data(folder, files_in(folder))
+    if not (find_spec("peft") and find_spec("accelerate")):
+        raise LacunaError("Training needs peft and accelerate; install them with: pip install 'lacuna-editor[train]'")
+
+    from model.training.loop import Trainer
+
+    choice = chosen(arguments)
+    if choice.family != "modernbert":
+        raise InputError(f"Only ModernBERT models can be trained, and '{choice.name}' is none; choose another --model.")
+    recipe = Recipe(arguments.steps, arguments.batch, arguments.rank, arguments.learning_rate, arguments.seed)
+    if choice.adapter:
+        recipe = replace(recipe, rank=choice.adapter.rank)
+    excerpts = ", ".join(f"{count:,} of {language}" for language, count in data.description["excerpts"].items())
+    # Of several processes, only the first speaks.
+    is_first = os.environ.get("RANK", "0") == "0"
+    say = terminal.say if is_first else lambda _: None
+    say(f"Training on {choice.hardware} with excerpts of {data.description['files']:,} files: {excerpts}.")
+    with choice.loading(terminal.report if is_first else lambda *_: None) as checkpoint:
+        trainer = Trainer(choice.name, checkpoint, choice.hardware, recipe, data, out, choice.adapter)
+    trainer.run(say)

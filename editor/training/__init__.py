@@ -1,0 +1,1 @@
+"""Cuts training examples from the user's files."""

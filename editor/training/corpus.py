@@ -1,0 +1,89 @@
+"""The text of a folder, as excerpts of about one function or two paragraphs."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from random import Random
+
+from editor.files import read_file
+from editor.languages import PROSE, detect_language
+from editor.layout import normalised
+from editor.outline import is_definition
+from editor.training.examples import example_from
+from model.errors import InputError
+from model.training.recipe import Data, Example
+
+_USUAL_CHARACTERS = 520
+_LEAST_CHARACTERS = 120
+_LONGEST_LINE = 200
+_LEAST_EXCERPTS = 4
+_HELD_OUT_SHARE = 0.05
+
+
+@dataclass(frozen=True)
+class _Excerpt:
+    text: str
+    language: str
+
+
+def training_data(folder: Path, paths: Iterable[Path]) -> Data:
+    by_file = [excerpts for path in paths if (excerpts := _excerpts_in(path))]
+    # Whole files are held out where there are enough, since the parts of one resemble each other.
+    Random(0).shuffle(by_file)
+    excerpts = list(dict.fromkeys(excerpt for excerpts in by_file for excerpt in excerpts))
+    if len(excerpts) < _LEAST_EXCERPTS:
+        raise InputError(f"'{folder}' holds too little text to learn from; give a folder with code or prose in it.")
+    held_out: set[_Excerpt] = set()
+    wanted = max(1, int(len(excerpts) * _HELD_OUT_SHARE))
+    for group in by_file:
+        held_out.update(group if len(held_out) + len(group) <= wanted else [])
+    held_out = held_out or set(excerpts[-wanted:])
+    description = {
+        "folder": folder.resolve().name,
+        "files": len(by_file),
+        "excerpts": dict(Counter(excerpt.language for excerpt in excerpts).most_common()),
+        "sha256": hashlib.sha256("\0".join(excerpt.text for excerpt in excerpts).encode()).hexdigest(),
+    }
+    trained, tested = ([excerpt for excerpt in excerpts if (excerpt in held_out) == side] for side in (False, True))
+    return Data(partial(_draw, trained), partial(_draw, tested), description)
+
+
+def _draw(excerpts: Sequence[_Excerpt], random: Random) -> Example:
+    excerpt = random.choice(excerpts)
+    return example_from(excerpt.text, excerpt.language, random)
+
+
+def _excerpts_in(path: Path) -> list[_Excerpt]:
+    """A file that is binary, huge or unreadable has none."""
+    try:
+        text = normalised(read_file(str(path)).decoded.text)
+    except InputError:
+        return []
+    language = detect_language(text, path.name)
+    runs = _prose_runs(text) if language == PROSE else _code_runs(text)
+    return [_Excerpt(run, language) for run in runs if len(run.strip()) >= _LEAST_CHARACTERS]
+
+
+def _code_runs(code: str) -> Iterator[str]:
+    """Cut before a definition where one is near."""
+    run = ""
+    for line in re.findall(r".*\n?", code):
+        if len(run) > _USUAL_CHARACTERS * (0.7 if is_definition(line) else 1.25):
+            yield run.strip("\n") + "\n"
+            run = ""
+        run += line if len(line) <= _LONGEST_LINE else ""
+    yield run.strip("\n") + "\n"
+
+
+def _prose_runs(text: str) -> Iterator[str]:
+    run = ""
+    for sentence in re.findall(r"(?s).{1,400}?(?:[.!?。][\"”’]?\s+|\Z)|.{400}", text):
+        if len(run) > _USUAL_CHARACTERS:
+            yield run.strip()
+            run = ""
+        run += sentence
+    yield run.strip()

@@ -1,0 +1,73 @@
+"""Chooses gaps in an excerpt as a person would mask them, and makes a few mistakes beside them."""
+
+import re
+from collections.abc import Sequence
+from random import Random
+
+from editor.document import Span, Spans
+from editor.languages import PROSE
+from editor.outline import is_definition, wording_in
+from editor.training.slips import Change, code_slip, prose_slip
+from model.training.recipe import Example, Slip
+
+_CHARACTERS_PER_GAP = 130
+_MOST_MASKED = 0.4
+_TRIES = 30
+_SLIP_COUNTS = (0, 0, 1, 1, 1, 2)
+_EXPRESSION = re.compile(
+    r"(?:(?<== )|(?<=return )|(?<=if )|(?<= in )|(?<=while )|(?<=[(\[])|(?<=, ))"
+    r"(?=(?P<whole>(?:[^\s,:;(){}\[\]]| (?!for |else |#)|[(\[](?:[^\n()\[\]]|[(\[][^\n()\[\]]*[)\]])*[)\]])+))"
+)
+
+
+def example_from(text: str, language: str, random: Random) -> Example:
+    wording = Spans([] if language == PROSE else wording_in(text, language, len(text)))
+    changes: list[Change] = []
+    for _ in range(random.choice(_SLIP_COUNTS)):
+        change = prose_slip(text, random) if language == PROSE else code_slip(text, wording, random)
+        if change and _is_apart(change[0], [span for span, _ in changes]):
+            changes.append(change)
+    pools, weights = _prose_gaps(text) if language == PROSE else _code_gaps(text, wording)
+    gaps: list[Span] = []
+    for pool in random.choices(pools, weights, k=_TRIES):
+        gap = random.choice(pool or [(0, 0)])
+        is_wanted = len(gaps) <= len(text) // _CHARACTERS_PER_GAP and gap[0] < gap[1]
+        fits = sum(end - start for start, end in [*gaps, gap]) < _MOST_MASKED * len(text)
+        if is_wanted and fits and _is_apart(gap, [*gaps, *(span for span, _ in changes)]):
+            gaps.append(gap)
+    return _with_changes(text, sorted(gaps), sorted(changes))
+
+
+def _code_gaps(code: str, wording: Spans) -> tuple[list[list[Span]], list[float]]:
+    """Lines, expressions, blocks of two lines, and the first lines of docstrings and comments."""
+    lines = [
+        line.span()
+        for line in re.finditer(r"(?m)^( *)\S.*", code)
+        if not wording.cover(line.end(1)) and not wording.cover(line.end() - 1) and not is_definition(line[0])
+    ]
+    logic = Spans(lines)
+    expressions = [found.span("whole") for found in _EXPRESSION.finditer(code) if logic.cover(found.start())]
+    blocks = [(start, end) for start, middle in lines for after, end in lines if after == middle + 1]
+    summaries = [found.span() for span in wording if (found := re.compile(r"\w[^\n\"]*").search(code, *span))]
+    return [lines, expressions, blocks, summaries], [0.7, 0.17, 0.05, 0.08]
+
+
+def _prose_gaps(text: str) -> tuple[list[list[Span]], list[float]]:
+    """Sentences, phrases and words."""
+    patterns = (r"(?<![^\s\"“])[A-Z][^.!?\n]*[.!?]", r"\w+(?: \w+){1,4}", r"\w+")
+    return [[found.span() for found in re.finditer(pattern, text)] for pattern in patterns], [0.6, 0.25, 0.15]
+
+
+def _is_apart(span: Span, others: Sequence[Span]) -> bool:
+    """Neighbouring lines are not, since together they would be one long gap."""
+    return all(span[0] > end + 2 or start > span[1] + 2 for start, end in others)
+
+
+def _with_changes(text: str, gaps: Sequence[Span], changes: Sequence[Change]) -> Example:
+    def moved(offset: int) -> int:
+        return offset + sum(len(wrong) - (end - start) for (start, end), wrong in changes if start < offset)
+
+    slips = tuple(Slip(moved(start), moved(start) + len(wrong), text[start:end]) for (start, end), wrong in changes)
+    for (start, end), wrong in reversed(changes):
+        text = text[:start] + wrong + text[end:]
+    return Example(text, tuple((moved(start), moved(end)) for start, end in gaps), slips)

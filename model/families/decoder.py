@@ -1,0 +1,119 @@
+"""What the families that began as Llama or Qwen share. Their stock layers run here with no causal mask."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+from transformers import PreTrainedTokenizerFast, Qwen2Tokenizer
+
+from model.cached.reader import CachedDenoiser
+from model.cached.stack import Rotation
+from model.denoiser import Context, Interrupt, Prediction, Query
+from model.families.masked import load_whole
+from model.hardware import Hardware
+from model.vocabulary import Tokens
+
+_ONLY_KIND = "full_attention"
+
+
+def config_in(folder: Path) -> dict[str, Any]:
+    """Without the names that would lead to remote code."""
+    config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+    return {key: value for key, value in config.items() if key not in ("model_type", "architectures", "auto_map")}
+
+
+def tokenizer_in(folder: Path) -> Any:
+    """Dream ships Qwen's vocabulary and merges, and no tokenizer.json."""
+    if not any((folder / name).exists() for name in ("tokenizer.json", "merges.txt")):
+        raise ValueError("it has no tokenizer.json, and no vocab.json with merges.txt")
+    kind: Any = PreTrainedTokenizerFast if (folder / "tokenizer.json").exists() else Qwen2Tokenizer
+    return kind.from_pretrained(folder, trust_remote_code=False)
+
+
+def token_named(tokenizer: Any, name: str) -> int:
+    token: int | None = tokenizer.backend_tokenizer.token_to_id(name)
+    if token is None:
+        raise ValueError(f"its tokenizer lacks {name}")
+    return token
+
+
+class Decoder(CachedDenoiser):
+    window = 768
+    is_proven = False
+    # For a model whose output at one position predicts the next: what stands before a text's first token.
+    before_first: int | None = None
+
+    def __init__(self, folder: Path, hardware: Hardware, kind: Any, config: dict[str, Any], **options: Any) -> None:
+        if config.get("use_sliding_window"):
+            raise ValueError("it has sliding attention, which this family does not")
+        network = load_whole(kind, folder, hardware.dtype_to_load, config=kind.config_class(**config), **options)
+        hardware.prepare(network)
+        self.size: int = network.config.vocab_size
+        super().__init__(_Layers(network), hardware)
+
+    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
+        if self.before_first is None:
+            return super().read(frozen, live, interrupt)
+        # The token before each span predicts the span's first, so it is live too.
+        leads = [frozen[0][-1:] or (self.before_first,), *(segment[-1:] for segment in frozen[1:-1])]
+        shortened = [*(segment[:-1] for segment in frozen[:-1]), frozen[-1]]
+        return _Shifted(super().read(shortened, _led(leads, live), interrupt), leads)
+
+
+@dataclass(frozen=True)
+class _Shifted:
+    context: Context
+    leads: Sequence[Tokens]
+
+    def predict(self, queries: Sequence[Query]) -> list[Prediction]:
+        return self.context.predict([self._shifted(query) for query in queries])
+
+    def _shifted(self, query: Query) -> Query:
+        spans = _led(self.leads, query.spans)
+        bounds = pairwise(accumulate(map(len, spans), initial=0))
+        own = [
+            row for lead, (start, end) in zip(self.leads, bounds, strict=True) for row in range(start + len(lead), end)
+        ]
+        return Query(spans, tuple(own[row] - 1 for row in query.rows))
+
+
+def _led(leads: Sequence[Tokens], spans: Sequence[Tokens]) -> tuple[Tokens, ...]:
+    return tuple(lead + span for lead, span in zip(leads, spans, strict=True))
+
+
+class _Layers:
+    def __init__(self, network: Any) -> None:
+        self._head, self._decoder = network.lm_head, network.model
+        self.kinds = [_ONLY_KIND] * len(self._decoder.layers)
+        self.reaches = {_ONLY_KIND: None}
+
+    def embed(self, tokens: Tensor) -> Any:
+        return self._decoder.embed_tokens(tokens)
+
+    def rotation(self, kind: str, positions: Tensor) -> Rotation:
+        cosines, sines = self._decoder.rotary_emb(positions.float(), positions)
+        return cosines, sines
+
+    def project(self, layer: int, hidden: Tensor) -> Sequence[Tensor]:
+        block = self._decoder.layers[layer]
+        attention, normed = block.self_attn, block.input_layernorm(hidden)
+        queries, keys, values = (
+            projection(normed).view(len(hidden), -1, attention.head_dim)
+            for projection in (attention.q_proj, attention.k_proj, attention.v_proj)
+        )
+        if hasattr(attention, "q_norm"):
+            queries, keys = attention.q_norm(queries), attention.k_norm(keys)
+        groups = attention.num_key_value_groups
+        return queries, *(part[:, :, None].expand(-1, -1, groups, -1).flatten(1, 2) for part in (keys, values))
+
+    def finish(self, layer: int, hidden: Tensor, attended: Tensor) -> Any:
+        block = self._decoder.layers[layer]
+        hidden = block.self_attn.o_proj(attended).add_(hidden)
+        return block.mlp(block.post_attention_layernorm(hidden)).add_(hidden)
+
+    def read_out(self, last: Tensor, tapped: Tensor) -> Prediction:
+        return Prediction(self._head(self._decoder.norm(last)).float())

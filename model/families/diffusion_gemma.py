@@ -1,0 +1,79 @@
+"""DiffusionGemma: an encoder reads what comes before, and a decoder denoises a canvas of random tokens.
+
+The decoder freezes nothing, so the frozen text from the first gap on is written into the canvas anew at each step.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import torch
+from transformers import DiffusionGemmaForBlockDiffusion, DynamicCache
+
+from model.cached.reader import memory_explained
+from model.chat import chat_of
+from model.denoiser import Context, Denoiser, Interrupt, Prediction, Query
+from model.errors import InputError
+from model.families.decoder import tokenizer_in
+from model.families.masked import laid_out, load_whole
+from model.hardware import Hardware
+from model.vocabulary import Tokens, Vocabulary
+
+
+class DiffusionGemma(Denoiser):
+    window = 576  # a third of it comes after the gaps, and must fit on the canvas with them
+    has_masks = False
+    is_proven = False
+
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        tokenizer = tokenizer_in(folder)
+        self.network = load_whole(DiffusionGemmaForBlockDiffusion, folder, hardware.dtype_to_load)
+        self.device = hardware.device
+        # Its experts, which are nearly all of it, have no 8-bit layers.
+        hardware.without_int8().prepare(self.network)
+        self.chat = chat_of(tokenizer, longest=4096)
+        # Padding stands for a mask until noise is drawn.
+        self.vocabulary = Vocabulary(
+            tokenizer.backend_tokenizer,
+            self.network.config.text_config.vocab_size,
+            mask=tokenizer.pad_token_id,
+            begin=(tokenizer.bos_token_id,),
+            end=(tokenizer.eos_token_id,),
+        )
+
+    @torch.inference_mode()
+    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
+        interrupt()
+        # The first token may have become a gap's live neighbour, but the encoder needs one.
+        tokens = torch.tensor([self.noised(frozen[0] or self.vocabulary.begin)], device=self.device)
+        cache = DynamicCache(config=self.network.config.get_text_config())
+        with memory_explained():
+            self.network.model.encoder(input_ids=tokens, cache=cache)
+        return _Canvas(self, cache, [(), *frozen[1:]], interrupt)
+
+    def noised(self, tokens: Sequence[int]) -> list[int]:
+        """The same tokens get the same noise, so that one request gives one result."""
+        random, words = Random(str(tuple(tokens))), self.vocabulary
+        return [random.randrange(len(words.texts)) if token == words.mask else token for token in tokens]
+
+
+class _Canvas:
+    def __init__(self, model: DiffusionGemma, cache: Any, frozen: Sequence[Tokens], interrupt: Interrupt) -> None:
+        self._model, self._cache, self._frozen, self._interrupt = model, cache, frozen, interrupt
+
+    @torch.inference_mode()
+    def predict(self, queries: Sequence[Query]) -> list[Prediction]:
+        with memory_explained():
+            return [self._predict(query) for query in queries]
+
+    def _predict(self, query: Query) -> Prediction:
+        self._interrupt()
+        model, network = self._model, self._model.network
+        length, cap = network.config.canvas_length, network.final_logit_softcapping
+        tokens, rows = laid_out(self._frozen, query)
+        if max(rows) >= length:
+            raise InputError(f"This model writes within {length} tokens at once; fill fewer gaps at a time.")
+        canvas = model.noised((tokens + [model.vocabulary.mask] * length)[:length])
+        states = network.model.decoder(torch.tensor([canvas], device=model.device), cache=self._cache)
+        return Prediction(cap * torch.tanh(network.lm_head(states.last_hidden_state[0, rows]).float() / cap))

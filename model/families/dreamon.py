@@ -1,0 +1,17 @@
+"""DreamOn: Dream, tuned to make a gap longer or shorter while it fills it."""
+
+from pathlib import Path
+
+from model.denoiser import Stretch
+from model.families.decoder import config_in
+from model.families.dream import Dream
+from model.hardware import Hardware
+
+
+class DreamOn(Dream):
+    def __init__(self, folder: Path, hardware: Hardware) -> None:
+        super().__init__(folder, hardware)
+        self.chat = None
+        # Where the config is silent, it is the token after the mask, as in the published checkpoint.
+        expand = config_in(folder).get("expand_token_id", self.vocabulary.mask + 1)
+        self.stretch = Stretch(expand, delete=self.vocabulary.end[0])

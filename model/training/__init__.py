@@ -1,0 +1,1 @@
+"""Teaches a masked model gaps, their lengths, and mistakes."""

@@ -1,0 +1,50 @@
+"""What a training run is given and what it reports. Free of torch, so that any surface can import it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A stretch of an example that was made wrong, and what stood there. An empty one is an omission."""
+
+    start: int
+    end: int
+    right: str
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    gaps: tuple[tuple[int, int], ...]  # apart from each other and from the slips
+    slips: tuple[Slip, ...] = ()
+
+
+@dataclass(frozen=True)
+class Data:
+    draw: Callable[[Random], Example]
+    draw_held_out: Callable[[Random], Example]
+    description: dict[str, Any]  # for the manifest; a run resumes only on the same
+
+
+@dataclass(frozen=True)
+class Recipe:
+    steps: int = 1000
+    batch: int = 4  # examples in a step, over all processes
+    rank: int = 8
+    learning_rate: float = 4e-4
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Losses:
+    """Means, in nats."""
+
+    tokens: float  # for each masked token
+    lengths: float  # for each fully masked gap
+    slips: float  # summed over the visible tokens, for each wrong one
+
+    def __str__(self) -> str:
+        return f"tokens {self.tokens:.3f}, lengths {self.lengths:.3f}, slips {self.slips:.3f}"
