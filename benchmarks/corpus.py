@@ -1,4 +1,4 @@
-"""Gathers the bundled adapter's training text from checkouts of its sources, without what an evaluation set holds.
+"""Gathers training text from checkouts of its sources, without what an evaluation set holds.
 
 python -m benchmarks.corpus OUT --sources CHECKOUT... --avoid DATA.jsonl.gz...
 """
