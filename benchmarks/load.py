@@ -23,8 +23,8 @@ from editor.cli.arguments import DEFAULT_MODEL
 _CLIENTS = 8
 _THINGS = ("bread", "a map", "her keys", "the letter", "some wood", "a lamp", "the boat", "two coats")
 _FILLERS = {
-    "code": ("def add(a, b):\n    return a + b\n\n\n", "total = [[gap]]\n"),
-    "one line": ("The tide came in over the sand. ", "The gulls [[gap]] above it. "),
+    "code": ("def add(a, b):\n    return a + b\n\n\n", "total_N = [[gap]]\n"),
+    "one line": ("The tide came in over the sand. ", "At N the gulls [[gap]] above it. "),
 }
 
 
@@ -79,6 +79,9 @@ def _crowd(client: httpx.Client, process: psutil.Process, rounds: int) -> None:
             outcomes.append(outcome)
             megabytes.append(process.memory_info().rss / 1e6)
     print(f"{outcomes.count(True)} as alone, {outcomes.count(False)} different, {outcomes.count(None)} hung up")
+    status = Path(f"/proc/{process.pid}/status")
+    if status.exists() and (peak := re.search(r"VmHWM:\s*(\d+)", status.read_text(encoding="utf-8"))):
+        print(f"peak resident MB, with loading: {int(peak[1]) * 1024 / 1e6:.0f}")
     print("resident MB through the run:", *(f"{size:.0f}" for size in megabytes[:: -max(1, len(megabytes) // 5)][::-1]))
 
 
@@ -87,11 +90,11 @@ def _edits(client: httpx.Client, request: dict[str, Any]) -> Any:
 
 
 def _seconds(client: httpx.Client, half: str, gap: str) -> float:
-    """The whole round trip, at the median of three."""
+    """The whole round trip, at the median of three. Each differs, or it would reuse the last one's context."""
     times = []
-    for _ in range(3):
+    for number in "123":
         started = time.perf_counter()
-        _edits(client, {"text": half + gap + half})
+        _edits(client, {"text": half + gap.replace("N", number) + half})
         times.append(time.perf_counter() - started)
     return median(times)
 

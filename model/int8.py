@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 _BLOCK = 64
 _TYPICAL_ROWS = 48
+_SLICE_ROWS = 1024
 _LARGEST = 127
 _OFFSET = 128  # oneDNN is quickest on unsigned inputs with no zero point of its own
 
@@ -22,14 +23,11 @@ _OFFSET = 128  # oneDNN is quickest on unsigned inputs with no zero point of its
 class Int8Linear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
         super().__init__()
-        weight = _turned(weight.detach().float())
-        # Without VNNI, two neighbouring products are added in 16 bits, which must not overflow.
-        reach = torch.maximum(weight.abs().amax(1), (weight[:, ::2] + weight[:, 1::2]).abs_().amax(1))
-        self._scales = reach.clamp_min(1e-20) / _LARGEST
-        weight = weight.div_(self._scales[:, None]).round_()
-        self._offset_undone = -_OFFSET * weight.sum(1) * self._scales
+        # In slices, because whole copies of an output layer would set the process's peak memory.
+        slices = map(_rounded, weight.detach().split(_SLICE_ROWS))
+        weight, self._scales, self._offset_undone = map(torch.cat, zip(*slices, strict=True))
         self._zero_points = torch.zeros(len(weight), dtype=torch.long)
-        self._packed = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), [_TYPICAL_ROWS, weight.shape[1]])
+        self._packed = torch.ops.onednn.qlinear_prepack(weight, [_TYPICAL_ROWS, weight.shape[1]])
         self._bias = None if bias is None else bias.detach().float().clone()
 
     def forward(self, rows: Tensor) -> Tensor:
@@ -88,6 +86,16 @@ def use_int8(network: nn.Module) -> None:
             setattr(network, name, Int8Linear(child.weight, child.bias))
         else:
             use_int8(child)
+
+
+def _rounded(weight: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The turned weights in 8 bits, each row's scale, and what undoes the inputs' offset."""
+    weight = _turned(weight.float())
+    # Without VNNI, two neighbouring products are added in 16 bits, which must not overflow.
+    reach = torch.maximum(weight.abs().amax(1), (weight[:, ::2] + weight[:, 1::2]).abs_().amax(1))
+    scales = reach.clamp_min(1e-20) / _LARGEST
+    weight = weight.div_(scales[:, None]).round_()
+    return weight.to(torch.int8), scales, -_OFFSET * weight.sum(1) * scales
 
 
 def _turned(rows: Tensor) -> Tensor:
