@@ -2,7 +2,7 @@
 
 python -m benchmarks.device                       (CUDA, with the default model)
 python -m benchmarks.device --random-weights      (ModernBERT-large's size; downloads nothing)
-python -m benchmarks.device --device cpu --precision bfloat16 --repeats 1    (the same fixed shapes, with no GPU)
+python -m benchmarks.device --device cpu --precision bfloat16 --repeats 1    (the same shapes with no GPU; very slow)
 
 The status is 1 if the device's predictions stray from the CPU's.
 """

@@ -18,10 +18,12 @@ _COPY_LIKENESS = 90
 def main() -> None:
     parser = options(__doc__, rows=100)
     parser.add_argument("--paragraphs", type=int, default=20)
+    parser.add_argument("--hint", action="store_true", help="gives each sentence's two longest words as a hint")
     bench = Bench(parser.parse_args())
     stories = [row["sentences"] for row in bench.rows]
-    sentences = [bench.result(_sentence, f"sentence {story[0]}", story) for story in stories]
+    sentences = [bench.result(_sentence, f"sentence {bench.arguments.hint} {story[0]}", story) for story in stories]
     print(f"ROUGE-L                         {fmean(result['rouge'] for result in sentences):.1f}")
+    print(f"has one of the longest words    {share(sentences, 'has_keyword')}")
     print(f"copies of a neighbour           {share(sentences, 'is_copy')}", flush=True)
     paragraphs = [
         bench.result(_paragraph, f"paragraph {story[0]}", story) for story in stories[: bench.arguments.paragraphs]
@@ -32,14 +34,22 @@ def main() -> None:
         print(*(result["story"] for result in paragraphs[:5]), sep="\n")
 
 
-def _filled(bench: Bench, text: str) -> str:
-    return bench.run(parse_request("fill", {"text": text, "seed": bench.arguments.seed}))[1].edits[0].text
+def _filled(bench: Bench, text: str, hint: str | None = None) -> str:
+    request = parse_request("fill", {"text": text, "seed": bench.arguments.seed, "instruction": hint})
+    return bench.run(request)[1].edits[0].text
 
 
 def _sentence(bench: Bench, story: list[str]) -> Row:
-    fill = _filled(bench, " ".join([*story[:2], "[[gap:sentence]]", *story[3:]]))
+    keywords = sorted(words_in(story[2]), key=len)[-2:]
+    text = " ".join([*story[:2], "[[gap:sentence]]", *story[3:]])
+    fill = _filled(bench, text, ", ".join(keywords) if bench.arguments.hint else None)
     likeness = max(fuzz.ratio(words_in(fill), words_in(other)) for other in story[:2] + story[3:])
-    return {"fill": fill, "rouge": rouge_l(fill, story[2]), "is_copy": likeness >= _COPY_LIKENESS}
+    return {
+        "fill": fill,
+        "rouge": rouge_l(fill, story[2]),
+        "is_copy": likeness >= _COPY_LIKENESS,
+        "has_keyword": bool(set(keywords) & set(words_in(fill))),
+    }
 
 
 def _paragraph(bench: Bench, story: list[str]) -> Row:

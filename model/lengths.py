@@ -11,7 +11,7 @@ from itertools import product
 
 _ENTROPY_WEIGHT = 0.7
 _FORMER_LENGTH_BONUS = 0.3
-_FORECAST_WEIGHT = 0.3
+_FORECAST_WEIGHT = 0.8
 _SHORTLIST = 3
 
 
