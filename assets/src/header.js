@@ -8,6 +8,7 @@ const POLL_MILLISECONDS = 500;
 
 export class Header {
   #polling = false;
+  #isAwaited;
 
   // `onModel` is given what is known of the picked model, whenever that may have changed.
   constructor(models, hardware, actions, onModel) {
@@ -57,9 +58,12 @@ export class Header {
 
   // Reports the model's state until it is ready and `isAwaited()` is false.
   async watch(isAwaited = () => false) {
+    this.#isAwaited = isAwaited;
     if (this.#polling) return;
     this.#polling = true;
     for (;;) {
+      // Asked first, since a status from before the wait ended may be the previous model's.
+      const wasAwaited = this.#isAwaited();
       const { status, message, progress, model, follows_instructions, run_with_real_weights } = await modelStatus();
       if (status === "ready") {
         const loaded = { follows_instructions, run_with_real_weights };
@@ -73,7 +77,7 @@ export class Header {
       };
       this.state.dataset.status = status;
       if (this.state.textContent !== (texts[status] ?? message)) this.state.textContent = texts[status] ?? message;
-      if (status === "ready" && !isAwaited()) break;
+      if (status === "ready" && !wasAwaited && !this.#isAwaited()) break;
       await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
     }
     this.#polling = false;
