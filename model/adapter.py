@@ -1,11 +1,11 @@
-"""An adapter: one safetensors file with LoRA factors, the heads, and a manifest in its header."""
+"""An adapter: one safetensors file with a manifest in its header, and any of LoRA factors and two heads."""
 
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -13,11 +13,15 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from model.errors import InputError
-from model.heads import Heads
+from model.heads import Heads, LengthHead, SlipHead
 
 VERSION = 1
+LENGTH, SLIPS = "length.", "heads."  # what the names of each head's tensors start with
+_BUNDLED = Path(__file__).parents[1] / "assets" / "adapters" / "modernbert-large.safetensors"
 _HEADER_KEY = "lacuna"
-_DOWN, _UP, _HEADS = ".lora_A.weight", ".lora_B.weight", "heads."
+_DOWN, _UP = ".lora_A.weight", ".lora_B.weight"
+
+_Head = TypeVar("_Head", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,11 @@ class Adapter:
     path: Path
     manifest: Manifest
     tensors: Mapping[str, Tensor]
+    is_optional: bool = False
 
     @property
-    def rank(self) -> int:
-        return next(len(factor) for key, factor in self.tensors.items() if key.endswith(_DOWN))
-
-    def check_fits(self, network: Any) -> None:
-        if fingerprint(network) != self.manifest.base_fingerprint:
-            raise self.misfit()
+    def rank(self) -> int | None:
+        return next((len(factor) for key, factor in self.tensors.items() if key.endswith(_DOWN)), None)
 
     def misfit(self) -> InputError:
         return InputError(
@@ -49,15 +50,37 @@ class Adapter:
         )
 
     @torch.no_grad()
-    def merge_into(self, network: Any) -> Heads:
-        self.check_fits(network)
+    def merge_into(self, network: Any) -> None:
         for name in (key.removesuffix(_DOWN) for key in self.tensors if key.endswith(_DOWN)):
             weight = network.get_submodule(name).weight
-            up, down = (self.tensors[name + factor].float() for factor in (_UP, _DOWN))
+            up, down = (self.tensors[name + factor].to(weight) for factor in (_UP, _DOWN))
             weight.addmm_(up, down, alpha=self.manifest.scale)
-        heads = Heads(network.config.hidden_size)
-        heads.load_state_dict({key: self.tensors[_HEADS + key] for key in heads.state_dict()})
-        return heads.requires_grad_(False)
+
+    def heads(self, hidden: int, device: torch.device) -> Heads:
+        def loaded(head: _Head, prefix: str) -> _Head | None:
+            if not (tensors := part_of(self.tensors, prefix)):
+                return None
+            head.load_state_dict({key: tensors[key] for key in head.state_dict()})
+            return head.requires_grad_(False).to(device)
+
+        return Heads(loaded(LengthHead(hidden), LENGTH), loaded(SlipHead(hidden), SLIPS))
+
+
+def applicable(adapter: Adapter | None, network: nn.Module) -> Adapter | None:
+    """With other weights, the bundled adapter steps aside, and one that the user named is an error."""
+    if adapter is None or fingerprint(network) == adapter.manifest.base_fingerprint:
+        return adapter
+    if adapter.is_optional:
+        return None
+    raise adapter.misfit()
+
+
+def part_of(tensors: Mapping[str, Tensor], prefix: str) -> dict[str, Tensor]:
+    return {key.removeprefix(prefix): tensor for key, tensor in tensors.items() if key.startswith(prefix)}
+
+
+def bundled_adapter() -> Adapter:
+    return replace(read_adapter(_BUNDLED), is_optional=True)
 
 
 def read_adapter(path: Path) -> Adapter:

@@ -158,7 +158,7 @@ class Candidate:
             length=len(cells),
             length_weight=self._canvas.holes[hole].length_weight,
             is_former_length=len(cells) == self._canvas.former_lengths[hole],
-            forecast=self._forecast.log_probability(hole, len(cells)),
+            forecast=self._forecast.log_odds(hole, len(cells)),
         )
 
     @property

@@ -27,7 +27,7 @@ class Prediction:
     """For one query, on the denoiser's device."""
 
     logits: Tensor  # [rows, vocabulary]
-    features: Tensor | None = None  # [rows, width], for the denoiser's heads
+    states: Tensor | None = None  # [rows, 2 * hidden], for an adapter's heads
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Context(Protocol):
 class Denoiser(ABC):
     vocabulary: Vocabulary
     window: int  # frozen tokens before the first hole and after the last, together
-    heads: Heads | None = None
+    heads = Heads()
     chat: Chat | None = None  # for a model that follows instructions
     stretch: Stretch | None = None
     has_masks = True  # otherwise its noise is random tokens

@@ -1,38 +1,38 @@
-"""How long an adapter's head expects each hole to be."""
+"""How likely an adapter's head finds each length of a line of code."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
 
-from torch import Tensor
+import torch
 
-from model.heads import REACH, Heads
-
-_LEAST_PROBABILITY = 1e-3
+from model.denoiser import Prediction
+from model.frames import Hole
+from model.heads import LengthHead, summary_of
 
 
 class Forecast:
-    """The mean of the head's answers to every fully masked length that it has seen. With no head, it is silent."""
+    """It is silent with no head, and about shapes and lengths that the head was not trained on."""
 
-    def __init__(self, heads: Heads | None) -> None:
-        self._heads = heads
-        self._sums: dict[tuple[int, int], float] = defaultdict(float)
-        self._count = 0
+    def __init__(self, head: LengthHead | None, holes: Sequence[Hole]) -> None:
+        self._head, self._holes = head, holes
+        self._logits: list[dict[int, float]] = [{} for _ in holes]
 
-    def observe(self, lengths: Sequence[int], features: Tensor | None) -> None:
-        if self._heads is None or features is None or len(features) != sum(lengths):
+    def observe(self, probes: Sequence[Sequence[int]], answers: Sequence[Prediction]) -> None:
+        """Takes the holes' lengths in each probe, and the answer to it."""
+        gaps = [
+            (hole, gap)
+            for lengths, answer in zip(probes, answers, strict=True)
+            if answer.states is not None and len(answer.states) == sum(lengths)
+            for hole, gap in enumerate(answer.states.split(list(lengths)))
+            if len(gap) in self._holes[hole].forecast_lengths
+        ]
+        if self._head is None or not gaps:
             return
-        self._count += 1
-        for hole, gap in enumerate(features.split(list(lengths))):
-            shares = self._heads.growth_logits(gap).softmax(dim=0).tolist()
-            for length, share in enumerate(shares, len(gap) - REACH):
-                self._sums[hole, length] += share
+        summaries = torch.stack([summary_of(gap) for _, gap in gaps])
+        logits = self._head(summaries, summaries.new_tensor([len(gap) for _, gap in gaps]))
+        for (hole, gap), logit in zip(gaps, logits.tolist(), strict=True):
+            self._logits[hole][len(gap)] = logit
 
-    def log_probability(self, hole: int, length: int) -> float:
-        return math.log(self._sums[hole, length] / self._count + _LEAST_PROBABILITY) if self._count else 0.0
-
-    def likeliest(self, choices: Sequence[Sequence[int]]) -> list[tuple[int, ...]]:
-        """Lengths for all holes, if anything is known. Each may be up to half as long again as its longest choice."""
-        ranges = [range(tried[0], tried[-1] * 3 // 2 + 1) if len(tried) > 1 else tried for tried in choices]
-        best = tuple(max(span, key=lambda length: self._sums[hole, length]) for hole, span in enumerate(ranges))
-        return [best] if self._count else []
+    def log_odds(self, hole: int, length: int) -> float:
+        """Against the hole's likeliest length."""
+        logits = self._logits[hole]
+        return logits[length] - max(logits.values()) if length in logits else 0.0

@@ -1,6 +1,6 @@
 """What the sampler is asked for and what it reports. Free of torch, so that any surface can import it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Phase = Literal["context", "lengths", "denoise", "check", "scan", "compare", "done"]
@@ -30,6 +30,10 @@ class Hole:
     earlier: str = ""  # what the same gap holds already, which the model is apt to say again
     length_weight: float = LINE
     pins: tuple[str, ...] = ()  # words that the fill must contain
+    forecast_lengths: tuple[int, ...] = ()  # for a shape whose length an adapter's head learns: the lengths it ranks
+
+    def for_forecast(self) -> "Hole":
+        return replace(self, lengths=self.forecast_lengths or self.lengths)
 
 
 @dataclass(frozen=True)

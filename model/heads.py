@@ -1,12 +1,13 @@
-"""Two questions that an adapter learns to answer beside "which token?": how long is a gap, and what is wrong."""
+"""Two questions that an adapter learns to answer beside "which token?": how long is a line, and what is wrong."""
 
-import math
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-REACH = 8  # tokens by which a gap can be told to grow or to shrink
-_WIDTH = 256
+_LENGTH_WIDTH = 64
+_SLIP_WIDTH = 256
 
 
 def tapped_layer(layers: int) -> int:
@@ -14,31 +15,43 @@ def tapped_layer(layers: int) -> int:
     return layers * 3 // 4
 
 
-class Heads(nn.Module):
+def joined_states(tapped: Tensor, last: Tensor) -> Tensor:
+    """What the heads read: `[rows, 2 * hidden]`."""
+    return torch.cat([functional.layer_norm(state.float(), state.shape[-1:]) for state in (tapped, last)], dim=-1)
+
+
+def summary_of(states: Tensor) -> Tensor:
+    """Of a fully masked gap, whatever its length: `[3, 2 * hidden]`."""
+    return torch.stack([states.mean(dim=0), states[0], states[-1]])
+
+
+class LengthHead(nn.Module):
     def __init__(self, hidden: int) -> None:
         super().__init__()
-        self.shared = nn.Linear(2 * hidden, _WIDTH)
-        self.wrong = nn.Linear(_WIDTH, 1)
-        growths = torch.linspace(-1, 1, 2 * REACH + 1)
-        # Smooth curves over the growths are learned from far fewer examples than each growth by itself.
-        curves = torch.cat([torch.eye(len(growths)), 3 * torch.stack([growths, growths.abs(), growths**2])])
-        self.register_buffer("curves", curves, persistent=False)
-        self.growth = nn.Linear(3 * _WIDTH + 2, len(curves))
-        nn.init.zeros_(self.growth.weight)
+        self.shared = nn.Linear(2 * hidden, _LENGTH_WIDTH)
+        self.right = nn.Linear(3 * _LENGTH_WIDTH + 2, 1, bias=False)
+        nn.init.zeros_(self.right.weight)
+
+    def forward(self, summaries: Tensor, lengths: Tensor) -> Tensor:
+        """A logit for each length at which a gap was probed. Only their differences mean anything."""
+        features = functional.gelu(self.shared(summaries)).flatten(-2)
+        logits: Tensor = self.right(torch.cat([features, torch.stack([lengths.log(), lengths / 8], dim=-1)], dim=-1))
+        return logits[..., 0]
+
+
+class SlipHead(nn.Module):
+    def __init__(self, hidden: int) -> None:
+        super().__init__()
+        self.shared, self.wrong = nn.Linear(2 * hidden, _SLIP_WIDTH), nn.Linear(_SLIP_WIDTH, 1)
         nn.init.constant_(self.wrong.bias, -4.0)
 
-    def features(self, tapped: Tensor, last: Tensor) -> Tensor:
-        """From two normalised states `[rows, hidden]` to `[rows, width]`."""
-        states = [nn.functional.layer_norm(state.float(), state.shape[-1:]) for state in (tapped, last)]
-        return nn.functional.gelu(self.shared(torch.cat(states, dim=-1)))
+    def forward(self, states: Tensor) -> Tensor:
+        """For each visible token, the log-odds that it is a mistake."""
+        logits: Tensor = self.wrong(functional.gelu(self.shared(states)))
+        return logits[:, 0]
 
-    def growth_logits(self, gap: Tensor) -> Tensor:
-        """For a fully masked gap's features: its true length less its present one, from -REACH to REACH."""
-        size = gap.new_tensor([math.log(len(gap)), len(gap) / REACH])
-        logits: Tensor = self.growth(torch.cat([gap.mean(dim=0), gap[0], gap[-1], size])) @ self.get_buffer("curves")
-        return logits
 
-    def wrong_logits(self, rows: Tensor) -> Tensor:
-        """For each visible token's features: the log-odds that it is a mistake."""
-        logits: Tensor = self.wrong(rows)[:, 0]
-        return logits
+@dataclass(frozen=True)
+class Heads:
+    length: LengthHead | None = None
+    slips: SlipHead | None = None

@@ -22,7 +22,7 @@ class Passage:
         self.text = text
         self.tokens, self.offsets = words.split(text)
         self.passes = 1
-        self._heads = denoiser.heads
+        self._slips = denoiser.heads.slips
         left, right = windowed([list(words.encode(before)), list(words.encode(after))], denoiser.window // 2)
         frozen = [(*words.begin, *left), (*right, *words.end)]
         self._context = denoiser.read(frozen, [(words.mask,) * len(self.tokens)], interrupt)
@@ -53,12 +53,13 @@ class Passage:
 
     def wrongness(self) -> list[float]:
         """For each token, the chance that it is a mistake, by an adapter's head. With no head, 0."""
-        if self._heads is None:
+        if self._slips is None:
             return [0.0] * len(self.tokens)
         self.passes += 1
         (answer,) = self._context.predict([Query((self.tokens,), tuple(range(len(self.tokens))))])
-        assert answer.features is not None
-        return self._heads.wrong_logits(answer.features).sigmoid().tolist()
+        assert answer.states is not None
+        odds: Tensor = self._slips(answer.states)
+        return odds.sigmoid().tolist()
 
     def redraw(self, contests: Sequence[Contest], pattern: str) -> Redrawing:
         allowed = self.vocabulary.matching(pattern) & clean_tokens(self.vocabulary, self.tokens)

@@ -16,7 +16,7 @@ from model.canvas import Canvas, Slot, random_tokens
 from model.denoiser import Context, Denoiser
 from model.errors import InputError
 from model.forecast import Forecast
-from model.frames import BROKEN, Outcome, Part, Phase, Piece, Settings, Snapshot
+from model.frames import BROKEN, Hole, Outcome, Part, Phase, Piece, Settings, Snapshot
 from model.lengths import probes, ranked_combinations
 from model.rules import Belief, Repetition, beliefs_from, misfit, pin_places, reveal_quota
 
@@ -39,6 +39,8 @@ def denoise(
     earlier_passes: int = 0,
 ) -> Iterator[Snapshot | list[Outcome]]:
     """Yields snapshots, and then the distinct outcomes, best first."""
+    if denoiser.heads.length:
+        parts = [part.for_forecast() if isinstance(part, Hole) else part for part in parts]
     canvas = Canvas(denoiser.vocabulary, parts, denoiser.window, caches=settings.caches)
     noise = Piece("", "noise", 0.0)
     yield Snapshot(
@@ -65,7 +67,7 @@ class _Search:
         self._context, self._earlier_passes = context, earlier_passes
         self._finalists = min(max(settings.steps // _STEPS_PER_FINALIST, 2), 8)
         self._repetition = Repetition(canvas.vocabulary, canvas.surroundings, canvas.holes)
-        self._forecast = Forecast(denoiser.heads)
+        self._forecast = Forecast(denoiser.heads.length, canvas.holes)
         self._random = Random(settings.seed)
         self._steps = 0
         self._finished: list[Candidate] = []
@@ -121,9 +123,8 @@ class _Search:
             return sorted(probed.values(), key=lambda candidate: -candidate.fitness)[: self._finalists], []
         best = ranked[: self._finalists + 2 * (len(holes) > 1)]
         former = tuple(canvas.former_lengths[hole] or ranked[0][hole] for hole in holes)
-        for lengths in [former, *self._forecast.likeliest(choices)]:
-            if lengths not in best and self._is_possible(self._candidate(lengths)):
-                best.append(lengths)
+        if former not in best and self._is_possible(self._candidate(former)):
+            best.append(former)
         finalists = [probed.get(lengths) or self._candidate(lengths) for lengths in best]
         self._predict([candidate for candidate in finalists if candidate.lengths not in probed])
         return finalists, [lengths for lengths in ranked if lengths not in best][: self._finalists]
@@ -185,8 +186,8 @@ class _Search:
             candidate.noise = candidate.noise | dict(zip(slots, noise, strict=True))
         queries = [self._canvas.query(candidate.fills(hiding=slots), slots) for candidate, slots in questions]
         predictions = self._context.predict(queries)
-        for (candidate, _), prediction in zip(questions, predictions, strict=True):
-            self._forecast.observe(candidate.lengths, prediction.features)
+        if self._steps == 1:  # the probe, unless words were pinned first
+            self._forecast.observe([candidate.lengths for candidate, _ in questions], predictions)
         logits = torch.cat([prediction.logits for prediction in predictions])
         beliefs = iter(beliefs_from(logits, torch.cat([self._allowed(*question) for question in questions])))
         return [{slot: next(beliefs) for slot in slots} for _, slots in questions]

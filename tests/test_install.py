@@ -45,6 +45,8 @@ def test_an_installed_copy_serves_the_page_and_fills_a_gap(repository, tmp_path,
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert Path(call(python, "-c", "import editor; print(editor.__file__)", cwd=tmp_path)).is_relative_to(packages)
 
+    assert (packages / "assets/adapters/modernbert-large.safetensors").is_file()
+
     command = [python.with_name("lacuna"), "--port", "0", "--no-browser", "--model", BASE]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
         try:

@@ -17,12 +17,13 @@ from model.adapter import read_adapter
 from model.denoiser import Query
 from model.families.modernbert import read_network
 from model.hardware import choose_hardware
-from model.heads import REACH
+from model.heads import Heads
 from model.loading import choose
-from model.training.loop import Trainer
 from model.training.noising import noised
+from model.training.probing import Probing
 from model.training.student import Student
-from tests.helpers import BASE, Watched, go_on, quietly, run
+from model.training.tuning import Tuning
+from tests.helpers import BASE, go_on, quietly, run
 
 CODE = """def total(rows):
     count = 0
@@ -31,7 +32,7 @@ CODE = """def total(rows):
             count += len(row) - 1
     return count
 """
-OPTIONS = ["--steps", "12", "--batch", "2", "--learning-rate", "0.004", "--device", "cpu"]
+OPTIONS = ["--steps", "12", "--batch", "2", "--lines", "24", "--learning-rate", "0.004", "--device", "cpu"]
 
 
 @pytest.fixture(scope="module")
@@ -78,21 +79,28 @@ def test_the_loss_falls_and_an_interrupted_run_resumes_to_the_same_adapter(
 ):
     assert held_out(adapter)[-1] < held_out(adapter)[0] - 0.1
     command = ["train", corpus, "--model", small, "--out", tmp_path / "a.safetensors", *OPTIONS]
-    learn = Trainer._learn
 
-    def learn_until_ctrl_c(trainer):
-        if trainer._step == 7:
-            raise KeyboardInterrupt
-        return learn(trainer)
+    def interrupted(stage, method, number):
+        original = getattr(stage, method)
 
-    with monkeypatch.context() as patch:
-        patch.setattr(Trainer, "_learn", learn_until_ctrl_c)
-        assert lacuna(*command)[0] == 1
-    assert read_adapter(tmp_path / "a.safetensors").manifest.stretches[0]["steps_done"] == 6
+        def until_ctrl_c(self, reached, stretch):
+            if reached == number:
+                raise KeyboardInterrupt
+            return original(self, reached, stretch)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(stage, method, until_ctrl_c)
+            status, _, err = lacuna(*command)
+        assert status == 1
+        return read_adapter(tmp_path / "a.safetensors").manifest.stretches[0], err
+
+    assert interrupted(Tuning, "_learn", 7)[0]["steps_done"] == 6
     status, _, err = lacuna(*command, "--steps", 13)
     assert (status, "from a run with other files, options or weights" in err) == (2, True)
+    stretch, err = interrupted(Probing, "_probe", 14)
+    assert (stretch["lines_done"], "Resuming at step 6" in err) == (12, True)
     status, _, err = lacuna(*command)
-    assert (status, "Resuming at step 6" in err) == (0, True)
+    assert (status, "Resuming at line 12" in err) == (0, True)
     torch.testing.assert_close(
         dict(read_adapter(tmp_path / "a.safetensors").tensors), dict(read_adapter(adapter).tensors)
     )
@@ -114,6 +122,7 @@ def test_two_processes_under_accelerate_go_on_from_an_adapter(corpus, small, ada
     assert result.stderr.count("Wrote the adapter") == 1
     first, second = read_adapter(tmp_path / "b.safetensors").manifest.stretches
     assert (first["processes"], second["processes"]) == (1, 2)
+    assert (second["steps_done"], second["lines_done"]) == (4, 24)
     assert held_out(tmp_path / "b.safetensors")[0] == pytest.approx(held_out(adapter)[-1], abs=0.01)
 
 
@@ -126,7 +135,7 @@ def test_a_merged_adapter_answers_as_it_did_in_training(small, adapter):
     tokens = tuple(lesson.tokens)
     merged = choose(str(small), None, "cpu", "float32", str(adapter)).load(quietly)
     (answer,) = merged.read([(), ()], [tokens], go_on).predict([Query((tokens,), tuple(range(len(tokens))))])
-    odds = merged.heads.wrong_logits(answer.features[list(lesson.is_wrong)])
+    odds = merged.heads.slips(answer.states[list(lesson.is_wrong)])
     losses = [
         torch.nn.functional.cross_entropy(
             answer.logits[list(lesson.answers)], torch.tensor([*lesson.answers.values()]), reduction="sum"
@@ -135,7 +144,7 @@ def test_a_merged_adapter_answers_as_it_did_in_training(small, adapter):
             odds, torch.tensor([*lesson.is_wrong.values()]).float(), reduction="sum"
         ),
     ]
-    torch.testing.assert_close(torch.stack(losses), student(lesson)[0, ::2].detach(), atol=1e-3, rtol=1e-3)
+    torch.testing.assert_close(torch.stack(losses), student(lesson)[0].detach(), atol=1e-3, rtol=1e-3)
 
 
 @pytest.mark.parametrize("job", ["fill", "fix"])
@@ -155,11 +164,10 @@ def test_examples_hide_true_text_and_mark_only_what_was_made_wrong(tiny):
         assert restored == CODE
         lesson = noised(example, tiny.vocabulary, Random(seed))
         assert any(lesson.is_wrong.values()) == bool(example.slips)
-        is_resized = any(growth for _, growth in lesson.growths)
-        if not example.slips and not is_resized:
+        if not example.slips:
             assert tiny.vocabulary.decode([lesson.answers.get(row, t) for row, t in enumerate(lesson.tokens)]) == CODE
-        kinds.add((bool(example.slips), is_resized))
-    assert len(kinds) == 4
+        kinds.add(bool(example.slips))
+    assert len(kinds) == 2
 
 
 def test_bad_adapters_and_folders_get_clear_errors(
@@ -172,6 +180,8 @@ def test_bad_adapters_and_folders_get_clear_errors(
     Path("newer.safetensors").write_bytes(content.replace(b'version\\": 1', b'version\\": 9'))
     Path("a.txt").write_text("A [[gap]].")
     Path("empty").mkdir()
+    Path("prose").mkdir()
+    Path("prose/story.txt").write_text("".join(f"It rained on day {day}. " for day in range(200)))
     fill = ["fill", "a.txt", "--model", small, "--adapter"]
     for words, cause in [
         ([*fill, "cut.safetensors"], "is damaged"),
@@ -182,6 +192,8 @@ def test_bad_adapters_and_folders_get_clear_errors(
         ([*fill, adapter, "--model", family_folder("a2d")], f"was trained for {small}"),
         (["train", corpus, "--model", BASE, "--adapter", adapter], f"was trained for {small}"),
         (["train", "empty"], "too little text"),
+        (["train", corpus, "--steps", 0, "--lines", 0], "nothing to learn"),
+        (["train", "prose", "--steps", 0], "too little code"),
         (["train", "a.txt"], "is not a folder"),
         (["train", corpus, "--out", adapter], "exists"),
         (["train", corpus, "--model", family_folder("a2d")], "Only ModernBERT"),
@@ -190,18 +202,10 @@ def test_bad_adapters_and_folders_get_clear_errors(
         assert (status, out, cause in err) == (2, "", True), err
 
 
-def test_the_heads_steer_the_length_and_the_heat(small, adapter):
+def test_the_slip_head_adds_heat_where_it_points(small, adapter):
     denoiser = choose(str(small), device="cpu", adapter=str(adapter)).load(quietly)
-    denoiser.heads.growth_logits = lambda gap: -9.0 * (torch.arange(-REACH, REACH + 1) + len(gap) - 17).abs()
-    denoiser.heads.wrong_logits = lambda rows: 40.0 * (torch.arange(len(rows)) == len(rows) - 9) - 20
-    watched = Watched(denoiser)
-    run(watched, "The cat [[gap:line]]\n", steps=4)
-    assert 17 in {len(query.rows) for query in watched.queries}, "no search tries so long a line by itself"
+    denoiser.heads = Heads(slips=lambda rows: 40.0 * (torch.arange(len(rows)) == len(rows) - 9) - 20)
     led = run(denoiser, CODE, "fix")[1].heat
-    denoiser.heads = None
-    assert (
-        sum(
-            spot.value > plain.value + 0.01 for spot, plain in zip(led, run(denoiser, CODE, "fix")[1].heat, strict=True)
-        )
-        == 1
-    )
+    denoiser.heads = Heads()
+    plain = run(denoiser, CODE, "fix")[1].heat
+    assert sum(spot.value > other.value + 0.01 for spot, other in zip(led, plain, strict=True)) == 1

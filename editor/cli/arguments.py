@@ -91,12 +91,13 @@ def _parser() -> argparse.ArgumentParser:
 def _add_training_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="FOLDER", help="the text files to learn from")
     parser.add_argument("--out", default="adapter.safetensors", metavar="FILE", help="(default: %(default)s)")
-    for option, usual, meaning in (
-        ("--steps", Recipe.steps, "updates of the weights"),
-        ("--batch", Recipe.batch, "excerpts in a step"),
-        ("--rank", Recipe.rank, "of the LoRA factors"),
+    for option, kind, usual, meaning in (
+        ("--steps", _count_or_zero, Recipe.steps, "updates of the weights; 0 leaves the model frozen"),
+        ("--batch", _count, Recipe.batch, "excerpts in a step"),
+        ("--rank", _count, Recipe.rank, "of the LoRA factors"),
+        ("--lines", _count_or_zero, Recipe.lines, "lines of code from which to learn lengths, or 0"),
     ):
-        parser.add_argument(option, type=_count, default=usual, metavar="N", help=f"{meaning} (default: {usual})")
+        parser.add_argument(option, type=kind, default=usual, metavar="N", help=f"{meaning} (default: {usual})")
     parser.add_argument(
         "--learning-rate", type=_rate, default=Recipe.learning_rate, metavar="R", help="(default: %(default)s)"
     )
@@ -120,7 +121,9 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
     group.add_argument("--model", metavar="NAME|FOLDER", help=f"default: {DEFAULT_MODEL}")
     group.add_argument("--family", help="the kind of checkpoint, where its config does not say")
-    group.add_argument("--adapter", metavar="PATH|none", help="a file that 'lacuna train' wrote")
+    group.add_argument(
+        "--adapter", metavar="PATH|none", help="a file that 'lacuna train' wrote, in place of the bundled one"
+    )
     group.add_argument("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps (default: auto)")
     group.add_argument("--precision", default="auto", choices=_PRECISIONS, help="of the weights (default: auto)")
     group.add_argument("--seed", type=_seed, default=0, metavar="N", help="0 is the best guess; others vary it")
@@ -141,6 +144,12 @@ def _seconds(word: str) -> float:
     if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", word) or not float(word):
         raise argparse.ArgumentTypeError(f"'{word}' is not a number of seconds above 0")
     return float(word)
+
+
+def _count_or_zero(word: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", word):
+        raise argparse.ArgumentTypeError(f"'{word}' is not a whole number")
+    return int(word)
 
 
 def _count(word: str) -> int:

@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,17 +23,18 @@ def train(arguments: Namespace, terminal: Terminal) -> None:
     if out.exists() and not out.with_name(f"{out.name}.checkpoint").exists():
         raise InputError(f"'{out}' exists; give another --out. To train that adapter further, name it in --adapter.")
     data = training_data(folder, files_in(folder))
+    if not (arguments.steps or (arguments.lines and data.lines)):
+        cause = f"'{folder}' holds too little code" if arguments.lines else "--lines is 0"
+        raise InputError(f"There is nothing to learn, since --steps is 0 and {cause}; give some --steps.")
     if not (find_spec("peft") and find_spec("accelerate")):
         raise LacunaError("Training needs peft and accelerate; install them with: pip install 'lacuna-editor[train]'")
 
-    from model.training.loop import Trainer
+    from model.training.trainer import Trainer
 
     choice = chosen(arguments)
     if choice.family != "modernbert":
         raise InputError(f"Only ModernBERT models can be trained, and '{choice.name}' is none; choose another --model.")
-    recipe = Recipe(arguments.steps, arguments.batch, arguments.rank, arguments.learning_rate, arguments.seed)
-    if choice.adapter:
-        recipe = replace(recipe, rank=choice.adapter.rank)
+    recipe = Recipe(**{field.name: getattr(arguments, field.name) for field in fields(Recipe)})
     excerpts = ", ".join(f"{count:,} of {language}" for language, count in data.description["excerpts"].items())
     # Of several processes, only the first speaks.
     is_first = os.environ.get("RANK", "0") == "0"

@@ -9,13 +9,15 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
+from editor.document import Span, Spans
 from editor.files import read_file
 from editor.languages import PROSE, detect_language
 from editor.layout import normalised
-from editor.outline import is_definition
-from editor.training.examples import example_from
+from editor.outline import is_definition, wording_in
+from editor.training.examples import example_from, logic_lines
+from editor.training.lines import line_from
 from model.errors import InputError
-from model.training.recipe import Data, Example
+from model.training.recipe import Data, Example, Line, Lines
 
 _USUAL_CHARACTERS = 520
 _LEAST_CHARACTERS = 120
@@ -49,7 +51,24 @@ def training_data(folder: Path, paths: Iterable[Path]) -> Data:
         "sha256": hashlib.sha256("\0".join(excerpt.text for excerpt in excerpts).encode()).hexdigest(),
     }
     trained, tested = ([excerpt for excerpt in excerpts if (excerpt in held_out) == side] for side in (False, True))
-    return Data(partial(_draw, trained), partial(_draw, tested), description)
+    return Data(partial(_draw, trained), partial(_draw, tested), _lines(trained, tested), description)
+
+
+def _lines(trained: Sequence[_Excerpt], tested: Sequence[_Excerpt]) -> Lines | None:
+    sides = [[excerpt for excerpt in side if _spans_in(excerpt)] for side in (trained, tested)]
+    if not sides[1]:
+        sides = [sides[0][:-1], sides[0][-1:]]
+    return Lines(*(partial(_draw_line, side) for side in sides)) if all(sides) else None
+
+
+def _spans_in(excerpt: _Excerpt) -> list[Span]:
+    text, language = excerpt.text, excerpt.language
+    return [] if language == PROSE else logic_lines(text, Spans(wording_in(text, language, len(text))))
+
+
+def _draw_line(excerpts: Sequence[_Excerpt], random: Random) -> Line:
+    excerpt = random.choice(excerpts)
+    return line_from(excerpt.text, excerpt.language, _spans_in(excerpt), random)
 
 
 def _draw(excerpts: Sequence[_Excerpt], random: Random) -> Example:

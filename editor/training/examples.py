@@ -38,13 +38,18 @@ def example_from(text: str, language: str, random: Random) -> Example:
     return _with_changes(text, sorted(gaps), sorted(changes))
 
 
-def _code_gaps(code: str, wording: Spans) -> tuple[list[list[Span]], list[float]]:
-    """Lines, expressions, blocks of two lines, and the first lines of docstrings and comments."""
-    lines = [
+def logic_lines(code: str, wording: Spans) -> list[Span]:
+    """With their indentation."""
+    return [
         line.span()
         for line in re.finditer(r"(?m)^( *)\S.*", code)
         if not wording.cover(line.end(1)) and not wording.cover(line.end() - 1) and not is_definition(line[0])
     ]
+
+
+def _code_gaps(code: str, wording: Spans) -> tuple[list[list[Span]], list[float]]:
+    """Lines, expressions, blocks of two lines, and the first lines of docstrings and comments."""
+    lines = logic_lines(code, wording)
     logic = Spans(lines)
     expressions = [found.span("whole") for found in _EXPRESSION.finditer(code) if logic.cover(found.start())]
     blocks = [(start, end) for start, middle in lines for after, end in lines if after == middle + 1]

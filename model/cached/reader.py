@@ -87,5 +87,5 @@ def _batches(queries: Sequence[Query], most_rows: int) -> Iterator[list[Query]]:
 
 def _split(whole: Prediction, queries: Sequence[Query]) -> list[Prediction]:
     sizes = [len(query.rows) for query in queries]
-    features = [None] * len(sizes) if whole.features is None else whole.features.split(sizes)
-    return [Prediction(*parts) for parts in zip(whole.logits.split(sizes), features, strict=True)]
+    states = [None] * len(sizes) if whole.states is None else whole.states.split(sizes)
+    return [Prediction(*parts) for parts in zip(whole.logits.split(sizes), states, strict=True)]

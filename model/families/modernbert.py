@@ -7,13 +7,13 @@ from typing import Any
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from model.adapter import Adapter
+from model.adapter import Adapter, applicable
 from model.cached.reader import CachedDenoiser
 from model.cached.stack import Rotation
 from model.denoiser import Prediction
 from model.families.masked import load_masked_network
 from model.hardware import Hardware
-from model.heads import Heads, tapped_layer
+from model.heads import joined_states, tapped_layer
 from model.vocabulary import Vocabulary
 
 
@@ -31,15 +31,16 @@ class ModernBert(CachedDenoiser):
 
     def __init__(self, folder: Path, hardware: Hardware, adapter: Adapter | None = None) -> None:
         network, self.vocabulary = read_network(folder)
-        if adapter:
-            self.heads = adapter.merge_into(network).to(hardware.device)
+        if adapter := applicable(adapter, network):
+            adapter.merge_into(network)
+            self.heads = adapter.heads(network.config.hidden_size, hardware.device)
         hardware.prepare(network)
-        super().__init__(_Layers(network, self.heads), hardware)
+        super().__init__(_Layers(network), hardware)
 
 
 class _Layers:
-    def __init__(self, network: Any, heads: Heads | None) -> None:
-        self._network, self._encoder, self._heads = network, network.model, heads
+    def __init__(self, network: Any) -> None:
+        self._network, self._encoder = network, network.model
         config = network.config
         self.kinds = config.layer_types
         self.reaches = {kind: config.local_attention // 2 if "sliding" in kind else None for kind in self.kinds}
@@ -64,7 +65,5 @@ class _Layers:
     def read_out(self, last: Tensor, tapped: Tensor) -> Prediction:
         last = self._encoder.final_norm(last)
         logits = self._network.decoder(self._network.head(last)).float()
-        if self._heads is None:
-            return Prediction(logits)
         tapped = self._encoder.layers[tapped_layer(len(self.kinds))].mlp_norm(tapped)
-        return Prediction(logits, self._heads.features(tapped, last))
+        return Prediction(logits, joined_states(tapped, last))

@@ -4,23 +4,18 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from random import Random
 
-from model.heads import REACH
 from model.training.recipe import Example
 from model.vocabulary import Tokens, Vocabulary
 
 _LONGEST_GAP = 28
 _LONGEST_EXAMPLE = 400
-_MISSIZED = 0.42  # of gaps: fully masked, at a wrong length
-_FULLY_MASKED = 0.22  # likewise, at the true length; the rest get any level of noise
-# The true length is shown this many times as often as any one wrong length.
-TRUE_LENGTH_ODDS = _FULLY_MASKED / _MISSIZED * 2 * REACH
+_FULLY_MASKED = 0.3  # of gaps, since every fill starts so; the rest get any level of noise
 
 
 @dataclass
 class Lesson:
     tokens: list[int]
     answers: dict[int, int] = field(default_factory=dict)  # rows, and the token that belongs in each
-    growths: list[tuple[slice, int]] = field(default_factory=list)  # fully masked gaps, and the tokens they lack
     is_wrong: dict[int, bool] = field(default_factory=dict)  # for each visible row
 
 
@@ -59,18 +54,8 @@ def noised(example: Example, vocabulary: Vocabulary, random: Random) -> Lesson:
 
 
 def _add_gap(lesson: Lesson, truth: Tokens, mask: int, random: Random) -> None:
-    start, chance = len(lesson.tokens), random.random()
-    if chance < _MISSIZED:
-        length = random.choice(
-            [n for n in range(max(1, len(truth) - REACH), len(truth) + REACH + 1) if n != len(truth)]
-        )
-        lesson.tokens += [mask] * length
-        lesson.growths.append((slice(start, start + length), len(truth) - length))
-        return
-    count = random.randint(1, len(truth))
-    if chance < _MISSIZED + _FULLY_MASKED:
-        count = len(truth)
-        lesson.growths.append((slice(start, start + count), 0))
+    start = len(lesson.tokens)
+    count = len(truth) if random.random() < _FULLY_MASKED else random.randint(1, len(truth))
     masked = set(random.sample(range(len(truth)), count))
     lesson.tokens += [mask if index in masked else token for index, token in enumerate(truth)]
     lesson.answers |= {start + index: truth[index] for index in sorted(masked)}

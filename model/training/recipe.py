@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
+from model.frames import Hole
+
 
 @dataclass(frozen=True)
 class Slip:
@@ -23,9 +25,26 @@ class Example:
 
 
 @dataclass(frozen=True)
+class Line:
+    """A line of code, and the hole that stands in its place."""
+
+    before: str
+    hole: Hole
+    after: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Lines:
+    draw: Callable[[Random], Line]
+    draw_held_out: Callable[[Random], Line]
+
+
+@dataclass(frozen=True)
 class Data:
     draw: Callable[[Random], Example]
     draw_held_out: Callable[[Random], Example]
+    lines: Lines | None  # if there is code
     description: dict[str, Any]  # for the manifest; a run resumes only on the same
 
 
@@ -36,6 +55,7 @@ class Recipe:
     rank: int = 8
     learning_rate: float = 4e-4
     seed: int = 0
+    lines: int = 1000
 
 
 @dataclass(frozen=True)
@@ -43,8 +63,7 @@ class Losses:
     """Means, in nats."""
 
     tokens: float  # for each masked token
-    lengths: float  # for each fully masked gap
     slips: float  # summed over the visible tokens, for each wrong one
 
     def __str__(self) -> str:
-        return f"tokens {self.tokens:.3f}, lengths {self.lengths:.3f}, slips {self.slips:.3f}"
+        return f"tokens {self.tokens:.3f}, slips {self.slips:.3f}"

@@ -14,6 +14,7 @@ _WORD_LENGTHS = (1, 2, 3)
 _PHRASE_LENGTHS = (1, 2, 3, 4, 5)
 _SPAN_LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12)
 _LINE_LENGTHS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14)
+_FORECAST_LENGTHS = tuple(range(2, LONGEST_BLOCK + 1))
 _SENTENCE_LENGTHS = (6, 7, 8, 9, 10, 12, 14)
 _MOST_LINES = 12
 _REMEMBERED_BLOCKS = 4
@@ -71,7 +72,7 @@ def _free_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | Non
     if plan.kind == "sentence":
         block = _sentence(place, is_last=True)
     else:
-        block = Block({"word": _word, "line": _line, "span": _span}[plan.kind](place))
+        block = Block({"word": _word, "line": line_hole, "span": _span}[plan.kind](place))
     return replace(block, hole=_near_former(block.hole, plan))
 
 
@@ -126,12 +127,16 @@ def _span(place: Place) -> Hole:
     )
 
 
-def _line(place: Place) -> Hole:
-    hole = Hole(_LINE_LENGTHS, _VISIBLE, _VISIBLE, _VISIBLE, avoids_copies=place.language == PROSE)
+def line_hole(place: Place) -> Hole:
+    is_prose = place.language == PROSE
+    forecast = () if is_prose else _FORECAST_LENGTHS
+    hole = Hole(_LINE_LENGTHS, _VISIBLE, _VISIBLE, _VISIBLE, avoids_copies=is_prose, forecast_lengths=forecast)
     if place.line_before.strip():
         return replace(_span(place), lengths=(1, *_LINE_LENGTHS), inner_if_stuck="", length_weight=LINE)
     if place.line_before:
-        return replace(hole, lengths=tuple(length - 1 for length in _LINE_LENGTHS), first=r"\S+")
+        # The indentation is one token, and is there already.
+        lengths, forecast = (tuple(length - 1 for length in each) for each in (_LINE_LENGTHS, forecast))
+        return replace(hole, lengths=lengths, forecast_lengths=forecast, first=r"\S+")
     widths = _indent_widths(place)
     first = "|".join(r"\S+" if width == 0 else r" \S+" if width == 1 else " " * width for width in widths)
     if min(widths) > _LONGEST_SPACE_TOKEN:
@@ -161,7 +166,7 @@ def _line_of_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | 
     if number >= (plan.count or _MOST_LINES) + must_go_on:
         return None
     lead = "\n" if written else ""
-    hole = _line(place.after_writing(lead))
+    hole = line_hole(place.after_writing(lead))
     if plan.count is None:
         return Block(hole, lead, is_optional=bool(written) and not must_go_on, may_open_body=number + 1 < _MOST_LINES)
     if number + 1 < plan.count:
@@ -206,7 +211,7 @@ def _counted_block(tokens: int, place: Place, number: int) -> Block | None:
     start, end = (tokens * index // blocks for index in (number, number + 1))
     is_prose = place.language == PROSE
     inner = f"{_PROSE_WORD}|{_IN_PROSE}|{_FULL_STOP}" if is_prose else _VISIBLE_OR_BREAK if blocks > 1 else _VISIBLE
-    first = inner if place.line_before.strip() or tokens == 1 else _line(place).first
+    first = inner if place.line_before.strip() or tokens == 1 else line_hole(place).first
     hole = Hole((end - start,), first, inner, inner if is_prose else _VISIBLE, avoids_copies=is_prose or blocks > 1)
     # Merging with a space that an earlier block wrote would lose a token.
     hole = replace(hole, merges_before="") if number else hole

@@ -1,0 +1,22 @@
+"""Takes a line out of an excerpt of code, and leaves the hole that the editor would make there."""
+
+from random import Random
+
+from editor.document import Span
+from editor.jobs.fill.blocks import line_hole
+from editor.jobs.fill.shapes import Place
+from model.training.recipe import Line
+
+_INDENTED = 0.12  # of lines: the user has typed the indentation
+_FIRST_OF_BLOCK = 0.15  # the line below is missing too
+
+
+def line_from(code: str, language: str, spans: list[Span], random: Random) -> Line:
+    index = random.randrange(len(spans))
+    start, end = spans[index]
+    if random.random() < _INDENTED:
+        start = end - len(code[start:end].lstrip(" "))
+    is_followed = index + 1 < len(spans) and spans[index + 1][0] == end + 1
+    before, after = code[:start], code[spans[index + (is_followed and random.random() < _FIRST_OF_BLOCK)][1] :]
+    hole = line_hole(Place(before, after, language)).for_forecast()
+    return Line(before, hole, after, code[start:end].rstrip())
