@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from model.heads import Heads, LengthHead, SlipHead
 
 VERSION = 1
 LENGTH, SLIPS = "length.", "heads."  # what the names of each head's tensors start with
-_BUNDLED = Path(__file__).parents[1] / "assets" / "adapters" / "modernbert-large.safetensors"
+BUNDLED = Path(__file__).parents[1] / "assets" / "adapters" / "modernbert-large.safetensors"
 _HEADER_KEY = "lacuna"
 _DOWN, _UP = ".lora_A.weight", ".lora_B.weight"
 
@@ -37,11 +37,14 @@ class Adapter:
     path: Path
     manifest: Manifest
     tensors: Mapping[str, Tensor]
-    is_optional: bool = False
 
     @property
     def rank(self) -> int | None:
         return next((len(factor) for key, factor in self.tensors.items() if key.endswith(_DOWN)), None)
+
+    def check_fits(self, network: Any) -> None:
+        if fingerprint(network) != self.manifest.base_fingerprint:
+            raise self.misfit()
 
     def misfit(self) -> InputError:
         return InputError(
@@ -66,21 +69,8 @@ class Adapter:
         return Heads(loaded(LengthHead(hidden), LENGTH), loaded(SlipHead(hidden), SLIPS))
 
 
-def applicable(adapter: Adapter | None, network: nn.Module) -> Adapter | None:
-    """With other weights, the bundled adapter steps aside, and one that the user named is an error."""
-    if adapter is None or fingerprint(network) == adapter.manifest.base_fingerprint:
-        return adapter
-    if adapter.is_optional:
-        return None
-    raise adapter.misfit()
-
-
 def part_of(tensors: Mapping[str, Tensor], prefix: str) -> dict[str, Tensor]:
     return {key.removeprefix(prefix): tensor for key, tensor in tensors.items() if key.startswith(prefix)}
-
-
-def bundled_adapter() -> Adapter:
-    return replace(read_adapter(_BUNDLED), is_optional=True)
 
 
 def read_adapter(path: Path) -> Adapter:

@@ -10,7 +10,7 @@ import torch
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 from transformers.utils import logging
 
-from model.adapter import Adapter, bundled_adapter, read_adapter
+from model.adapter import BUNDLED, Adapter, read_adapter
 from model.catalog import FAMILIES, KNOWN, PROVEN_FAMILIES, gigabytes_needed
 from model.checkpoints import Report, checkpoint_folder, discard_damaged, read_config
 from model.denoiser import Denoiser
@@ -49,14 +49,13 @@ class Choice:
     adapter: Adapter | None = None
 
     def loader_for(self, name: str) -> Callable[[Report], Denoiser]:
-        """Another model on the same hardware. An adapter that the user named is for this one alone."""
-        adapter = self.adapter and bundled_adapter()
-        return lambda report: replace(self, name=name, family=_family_of(name), adapter=adapter).load(report)
+        """Another model on the same hardware."""
+        return lambda report: replace(self, name=name, family=_family_of(name), adapter=None).load(report)
 
     def load(self, report: Report) -> Denoiser:
         with self.loading(report) as folder:
             kind = getattr(import_module(f"model.families.{self.family.replace('-', '_')}"), _CLASSES[self.family])
-            denoiser: Denoiser = kind(folder, self.hardware, *[self.adapter] * (self.family == "modernbert"))
+            denoiser: Denoiser = kind(folder, self.hardware, *filter(None, [self.adapter]))
         # A model that was never tuned for chat often has its ancestor's template all the same.
         if self.name in KNOWN and not KNOWN[self.name].follows_instructions:
             denoiser.chat = None
@@ -102,8 +101,8 @@ def choose(
         read_config(name)
     family = family or _family_of(name)
     if adapter is None or adapter == "none":
-        return Choice(name, family, hardware, None if adapter else bundled_adapter())
-    learned = read_adapter(Path(adapter))
+        return Choice(name, family, hardware)
+    learned = read_adapter(BUNDLED if adapter == "bundled" else Path(adapter))
     if family != "modernbert":
         raise learned.misfit()
     return Choice(name, family, hardware, learned)

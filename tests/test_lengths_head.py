@@ -1,6 +1,3 @@
-import inspect
-import textwrap
-from dataclasses import replace
 from random import Random
 
 import pytest
@@ -10,6 +7,7 @@ from editor.cli.arguments import DEFAULT_MODEL
 from editor.cli.main import main
 from editor.training.lines import line_from
 from model import adapter as adapters
+from model.errors import InputError
 from model.heads import Heads
 from model.loading import choose
 from model.training.probing import probe_of
@@ -31,7 +29,7 @@ def favouring(length):
 
 @pytest.mark.parametrize("length", [4, 15])
 def test_the_head_steers_the_length_of_a_line_of_code(tiny, length):
-    text = "package main\n\nfunc total() {\n    count := 0\n[[gap:line]]\n}\n"
+    text = "def total\n    count = 0\n[[gap:line]]\nend\n"
     _, reply = run(with_head(tiny, favouring(length)), text, language="ruby")
     assert reply.stats.tokens == length
 
@@ -71,22 +69,10 @@ def test_a_head_on_the_frozen_model_learns_lengths_and_changes_no_weight(tiny_fo
     assert all(key.startswith(adapters.LENGTH) for key in learned.tensors)
 
 
-def test_the_bundled_adapter_is_a_length_head_for_the_default_model():
-    bundled = adapters.bundled_adapter()
-    heads = bundled.heads(1024, torch.device("cpu"))
-    assert (bundled.manifest.base_model, bundled.rank, heads.slips) == (DEFAULT_MODEL, None, None)
-    assert heads.length.right.weight.any()
-
-
-def test_the_bundled_adapter_applies_only_to_its_own_weights_and_unless_refused(tiny_folder, tmp_path, monkeypatch):
-    (tmp_path / "code").mkdir()
-    (tmp_path / "code" / "wrap.py").write_text(inspect.getsource(textwrap))
-    out = tmp_path / "head.safetensors"
-    options = ["--model", str(tiny_folder), "--device", "cpu", "--steps", "0", "--lines", "2", "--out", str(out)]
-    assert main(["train", str(tmp_path / "code"), *options]) == 0
-    monkeypatch.setattr(adapters, "_BUNDLED", out)
-    default, refused = (choose(str(tiny_folder), device="cpu", adapter=name) for name in (None, "none"))
-    assert default.load(quietly).heads.length
-    assert replace(default, name=BASE).loader_for(str(tiny_folder))(quietly).heads.length
-    assert default.loader_for(BASE)(quietly).heads == Heads()
-    assert refused.load(quietly).heads == refused.loader_for(str(tiny_folder))(quietly).heads == Heads()
+def test_the_bundled_adapter_is_a_length_head_for_the_default_model_alone_and_is_off_unless_named():
+    assert choose(BASE, device="cpu").adapter is None
+    choice = choose(BASE, device="cpu", adapter="bundled")
+    heads = choice.adapter.heads(1024, torch.device("cpu"))
+    assert (choice.adapter.rank, heads.slips, heads.length.right.weight.any()) == (None, None, True)
+    with pytest.raises(InputError, match=f"was trained for {DEFAULT_MODEL}"):
+        choice.load(quietly)

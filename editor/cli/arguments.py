@@ -122,7 +122,7 @@ def _add_model_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--model", metavar="NAME|FOLDER", help=f"default: {DEFAULT_MODEL}")
     group.add_argument("--family", help="the kind of checkpoint, where its config does not say")
     group.add_argument(
-        "--adapter", metavar="PATH|none", help="a file that 'lacuna train' wrote, in place of the bundled one"
+        "--adapter", metavar="PATH|bundled|none", help="a file that 'lacuna train' wrote, or Lacuna's own"
     )
     group.add_argument("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps (default: auto)")
     group.add_argument("--precision", default="auto", choices=_PRECISIONS, help="of the weights (default: auto)")

@@ -7,7 +7,7 @@ from typing import Any
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from model.adapter import Adapter, applicable
+from model.adapter import Adapter
 from model.cached.reader import CachedDenoiser
 from model.cached.stack import Rotation
 from model.denoiser import Prediction
@@ -31,7 +31,8 @@ class ModernBert(CachedDenoiser):
 
     def __init__(self, folder: Path, hardware: Hardware, adapter: Adapter | None = None) -> None:
         network, self.vocabulary = read_network(folder)
-        if adapter := applicable(adapter, network):
+        if adapter:
+            adapter.check_fits(network)
             adapter.merge_into(network)
             self.heads = adapter.heads(network.config.hidden_size, hardware.device)
         hardware.prepare(network)

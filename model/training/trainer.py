@@ -6,7 +6,7 @@ from pathlib import Path
 import torch
 from accelerate import Accelerator  # type: ignore[import-untyped]
 
-from model.adapter import Adapter, Manifest, applicable, fingerprint
+from model.adapter import Adapter, Manifest, fingerprint
 from model.families.modernbert import ModernBert, read_network
 from model.hardware import Hardware
 from model.training.probing import Probing
@@ -24,7 +24,8 @@ class Trainer:
         precision = {"bfloat16": "bf16", "float16": "fp16"}.get(hardware.precision, "no")
         self._accelerator = Accelerator(cpu=hardware.device.type == "cpu", mixed_precision=precision)
         self._network, self._vocabulary = read_network(folder)
-        start = applicable(start, self._network)
+        if start:
+            start.check_fits(self._network)
         self._start = {key: tensor.float() for key, tensor in start.tensors.items()} if start else {}
         self._recipe = replace(recipe, rank=start.rank) if start and start.rank else recipe
         base = Manifest(name, fingerprint(self._network), SCALE, start.manifest.stretches if start else [])
