@@ -9,8 +9,8 @@ from statistics import median
 
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, options, share
-from editor.cli.trials import MOST_TRIALS
-from editor.request import parse_request
+from lacuna.jobs.spec import parse_request
+from lacuna.verify.command import MOST_TRIALS
 
 
 def main() -> None:

@@ -19,14 +19,14 @@ from tokenizers import ByteLevelBPETokenizer
 from transformers import ModernBertConfig, ModernBertForMaskedLM
 
 from benchmarks.stock import timed_stock_fill
-from editor.cli.arguments import DEFAULT_MODEL
-from editor.events import Reply
-from editor.jobs.catalog import run_job
-from editor.request import parse_request
-from model.checkpoints import checkpoint_folder
-from model.denoiser import Denoiser, Query
-from model.families.modernbert import ModernBert, read_network
-from model.hardware import Hardware, choose_hardware
+from lacuna.cli.arguments import DEFAULT_MODEL
+from lacuna.events import Reply
+from lacuna.jobs.catalog import run_job
+from lacuna.jobs.spec import parse_request
+from lacuna.model.denoiser import Denoiser, Query
+from lacuna.model.families.modernbert import ModernBert, read_network
+from lacuna.model.loading.checkpoints import checkpoint_folder
+from lacuna.model.runtime.hardware import Hardware, choose_hardware
 
 _LARGE = {"hidden_size": 1024, "intermediate_size": 2624, "num_hidden_layers": 28, "num_attention_heads": 16}
 _GAP = 16
@@ -70,7 +70,7 @@ def _check(denoiser: Denoiser, on_cpu: Denoiser) -> bool:
     words, divergences, agreements = denoiser.vocabulary, [], []
     for before in (_BEFORE, _BEFORE[-200:], _BEFORE * 2, _BEFORE):
         frozen = [(*words.begin, *words.encode(before)), (*words.encode(_AFTER), *words.end)]
-        contexts = [each.read(frozen, [(words.mask,) * 8], lambda: None) for each in (on_cpu, denoiser)]
+        contexts = [each.prefill(frozen, [(words.mask,) * 8], lambda: None) for each in (on_cpu, denoiser)]
         for lengths in ((8,), (3, 9, 20)):
             queries = [Query(((words.mask,) * length,), tuple(range(length))) for length in lengths]
             exact, near = (

@@ -11,7 +11,7 @@ from statistics import fmean, median
 
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.scores import rouge_l
-from editor.request import parse_request
+from lacuna.jobs.spec import parse_request
 
 _LINES = range(3, 26)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import torch
 
-from model.denoiser import Context, Denoiser, Interrupt, Prediction, Query
-from model.int8 import Int8Linear
-from model.vocabulary import Tokens
+from lacuna.model.denoiser import Context, Denoiser, Interrupt, Prediction, Query
+from lacuna.model.runtime.int8 import Int8Linear
+from lacuna.model.vocabulary import Tokens
 
 Pass = tuple[int, int]  # rows through the layers, and rows through the output head
 
@@ -25,9 +25,9 @@ class Metered(Denoiser):
         self.vocabulary, self.window, self.heads = denoiser.vocabulary, denoiser.window, denoiser.heads
         self.passes: list[Pass] = []
 
-    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
+    def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         self.passes.append((sum(map(len, [*frozen, *live])), 0))
-        self._context = self._denoiser.read(frozen, live, interrupt)
+        self._context = self._denoiser.prefill(frozen, live, interrupt)
         return self
 
     def predict(self, queries: Sequence[Query]) -> list[Prediction]:

@@ -9,12 +9,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from editor.cli.arguments import DEFAULT_MODEL
-from editor.events import Frame, Reply
-from editor.jobs.catalog import run_job
-from editor.request import Request
-from model.denoiser import Denoiser
-from model.loading import choose
+from lacuna.cli.arguments import DEFAULT_MODEL
+from lacuna.events import Frame, Reply
+from lacuna.jobs.catalog import run_job
+from lacuna.jobs.spec import Request
+from lacuna.model.denoiser import Denoiser
+from lacuna.model.loading.choice import choose
 
 Row = dict[str, Any]
 

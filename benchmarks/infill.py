@@ -13,7 +13,7 @@ from unittest.mock import patch
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.plot import draw_quality_by_steps
-from editor.request import parse_request
+from lacuna.jobs.spec import parse_request
 
 _MARKERS = {
     "SingleLineInfilling": "[[gap:line]]\n",

@@ -5,7 +5,7 @@ python -m benchmarks.proofreading proofreading.jsonl.gz
 
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.scores import gleu
-from editor.request import parse_request
+from lacuna.jobs.spec import parse_request
 
 
 def main() -> None:

@@ -21,11 +21,11 @@ from benchmarks import infill
 from benchmarks.floor import Floor, Metered
 from benchmarks.harness import Bench, Row, options, read_rows, share
 from benchmarks.stock import timed_stock_fill
-from editor.request import parse_request
-from model.checkpoints import checkpoint_folder
-from model.families.modernbert import read_network
-from model.hardware import choose_hardware
-from model.vocabulary import Vocabulary
+from lacuna.jobs.spec import parse_request
+from lacuna.model.families.modernbert import read_network
+from lacuna.model.loading.checkpoints import checkpoint_folder
+from lacuna.model.runtime.hardware import choose_hardware
+from lacuna.model.vocabulary import Vocabulary
 
 _CONTENDERS = ("stock", "true-length", "search")
 _WARM_UP: Row = {

@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.scores import rouge_l, runs_of, words_in
-from editor.request import parse_request
+from lacuna.jobs.spec import parse_request
 
 _COPY_LIKENESS = 90
 

@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
-from editor.events import Frame, Reply
-from model.checkpoints import Report
-from model.denoiser import Denoiser
-from model.errors import InputError, LacunaError
+from lacuna.events import Frame, Reply
+from lacuna.model.denoiser import Denoiser
+from lacuna.model.errors import InputError, LacunaError
+from lacuna.model.loading.checkpoints import Report
 
 Event = Frame | Reply | LacunaError
 Job = Callable[[Denoiser, Callable[[], None]], Iterator[Frame | Reply]]

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from editor.document import Edit
-from model.frames import Phase, Piece
+from lacuna.model.types import Phase, Piece
+from lacuna.text.document import Edit
 
 Pieces = tuple[Piece, ...]
 

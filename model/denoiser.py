@@ -7,9 +7,9 @@ from typing import Protocol
 
 from torch import Tensor
 
-from model.chat import Chat
-from model.heads import Heads
-from model.vocabulary import Tokens, Vocabulary
+from lacuna.model.adapters.length_head import Heads
+from lacuna.model.families.chat import Chat
+from lacuna.model.vocabulary import Tokens, Vocabulary
 
 Interrupt = Callable[[], None]  # called many times in a pass, and raises to abandon it
 
@@ -31,7 +31,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class ResizeTokens:
     """The tokens by which a model changes a gap's length."""
 
     expand: int  # becomes two masks
@@ -50,10 +50,10 @@ class Denoiser(ABC):
     window: int  # frozen tokens before the first hole and after the last, together
     heads = Heads()
     chat: Chat | None = None  # for a model that follows instructions
-    stretch: Stretch | None = None
+    stretch: ResizeTokens | None = None
     has_masks = True  # otherwise its noise is random tokens
     is_proven = True  # whether its family has been run with real weights
 
     @abstractmethod
-    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
+    def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         """Read `frozen[0], live[0], frozen[1], ..., frozen[-1]`."""

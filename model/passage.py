@@ -10,10 +10,10 @@ import torch
 from rapidfuzz.distance import Postfix, Prefix
 from torch import Tensor
 
-from model.canvas import clean_tokens, windowed
-from model.denoiser import Denoiser, Query
-from model.redrawing import Contest, Redrawing, TokenSpan, hiding
-from model.vocabulary import Tokens
+from lacuna.model.denoiser import Denoiser, Query
+from lacuna.model.sampling.gap_canvas import clean_tokens, windowed
+from lacuna.model.sampling.resample import Contest, SpanResampler, TokenSpan, hiding
+from lacuna.model.vocabulary import Tokens
 
 
 class Passage:
@@ -25,7 +25,7 @@ class Passage:
         self._slips = denoiser.heads.slips
         left, right = windowed([list(words.encode(before)), list(words.encode(after))], denoiser.window // 2)
         frozen = [(*words.begin, *left), (*right, *words.end)]
-        self._context = denoiser.read(frozen, [(words.mask,) * len(self.tokens)], interrupt)
+        self._context = denoiser.prefill(frozen, [(words.mask,) * len(self.tokens)], interrupt)
 
     def text_of(self, span: TokenSpan) -> str:
         return self.text[self.offsets[span[0]] : self.offsets[span[1]]]
@@ -61,9 +61,9 @@ class Passage:
         odds: Tensor = self._slips(answer.states)
         return odds.sigmoid().tolist()
 
-    def redraw(self, contests: Sequence[Contest], pattern: str) -> Redrawing:
+    def redraw(self, contests: Sequence[Contest], pattern: str) -> SpanResampler:
         allowed = self.vocabulary.matching(pattern) & clean_tokens(self.vocabulary, self.tokens)
-        return Redrawing(self.vocabulary, self.tokens, contests, allowed, self._predict)
+        return SpanResampler(self.vocabulary, self.tokens, contests, allowed, self._predict)
 
     def gains(self, versions: Sequence[str], stride: int) -> list[float]:
         """How many nats likelier each version is than the passage.

@@ -7,9 +7,9 @@ import torch
 from playwright.sync_api import sync_playwright
 from transformers import ModernBertConfig, ModernBertForMaskedLM
 
-from editor.cli.main import main
-from model.checkpoints import checkpoint_folder
-from model.loading import Choice, choose
+from lacuna.cli.main import main
+from lacuna.model.loading.checkpoints import checkpoint_folder
+from lacuna.model.loading.choice import Choice, choose
 from tests.browser import Editor, launch
 from tests.checkpoints import BUILDERS
 from tests.helpers import BASE, quietly, serving

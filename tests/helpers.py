@@ -2,17 +2,19 @@ import json
 import threading
 import time
 from contextlib import closing, contextmanager
+from pathlib import Path
 
 import torch
 
-from editor.engine import Engine
-from editor.jobs.catalog import run_job
-from editor.request import parse_request
-from editor.ui.address import listen, url_of
-from editor.ui.server import build_server
-from model.chat import Chat
-from model.denoiser import Denoiser, Prediction
+from lacuna.engine import Engine
+from lacuna.jobs.catalog import run_job
+from lacuna.jobs.spec import parse_request
+from lacuna.model.denoiser import Denoiser, Prediction
+from lacuna.model.families.chat import Chat
+from lacuna.server.address import listen, url_of
+from lacuna.server.app import build_server
 
+ROOT = Path(__file__).parents[1]
 BASE = "answerdotai/ModernBERT-base"
 
 
@@ -81,10 +83,10 @@ class Watched(Denoiser):
         self.may_step.set()
         self.hold_after = None
 
-    def read(self, frozen, live, interrupt):
+    def prefill(self, frozen, live, interrupt):
         self.reads.append((frozen, live))
         self._interrupt = interrupt
-        self._context = self._denoiser.read(frozen, live, interrupt)
+        self._context = self._denoiser.prefill(frozen, live, interrupt)
         return self
 
     def predict(self, queries):
@@ -110,7 +112,7 @@ class Scripted(Denoiser):
         self.vocabulary = vocabulary
         self._script = script
 
-    def read(self, frozen, live, interrupt):
+    def prefill(self, frozen, live, interrupt):
         return self
 
     def predict(self, queries):
@@ -137,7 +139,7 @@ class Answering(Denoiser):
         self.chat = Chat(vocabulary.begin, vocabulary.end, frozenset(vocabulary.end), longest=400)
         self._answer = vocabulary.encode(answer) + vocabulary.end * 32
 
-    def read(self, frozen, live, interrupt):
+    def prefill(self, frozen, live, interrupt):
         self._written = frozen[0][::-1].index(*self.vocabulary.end)
         return self
 

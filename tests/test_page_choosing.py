@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.helpers import serving
-from tests.test_fix import BUGGY, CORRECT
+from tests.models.jobs.test_fix import BUGGY, CORRECT
 
 TWO_GAPS = "We had [[gap:word]] for lunch and [[gap:word]] for dinner."
 

@@ -7,8 +7,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.cli.test_files import FORMS
 from tests.helpers import Answering, serving
-from tests.test_files import FORMS
 
 TEXT = "Un café, please.\n    It is a fact.\nThe capital of France is [[gap:word]].\nThe end.\n"
 DROP = """([name, bytes]) => {

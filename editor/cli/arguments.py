@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from importlib.metadata import PackageNotFoundError, version
 from typing import NoReturn
 
-from editor.encodings import codec_named
-from editor.languages import language_named
-from editor.request import USUAL_STRENGTH, VARIATION_TEMPERATURE
-from model.errors import InputError
-from model.frames import Settings
-from model.training.recipe import Recipe
+from lacuna.jobs.spec import USUAL_STRENGTH, VARIATION_TEMPERATURE
+from lacuna.languages.detection import language_named
+from lacuna.model.errors import InputError
+from lacuna.model.training.recipe import Recipe
+from lacuna.model.types import SamplingParams
+from lacuna.text.encodings import codec_named
 
 DEFAULT_MODEL = "answerdotai/ModernBERT-large"
 SMALL_MODEL = "answerdotai/ModernBERT-base"
@@ -111,7 +111,9 @@ def _add_file_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--write", action="store_true", help="change the files instead of printing them")
     parser.add_argument("--encoding", type=codec_named, help="such as cp1251 (default: detected)")
     parser.add_argument("--language", type=language_named, help="prose or a Pygments alias (default: detected)")
-    parser.add_argument("--steps", type=int, metavar="N", help=f"most steps for one block (default: {Settings.steps})")
+    parser.add_argument(
+        "--steps", type=int, metavar="N", help=f"most steps for one block (default: {SamplingParams.steps})"
+    )
     parser.add_argument(
         "--temperature", type=float, metavar="T", help=f"0 to 2 (default: 0 for seed 0, else {VARIATION_TEMPERATURE})"
     )

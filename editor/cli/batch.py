@@ -10,21 +10,21 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from editor.cli.choice import chosen
-from editor.cli.folders import files_in
-from editor.cli.terminal import Terminal
-from editor.cli.trials import MOST_TRIALS, Trials
-from editor.diff import unified_diff
-from editor.document import Edit, NoGapError, apply_edits
-from editor.encodings import BinaryFileError
-from editor.events import Frame, Reply, as_json
-from editor.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_file
-from editor.layout import LINE_END
-from editor.request import EmptyDocumentError, Request, WrongLanguageError, parse_request
-from model.errors import InputError, LacunaError
+from lacuna.cli.choice import chosen
+from lacuna.cli.terminal import Terminal
+from lacuna.events import Frame, Reply, as_json
+from lacuna.jobs.spec import EmptyDocumentError, Request, WrongLanguageError, parse_request
+from lacuna.model.errors import InputError, LacunaError
+from lacuna.text.diff import unified_diff
+from lacuna.text.document import Edit, NoGapError, apply_edits
+from lacuna.text.encodings import BinaryFileError
+from lacuna.text.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_file
+from lacuna.text.folders import files_in
+from lacuna.text.whitespace import LINE_END
+from lacuna.verify.command import MOST_TRIALS, CommandVerifier
 
 if TYPE_CHECKING:
-    from model.denoiser import Denoiser
+    from lacuna.model.denoiser import Denoiser
 
 _FIELDS = ("language", "seed", "temperature", "steps", "marker", "words", "style", "strength", "instruction")
 _NOTHING_TO_DO = (BinaryFileError, EmptyDocumentError, NoGapError, WrongLanguageError)
@@ -124,7 +124,7 @@ class Batch:
             sys.stdout.buffer.flush()
 
     def _reply(self, request: Request) -> Reply:
-        from editor.jobs.catalog import run_job
+        from lacuna.jobs.catalog import run_job
 
         events = run_job(request, self._denoiser)
         with self._terminal.frames(request.text) as draw:
@@ -133,7 +133,7 @@ class Batch:
         return event
 
     def _tested(self, file: TextFile, request: Request) -> Reply:
-        trials = Trials(file, self._arguments.test, self._arguments.timeout, self._terminal.say)
+        trials = CommandVerifier(file, self._arguments.test, self._arguments.timeout, self._terminal.say)
         if trials.passes(file.content):
             return Reply.unchanged(request.text, "The test passes already, so nothing was changed.")
         reply = self._reply(replace(request, most_suggestions=MOST_TRIALS))

@@ -4,13 +4,13 @@ import os
 import sys
 from collections.abc import Sequence
 
-from editor.cli.arguments import parse_arguments
-from editor.cli.batch import Batch, status_of
-from editor.cli.models import models
-from editor.cli.serve import serve
-from editor.cli.terminal import Terminal
-from editor.cli.train import train
-from model.errors import LacunaError
+from lacuna.cli.arguments import parse_arguments
+from lacuna.cli.batch import Batch, status_of
+from lacuna.cli.models import models
+from lacuna.cli.serve import serve
+from lacuna.cli.terminal import Terminal
+from lacuna.cli.train import train
+from lacuna.model.errors import LacunaError
 
 _COMMANDS = {"serve": serve, "train": train, "models": models}
 

@@ -3,12 +3,12 @@
 import re
 from argparse import Namespace
 
-from editor.cli.choice import chosen
-from editor.cli.terminal import Terminal
-from editor.events import Reply
-from editor.request import parse_request
-from model.catalog import KNOWN, Known, gigabytes_needed
-from model.errors import LacunaError
+from lacuna.cli.choice import chosen
+from lacuna.cli.terminal import Terminal
+from lacuna.events import Reply
+from lacuna.jobs.spec import parse_request
+from lacuna.model.errors import LacunaError
+from lacuna.model.loading.catalog import KNOWN, Known, gigabytes_needed
 
 # A request, and what a working model's edit matches. Only the text after the gap gives away the third and fourth.
 _FILLS = (
@@ -41,7 +41,7 @@ def _description(model: Known) -> str:
 
 
 def _check(arguments: Namespace, terminal: Terminal) -> None:
-    from editor.jobs.catalog import run_job
+    from lacuna.jobs.catalog import run_job
 
     denoiser = chosen(arguments).load(terminal.report)
     cases = [

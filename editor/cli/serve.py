@@ -8,11 +8,11 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from urllib.parse import quote
 
-from editor.cli.arguments import SMALL_MODEL
-from editor.cli.choice import chosen
-from editor.cli.terminal import Terminal
-from editor.ui.address import is_loopback, listen, url_of
-from model.errors import InputError
+from lacuna.cli.arguments import SMALL_MODEL
+from lacuna.cli.choice import chosen
+from lacuna.cli.terminal import Terminal
+from lacuna.model.errors import InputError
+from lacuna.server.address import is_loopback, listen, url_of
 
 
 def serve(arguments: Namespace, terminal: Terminal) -> None:
@@ -25,14 +25,14 @@ def serve(arguments: Namespace, terminal: Terminal) -> None:
         is_new_token = not token and not is_loopback(listener.getsockname()[0])
         token = secrets.token_urlsafe(24) if is_new_token else token
         terminal.say("Starting Lacuna")
-        from editor.engine import Engine
+        from lacuna.engine import Engine
 
         first = chosen(arguments)
         others = arguments.allow_model or ([] if arguments.model else [SMALL_MODEL])
         # The others are looked up only when they are picked, so that a start needs no network for them.
         loaders = {first.name: first.load} | {name: first.loader_for(name) for name in others if name != first.name}
 
-        from editor.ui.server import build_server
+        from lacuna.server.app import build_server
 
         engine = Engine(loaders, lambda status: terminal.report(status.message, status.progress))
         with closing(engine), suppress(KeyboardInterrupt):

@@ -8,9 +8,9 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from editor.events import Frame, GapState, Reply
-from editor.layout import LINE_END
-from editor.request import Request
+from lacuna.events import Frame, GapState, Reply
+from lacuna.jobs.spec import Request
+from lacuna.text.whitespace import LINE_END
 
 _PHASES = {
     "context": "reading the context",

@@ -6,12 +6,12 @@ from dataclasses import fields
 from importlib.util import find_spec
 from pathlib import Path
 
-from editor.cli.choice import chosen
-from editor.cli.folders import files_in
-from editor.cli.terminal import Terminal
-from editor.training.corpus import training_data
-from model.errors import InputError, LacunaError
-from model.training.recipe import Recipe
+from lacuna.cli.choice import chosen
+from lacuna.cli.terminal import Terminal
+from lacuna.model.errors import InputError, LacunaError
+from lacuna.model.training.recipe import Recipe
+from lacuna.text.folders import files_in
+from lacuna.training.corpus import training_data
 
 
 def train(arguments: Namespace, terminal: Terminal) -> None:
@@ -29,7 +29,7 @@ def train(arguments: Namespace, terminal: Terminal) -> None:
     if not (find_spec("peft") and find_spec("accelerate")):
         raise LacunaError("Training needs peft and accelerate; install them with: pip install 'lacuna-editor[train]'")
 
-    from model.training.trainer import Trainer
+    from lacuna.model.training.trainer import Trainer
 
     choice = chosen(arguments)
     if choice.family != "modernbert":

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable
 
-from editor.jobs.docstrings.job import add_docstrings
-from editor.jobs.fill.job import fill
-from editor.jobs.fix.job import fix
-from editor.jobs.instruct import follow_instruction
-from editor.jobs.proofread.job import proofread
-from editor.jobs.rewrite import rewrite
-from editor.jobs.run import Events, Run
-from editor.languages import PROSE
-from editor.request import Request
-from model.catalog import SMALLEST_INSTRUCTED
-from model.denoiser import Denoiser
-from model.errors import InputError
+from lacuna.jobs.context import Events, JobContext
+from lacuna.jobs.docstrings.job import add_docstrings
+from lacuna.jobs.fill.job import fill
+from lacuna.jobs.fix.job import fix
+from lacuna.jobs.instruct import follow_instruction
+from lacuna.jobs.proofread.job import proofread
+from lacuna.jobs.rewrite import rewrite
+from lacuna.jobs.spec import Request
+from lacuna.languages.detection import PROSE
+from lacuna.model.denoiser import Denoiser
+from lacuna.model.errors import InputError
+from lacuna.model.loading.catalog import SMALLEST_INSTRUCTED
 
 _OTHERS = f"'lacuna models' lists those that can, such as --model {SMALLEST_INSTRUCTED}."
 _JOBS = {"fill": fill, "fix": fix, "docstrings": add_docstrings, "proofread": proofread, "rewrite": rewrite}
@@ -28,7 +28,7 @@ def run_job(request: Request, denoiser: Denoiser, interrupt: Callable[[], None] 
             f"This model has no mask with which to score text, so it cannot {request.job}; "
             "rewrite with an instruction instead, or choose another model."
         )
-    run = Run(request, denoiser, interrupt)
+    run = JobContext(request, denoiser, interrupt)
     if request.instruction and request.job == "rewrite":
         if denoiser.chat:
             return follow_instruction(run, denoiser.chat)

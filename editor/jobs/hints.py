@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from editor.languages import PROSE
-from model.frames import Part
+from lacuna.languages.detection import PROSE
+from lacuna.model.types import Part
 
 _COMMENT_MARKS = {
     **dict.fromkeys(("python", "ruby", "bash", "perl", "yaml", "toml", "make", "splus", "julia", "elixir"), "#"),

@@ -4,18 +4,18 @@ import re
 import textwrap
 from statistics import fmean
 
-from editor.document import Span, smallest_edit
-from editor.events import GapState, fixed, text_of
-from editor.jobs.run import Events, Run
-from editor.languages import PROSE
-from model.answering import Answer, answer
-from model.chat import Chat
+from lacuna.events import GapState, fixed, text_of
+from lacuna.jobs.context import Events, JobContext
+from lacuna.languages.detection import PROSE
+from lacuna.model.families.chat import Chat
+from lacuna.model.sampling.answer import Answer, answer
+from lacuna.text.document import Span, smallest_edit
 
 _TOKENS_FROM_NOTHING = 128
 _FENCED = re.compile(r"(?ms)^```[\w+#-]*\n(.*?)\n?(?:^```|\Z)")
 
 
-def follow_instruction(run: Run, chat: Chat) -> Events:
+def follow_instruction(run: JobContext, chat: Chat) -> Events:
     span = _without_margins(run.source.text, run.selection, is_code=run.request.language != PROSE)
     old = run.source.text[slice(*span)]
     expected = run.count_tokens(old) or _TOKENS_FROM_NOTHING
@@ -53,7 +53,7 @@ def _without_margins(text: str, selection: Span, *, is_code: bool) -> Span:
     return line_start if is_code and not text[line_start:start].strip() else start, end
 
 
-def _message(run: Run, old: str) -> str:
+def _message(run: JobContext, old: str) -> str:
     instruction, language = run.request.instruction, run.request.language
     kind = "text" if language == PROSE else "code"
     if not old:

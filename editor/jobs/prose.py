@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from editor.document import Span, Spans
-from editor.jobs.run import Run
-from editor.languages import PROSE
-from editor.outline import wording_in
+from lacuna.jobs.context import JobContext
+from lacuna.languages.detection import PROSE
+from lacuna.languages.outline import wording_in
+from lacuna.text.document import Span, Spans
 
 _LONGEST_SENTENCE = 300
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
@@ -24,7 +24,7 @@ _LITERALS = re.compile(
 class Prose:
     """In code, the prose is the comments and docstrings."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: JobContext) -> None:
         self._text, self._selection = run.source.text, run.selection
         start, end = self._selection
         self._is_code = run.request.language != PROSE

@@ -6,12 +6,12 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from random import Random
 
-from editor.document import Edit, Span, smallest_edit
-from editor.events import Frame, GapState, Pieces, text_of
-from editor.jobs.prose import Prose
-from editor.jobs.run import Events, Run
-from editor.languages import PROSE
-from model.frames import Hole, Part
+from lacuna.events import Frame, GapState, Pieces, text_of
+from lacuna.jobs.context import Events, JobContext
+from lacuna.jobs.prose import Prose
+from lacuna.languages.detection import PROSE
+from lacuna.model.types import MaskSpec, Part
+from lacuna.text.document import Edit, Span, smallest_edit
 
 _ATTEMPTS = 3
 _LONGEST_RUN = 60  # characters of neighbouring words that share one hole
@@ -20,7 +20,7 @@ _CONTEXT_CHARACTERS = 600
 _WORDS = r" ?[^\W\d_]+|['’]\w+"
 
 
-def rewrite(run: Run) -> Events:
+def rewrite(run: JobContext) -> Events:
     if run.request.language == PROSE:
         run.note_if_foreign(run.request.selection[0])
         prose = Prose(run)
@@ -42,7 +42,7 @@ def rewrite(run: Run) -> Events:
     yield run.reply(edits)
 
 
-def _lines_of_code(run: Run) -> list[list[Span]]:
+def _lines_of_code(run: JobContext) -> list[list[Span]]:
     code, word = run.source.text, re.compile(r"\w+|[-+*/%<>=!&|]+")
     lines = re.compile(rf".{{1,{_LONGEST_LINE}}}").finditer(code, *run.selection)
     units = ([w.span() for w in word.finditer(code, *line.span()) if not keyword.iskeyword(w[0])] for line in lines)
@@ -58,7 +58,7 @@ def _joined(text: str, words: Sequence[Span]) -> list[Span]:
     return spans
 
 
-def _redrawn(run: Run, spans: Sequence[Span], seed: int) -> Generator[Frame, None, Edit | None]:
+def _redrawn(run: JobContext, spans: Sequence[Span], seed: int) -> Generator[Frame, None, Edit | None]:
     text, (start, end) = run.source.text, (spans[0][0], spans[-1][1])
     kept = [text[stop:next_start] for (_, stop), (next_start, _) in zip(spans, [*spans[1:], (end, end)], strict=True)]
     before, after = run.around((start, end), _CONTEXT_CHARACTERS)
@@ -80,11 +80,11 @@ def _redrawn(run: Run, spans: Sequence[Span], seed: int) -> Generator[Frame, Non
     return smallest_edit(start, text[start:end], new, round(sum(best.scores) / len(best.scores), 6))
 
 
-def _hole(run: Run, span: Span) -> Hole:
+def _hole(run: JobContext, span: Span) -> MaskSpec:
     """Keeps the number of tokens, as noising does."""
     text = run.source.text
     space = " " * (text[span[0] - 1 : span[0]] == " ")
     length = min(run.count_tokens(space + text[slice(*span)]), 20) or 1
     if run.request.language != PROSE:
-        return Hole((length,), r"\S+", r" ?\S+", r" ?\S+")
-    return Hole((length,), r"[^\W\d_]+", f"{_WORDS}|,", _WORDS, avoids_copies=True)
+        return MaskSpec((length,), r"\S+", r" ?\S+", r" ?\S+")
+    return MaskSpec((length,), r"[^\W\d_]+", f"{_WORDS}|,", _WORDS, avoids_copies=True)

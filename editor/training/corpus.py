@@ -9,15 +9,15 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from editor.document import Span, Spans
-from editor.files import read_file
-from editor.languages import PROSE, detect_language
-from editor.layout import normalised
-from editor.outline import is_definition, wording_in
-from editor.training.examples import example_from, logic_lines
-from editor.training.lines import line_from
-from model.errors import InputError
-from model.training.recipe import Data, Example, Line, Lines
+from lacuna.languages.detection import PROSE, detect_language
+from lacuna.languages.outline import is_definition, wording_in
+from lacuna.model.errors import InputError
+from lacuna.model.training.recipe import Data, Example, Line, Lines
+from lacuna.text.document import Span, Spans
+from lacuna.text.files import read_file
+from lacuna.text.whitespace import normalised
+from lacuna.training.examples import example_from, logic_lines
+from lacuna.training.lines import line_from
 
 _USUAL_CHARACTERS = 520
 _LEAST_CHARACTERS = 120

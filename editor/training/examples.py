@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from random import Random
 
-from editor.document import Span, Spans
-from editor.languages import PROSE
-from editor.outline import is_definition, wording_in
-from editor.training.slips import Change, code_slip, prose_slip
-from model.training.recipe import Example, Slip
+from lacuna.languages.detection import PROSE
+from lacuna.languages.outline import is_definition, wording_in
+from lacuna.model.training.recipe import Example, Slip
+from lacuna.text.document import Span, Spans
+from lacuna.training.slips import Change, code_slip, prose_slip
 
 _CHARACTERS_PER_GAP = 130
 _MOST_MASKED = 0.4

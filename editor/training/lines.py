@@ -2,10 +2,10 @@
 
 from random import Random
 
-from editor.document import Span
-from editor.jobs.fill.blocks import line_hole
-from editor.jobs.fill.shapes import Place
-from model.training.recipe import Line
+from lacuna.jobs.fill.blocks import line_hole
+from lacuna.jobs.fill.shapes import Place
+from lacuna.model.training.recipe import Line
+from lacuna.text.document import Span
 
 _INDENTED = 0.12  # of lines: the user has typed the indentation
 _FIRST_OF_BLOCK = 0.15  # the line below is missing too

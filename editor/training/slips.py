@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from random import Random
 
-from editor.document import Span, Spans
-from editor.outline import is_definition
+from lacuna.languages.outline import is_definition
+from lacuna.text.document import Span, Spans
 
 Change = tuple[Span, str]
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from transformers import Qwen2ForCausalLM, Qwen3ForCausalLM
 
-from model.chat import chat_of
-from model.checkpoints import read_config
-from model.families.decoder import Decoder, config_in, token_named, tokenizer_in
-from model.hardware import Hardware
-from model.vocabulary import Vocabulary
+from lacuna.model.families.chat import chat_of
+from lacuna.model.families.decoder import Decoder, config_in, token_named, tokenizer_in
+from lacuna.model.loading.checkpoints import read_config
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.vocabulary import Vocabulary
 
 _KINDS = {"qwen2": Qwen2ForCausalLM, "qwen3": Qwen3ForCausalLM}
 

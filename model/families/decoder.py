@@ -10,12 +10,12 @@ from typing import Any
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast, Qwen2Tokenizer
 
-from model.cached.reader import CachedDenoiser
-from model.cached.stack import Rotation
-from model.denoiser import Context, Interrupt, Prediction, Query
-from model.families.masked import load_whole
-from model.hardware import Hardware
-from model.vocabulary import Tokens
+from lacuna.model.denoiser import Context, Interrupt, Prediction, Query
+from lacuna.model.families.masked import load_whole
+from lacuna.model.runtime.cached import CachedDenoiser
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.runtime.stack import Rotation
+from lacuna.model.vocabulary import Tokens
 
 _ONLY_KIND = "full_attention"
 
@@ -55,13 +55,13 @@ class Decoder(CachedDenoiser):
         self.size: int = network.config.vocab_size
         super().__init__(_Layers(network), hardware)
 
-    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
+    def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         if self.before_first is None:
-            return super().read(frozen, live, interrupt)
+            return super().prefill(frozen, live, interrupt)
         # The token before each span predicts the span's first, so it is live too.
         leads = [frozen[0][-1:] or (self.before_first,), *(segment[-1:] for segment in frozen[1:-1])]
         shortened = [*(segment[:-1] for segment in frozen[:-1]), frozen[-1]]
-        return _Shifted(super().read(shortened, _led(leads, live), interrupt), leads)
+        return _Shifted(super().prefill(shortened, _led(leads, live), interrupt), leads)
 
 
 @dataclass(frozen=True)

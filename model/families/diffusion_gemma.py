@@ -11,14 +11,14 @@ from typing import Any
 import torch
 from transformers import DiffusionGemmaForBlockDiffusion, DynamicCache
 
-from model.cached.reader import memory_explained
-from model.chat import chat_of
-from model.denoiser import Context, Denoiser, Interrupt, Prediction, Query
-from model.errors import InputError
-from model.families.decoder import tokenizer_in
-from model.families.masked import laid_out, load_whole
-from model.hardware import Hardware
-from model.vocabulary import Tokens, Vocabulary
+from lacuna.model.denoiser import Context, Denoiser, Interrupt, Prediction, Query
+from lacuna.model.errors import InputError
+from lacuna.model.families.chat import chat_of
+from lacuna.model.families.decoder import tokenizer_in
+from lacuna.model.families.masked import laid_out, load_whole
+from lacuna.model.runtime.cached import memory_explained
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.vocabulary import Tokens, Vocabulary
 
 
 class DiffusionGemma(Denoiser):
@@ -43,7 +43,7 @@ class DiffusionGemma(Denoiser):
         )
 
     @torch.inference_mode()
-    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
+    def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         interrupt()
         # The first token may have become a gap's live neighbour, but the encoder needs one.
         tokens = torch.tensor([self.noised(frozen[0] or self.vocabulary.begin)], device=self.device)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from model.denoiser import Stretch
-from model.families.decoder import config_in
-from model.families.dream import Dream
-from model.hardware import Hardware
+from lacuna.model.denoiser import ResizeTokens
+from lacuna.model.families.decoder import config_in
+from lacuna.model.families.dream import Dream
+from lacuna.model.runtime.hardware import Hardware
 
 
 class DreamOn(Dream):
@@ -14,4 +14,4 @@ class DreamOn(Dream):
         self.chat = None
         # Where the config is silent, it is the token after the mask, as in the published checkpoint.
         expand = config_in(folder).get("expand_token_id", self.vocabulary.mask + 1)
-        self.stretch = Stretch(expand, delete=self.vocabulary.end[0])
+        self.stretch = ResizeTokens(expand, delete=self.vocabulary.end[0])

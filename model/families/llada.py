@@ -4,10 +4,10 @@ from pathlib import Path
 
 from transformers import LlamaForCausalLM
 
-from model.chat import chat_of
-from model.families.decoder import Decoder, config_in, tokenizer_in
-from model.hardware import Hardware
-from model.vocabulary import Vocabulary
+from lacuna.model.families.chat import chat_of
+from lacuna.model.families.decoder import Decoder, config_in, tokenizer_in
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.vocabulary import Vocabulary
 
 _IN_BLOCK = {
     "attn_norm": "input_layernorm",

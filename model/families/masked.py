@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from model.cached.reader import memory_explained
-from model.denoiser import Denoiser, Interrupt, Prediction, Query
-from model.errors import InputError
-from model.hardware import Hardware
-from model.vocabulary import Tokens, Vocabulary
+from lacuna.model.denoiser import Denoiser, Interrupt, Prediction, Query
+from lacuna.model.errors import InputError
+from lacuna.model.runtime.cached import memory_explained
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.vocabulary import Tokens, Vocabulary
 
 _BATCH = 4
 
@@ -64,7 +64,7 @@ class MaskedModel(Denoiser):
         # Two positions are kept back in the RoBERTa family.
         self.longest: int = getattr(self.network.config, "max_position_embeddings", 514) - 2
 
-    def read(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> "_WholeContext":
+    def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> "_WholeContext":
         return _WholeContext(self, frozen, interrupt)
 
 

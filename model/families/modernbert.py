@@ -7,14 +7,14 @@ from typing import Any
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from model.adapter import Adapter
-from model.cached.reader import CachedDenoiser
-from model.cached.stack import Rotation
-from model.denoiser import Prediction
-from model.families.masked import load_masked_network
-from model.hardware import Hardware
-from model.heads import joined_states, tapped_layer
-from model.vocabulary import Vocabulary
+from lacuna.model.adapters.file import Adapter
+from lacuna.model.adapters.length_head import joined_states, tapped_layer
+from lacuna.model.denoiser import Prediction
+from lacuna.model.families.masked import load_masked_network
+from lacuna.model.runtime.cached import CachedDenoiser
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.runtime.stack import Rotation
+from lacuna.model.vocabulary import Vocabulary
 
 
 def read_network(folder: Path) -> tuple[Any, Vocabulary]:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from transformers import Qwen2ForCausalLM
 
-from model.families.decoder import Decoder, config_in, token_named, tokenizer_in
-from model.hardware import Hardware
-from model.vocabulary import Vocabulary
+from lacuna.model.families.decoder import Decoder, config_in, token_named, tokenizer_in
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.vocabulary import Vocabulary
 
 
 class OpenDcoder(Decoder):

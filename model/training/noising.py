@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from random import Random
 
-from model.training.recipe import Example
-from model.vocabulary import Tokens, Vocabulary
+from lacuna.model.training.recipe import Example
+from lacuna.model.vocabulary import Tokens, Vocabulary
 
 _LONGEST_GAP = 28
 _LONGEST_EXAMPLE = 400

@@ -10,13 +10,13 @@ from accelerate.utils import gather_object  # type: ignore[import-untyped]
 from torch import Tensor
 from torch.nn import functional
 
-from model.adapter import LENGTH, part_of
-from model.canvas import Canvas
-from model.denoiser import Denoiser
-from model.errors import InputError
-from model.heads import LengthHead, summary_of
-from model.training.progress import MEASUREMENTS, Learned, Pace, Progress, Say
-from model.training.recipe import Line, Lines, Recipe
+from lacuna.model.adapters.file import LENGTH, part_of
+from lacuna.model.adapters.length_head import LengthHead, summary_of
+from lacuna.model.denoiser import Denoiser
+from lacuna.model.errors import InputError
+from lacuna.model.sampling.gap_canvas import Canvas
+from lacuna.model.training.progress import MEASUREMENTS, Learned, Pace, Progress, Say
+from lacuna.model.training.recipe import Line, Lines, Recipe
 
 _ROUND = 8  # lines that a process probes before all share them
 _HELD_OUT_EVERY = 12
@@ -88,7 +88,7 @@ def probe_of(denoiser: Denoiser, draw: Callable[[], Line]) -> Probe:
         raise InputError("Hardly any line of this code is short enough to learn its length; give --lines 0.")
     canvas, lengths = Canvas(words, [line.before, line.hole, line.after], denoiser.window), line.hole.lengths
     queries = [canvas.query([(words.mask,) * length], [(0, at) for at in range(length)]) for length in lengths]
-    answers = denoiser.read(canvas.frozen, canvas.masked_spans(), lambda: None).predict(queries)
+    answers = denoiser.prefill(canvas.frozen, canvas.masked_spans(), lambda: None).predict(queries)
     summaries = torch.stack([summary_of(answer.states) for answer in answers if answer.states is not None])
     return {
         "summaries": summaries.to("cpu", torch.float16),

@@ -11,9 +11,9 @@ from typing import IO, Any
 import torch
 from torch import Tensor
 
-from model.adapter import Manifest, adapter_bytes
-from model.errors import InputError, LacunaError
-from model.training.recipe import Data, Recipe
+from lacuna.model.adapters.file import Manifest, adapter_bytes
+from lacuna.model.errors import InputError, LacunaError
+from lacuna.model.training.recipe import Data, Recipe
 
 MEASUREMENTS = 4  # on held-out text, in each stage
 _CHECKPOINT_VERSION = 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from model.frames import Hole
+from lacuna.model.types import MaskSpec
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Line:
     """A line of code, and the hole that stands in its place."""
 
     before: str
-    hole: Hole
+    hole: MaskSpec
     after: str
     text: str
 

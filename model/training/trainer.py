@@ -6,14 +6,14 @@ from pathlib import Path
 import torch
 from accelerate import Accelerator  # type: ignore[import-untyped]
 
-from model.adapter import Adapter, Manifest, fingerprint
-from model.families.modernbert import ModernBert, read_network
-from model.hardware import Hardware
-from model.training.probing import Probing
-from model.training.progress import Learned, Progress, Say
-from model.training.recipe import Data, Recipe
-from model.training.student import SCALE, Student
-from model.training.tuning import Tuning
+from lacuna.model.adapters.file import Adapter, Manifest, fingerprint
+from lacuna.model.families.modernbert import ModernBert, read_network
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.training.lora import SCALE, LoraModel
+from lacuna.model.training.probing import Probing
+from lacuna.model.training.progress import Learned, Progress, Say
+from lacuna.model.training.recipe import Data, Recipe
+from lacuna.model.training.tuning import Tuning
 
 
 class Trainer:
@@ -53,6 +53,6 @@ class Trainer:
 
     def _tune(self, learned: Learned, say: Say) -> None:
         torch.manual_seed(self._recipe.seed)
-        student = Student(self._network, self._recipe.rank, self._hardware)
+        student = LoraModel(self._network, self._recipe.rank, self._hardware)
         student.recall(learned.tensors)
         Tuning(self._accelerator, student, self._vocabulary, self._recipe, self._data).run(learned, self._progress, say)

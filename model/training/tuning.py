@@ -7,11 +7,11 @@ from typing import Any
 import torch
 from accelerate import Accelerator  # type: ignore[import-untyped]
 
-from model.training.noising import noised
-from model.training.progress import Learned, Pace, Progress, Say
-from model.training.recipe import Data, Losses, Recipe
-from model.training.student import Student
-from model.vocabulary import Vocabulary
+from lacuna.model.training.lora import LoraModel
+from lacuna.model.training.noising import noised
+from lacuna.model.training.progress import Learned, Pace, Progress, Say
+from lacuna.model.training.recipe import Data, Losses, Recipe
+from lacuna.model.vocabulary import Vocabulary
 
 _HELD_OUT_EXAMPLES = 40
 _WARM_UP = 0.04
@@ -21,7 +21,7 @@ _USUAL_ANSWERS = 20  # in an example
 
 class Tuning:
     def __init__(
-        self, accelerator: Accelerator, student: Student, vocabulary: Vocabulary, recipe: Recipe, data: Data
+        self, accelerator: Accelerator, student: LoraModel, vocabulary: Vocabulary, recipe: Recipe, data: Data
     ) -> None:
         self._accelerator, self._student, self._vocabulary = accelerator, student, vocabulary
         self._recipe, self._data = recipe, data

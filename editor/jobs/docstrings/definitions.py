@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from editor.document import Span
-from editor.layout import indent_width
-from editor.syntax import parse
+from lacuna.text.document import Span
+from lacuna.text.whitespace import indent_width
+from lacuna.verify.syntax import parse
 
 _FUNCTIONS = {
     *("function_definition", "function_declaration", "generator_function_declaration", "method_definition"),

@@ -4,12 +4,12 @@ import re
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 
-from editor.document import Alternative, Edit
-from editor.events import Frame, GapState, Pieces, fixed, text_of
-from editor.jobs.docstrings.definitions import Definition, undocumented
-from editor.jobs.docstrings.styles import Blank, style_of, template
-from editor.jobs.run import Events, Run
-from model.frames import Hole, Outcome, Part, Piece, Unwritten
+from lacuna.events import Frame, GapState, Pieces, fixed, text_of
+from lacuna.jobs.context import Events, JobContext
+from lacuna.jobs.docstrings.definitions import Definition, undocumented
+from lacuna.jobs.docstrings.styles import Blank, style_of, template
+from lacuna.model.types import MaskSpec, Outcome, Part, Piece, Unwritten
+from lacuna.text.document import Alternative, Edit
 
 _BEFORE_CHARACTERS, _AFTER_CHARACTERS = 500, 1100
 _BLANKS_AT_ONCE = 4
@@ -19,17 +19,17 @@ _DANGLING = re.compile(r"(?i)\b(the|an?|of|to|for|and|or|in|with|from|if|that|is
 _INNER = r"(?! (?:The|This|It|If|Returns?)\Z) ?[A-Za-z0-9]+|[_,-]|'s"
 _LAST = r" ?[A-Za-z0-9]+"
 _HOLES = {
-    "summary": Hole((3, 4, 5, 6, 7, 8, 10), r"[A-Z][a-z]*", _INNER, _LAST, avoids_copies=True, length_weight=1.5),
-    "predicate": Hole((3, 4, 5, 6, 7, 8, 10), r"[a-z]+", _INNER, _LAST, avoids_copies=True, length_weight=1.5),
-    "detail": Hole((2, 3, 4, 5, 6), r"[A-Z][a-z]*", _INNER, _LAST),
-    "phrase": Hole((2, 3, 4, 5, 6), r"[a-z]+", _INNER, _LAST),
-    "type": Hole((1,), r"[A-Za-z]+", _INNER, _LAST),
+    "summary": MaskSpec((3, 4, 5, 6, 7, 8, 10), r"[A-Z][a-z]*", _INNER, _LAST, avoids_copies=True, length_weight=1.5),
+    "predicate": MaskSpec((3, 4, 5, 6, 7, 8, 10), r"[a-z]+", _INNER, _LAST, avoids_copies=True, length_weight=1.5),
+    "detail": MaskSpec((2, 3, 4, 5, 6), r"[A-Z][a-z]*", _INNER, _LAST),
+    "phrase": MaskSpec((2, 3, 4, 5, 6), r"[a-z]+", _INNER, _LAST),
+    "type": MaskSpec((1,), r"[A-Za-z]+", _INNER, _LAST),
 }
 
 Template = Sequence[str | Blank]
 
 
-def add_docstrings(run: Run) -> Events:
+def add_docstrings(run: JobContext) -> Events:
     code = run.source.text
     definitions = _selected(run, undocumented(code, run.request.language))
     style = run.request.style or style_of(code)
@@ -42,14 +42,14 @@ def add_docstrings(run: Run) -> Events:
     yield run.reply(edits)
 
 
-def _selected(run: Run, definitions: Sequence[Definition]) -> list[Definition]:
+def _selected(run: JobContext, definitions: Sequence[Definition]) -> list[Definition]:
     """Those whose header is selected or, with none, the innermost one around the selection."""
     start, end = run.selection
     touched = [found for found in definitions if found.span[0] < end and start < found.span[1]]
     return [found for found in touched if start < found.header_end] or touched[-1:]
 
 
-def _document(run: Run, definition: Definition, style: str) -> Generator[Frame, None, Edit]:
+def _document(run: JobContext, definition: Definition, style: str) -> Generator[Frame, None, Edit]:
     short = template(definition, run.request.language, style, summary_only=True)
     summaries = yield from _written(run, definition, short, {}, _blanks(short))
     whole = template(definition, run.request.language, style)
@@ -68,7 +68,7 @@ def _document(run: Run, definition: Definition, style: str) -> Generator[Frame, 
 
 
 def _written(
-    run: Run, definition: Definition, items: Template, written: Mapping[int, Pieces], blanks: Sequence[int]
+    run: JobContext, definition: Definition, items: Template, written: Mapping[int, Pieces], blanks: Sequence[int]
 ) -> Generator[Frame, None, list[Outcome]]:
     before, after = run.around(definition.place)
     header = definition.place[0] - definition.span[0]
@@ -106,5 +106,5 @@ def _pieces(items: Template, written: Mapping[int, Pieces]) -> Pieces:
     return tuple(piece for share in shares for piece in share)
 
 
-def _state(run: Run, definition: Definition, items: Template, written: Mapping[int, Pieces]) -> GapState:
+def _state(run: JobContext, definition: Definition, items: Template, written: Mapping[int, Pieces]) -> GapState:
     return run.source.original_state(GapState(*definition.place, _pieces(items, written)))

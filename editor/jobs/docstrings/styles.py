@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from editor.jobs.docstrings.definitions import Definition
+from lacuna.jobs.docstrings.definitions import Definition
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 
-from editor.jobs.fill.shapes import LONGEST_BLOCK, Place, Plan
-from editor.languages import PROSE
-from editor.layout import indent_width
-from model.frames import CODE_SPAN, LINE, PHRASE, SENTENCE, Hole, Part, Unwritten
+from lacuna.jobs.fill.shapes import LONGEST_BLOCK, Place, Plan
+from lacuna.languages.detection import PROSE
+from lacuna.model.types import CODE_SPAN, LINE, PHRASE, SENTENCE, MaskSpec, Part, Unwritten
+from lacuna.text.whitespace import indent_width
 
 _WORD_LENGTHS = (1, 2, 3)
 _PHRASE_LENGTHS = (1, 2, 3, 4, 5)
@@ -35,7 +35,7 @@ _FULL_STOP = r"[.!?。！？]"
 
 @dataclass(frozen=True)
 class Block:
-    hole: Hole
+    hole: MaskSpec
     lead: str = ""  # written before and after the model's text
     trail: str = ""
     upcoming: tuple[Part, ...] = ()  # stands for the gap's later blocks
@@ -76,7 +76,7 @@ def _free_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | Non
     return replace(block, hole=_near_former(block.hole, plan))
 
 
-def _near_former(hole: Hole, plan: Plan) -> Hole:
+def _near_former(hole: MaskSpec, plan: Plan) -> MaskSpec:
     """In prose, the masked text is the best sign of how much the user wants."""
     if hole.avoids_copies and plan.kind != "word" and plan.former_tokens > 3:
         usual = min(plan.former_tokens, LONGEST_BLOCK)
@@ -84,12 +84,12 @@ def _near_former(hole: Hole, plan: Plan) -> Hole:
     return replace(hole, former=plan.former)
 
 
-def _word(place: Place) -> Hole:
+def _word(place: Place) -> MaskSpec:
     is_prose = place.language == PROSE
     letters = _WORD if is_prose else r"[\w\udc80-\udcff]+"
     joins_before, joins_after = re.search(r"\w\Z", place.line_before), re.match(r"\w", place.after)
     space = " ?" if re.search(r"[^\s(\[\"“]\Z", place.line_before) and not joins_after and is_prose else ""
-    return Hole(
+    return MaskSpec(
         _WORD_LENGTHS if is_prose else (*_WORD_LENGTHS, 4, 5),
         first=f"{space}(?:{letters}){'?' * bool(joins_before)}",
         inner=letters,
@@ -100,9 +100,9 @@ def _word(place: Place) -> Hole:
     )
 
 
-def _span(place: Place) -> Hole:
+def _span(place: Place) -> MaskSpec:
     if place.language != PROSE:
-        return Hole(
+        return MaskSpec(
             _SPAN_LENGTHS,
             first=r" *\S*" if not place.line_before.strip() else _VISIBLE_OR_NOTHING,
             inner=_VISIBLE,
@@ -115,7 +115,7 @@ def _span(place: Place) -> Hole:
     joins_before, joins_after = re.search(r"\w\Z", place.line_before), re.match(r"\w", place.after)
     before_punctuation = re.match(r"[.,;:!?]", place.after)
     last = _PROSE_WORD if before_punctuation else f"{_PROSE_WORD}|{_FULL_STOP if place.ends_sentence else _IN_PROSE}"
-    return Hole(
+    return MaskSpec(
         _PHRASE_LENGTHS,
         first=(_IN_PROSE if joins_before else _PROSE_WORD) + "|" * bool(joins_before) + r"|\w* " * bool(joins_after),
         inner=_IN_PROSE,
@@ -127,10 +127,10 @@ def _span(place: Place) -> Hole:
     )
 
 
-def line_hole(place: Place) -> Hole:
+def line_hole(place: Place) -> MaskSpec:
     is_prose = place.language == PROSE
     forecast = () if is_prose else _FORECAST_LENGTHS
-    hole = Hole(_LINE_LENGTHS, _VISIBLE, _VISIBLE, _VISIBLE, avoids_copies=is_prose, forecast_lengths=forecast)
+    hole = MaskSpec(_LINE_LENGTHS, _VISIBLE, _VISIBLE, _VISIBLE, avoids_copies=is_prose, forecast_lengths=forecast)
     if place.line_before.strip():
         return replace(_span(place), lengths=(1, *_LINE_LENGTHS), inner_if_stuck="", length_weight=LINE)
     if place.line_before:
@@ -190,7 +190,7 @@ def _opens_body(line: str, place: Place) -> bool:
 def _sentence(place: Place, *, is_last: bool) -> Block:
     lead = " " if re.search(r"[^\s\"“(]\Z", place.line_before) else ""
     is_closed = is_last and re.match(_FULL_STOP, place.after)
-    hole = Hole(
+    hole = MaskSpec(
         _SENTENCE_LENGTHS if place.starts_sentence else _SPAN_LENGTHS[1:-1],
         first=_NOT_LOWER_CASE + _WORD if place.starts_sentence else _PROSE_WORD,
         inner=_IN_PROSE,
@@ -212,7 +212,7 @@ def _counted_block(tokens: int, place: Place, number: int) -> Block | None:
     is_prose = place.language == PROSE
     inner = f"{_PROSE_WORD}|{_IN_PROSE}|{_FULL_STOP}" if is_prose else _VISIBLE_OR_BREAK if blocks > 1 else _VISIBLE
     first = inner if place.line_before.strip() or tokens == 1 else line_hole(place).first
-    hole = Hole((end - start,), first, inner, inner if is_prose else _VISIBLE, avoids_copies=is_prose or blocks > 1)
+    hole = MaskSpec((end - start,), first, inner, inner if is_prose else _VISIBLE, avoids_copies=is_prose or blocks > 1)
     # Merging with a space that an earlier block wrote would lose a token.
     hole = replace(hole, merges_before="") if number else hole
     return Block(hole, upcoming=(Unwritten(min(tokens - end, 6)),) if end < tokens else ())

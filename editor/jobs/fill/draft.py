@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from editor.document import Alternative, Edit, Gap
-from editor.events import GapState, Pieces, fixed, text_of
-from editor.jobs.fill.blocks import Block, next_block
-from editor.jobs.fill.shapes import Place, Plan, plan_for
-from editor.layout import Layout, normalised
-from editor.markers import MARKER
+from lacuna.events import GapState, Pieces, fixed, text_of
+from lacuna.jobs.fill.blocks import Block, next_block
+from lacuna.jobs.fill.shapes import Place, Plan, plan_for
+from lacuna.text.document import Alternative, Edit, Gap
+from lacuna.text.markers import MARKER
+from lacuna.text.whitespace import WhitespaceStyle, normalised
 
 
 class Draft:
@@ -20,13 +20,13 @@ class Draft:
         self.tokens = 0
         self._former = "" if gap.is_marker or MARKER.fullmatch(original) else normalised(original)
         self._plan = Plan("span")
-        self._layout = Layout()
+        self._layout = WhitespaceStyle()
         self._in_indentation = False
         self._blocks: list[Pieces] = []
         self._scores: list[float] = []
         self._runners_up: list[tuple[Pieces, float]] = []  # for the last block
 
-    def begin(self, place: Place, layout: Layout, count_tokens: Callable[[str], int]) -> None:
+    def begin(self, place: Place, layout: WhitespaceStyle, count_tokens: Callable[[str], int]) -> None:
         self._plan = plan_for(self.gap.shape, place, self._former, count_tokens(self._former.strip()[:1000]))
         self._plan = replace(self._plan, words=self.gap.words)
         self._layout = layout

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from editor.events import Frame, GapState, Pieces, text_of
-from editor.jobs.fill.blocks import Block, with_stub_body
-from editor.jobs.fill.draft import Draft
-from editor.jobs.fill.judge import document_penalty, earns_its_place, fill_penalty
-from editor.jobs.fill.templates import Expansion
-from editor.jobs.fill.window import Window
-from editor.jobs.run import Events, Run
-from editor.languages import PROSE
-from model.frames import Outcome
+from lacuna.events import Frame, GapState, Pieces, text_of
+from lacuna.jobs.context import Events, JobContext
+from lacuna.jobs.fill.blocks import Block, with_stub_body
+from lacuna.jobs.fill.draft import Draft
+from lacuna.jobs.fill.judge import document_penalty, earns_its_place, fill_penalty
+from lacuna.jobs.fill.templates import Expansion
+from lacuna.jobs.fill.window import Window
+from lacuna.languages.detection import PROSE
+from lacuna.model.types import Outcome
 
 _NEAR_CHARACTERS = 300
 _LARGEST_GROUP = 4
 
 
-def fill(run: Run) -> Events:
+def fill(run: JobContext) -> Events:
     request = run.request
     if request.language == PROSE:
         run.note_if_foreign(request.gaps[0].start)
@@ -32,7 +32,7 @@ def fill(run: Run) -> Events:
     yield run.reply(expansion.edits([edit for draft in drafts if (edit := draft.edit())]))
 
 
-def _write(run: Run, window: Window, group: Sequence[Draft]) -> Iterator[Frame]:
+def _write(run: JobContext, window: Window, group: Sequence[Draft]) -> Iterator[Frame]:
     language = run.request.language
     for draft in group:
         draft.begin(window.place(draft), window.layout, run.count_tokens)

@@ -7,10 +7,10 @@ import re
 
 from rapidfuzz import fuzz
 
-from editor.jobs.fill.shapes import Place
-from editor.languages import PROSE
-from editor.syntax import problems_in, unmatched_brackets
-from model.frames import BROKEN
+from lacuna.jobs.fill.shapes import Place
+from lacuna.languages.detection import PROSE
+from lacuna.model.types import BROKEN
+from lacuna.verify.syntax import problems_in, unmatched_brackets
 
 _NAME_PROBLEM = 0.8
 _IDLE_NAME = 0.4

@@ -4,7 +4,7 @@ import keyword
 import re
 from dataclasses import dataclass
 
-from editor.languages import PROSE
+from lacuna.languages.detection import PROSE
 
 LONGEST_BLOCK = 16  # tokens; much longer runs of masks repeat themselves
 _SENTENCE_END = r"[.!?…。！？][\"'”’)]*"

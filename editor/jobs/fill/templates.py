@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import groupby
 from statistics import fmean
 
-from editor.document import Edit, Gap, Span
-from editor.events import GapState, Pieces, fixed
-from model.frames import Piece
+from lacuna.events import GapState, Pieces, fixed
+from lacuna.model.types import Piece
+from lacuna.text.document import Edit, Gap, Span
 
 _NOISE = Piece("", "noise", 0.0)
 

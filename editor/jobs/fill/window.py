@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from editor.jobs.fill.blocks import Block
-from editor.jobs.fill.draft import Draft
-from editor.jobs.fill.shapes import Place
-from editor.jobs.run import CONTEXT_CHARACTERS
-from editor.layout import Layout, normalised
-from editor.outline import whole_statements
-from model.frames import Part, Unwritten
+from lacuna.jobs.context import CONTEXT_CHARACTERS
+from lacuna.jobs.fill.blocks import Block
+from lacuna.jobs.fill.draft import Draft
+from lacuna.jobs.fill.shapes import Place
+from lacuna.languages.outline import whole_statements
+from lacuna.model.types import Part, Unwritten
+from lacuna.text.whitespace import WhitespaceStyle, normalised
 
 _UNWRITTEN_GAP = Unwritten(4)
 
@@ -21,7 +21,7 @@ class Window:
             min(len(text), group[-1].gap.end + CONTEXT_CHARACTERS),
         )
         self._is_cut = (start > 0, end < len(text))
-        self.layout = Layout.of(text[start:end], language)
+        self.layout = WhitespaceStyle.of(text[start:end], language)
         self._items: list[str | Draft] = []
         position = start
         for draft in drafts:

@@ -5,15 +5,15 @@ from collections.abc import Generator, Mapping, Sequence
 from functools import cache
 from itertools import islice
 
-from editor.document import Span, Spans
-from editor.events import Frame
-from editor.jobs.fix.line import Line
-from editor.jobs.fix.repair import CONVINCING, Repair
-from editor.jobs.fix.scan import LONGEST_LINE, Doubt, heat_of, line_at, scan
-from editor.jobs.fix.traceback import reported_lines
-from editor.jobs.run import Events, Run
-from editor.outline import function_around
-from editor.syntax import first_error
+from lacuna.events import Frame
+from lacuna.jobs.context import Events, JobContext
+from lacuna.jobs.fix.line import Line
+from lacuna.jobs.fix.repair import CONVINCING, Repair
+from lacuna.jobs.fix.scan import LONGEST_LINE, Doubt, heat_of, line_at, scan
+from lacuna.jobs.fix.traceback import reported_lines
+from lacuna.languages.outline import function_around
+from lacuna.text.document import Span, Spans
+from lacuna.verify.syntax import first_error
 
 _LINES = 3
 _MOST_LINES = 10
@@ -23,7 +23,7 @@ _NATS_PER_TOKEN = 0.06
 _REPORTED_NATS = 3.0
 
 
-def fix(run: Run) -> Events:
+def fix(run: JobContext) -> Events:
     repairs = yield from _syntax_repairs(run)
     doubts: list[Doubt] = []
     if not repairs:
@@ -47,7 +47,7 @@ def fix(run: Run) -> Events:
     yield run.reply(suggestions[:is_convincing], suggestions, heat_of(doubts, run.source.text))
 
 
-def _syntax_repairs(run: Run) -> Generator[Frame, None, list[Repair]]:
+def _syntax_repairs(run: JobContext) -> Generator[Frame, None, list[Repair]]:
     code, (start, end) = run.source.text, run.selection
     error = first_error(code, run.request.language)
     if error is None:
@@ -73,7 +73,7 @@ def _repaired(code: str, repair: Repair) -> str:
     return code[: repair.start] + repair.new + code[repair.start + len(repair.old) :]
 
 
-def _regions(run: Run) -> tuple[list[Span], list[Span]]:
+def _regions(run: JobContext) -> tuple[list[Span], list[Span]]:
     """What to scan, and the lines that a traceback names."""
     code, (start, end) = run.source.text, run.selection
     reported = reported_lines(run.request.traceback, code) if run.request.traceback.strip() else []
@@ -82,7 +82,7 @@ def _regions(run: Run) -> tuple[list[Span], list[Span]]:
     return selected or [(start, end)], reported
 
 
-def _by_line(run: Run, doubts: Sequence[Doubt]) -> dict[Span, list[Doubt]]:
+def _by_line(run: JobContext, doubts: Sequence[Doubt]) -> dict[Span, list[Doubt]]:
     lines = defaultdict(list)
     for doubt in doubts:
         lines[line_at(run.source.text, doubt.span[0])].append(doubt)

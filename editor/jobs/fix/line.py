@@ -5,15 +5,15 @@ from bisect import bisect_right
 from collections.abc import Generator, Iterable, Sequence
 from itertools import islice
 
-from editor.document import Span, smallest_edit
-from editor.events import Frame, GapState
-from editor.jobs.fix.proposals import contests, deletions, exchanges, syntax_mends
-from editor.jobs.fix.repair import Repair
-from editor.jobs.fix.scan import Doubt
-from editor.jobs.run import Run
-from editor.layout import indent_width
-from editor.syntax import first_error, meaning_of, problems_in
-from model.passage import Passage
+from lacuna.events import Frame, GapState
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.proposals import contests, deletions, exchanges, syntax_mends
+from lacuna.jobs.fix.repair import Repair
+from lacuna.jobs.fix.scan import Doubt
+from lacuna.model.passage import Passage
+from lacuna.text.document import Span, smallest_edit
+from lacuna.text.whitespace import indent_width
+from lacuna.verify.syntax import first_error, meaning_of, problems_in
 
 _DELETIONS = 3
 _EXCHANGES = 4
@@ -24,7 +24,7 @@ _SYNTAX_STRIDE = 4
 class Line:
     """A line with the breaks that follow it, among the statements that it must parse with."""
 
-    def __init__(self, run: Run, span: Span, doubts: Sequence[Doubt] = ()) -> None:
+    def __init__(self, run: JobContext, span: Span, doubts: Sequence[Doubt] = ()) -> None:
         self._run, self._language, self._doubts = run, run.request.language, doubts
         breaks = run.source.text[span[1] : span[1] + 3]
         self._start, end = span[0], span[1] + len(breaks) - len(breaks.lstrip("\n"))

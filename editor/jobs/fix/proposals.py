@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from model.passage import Passage
-from model.redrawing import Contest, Redraw
+from lacuna.model.passage import Passage
+from lacuna.model.sampling.resample import Contest, Redraw
 
 _LEXEME = re.compile(r" ?(?:\w+|[=!<>+\-*/&|]+|\S)")
 _PUNCTUATION = (":", ")", "]", "}", ",", ";", '"', "'", "(", "[", "{", "=")

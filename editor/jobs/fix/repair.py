@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from editor.document import Edit, smallest_edit
+from lacuna.text.document import Edit, smallest_edit
 
 # A logistic regression; docs/jobs.md says how it was fitted.
 _WEIGHTS = {"fit": 0.29, "doubt": 0.64, "drops": -0.32, "edge": 0.49, "names": 2.5}

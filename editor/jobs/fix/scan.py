@@ -5,11 +5,11 @@ import re
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from editor.document import Span, Spans
-from editor.events import Frame, Heat
-from editor.jobs.run import Run
-from editor.outline import is_definition, wording_in
-from model.passage import Passage
+from lacuna.events import Frame, Heat
+from lacuna.jobs.context import JobContext
+from lacuna.languages.outline import is_definition, wording_in
+from lacuna.model.passage import Passage
+from lacuna.text.document import Span, Spans
 
 LONGEST_LINE = 240
 _CHUNK_CHARACTERS = 420
@@ -39,7 +39,7 @@ def heat_of(doubts: Sequence[Doubt], code: str) -> list[Heat]:
     ]
 
 
-def scan(run: Run, regions: Sequence[Span], share_of_run: float) -> Generator[Frame, None, list[Doubt]]:
+def scan(run: JobContext, regions: Sequence[Span], share_of_run: float) -> Generator[Frame, None, list[Doubt]]:
     code = run.source.text
     wording = Spans(wording_in(code, run.request.language, regions[-1][1], with_messages=True))
     chunks = [chunk for region in regions for chunk in _chunks(code, region, wording)]

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from editor.document import Span
-from model.errors import InputError
+from lacuna.model.errors import InputError
+from lacuna.text.document import Span
 
 _PYTHON_FRAME = re.compile(r'File "([^"]*)", line (\d+).*(?:\n +(?!File ")(\S.*))?')
 _OTHER_FRAME = re.compile(r"([^\s():]+\.\w+|\[eval\]|\[stdin\]|<anonymous>):(\d+)")

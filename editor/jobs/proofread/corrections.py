@@ -8,10 +8,10 @@ from itertools import pairwise
 from rapidfuzz.distance import OSA
 from torch import Tensor
 
-from editor.english import is_word, near_words
-from editor.jobs.proofread.likeness import ARTICLES, PREPOSITIONS, relation, respellings
-from model.passage import Passage
-from model.redrawing import TokenSpan
+from lacuna.jobs.proofread.likeness import ARTICLES, PREPOSITIONS, relation, respellings
+from lacuna.model.passage import Passage
+from lacuna.model.sampling.resample import TokenSpan
+from lacuna.text.english import is_word, near_words
 
 # The nats by which the model must prefer a change of each kind. docs/jobs.md says how they were chosen.
 _MARGINS = {

@@ -5,21 +5,21 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Generator, Iterator, Sequence
 from typing import Literal
 
-from editor.document import Edit, Span, smallest_edit
-from editor.english import reads_as_english
-from editor.events import Frame, GapState
-from editor.jobs.proofread.corrections import Correction, chosen, proposed, weighed
-from editor.jobs.prose import Prose
-from editor.jobs.run import Events, Run
-from editor.languages import PROSE
-from model.frames import Piece
-from model.passage import Passage
-from model.redrawing import TokenSpan
+from lacuna.events import Frame, GapState
+from lacuna.jobs.context import Events, JobContext
+from lacuna.jobs.proofread.corrections import Correction, chosen, proposed, weighed
+from lacuna.jobs.prose import Prose
+from lacuna.languages.detection import PROSE
+from lacuna.model.passage import Passage
+from lacuna.model.sampling.resample import TokenSpan
+from lacuna.model.types import Piece
+from lacuna.text.document import Edit, Span, smallest_edit
+from lacuna.text.english import reads_as_english
 
 _CONTEXT_CHARACTERS = 160
 
 
-def proofread(run: Run) -> Events:
+def proofread(run: JobContext) -> Events:
     prose = Prose(run)
     is_foreign = run.request.language == PROSE and not reads_as_english(run.request.text, run.request.selection[0])
     if is_foreign:
@@ -35,7 +35,7 @@ def proofread(run: Run) -> Events:
     yield run.reply(map(run.source.original_edit, edits))
 
 
-def _proofread(run: Run, sentence: Span, words: Sequence[Span]) -> Generator[Frame, None, list[Edit]]:
+def _proofread(run: JobContext, sentence: Span, words: Sequence[Span]) -> Generator[Frame, None, list[Edit]]:
     with run.reviewing(sentence, _CONTEXT_CHARACTERS) as passage:
 
         def edit(correction: Correction) -> Edit:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
-from editor.english import is_word
+from lacuna.text.english import is_word
 
 ARTICLES = {"a", "an", "the"}
 PREPOSITIONS = {"in", "on", "at", "to", "for", "of", "with", "from", "by", "about"}

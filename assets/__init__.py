@@ -1,0 +1,1 @@
+"""The built page, the bundled adapter and the calibrations."""

@@ -1,0 +1,64 @@
+"""Keeps strangers, and the other web sites that the user's browser runs, away from the server."""
+
+import hashlib
+import secrets
+from urllib.parse import urlsplit
+
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from lacuna.server.address import is_loopback
+
+# Gradio's own API reads files, stores them and fetches URLs for its caller. The page needs none of it.
+_UNUSED_ROUTES = ("/gradio_api/", "/custom_component/", "/vibe-")
+# Browsers fetch these without cookies.
+_PUBLIC_ROUTES = ("/manifest.json", "/pwa_icon")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, *, loopback_only: bool, token: str | None) -> None:
+        self._app, self._loopback_only, self._token = app, loopback_only, token
+        # Cookies are shared between the ports of a host, so each token has its own.
+        self._cookie = f"lacuna-{hashlib.sha256((token or '').encode()).hexdigest()[:4]}"
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = None if scope["type"] == "lifespan" else self._answer(HTTPConnection(scope))
+        await (answer or self._app)(scope, receive, send)
+
+    def _answer(self, request: HTTPConnection) -> Response | None:
+        host, path = request.headers.get("host", ""), request.scope["path"]
+        if self._loopback_only and not is_loopback(_host_name(host)):
+            return _refusal("The Host header does not name this machine; use 127.0.0.1 or localhost.")
+        if "origin" in request.headers and request.headers["origin"].partition("://")[2] != host:
+            return _refusal("The Origin header names another site; call Lacuna from its own page or from a program.")
+        if path.startswith(_UNUSED_ROUTES):
+            return _refusal("Lacuna does not serve, store or fetch files.")
+        if self._token is None or path in _PUBLIC_ROUTES:
+            return None
+        if path == "/" and self._is_token(request.query_params.get("token")):
+            # Takes the token out of the address bar and the history.
+            redirect = RedirectResponse("/", 303)
+            redirect.set_cookie(self._cookie, self._token, httponly=True, samesite="lax")
+            return redirect
+        bearer = request.headers.get("authorization", "").partition(" ")[2]
+        if self._is_token(bearer) or self._is_token(request.cookies.get(self._cookie)):
+            return None
+        message = "This server needs its token; send 'Authorization: Bearer TOKEN', or open /?token=TOKEN."
+        return JSONResponse({"error": message}, 401, {"WWW-Authenticate": "Bearer"})
+
+    def _is_token(self, given: str | None) -> bool:
+        return bool(
+            given and self._token and secrets.compare_digest(given.encode(errors="replace"), self._token.encode())
+        )
+
+
+def _refusal(message: str) -> Response:
+    return JSONResponse({"error": message}, 403)
+
+
+def _host_name(header: str) -> str:
+    try:
+        return urlsplit(f"//{header}").hostname or ""
+    except ValueError:
+        return ""

@@ -1,0 +1,102 @@
+"""The Gradio page. The editor inside it (assets/src) streams its fills from /api/v1, like any other client."""
+
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from lacuna.jobs.spec import USUAL_STRENGTH, VARIATION_TEMPERATURE
+from lacuna.model.loading.catalog import KNOWN
+from lacuna.model.types import SamplingParams
+
+_BUNDLE = Path(str(files("lacuna.assets") / "bundle"))
+_QUALITIES = [("Fast", 4), ("Balanced", SamplingParams.steps), ("Thorough", 32)]
+
+
+def mount_page(app: FastAPI, models: Sequence[str], hardware: str, seed: int) -> None:
+    app.mount("/bundle", StaticFiles(directory=_BUNDLE))
+    # System fonts, so that the page asks no other host for anything.
+    theme = gr.themes.Base(
+        primary_hue="violet",
+        neutral_hue="zinc",
+        font=["system-ui", "sans-serif"],
+        font_mono=["ui-monospace", "monospace"],
+    )
+    gr.mount_gradio_app(
+        app,
+        _blocks(models, hardware, seed),
+        path="/",
+        theme=theme,
+        css_paths=_BUNDLE / "editor.css",
+        favicon_path=str(_BUNDLE / "icon.svg"),
+        pwa=True,
+        footer_links=[],
+        run_history=False,
+        enable_monitoring=False,
+        ssr_mode=False,
+        mcp_server=False,
+        max_file_size=0,
+    )
+
+
+def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
+    version = hashlib.sha256((_BUNDLE / "editor.js").read_bytes()).hexdigest()[:12]
+    blocks = gr.Blocks(title="Lacuna", analytics_enabled=False, fill_width=True)
+    with blocks:
+        gr.HTML(
+            # Constant, because a new rendering would remove the editor.
+            html_template='<div class="lacuna"></div>',
+            head=f'<script src="/bundle/editor.js?v={version}"></script>',
+            js_on_load="Lacuna.mount(element.querySelector('.lacuna'), props)",
+            apply_default_css=False,
+            padding=False,
+            models=[_described(name) for name in models],
+            hardware=hardware,
+            seed=seed,
+        )
+        with gr.Row():
+            with gr.Column():
+                quality = gr.Radio(_QUALITIES, value=SamplingParams.steps, label="Quality", container=False)
+                with gr.Accordion("Sampler settings", open=False):
+                    controls = _sampler_controls(seed)
+            with gr.Column(), gr.Accordion("Job options", open=False):
+                controls |= _job_controls()
+        quality.input(None, quality, controls["steps"], js="(steps) => { Lacuna.configure({ steps }); return steps }")
+        for name, control in controls.items():
+            control.change(None, control, js=f"({name}) => {{ Lacuna.configure({{ {name} }}) }}")
+    return blocks
+
+
+def _described(name: str) -> dict[str, Any]:
+    """What is known before the model is loaded. Its status says the rest."""
+    known = KNOWN.get(name)
+    return {
+        "name": name,
+        "follows_instructions": bool(known and known.follows_instructions),
+        "run_with_real_weights": not known or known.is_proven,
+    }
+
+
+def _sampler_controls(seed: int) -> dict[str, Any]:
+    automatic = f"From 0 to 2. Automatic is 0 for seed 0, else {VARIATION_TEMPERATURE}."
+    return {
+        "steps": gr.Slider(1, 32, SamplingParams.steps, step=1, label="Steps", info="The most for one block."),
+        "temperature": gr.Textbox(label="Temperature", placeholder="automatic", info=automatic, max_lines=1),
+        "seed": gr.Number(seed, label="Seed", precision=0, info="One seed gives one result."),
+    }
+
+
+def _job_controls() -> dict[str, Any]:
+    styles = [("As in the file", ""), ("Google", "google"), ("NumPy", "numpy"), ("Sphinx", "sphinx")]
+    return {
+        "words": gr.Textbox(label="Words to include", info="Separated by commas. For one gap.", max_lines=1),
+        "traceback": gr.Textbox(label="Traceback", info="For Fix bugs. It narrows the search.", lines=2, max_lines=8),
+        "style": gr.Radio(styles, value="", label="Python docstring style"),
+        "strength": gr.Slider(0.05, 1, USUAL_STRENGTH, step=0.05, label="Rewrite strength"),
+        "encoding": gr.Textbox(label="Encoding", placeholder="detected", info="Of the next file opened.", max_lines=1),
+    }

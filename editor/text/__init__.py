@@ -1,0 +1,1 @@
+"""Documents, gaps, edits, markers, line ends and files."""

@@ -1,0 +1,75 @@
+"""Line ends, tabs and accents. The model sees LF, spaces and composed letters; fills get the document's forms."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from lacuna.model.types import Option, Piece
+
+_TAB = " " * 4
+LINE_END = re.compile(r"\r\n?|\n")
+# Everything that `normalised` may change.
+IRREGULAR = re.compile(
+    r"\r\n?|\ufeff|(?<![^\r\n\ufeff])[ \t]*\t|[^\W\d_][\u0300-\u036f\u3099\u309a\u1161-\u1175\u11a8-\u11c2]+"
+)
+
+
+def normalised(text: str) -> str:
+    return IRREGULAR.sub(lambda found: regular_form(found[0]), text)
+
+
+def regular_form(irregular: str) -> str:
+    plain = LINE_END.sub("\n", irregular).replace("\ufeff", "").replace("\t", _TAB)
+    return unicodedata.normalize("NFC", plain)
+
+
+def indent_width(line: str) -> int:
+    return len(line) - len(line.lstrip(" "))
+
+
+def usual_line_end(text: str) -> str:
+    counts = Counter(LINE_END.findall(text)).most_common(1)
+    return counts[0][0] if counts else "\n"
+
+
+@dataclass(frozen=True)
+class WhitespaceStyle:
+    line_end: str = "\n"
+    uses_tabs: bool = False
+    decomposes: bool = False
+    indent: str = ""  # of a line that new ones must line up with, character for character
+
+    @classmethod
+    def of(cls, text: str, language: str) -> "WhitespaceStyle":
+        indents = Counter(re.findall(r"(?:^|[\r\n])(\t|  )", text)).most_common(1)
+        return cls(
+            line_end=usual_line_end(text),
+            uses_tabs=indents[0][0] == "\t" if indents else language in ("go", "make"),
+            decomposes=unicodedata.is_normalized("NFD", text) and not unicodedata.is_normalized("NFC", text),
+        )
+
+    def restored(self, text: str, *, in_indentation: bool) -> str:
+        start = r"(?m)^" if in_indentation else r"(?<=\n)"
+        text = re.sub(f"{start} +", lambda spaces: self._indentation(spaces[0]), text)
+        if self.decomposes:
+            text = unicodedata.normalize("NFD", text)
+        return text.replace("\n", self.line_end)
+
+    def _indentation(self, spaces: str) -> str:
+        kept = self.indent if spaces.startswith(regular_form(self.indent)) else ""
+        rest = spaces.removeprefix(regular_form(kept))
+        return kept + (rest.replace(_TAB, "\t") if self.uses_tabs else rest)
+
+    def restored_pieces(self, pieces: Iterable[Piece], *, in_indentation: bool) -> tuple[Piece, ...]:
+        restored = []
+        for piece in pieces:
+            runners_up = piece.runners_up and tuple(
+                Option(self.restored(other.text, in_indentation=in_indentation), other.p) for other in piece.runners_up
+            )
+            text = self.restored(piece.text, in_indentation=in_indentation)
+            restored.append(replace(piece, text=text, runners_up=runners_up))
+            _, line_break, line = piece.text.rpartition("\n")
+            in_indentation = (in_indentation or bool(line_break)) and not line.strip()
+        return tuple(restored)

@@ -1,1 +1,0 @@
-"""The Gradio page and the server that carries it."""

@@ -1,0 +1,1 @@
+"""Checks on a text: its syntax, its names, and the user's own test."""

@@ -1,0 +1,1 @@
+"""What training adds to a model, and the file that holds it."""

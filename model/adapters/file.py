@@ -1,0 +1,109 @@
+"""An adapter: one safetensors file with a manifest in its header, and any of LoRA factors and two heads."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from lacuna.model.adapters.length_head import Heads, LengthHead, SlipHead
+from lacuna.model.errors import InputError
+
+VERSION = 1
+LENGTH, SLIPS = "length.", "heads."  # what the names of each head's tensors start with
+BUNDLED = Path(str(files("lacuna.assets") / "adapters" / "modernbert-large.safetensors"))
+_HEADER_KEY = "lacuna"
+_DOWN, _UP = ".lora_A.weight", ".lora_B.weight"
+
+_Head = TypeVar("_Head", bound=nn.Module)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    base_model: str
+    base_fingerprint: str
+    scale: float  # of each product of two factors
+    stretches: list[dict[str, Any]]  # the data, recipe and result of each run that went into it
+
+
+@dataclass(frozen=True)
+class Adapter:
+    path: Path
+    manifest: Manifest
+    tensors: Mapping[str, Tensor]
+
+    @property
+    def rank(self) -> int | None:
+        return next((len(factor) for key, factor in self.tensors.items() if key.endswith(_DOWN)), None)
+
+    def check_fits(self, network: Any) -> None:
+        if fingerprint(network) != self.manifest.base_fingerprint:
+            raise self.misfit()
+
+    def misfit(self) -> InputError:
+        return InputError(
+            f"The adapter '{self.path}' was trained for {self.manifest.base_model}, and this model's weights "
+            "are other ones; give that --model, or --adapter none."
+        )
+
+    @torch.no_grad()
+    def merge_into(self, network: Any) -> None:
+        for name in (key.removesuffix(_DOWN) for key in self.tensors if key.endswith(_DOWN)):
+            weight = network.get_submodule(name).weight
+            up, down = (self.tensors[name + factor].to(weight) for factor in (_UP, _DOWN))
+            weight.addmm_(up, down, alpha=self.manifest.scale)
+
+    def heads(self, hidden: int, device: torch.device) -> Heads:
+        def loaded(head: _Head, prefix: str) -> _Head | None:
+            if not (tensors := part_of(self.tensors, prefix)):
+                return None
+            head.load_state_dict({key: tensors[key] for key in head.state_dict()})
+            return head.requires_grad_(False).to(device)
+
+        return Heads(loaded(LengthHead(hidden), LENGTH), loaded(SlipHead(hidden), SLIPS))
+
+
+def part_of(tensors: Mapping[str, Tensor], prefix: str) -> dict[str, Tensor]:
+    return {key.removeprefix(prefix): tensor for key, tensor in tensors.items() if key.startswith(prefix)}
+
+
+def read_adapter(path: Path) -> Adapter:
+    advice = "give the .safetensors file that 'lacuna train' wrote, or --adapter none"
+    if not path.is_file():
+        raise InputError(f"The adapter '{path}' {'is a folder' if path.is_dir() else 'does not exist'}; {advice}.")
+    try:
+        with safe_open(path, "pt") as file:
+            header = json.loads((file.metadata() or {})[_HEADER_KEY])
+            tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
+        if header.pop("version") > VERSION:
+            raise InputError(f"The adapter '{path}' was written by a newer Lacuna; upgrade to use it.")
+        if header.pop("sha256") != _digest(tensors):
+            raise ValueError("checksum")
+        return Adapter(path, Manifest(**header), tensors)
+    except (OSError, SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"'{path}' is damaged, or is not an adapter of Lacuna's; {advice}.") from error
+
+
+def adapter_bytes(manifest: Manifest, tensors: Mapping[str, Tensor]) -> bytes:
+    halved = {key: tensor.detach().to("cpu", torch.float16).contiguous() for key, tensor in tensors.items()}
+    return save(halved, {_HEADER_KEY: json.dumps({"version": VERSION, "sha256": _digest(halved), **asdict(manifest)})})
+
+
+def fingerprint(network: nn.Module) -> str:
+    """Tells checkpoints apart under any name or folder. Any training moves these few weights."""
+    layers = {name: module for name, module in network.named_modules() if isinstance(module, nn.Linear)}
+    return _digest({name: layer.weight[0].float() for name, layer in layers.items()})
+
+
+def _digest(tensors: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for key in sorted(tensors):
+        digest.update(key.encode() + tensors[key].detach().cpu().numpy().tobytes())
+    return digest.hexdigest()

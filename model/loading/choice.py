@@ -1,0 +1,125 @@
+"""From the user's choice of model and device to a denoiser."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+
+import torch
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
+from transformers.utils import logging
+
+from lacuna.model.adapters.file import BUNDLED, Adapter, read_adapter
+from lacuna.model.denoiser import Denoiser
+from lacuna.model.errors import InputError, LacunaError
+from lacuna.model.loading.catalog import FAMILIES, KNOWN, PROVEN_FAMILIES, gigabytes_needed
+from lacuna.model.loading.checkpoints import Report, checkpoint_folder, discard_damaged, read_config
+from lacuna.model.runtime.hardware import Hardware, choose_hardware
+
+# Each is in the file of its family's name, which is imported only when it is chosen.
+_CLASSES = {
+    "modernbert": "ModernBert",
+    "masked": "MaskedModel",
+    "open-dcoder": "OpenDcoder",
+    "a2d": "A2d",
+    "dream": "Dream",
+    "dreamon": "DreamOn",
+    "llada": "Llada",
+    "diffusion-gemma": "DiffusionGemma",
+}
+_BY_MODEL_TYPE = {
+    "modernbert": "modernbert",
+    "a2d-qwen2": "a2d",
+    "a2d-qwen3": "a2d",
+    "dream": "dream",
+    "dreamon": "dreamon",
+    "llada": "llada",
+    "diffusion_gemma": "diffusion-gemma",
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A model that is known to exist, and a device that is known to be there."""
+
+    name: str
+    family: str
+    hardware: Hardware
+    adapter: Adapter | None = None
+
+    def loader_for(self, name: str) -> Callable[[Report], Denoiser]:
+        """Another model on the same hardware."""
+        return lambda report: replace(self, name=name, family=_family_of(name), adapter=None).load(report)
+
+    def load(self, report: Report) -> Denoiser:
+        with self.loading(report) as folder:
+            kind = getattr(
+                import_module(f"lacuna.model.families.{self.family.replace('-', '_')}"), _CLASSES[self.family]
+            )
+            denoiser: Denoiser = kind(folder, self.hardware, *filter(None, [self.adapter]))
+        # A model that was never tuned for chat often has its ancestor's template all the same.
+        if self.name in KNOWN and not KNOWN[self.name].follows_instructions:
+            denoiser.chat = None
+        return denoiser
+
+    @contextmanager
+    def loading(self, report: Report) -> Iterator[Path]:
+        """Gives the checkpoint's folder, and explains a failure to read it."""
+        folder = checkpoint_folder(self.name, report, self._misfit)
+        report(f"Loading {self.name}", None)
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        try:
+            yield folder
+        except LacunaError:
+            raise
+        except (MemoryError, torch.OutOfMemoryError) as error:
+            raise LacunaError(
+                f"'{self.name}' does not fit in {self.hardware.device} memory; "
+                "choose a smaller --model or another --device."
+            ) from error
+        except Exception as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0].rstrip(".")
+            advice = "try again, which downloads it anew" if discard_damaged(self.name) else "check its files"
+            raise LacunaError(f"Could not load the model in {folder} ({cause}); {advice}.") from error
+
+    def _misfit(self, download_bytes: int) -> str:
+        billions = download_bytes / 1e9 / (4 if self.family in PROVEN_FAMILIES else 2)
+        needed, present = gigabytes_needed(billions, self.family, self.hardware.precision), self.hardware.gigabytes
+        if needed <= present:
+            return ""
+        return f"it needs about {needed:.1f} GB of {self.hardware.device} memory, and there are {present:.1f}"
+
+
+def choose(
+    name: str, family: str | None = None, device: str = "auto", precision: str = "auto", adapter: str | None = None
+) -> Choice:
+    """Checks all that is quick to check, so that a mistake is reported before any long wait."""
+    if family is not None and family not in FAMILIES:
+        raise InputError(f"There is no model family '{family}'; use {', '.join(FAMILIES)}.")
+    hardware = choose_hardware(device, precision)
+    if family is not None:
+        read_config(name)
+    family = family or _family_of(name)
+    if adapter is None or adapter == "none":
+        return Choice(name, family, hardware)
+    learned = read_adapter(BUNDLED if adapter == "bundled" else Path(adapter))
+    if family != "modernbert":
+        raise learned.misfit()
+    return Choice(name, family, hardware, learned)
+
+
+def _family_of(name: str) -> str:
+    config = read_config(name)
+    if name in KNOWN and not Path(name).is_dir():
+        return KNOWN[name].family
+    found = config["model_type"]
+    if found.lower() in _BY_MODEL_TYPE:
+        return "dreamon" if "expand_token_id" in config else _BY_MODEL_TYPE[found.lower()]
+    if found in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
+        return "masked"
+    raise InputError(
+        f"'{name}' is a {found} model, which Lacuna cannot run as it stands; choose one from 'lacuna models' or, "
+        f"if it was trained for diffusion, name its --family ({', '.join(FAMILIES[len(PROVEN_FAMILIES) :])})."
+    )

@@ -1,0 +1,62 @@
+"""Installs Lacuna as a user would, away from the checkout. Its dependencies are borrowed, to save gigabytes."""
+
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.helpers import BASE, ROOT
+
+PIP = [sys.executable, "-m", "pip", "-q"]
+
+
+def call(*command, cwd=None):
+    return subprocess.run(command, cwd=cwd, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree, committed, so that uncommitted work is tested too."""
+    folder = tmp_path_factory.mktemp("source") / "lacuna"
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".git", ".venv", ".*_cache", "node_modules"))
+    call("git", "init", "-q", cwd=folder)
+    call("git", "add", "-A", cwd=folder)
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    call("git", *identity, "commit", "-qm", "Test", cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_serves_the_page_and_fills_a_gap(repository, tmp_path, base_folder, source):
+    if source == "wheel":
+        call(*PIP, "wheel", "--no-deps", "-w", tmp_path, repository)
+    requirement = next(tmp_path.glob("*.whl")) if source == "wheel" else f"git+{repository.as_uri()}"
+    call(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
+    python = tmp_path / "env" / "bin" / "python"
+    call(*PIP, "--python", python, "install", "--no-deps", requirement)
+    packages = Path(call(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    assert Path(call(python, "-c", "import lacuna; print(lacuna.__file__)", cwd=tmp_path)).is_relative_to(packages)
+
+    assert (packages / "lacuna/assets/adapters/modernbert-large.safetensors").is_file()
+
+    command = [python.with_name("lacuna"), "--port", "0", "--no-browser", "--model", BASE]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            url = next(found[0] for line in server.stderr if (found := re.search(r"http://127\.0\.0\.1:\d+", line)))
+            with httpx.Client(base_url=url, timeout=120) as client:
+                assert "/bundle/editor.js" in client.get("/").text
+                assert client.get("/bundle/editor.js").content == (ROOT / "assets/bundle/editor.js").read_bytes()
+                reply = client.post("/api/v1/fill", json={"text": "The capital of France is [[gap:word]]."}).json()
+            assert reply["text"] == "The capital of France is Paris."
+            server.send_signal(signal.SIGINT)
+            assert "Traceback" not in server.communicate(timeout=60)[1]
+            assert server.returncode == 0
+        finally:
+            server.kill()

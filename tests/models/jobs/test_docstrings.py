@@ -1,0 +1,139 @@
+"""The structure is tested on random weights, whose words are as awkward as words can be."""
+
+import ast
+import re
+
+import pytest
+
+from lacuna.verify.syntax import first_error, meaning_of
+from tests.helpers import gap_over, run
+
+PYTHON = '''import functools
+
+
+class Store:
+    @functools.cache
+    async def get(self, key: str, *rest, default=None, **options) -> "Item":  # cached
+        # A comment is not a docstring.
+        def inner(): return key; pass
+        if not key:
+            raise errors.Missing(key)
+        return inner()
+
+    def keys(
+        self,
+    ):
+        yield "é"
+
+    def done(self):
+        """Already here."""
+'''
+SIMPLE = "def scale(x: float, by=2):\n    if by < 0:\n        raise ValueError(by)\n    return x * by\n"
+WORDS = r"[A-Za-z][\w ,'-]*"
+
+
+def documented(denoiser, text, **fields):
+    return run(denoiser, text, "docstrings", steps=2, **fields)[1].text
+
+
+def take_docstrings(code):
+    tree = ast.parse(code)
+    docstrings = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            docstrings[node.name] = ast.get_docstring(node)
+            del node.body[0]
+    return docstrings, ast.dump(tree)
+
+
+def matches(pattern, text):
+    return re.search(re.escape(pattern).replace("…", WORDS), text)
+
+
+@pytest.mark.parametrize(
+    "text", [PYTHON, PYTHON.replace("    ", "\t").replace("\n", "\r\n"), PYTHON.replace("    ", "  ")]
+)
+def test_every_definition_is_documented_and_nothing_else_changes(tiny, text):
+    result = documented(tiny, text)
+    docstrings, tree = take_docstrings(result)
+    assert tree == take_docstrings(text)[1]
+    assert (set(docstrings), docstrings["done"]) == ({"Store", "get", "inner", "keys", "done"}, "Already here.")
+    assert re.findall(r"(\S+):", docstrings["get"]) == [
+        *("Args", "key", "*rest", "default", "**options", "Returns", "Raises", "errors.Missing")
+    ]
+    assert "Yields:" in docstrings["keys"]
+    assert result.count("\n") == result.count("\r\n") or "\r" not in text
+    assert documented(tiny, result) == result
+
+
+@pytest.mark.parametrize(
+    ("example", "expected"),
+    [
+        ("", "Args:\n    x: ….\n    by: ….\n\nReturns:\n    ….\n\nRaises:\n    ValueError: …."),
+        (
+            "Parameters\n----------",
+            "Parameters\n----------\nx : float\n    ….\nby\n    ….\n\nReturns\n-------\n…\n",
+        ),
+        (":param a: It.", ":param x: ….\n:param by: ….\n:return: ….\n:raises ValueError: …."),
+    ],
+)
+def test_the_files_own_style_is_followed(tiny, example, expected):
+    docstrings, _ = take_docstrings(documented(tiny, f'def f(a):\n    """One.\n\n{example}\n    """\n\n\n{SIMPLE}'))
+    assert matches(f"….\n\n{expected}", docstrings["scale"])
+
+
+def test_each_docstring_lines_up_with_its_own_body(tiny):
+    text = "def a():\n\tpass\ndef b():\n\n    pass\nclass C:\n\tdef d(self):\n\t    pass\n"
+    docstrings, tree = take_docstrings(documented(tiny, text))
+    assert (set(docstrings), tree) == ({"a", "b", "C", "d"}, take_docstrings(text)[1])
+
+
+def test_a_selection_picks_its_definitions(tiny):
+    for part, name in {"yield": "keys", "class Store": "Store"}.items():
+        assert set(take_docstrings(documented(tiny, PYTHON, selection=gap_over(PYTHON, part)))[0]) == {name, "done"}
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "expected"),
+    [
+        (
+            "javascript",
+            "/** Kept. */\nfunction a() {}\nexport const b = (x, { y }, ...z) => x;\n",
+            "}\n/**\n * ….\n *\n * @param x - ….\n * @param param1 - ….\n * @param z - ….\n * @returns ….\n */",
+        ),
+        (
+            "typescript",
+            "/** Kept. */\nclass A {\n  @log\n  m(n?: number): void { throw new RangeError() }\n}\n",
+            "  /**\n   * ….\n   *\n   * @param n - ….\n   * @throws {RangeError} ….\n   */\n  @log\n",
+        ),
+        (
+            "go",
+            "package p\n\n// Kept.\ntype T int\n\nfunc (t T) Add(a, b int) int {\n\treturn a\n}\n",
+            "\n\n// Add ….\nfunc",
+        ),
+        (
+            "rust",
+            "/// Kept.\n#[derive(Debug)]\nstruct S;\nimpl S {\n    #[inline]\n    fn f(&self, mut n: u8) {}\n}\n",
+            "    /// ….\n    ///\n    /// # Arguments\n    ///\n    /// * `n` - ….\n    #[inline]\n",
+        ),
+        (
+            "java",
+            "/** Kept. */\nclass A {\n    @Override\n    public int f(String... all) throws E { return 1; }\n}\n",
+            "    /**\n     * ….\n     *\n     * @param all …\n     * @return …\n     * @throws E …\n     */\n    @O",
+        ),
+    ],
+)
+def test_other_languages_get_their_doc_comments(tiny, language, code, expected):
+    _, reply = run(tiny, code, "docstrings", language=language, steps=2)
+    assert len(reply.edits) == 1
+    assert matches(expected, reply.text)
+    assert (first_error(reply.text, language), meaning_of(reply.text, language)) == (None, meaning_of(code, language))
+    assert documented(tiny, reply.text, language=language) == reply.text
+
+
+def test_real_weights_describe_the_code(base):
+    frames, reply = run(
+        base, "def read_json(path):\n    with open(path) as file:\n        return json.load(file)\n", "docstrings"
+    )
+    assert "json" in take_docstrings(reply.text)[0]["read_json"].partition("\n")[0].lower()
+    assert any(piece.state == "noise" and piece.text for frame in frames for gap in frame.gaps for piece in gap.pieces)

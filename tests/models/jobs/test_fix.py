@@ -1,0 +1,157 @@
+import ast
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lacuna.jobs.fix.traceback import reported_lines
+from lacuna.model.errors import InputError, LacunaError
+from lacuna.text.files import read_file
+from lacuna.verify.command import CommandVerifier
+from lacuna.verify.syntax import first_error
+from tests.helpers import BASE, gap_over, run, wait_until
+
+CORRECT = '''def largest(numbers):
+    """Return the largest of the numbers."""
+    best = numbers[0]
+    for number in numbers:
+        if number > best:
+            best = number
+    return best
+'''
+BUGGY = CORRECT.replace("return best", "return numbers")
+OTHER = "\n\ndef twice(x):\n    return x * 2\n"
+
+
+def versions(text, reply):
+    return [text[: found.start] + found.text + text[found.end :] for found in reply.suggestions]
+
+
+def test_a_bug_is_found_shown_and_mended(base):
+    frames, reply = run(base, BUGGY, "fix")
+    hottest = max(reply.heat, key=lambda spot: spot.value)
+    assert reply.text == CORRECT
+    assert hottest.start > BUGGY.rindex("return")
+    assert any(frame.heat for frame in frames)
+    assert any(frame.phase == "denoise" and frame.gaps for frame in frames)
+    scores = [found.score for found in reply.suggestions]
+    assert scores == sorted(scores, reverse=True)
+    assert len({ast.dump(ast.parse(version)) for version in [BUGGY, *versions(BUGGY, reply)]}) == 6
+
+
+def test_correct_code_is_left_alone(base):
+    _, reply = run(base, CORRECT, "fix")
+    assert (reply.text, reply.edits) == (CORRECT, ())
+    assert "nothing was changed" in reply.notes[0]
+
+
+def test_a_fix_keeps_tabs_and_crlf(base):
+    buggy, correct = (text.replace("    ", "\t").replace("\n", "\r\n") for text in (BUGGY, CORRECT))
+    assert run(base, buggy, "fix")[1].text == correct
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("in numbers:", "in numbers"),
+        ("numbers[0]", "numbers[0"),
+        ("    return best", "     return best"),
+        ("(numbers):", "(numbers)):"),
+    ],
+)
+def test_a_syntax_error_is_mended(base, right, wrong):
+    assert run(base, CORRECT.replace(right, wrong), "fix")[1].text == CORRECT
+
+
+def test_a_syntax_error_in_javascript_is_mended(base):
+    correct = "function add(a, b) {\n  console.log(a, b);\n  return a + b;\n}\n"
+    assert run(base, correct.replace("b);", "b;"), "fix")[1].text == correct
+
+
+@pytest.mark.parametrize(
+    ("code", "language"),
+    [("def first[T](xs: list[T]):\n    return xs[0]\n", "python"), ("let a: Cat = 1;", "javascript")],
+)
+def test_newer_syntax_or_another_dialect_is_no_syntax_error(code, language):
+    assert first_error(code, language) is None
+
+
+def test_a_selection_or_a_traceback_narrows_the_search(base):
+    text = BUGGY + OTHER
+    report = 'Traceback (most recent call last):\n  File "m.py", line 99, in twice\n    return x * 2\nTypeError: no'
+    for fields in ({"selection": gap_over(text, OTHER)}, {"traceback": report}):
+        _, reply = run(base, text, "fix", **fields)
+        assert reply.suggestions
+        assert all(found.start >= len(BUGGY) for found in (*reply.suggestions, *reply.heat))
+
+
+def test_a_traceback_names_lines_by_text_or_number():
+    assert reported_lines("at f (/app/a.js:2:5)\nat run (node:internal/x.js:1:1)", "one\ntwo\n") == [(4, 7)]
+    with pytest.raises(InputError, match="names no line"):
+        reported_lines('File "other.py", line 1, in f\n    something_else()', "one\ntwo\n")
+
+
+def test_a_long_file_is_scanned_function_by_function_with_progress(tiny):
+    frames, _ = run(tiny, "".join(OTHER.replace("twice", f"f{n}") for n in range(6)), "fix")
+    progress = [frame.progress for frame in frames]
+    assert sum(frame.heat is not None for frame in frames) == 6
+    assert progress == sorted(progress)
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("m.py").write_text(BUGGY)
+    return Path("m.py")
+
+
+def checking(condition):
+    return f'{sys.executable} -c "from m import largest; assert {condition}"'
+
+
+@pytest.mark.parametrize(
+    ("condition", "status", "out", "message"),
+    [
+        ("largest([1, 3, 2]) == 3", 0, CORRECT, "test passes with"),
+        ("False", 1, "", "None of"),
+        ("True", 0, BUGGY, "already"),
+    ],
+)
+def test_suggestions_are_tried_against_a_command(lacuna, file, condition, status, out, message):
+    before = file.stat()
+    result = lacuna("fix", file, "--test", checking(condition), "--model", BASE)
+    assert result[:2] == (status, out)
+    assert message in result[2]
+    assert (os.listdir(), file.read_text(), file.stat().st_mtime_ns) == (["m.py"], BUGGY, before.st_mtime_ns)
+
+
+def test_a_test_that_hangs_fails_and_one_that_is_missing_is_named(file):
+    said = []
+    assert not CommandVerifier(read_file("m.py"), "sleep 60", 0.2, said.append).passes(b"tried")
+    assert "more than 0.2 s" in said[0]
+    with pytest.raises(InputError, match="could not be run"):
+        CommandVerifier(read_file("m.py"), "no-such-command", 60, said.append).passes(b"tried")
+    assert file.read_text() == BUGGY
+
+
+def test_a_change_made_during_a_test_is_kept_beside_the_original(file):
+    with pytest.raises(LacunaError, match="put back"):
+        CommandVerifier(read_file("m.py"), "echo mine >> m.py", 60, print).passes(b"tried\n")
+    assert sorted(path.read_text() for path in Path().iterdir()) == [BUGGY, "tried\nmine\n"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_the_file_comes_back_however_lacuna_ends(file, ending):
+    program = "from lacuna.verify.command import *; from lacuna.text.files import *\n"
+    program += "CommandVerifier(read_file('m.py'), 'touch started; sleep 60', 60, print).passes(b'tried')"
+    with subprocess.Popen(
+        [sys.executable, "-c", program], stderr=subprocess.DEVNULL, start_new_session=True
+    ) as process:
+        wait_until(Path("started").exists)
+        assert file.read_text() == "tried"
+        os.killpg(process.pid, ending)
+    wait_until(lambda: sorted(os.listdir()) == ["m.py", "started"])
+    assert file.read_text() == BUGGY
