@@ -18,13 +18,12 @@ import torch
 from tokenizers import ByteLevelBPETokenizer
 from transformers import ModernBertConfig, ModernBertForMaskedLM
 
+from benchmarks.harness import events_of
 from benchmarks.stock import timed_stock_fill
-from lacuna.cli.arguments import DEFAULT_MODEL
-from lacuna.events import Reply
-from lacuna.jobs.catalog import run_job
-from lacuna.jobs.spec import parse_request
+from lacuna.jobs.fill.job import FILL
 from lacuna.model.denoiser import Denoiser, Query
 from lacuna.model.families.modernbert import ModernBert, read_network
+from lacuna.model.loading.catalog import DEFAULT_MODEL
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.runtime.hardware import Hardware, choose_hardware
 
@@ -89,14 +88,12 @@ def _time(denoiser: ModernBert, folder: Path, hardware: Hardware, repeats: int) 
     network, words = read_network(folder)
     hardware.without_int8().prepare(network)
     tokens = [*words.begin, *words.encode(_BEFORE), *[words.mask] * _GAP, *words.encode(_AFTER), *words.end]
-    request = parse_request("fill", {"text": f"{_BEFORE}[[gap:{_GAP}]]{_AFTER}", "language": "python"})
+    request = FILL.request(f"{_BEFORE}[[gap:{_GAP}]]{_AFTER}", FILL.options(language="python"))
     stock, own = [], []
     for _ in range(1 + repeats):
         stock.append(timed_stock_fill(network, tokens, words.mask)[1][-1])
         denoiser.forget()
-        *_, reply = run_job(request, denoiser)
-        assert isinstance(reply, Reply)
-        own.append(reply.stats)
+        own.append(events_of(request, denoiser)[1].stats)
     stock_seconds, seconds = median(stock[1:]), median(stats.seconds for stats in own[1:])
     print(f"{_GAP} tokens among {len(tokens)} on {hardware}:")
     print(f"stock loop {stock_seconds * 1000:8.0f} ms, {_GAP} passes")

@@ -11,7 +11,6 @@ from statistics import fmean, median
 
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.scores import rouge_l
-from lacuna.jobs.spec import parse_request
 
 _LINES = range(3, 26)
 
@@ -44,7 +43,7 @@ def _functions() -> list[tuple[str, ast.FunctionDef]]:
 def _documented(bench: Bench, function: ast.FunctionDef) -> Row:
     real = _take_summary(function)
     code = ast.unparse(function) + "\n"
-    _, reply = bench.run(parse_request("docstrings", {"text": code, "seed": bench.arguments.seed}, "module.py"))
+    reply = bench.reply("docstrings", code, language="python")
     tree = ast.parse(reply.text)
     summary, *_ = [_take_summary(node) for node in _definitions(tree)]
     bare = ast.parse(code)

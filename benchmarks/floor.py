@@ -7,9 +7,9 @@ from typing import Any
 
 import torch
 
-from lacuna.model.denoiser import Context, Denoiser, Interrupt, Prediction, Query
+from lacuna.model.denoiser import Context, Denoiser, Prediction, Query
 from lacuna.model.runtime.int8 import Int8Linear
-from lacuna.model.vocabulary import Tokens
+from lacuna.model.types import Interrupt, Tokens
 
 Pass = tuple[int, int]  # rows through the layers, and rows through the output head
 
@@ -22,7 +22,8 @@ class Metered(Denoiser):
 
     def __init__(self, denoiser: Denoiser) -> None:
         self._denoiser = denoiser
-        self.vocabulary, self.window, self.heads = denoiser.vocabulary, denoiser.window, denoiser.heads
+        self.vocabulary, self.window = denoiser.vocabulary, denoiser.window
+        self.length_head, self.calibration = denoiser.length_head, denoiser.calibration
         self.passes: list[Pass] = []
 
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:

@@ -4,16 +4,16 @@ import argparse
 import gzip
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from lacuna.cli.arguments import DEFAULT_MODEL
 from lacuna.events import Frame, Reply
-from lacuna.jobs.catalog import run_job
+from lacuna.jobs import JOBS
 from lacuna.jobs.spec import Request
 from lacuna.model.denoiser import Denoiser
+from lacuna.model.inference import Inference
+from lacuna.model.loading.catalog import DEFAULT_MODEL
 from lacuna.model.loading.choice import choose
 
 Row = dict[str, Any]
@@ -55,11 +55,12 @@ class Bench:
         choice = choose(arguments.model, None, arguments.device, arguments.precision, arguments.adapter)
         return choice.load(lambda *_: None)
 
-    def run(self, request: Request, **settings: Any) -> tuple[list[Frame], Reply]:
-        """As any caller would, but `settings` override the sampler's."""
-        *frames, reply = run_job(replace(request, settings=replace(request.settings, **settings)), self.denoiser)
-        assert isinstance(reply, Reply)
-        return [frame for frame in frames if isinstance(frame, Frame)], reply
+    def request(self, job: str, text: str, **fields: Any) -> Request:
+        spec = next(spec for spec in JOBS if spec.name == job)
+        return spec.request(text, spec.options(**fields), self.arguments.seed)
+
+    def reply(self, job: str, text: str, **fields: Any) -> Reply:
+        return events_of(self.request(job, text, **fields), self.denoiser)[1]
 
     def result(self, attempt: Callable[..., Row], name: str, *details: Any) -> Row:
         """`attempt(self, *details)`, or what the log holds under that name."""
@@ -70,6 +71,12 @@ class Bench:
                 with self.arguments.log.open("a", encoding="utf-8") as log:
                     print(json.dumps(self._known[key]), file=log)
         return self._known[key]
+
+
+def events_of(request: Request, denoiser: Denoiser) -> tuple[list[Frame], Reply]:
+    *frames, reply = request.events(Inference(denoiser, lambda: None))
+    assert isinstance(reply, Reply)
+    return [frame for frame in frames if isinstance(frame, Frame)], reply
 
 
 def share(results: list[Row], field: str) -> str:

@@ -6,14 +6,14 @@ python -m benchmarks.infill infill-single-line.jsonl.gz --rows 50 --modes search
 
 import keyword
 import re
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 from unittest.mock import patch
 
 from benchmarks.execution import runs_clean
-from benchmarks.harness import Bench, Row, options, share
+from benchmarks.harness import Bench, Row, events_of, options, share
 from benchmarks.plot import draw_quality_by_steps
-from lacuna.jobs.spec import parse_request
 
 _MARKERS = {
     "SingleLineInfilling": "[[gap:line]]\n",
@@ -21,8 +21,8 @@ _MARKERS = {
     "RandomSpanInfilling": "[[gap]]",
 }
 _SETTINGS: dict[str, Row] = {
-    "uncorrected": {"corrects": False},
-    "uncached": {"caches": False},
+    "uncorrected": {"remask": "none"},
+    "uncached": {},
     **{f"steps-{steps}": {"steps": steps} for steps in (1, 2, 4, 8, 32)},
 }
 _WHOLE_DOCUMENT = 8000  # tokens
@@ -58,11 +58,15 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
         true_length = len(bench.denoiser.vocabulary.encode(row["canonical_solution"].removesuffix("\n")))
         length = int(mode.removeprefix("fixed-")) if mode.startswith("fixed-") else max(1, true_length)
         marker = f"[[gap:{length}]]" + marker.partition("]]")[2]
-    fields = {"text": row["prompt"] + marker + row["suffix"], "seed": bench.arguments.seed}
-    request = parse_request("fill", fields | ({"instruction": _hint(row)} if mode == "hint" else {}))
-    window = _WHOLE_DOCUMENT if mode.endswith("uncached") else bench.denoiser.window
-    with patch.object(bench.denoiser, "window", window):
-        frames, reply = bench.run(request, **_SETTINGS.get(mode.removeprefix("true-length-"), {}))
+    hint = _hint(row) if mode == "hint" else None
+    request = bench.request("fill", row["prompt"] + marker + row["suffix"], instruction=hint)
+    request = replace(request, params=replace(request.params, **_SETTINGS.get(mode, {})))
+    # With all the text in the margins, every pass runs all of it.
+    window, margin = (
+        [_WHOLE_DOCUMENT] * 2 if mode.endswith("uncached") else (bench.denoiser.window, bench.denoiser.margin)
+    )
+    with patch.multiple(bench.denoiser, window=window, margin=margin):
+        frames, reply = events_of(request, bench.denoiser)
     return {
         "passed": passes(reply.text, row),
         "fill": reply.edits[0].text,

@@ -18,7 +18,7 @@ from typing import Any
 import httpx
 import psutil
 
-from lacuna.cli.arguments import DEFAULT_MODEL
+from lacuna.model.loading.catalog import DEFAULT_MODEL
 
 _CLIENTS = 8
 _THINGS = ("bread", "a map", "her keys", "the letter", "some wood", "a lamp", "the boat", "two coats")

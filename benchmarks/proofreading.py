@@ -5,7 +5,6 @@ python -m benchmarks.proofreading proofreading.jsonl.gz
 
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.scores import gleu
-from lacuna.jobs.spec import parse_request
 
 
 def main() -> None:
@@ -20,7 +19,7 @@ def main() -> None:
 
 
 def _proofread(bench: Bench, text: str) -> Row:
-    _, reply = bench.run(parse_request("proofread", {"text": text, "seed": bench.arguments.seed}))
+    reply = bench.reply("proofread", text)
     return {"text": reply.text, "unchanged": reply.text == text}
 
 

@@ -21,7 +21,6 @@ from benchmarks import infill
 from benchmarks.floor import Floor, Metered
 from benchmarks.harness import Bench, Row, options, read_rows, share
 from benchmarks.stock import timed_stock_fill
-from lacuna.jobs.spec import parse_request
 from lacuna.model.families.modernbert import read_network
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.runtime.hardware import choose_hardware
@@ -96,8 +95,7 @@ class _Lacuna(Bench):
         return infill.attempt(self, row, self._mode) | {"passes": self.denoiser.passes}
 
     def fix(self, row: Row) -> Row:
-        _, reply = self.run(parse_request("fix", {"text": row["prompt"] + row["buggy_solution"]}))
-        return {"seconds": reply.stats.seconds}
+        return {"seconds": self.reply("fix", row["prompt"] + row["buggy_solution"]).stats.seconds}
 
 
 class _Stock:

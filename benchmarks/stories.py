@@ -10,7 +10,6 @@ from rapidfuzz import fuzz
 
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.scores import rouge_l, runs_of, words_in
-from lacuna.jobs.spec import parse_request
 
 _COPY_LIKENESS = 90
 
@@ -35,8 +34,7 @@ def main() -> None:
 
 
 def _filled(bench: Bench, text: str, hint: str | None = None) -> str:
-    request = parse_request("fill", {"text": text, "seed": bench.arguments.seed, "instruction": hint})
-    return bench.run(request)[1].edits[0].text
+    return bench.reply("fill", text, instruction=hint).edits[0].text
 
 
 def _sentence(bench: Bench, story: list[str]) -> Row:

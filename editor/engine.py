@@ -1,64 +1,103 @@
-"""Owns the loaded model. One thread loads it and then runs jobs in the order they came."""
+"""The loaded model, and a queue for sharing it."""
 
 import gc
 import logging
 import threading
 import traceback
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from lacuna.events import Frame, Reply
-from lacuna.model.denoiser import Denoiser
-from lacuna.model.errors import InputError, LacunaError
-from lacuna.model.loading.checkpoints import Report
+from lacuna.errors import InputError, LacunaError, UnavailableError
+from lacuna.events import Status
+from lacuna.model.types import Interrupt, Report
 
-Event = Frame | Reply | LacunaError
-Job = Callable[[Denoiser, Callable[[], None]], Iterator[Frame | Reply]]
+if TYPE_CHECKING:
+    from lacuna.model.denoiser import Denoiser
+    from lacuna.model.inference import Inference
+
+Event = TypeVar("Event")
+Work = Callable[["Inference"], Iterator[Event]]
+Loader = Callable[[Report], "Denoiser"]
 
 MOST_WAITING = 32
-_log = logging.getLogger("lacuna")
 
 
-class UnavailableError(LacunaError):
-    """Nothing is wrong with the request, and it may succeed later."""
+class Engine:
+    """Holds one model at a time. The first of `loaders` is the default."""
+
+    def __init__(self, loaders: dict[str, Loader], on_status: Callable[[Status], None] | None) -> None:
+        self.loaders, self._on_status = loaders, on_status
+        self.status = Status("loading", next(iter(loaders)), "Loading the model")
+        self._denoiser: Denoiser | None = None
+        self._lock = threading.RLock()
+
+    def load(self, model: str | None = None, interrupt: Interrupt = lambda: None) -> "Denoiser":
+        model = model or next(iter(self.loaders))
+
+        def report(message: str, progress: float | None) -> None:
+            interrupt()
+            self._set(Status("loading", model, message, progress))
+
+        with self._lock:
+            if self._denoiser is None or self.status.model != model:
+                self.unload()
+                try:
+                    self._denoiser = denoiser = self.loaders[model](report)
+                except Exception as cause:
+                    is_explained = isinstance(cause, LacunaError)
+                    message = str(cause) if is_explained else f"Could not load '{model}' ({cause!r}); try again."
+                    self._set(Status("failed", model, message))
+                    if is_explained:
+                        raise
+                    raise LacunaError(message) from cause
+                self._set(Status("ready", model, "Ready", None, bool(denoiser.chat), denoiser.is_proven))
+            return self._denoiser
+
+    def unload(self) -> None:
+        if self._denoiser:
+            self._denoiser = None
+            gc.collect()
+
+    def run(self, work: Work[Event], model: str | None = None, interrupt: Interrupt = lambda: None) -> Iterator[Event]:
+        """In the caller's thread. The lock is held for a step at a time, so an unfinished stream blocks no other."""
+        denoiser = self.load(model)
+        from lacuna.model.inference import Inference
+
+        events = work(Inference(denoiser, interrupt))
+        while True:
+            with self._lock:
+                interrupt()
+                event = next(events, None)
+            if event is None:
+                return
+            yield event
+
+    def _set(self, status: Status) -> None:
+        self.status = status
+        if self._on_status:
+            self._on_status(status)
 
 
 class _CancelledError(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class Status:
-    status: Literal["loading", "ready", "failed"]
-    model: str
-    message: str
-    progress: float | None = None
-    # Of a model that is ready.
-    follows_instructions: bool | None = None
-    run_with_real_weights: bool | None = None
-
-
 @dataclass(frozen=True, eq=False)
 class _Ticket:
-    job: Job
-    model: str
-    deliver: Callable[[Event], None]
+    work: Work[Any]
+    model: str | None
+    deliver: Callable[[Any], object]
     cancelled: threading.Event = field(default_factory=threading.Event)
 
 
-class Engine:
-    """Holds one model at a time. The first of `loaders` is the default."""
+class Queue:
+    """One thread loads the model, and then runs jobs in the order they came."""
 
-    def __init__(
-        self, loaders: Mapping[str, Callable[[Report], Denoiser]], on_status: Callable[[Status], None] = lambda _: None
-    ) -> None:
-        self.models = tuple(loaders)
-        self.status = Status("loading", self.models[0], "Loading the model")
-        self._loaders, self._on_status = loaders, on_status
-        self._denoiser: Denoiser | None = None
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._waiting: deque[_Ticket] = deque()
         self._changed = threading.Condition()
         self._is_closed = False
@@ -66,14 +105,14 @@ class Engine:
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
 
-    def submit(self, job: Job, deliver: Callable[[Event], None], model: str | None = None) -> Callable[[], None]:
-        """Queues a job and returns the function that cancels it.
-
-        Unless the job is cancelled, `deliver` gets its frames and then a reply or an error, on the engine's thread.
-        """
-        if model is not None and model not in self.models:
-            raise InputError(f"This server does not offer that model; use {' or '.join(self.models)}, or leave it out.")
-        ticket = _Ticket(job, model or self.models[0], deliver)
+    def submit(
+        self, work: Work[Event], deliver: Callable[[Event | LacunaError], object], model: str | None
+    ) -> Callable[[], None]:
+        """Gives the function that cancels the work. Until then `deliver` gets its events, or an error."""
+        if model is not None and model not in self._engine.loaders:
+            offered = " or ".join(self._engine.loaders)
+            raise InputError(f"This server does not offer that model; use {offered}, or leave it out.")
+        ticket = _Ticket(work, model, deliver)
         with self._changed:
             if len(self._waiting) >= MOST_WAITING:
                 raise UnavailableError(f"{MOST_WAITING} requests are already waiting; try again shortly.")
@@ -94,7 +133,8 @@ class Engine:
         self._thread.join(timeout=2)
 
     def _work(self) -> None:
-        self._load(self.models[0])
+        with suppress(LacunaError):
+            self._load(None)
         while self._serve_next():
             pass
 
@@ -113,9 +153,8 @@ class Engine:
             ticket.deliver(error.with_traceback(None))
         except Exception as error:
             # Without the error's own message, which may quote the document.
-            _log.error(
-                "A run failed with %s:\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-            )
+            trace = "".join(traceback.format_tb(error.__traceback__))
+            logging.getLogger("lacuna").error("A run failed with %s:\n%s", type(error).__name__, trace)
             ticket.deliver(LacunaError(f"The run failed ({type(error).__name__}); the server's terminal has more."))
         return True
 
@@ -124,32 +163,16 @@ class Engine:
             if ticket.cancelled.is_set() or self._is_closed:
                 raise _CancelledError
 
-        if self._denoiser is None or self.status.model != ticket.model:
-            self._load(ticket.model)
-        if self._denoiser is None:
-            raise UnavailableError(self.status.message)
-        interrupt()
-        for event in ticket.job(self._denoiser, interrupt):
-            interrupt()
+        self._load(ticket.model)
+        for event in self._engine.run(ticket.work, ticket.model, interrupt):
             ticket.deliver(event)
 
-    def _load(self, model: str) -> None:
-        def report(message: str, progress: float | None) -> None:
-            self._set(Status("loading", model, message, progress))
+    def _load(self, model: str | None) -> None:
+        def leave_if_closed() -> None:
+            if self._is_closed:
+                raise SystemExit  # ends this thread, and with it a download
 
-        self._denoiser = None
-        gc.collect()
         try:
-            self._denoiser = self._loaders[model](report)
+            self._engine.load(model, leave_if_closed)
         except LacunaError as error:
-            self._set(Status("failed", model, str(error)))
-        except Exception as error:
-            self._set(Status("failed", model, f"Could not load '{model}' ({error!r}); try again."))
-        else:
-            self._set(Status("ready", model, "Ready", None, bool(self._denoiser.chat), self._denoiser.is_proven))
-
-    def _set(self, status: Status) -> None:
-        if self._is_closed:
-            raise SystemExit  # ends this thread, and with it a download
-        self.status = status
-        self._on_status(status)
+            raise UnavailableError(str(error)) from None

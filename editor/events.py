@@ -1,13 +1,28 @@
-"""What a job yields: frames, then one reply."""
+"""What a job yields: frames, then one reply. And the state of the model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Literal
 
-from lacuna.model.types import Phase, Piece
-from lacuna.text.document import Edit
+from lacuna.model.types import Option as Option
+from lacuna.model.types import Phase
+from lacuna.model.types import Piece as Piece
+from lacuna.model.types import Pieces as Pieces
 
-Pieces = tuple[Piece, ...]
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Edit:
+    start: int
+    end: int
+    text: str
+    score: float
+    alternatives: tuple[Alternative, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,9 +76,19 @@ class Reply:
     suggestions: tuple[Suggestion, ...] | None = None
     heat: tuple[Heat, ...] | None = None
 
-    @classmethod
-    def unchanged(cls, text: str, note: str) -> "Reply":
-        return cls(text, (), Stats(0, 0, 0.0), (note,), ())
+
+Events = Iterator[Frame | Reply]
+
+
+@dataclass(frozen=True)
+class Status:
+    status: Literal["loading", "ready", "failed"]
+    model: str
+    message: str
+    progress: float | None = None
+    # Of a model that is ready.
+    follows_instructions: bool | None = None
+    run_with_real_weights: bool | None = None
 
 
 def as_json(event: Frame | Reply) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Tokens, denoisers and the sampler. Private: only the command and the routes are public."""
+"""Tokens, denoisers and the sampler. Jobs reach them through `inference`, in text and scores."""

@@ -1,17 +1,17 @@
 """The one interface that a checkpoint implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from torch import Tensor
 
-from lacuna.model.adapters.length_head import Heads
+from lacuna.model.adapters.length_head import LengthHead
+from lacuna.model.calibration import calibration_for
 from lacuna.model.families.chat import Chat
-from lacuna.model.vocabulary import Tokens, Vocabulary
-
-Interrupt = Callable[[], None]  # called many times in a pass, and raises to abandon it
+from lacuna.model.types import Interrupt, Tokens
+from lacuna.model.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Prediction:
     """For one query, on the denoiser's device."""
 
     logits: Tensor  # [rows, vocabulary]
-    states: Tensor | None = None  # [rows, 2 * hidden], for an adapter's heads
+    states: Tensor | None = None  # [rows, 2 * hidden], for an adapter's length head
 
 
 @dataclass(frozen=True)
@@ -47,10 +47,12 @@ class Context(Protocol):
 
 class Denoiser(ABC):
     vocabulary: Vocabulary
-    window: int  # frozen tokens before the first hole and after the last, together
-    heads = Heads()
+    window: int  # frozen tokens before the first gap and after the last, together
+    margin = 2  # frozen tokens on each side of a gap that are run again with it
+    calibration = calibration_for()
+    length_head: LengthHead | None = None
     chat: Chat | None = None  # for a model that follows instructions
-    stretch: ResizeTokens | None = None
+    resize_tokens: ResizeTokens | None = None
     has_masks = True  # otherwise its noise is random tokens
     is_proven = True  # whether its family has been run with real weights
 

@@ -1,71 +1,102 @@
-"""A stretch of existing text under review: what the model doubts in it, and what it would write there.
+"""Existing text under review: what the model doubts in it, and what it would write there.
 
 The frozen text is read with the whole passage masked. A cache that had seen a token would give it away
 to the pass that scores it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import NamedTuple
 
-import torch
 from rapidfuzz.distance import Postfix, Prefix
 from torch import Tensor
 
-from lacuna.model.denoiser import Denoiser, Query
+from lacuna.model.denoiser import Prediction, Query
+from lacuna.model.runtime.runner import ModelRunner
 from lacuna.model.sampling.gap_canvas import clean_tokens, windowed
-from lacuna.model.sampling.resample import Contest, SpanResampler, TokenSpan, hiding
-from lacuna.model.vocabulary import Tokens
+from lacuna.model.sampling.loop import Sampler
+from lacuna.model.sampling.resample import SpanResampler
+from lacuna.model.types import Contest, SamplingParams, Tokens, TokenSpan
+from lacuna.model.vocabulary import Vocabulary
+
+_RESAMPLING = SamplingParams(steps=4)
+
+
+class Guess(NamedTuple):
+    text: str  # without any part of a character
+    log_probability: float
+    is_whole: bool  # whether that is all of the token
+
+
+@dataclass(frozen=True)
+class Cloze:
+    """What the model would write in one masked place."""
+
+    _vocabulary: Vocabulary
+    _log_probabilities: Tensor  # [vocabulary]
+    _own: Tokens  # what stands there
+
+    def best(self, count: int) -> list[Guess]:
+        words, (values, tokens) = self._vocabulary, self._log_probabilities.topk(count)
+        return [
+            Guess(words.text_of(token), value, words.text_of(token) == words.texts[token])
+            for token, value in zip(tokens.tolist(), values.tolist(), strict=True)
+        ]
+
+    def log_probability(self, text: str) -> float:
+        """Of its first token."""
+        return float(self._log_probabilities[self._vocabulary.encode(text)[0]])
+
+    def regret(self, own_weight: float = 1.0) -> float:
+        """The nats by which the best token beats the first that stands there, whose surprise may count for more."""
+        return float(self._log_probabilities.max() - own_weight * self._log_probabilities[self._own[0]])
 
 
 class Passage:
-    def __init__(self, denoiser: Denoiser, before: str, text: str, after: str, interrupt: Callable[[], None]) -> None:
-        self.vocabulary = words = denoiser.vocabulary
-        self.text = text
-        self.tokens, self.offsets = words.split(text)
-        self.passes = 1
-        self._slips = denoiser.heads.slips
-        left, right = windowed([list(words.encode(before)), list(words.encode(after))], denoiser.window // 2)
-        frozen = [(*words.begin, *left), (*right, *words.end)]
-        self._context = denoiser.prefill(frozen, [(words.mask,) * len(self.tokens)], interrupt)
+    def __init__(self, runner: ModelRunner, before: str, text: str, after: str) -> None:
+        self._runner, self.text = runner, text
+        self._words = words = runner.denoiser.vocabulary
+        self._tokens, self.offsets = words.split(text)
+        self.texts = [self.text_of((index, index + 1)) for index in range(len(self._tokens))]  # of each token
+        left, right = windowed([list(words.encode(before)), list(words.encode(after))], runner.denoiser.window // 2)
+        self._logits = runner.prefill(
+            [(*words.begin, *left), (*right, *words.end)], [(words.mask,) * len(self._tokens)]
+        )
 
     def text_of(self, span: TokenSpan) -> str:
         return self.text[self.offsets[span[0]] : self.offsets[span[1]]]
 
+    def count_tokens(self, text: str) -> int:
+        return len(self._words.encode(text))
+
     def replaced(self, span: TokenSpan, text: str) -> str:
         return self.text[: self.offsets[span[0]]] + text + self.text[self.offsets[span[1]] :]
 
-    def beliefs_about(self, spans: Sequence[TokenSpan], stride: int) -> Tensor:
-        """Log-probabilities `[spans, vocabulary]` for one token in place of each span, which may be empty.
-
-        Every `stride`th span is hidden in the same pass.
-        """
+    def clozes(self, spans: Sequence[TokenSpan], stride: int) -> list[Cloze]:
+        """With one mask in place of each span, which may be empty. Every `stride`th span is hidden at once."""
         queries = []
         for phase in range(min(stride, len(spans))):
             tokens: list[int] = []
             rows, position = [], 0
             for start, end in spans[phase::stride]:
-                tokens += self.tokens[position:start]
+                tokens += self._tokens[position:start]
                 rows.append(len(tokens))
-                tokens.append(self.vocabulary.mask)
+                tokens.append(self._words.mask)
                 position = end
-            queries.append(Query(((*tokens, *self.tokens[position:]),), tuple(rows)))
+            queries.append(Query(((*tokens, *self._tokens[position:]),), tuple(rows)))
         answers = self._predict(queries)
-        return torch.stack([answers[index % stride][index // stride] for index in range(len(spans))])
+        return [
+            Cloze(self._words, answers[index % stride].logits[index // stride], self._tokens[slice(*span)])
+            for index, span in enumerate(spans)
+        ]
 
-    def wrongness(self) -> list[float]:
-        """For each token, the chance that it is a mistake, by an adapter's head. With no head, 0."""
-        if self._slips is None:
-            return [0.0] * len(self.tokens)
-        self.passes += 1
-        (answer,) = self._context.predict([Query((self.tokens,), tuple(range(len(self.tokens))))])
-        assert answer.states is not None
-        odds: Tensor = self._slips(answer.states)
-        return odds.sigmoid().tolist()
+    def resample(self, contests: Sequence[Contest], pattern: str) -> SpanResampler:
+        allowed = self._words.matching(pattern) & clean_tokens(self._words, self._tokens)
+        sampler = Sampler(self._runner, self._predict, _RESAMPLING, Random(0))
+        return SpanResampler(sampler, self._tokens, contests, allowed)
 
-    def redraw(self, contests: Sequence[Contest], pattern: str) -> SpanResampler:
-        allowed = self.vocabulary.matching(pattern) & clean_tokens(self.vocabulary, self.tokens)
-        return SpanResampler(self.vocabulary, self.tokens, contests, allowed, self._predict)
-
-    def gains(self, versions: Sequence[str], stride: int) -> list[float]:
+    def log_likelihood_ratios(self, versions: Sequence[str], stride: int) -> list[float]:
         """How many nats likelier each version is than the passage.
 
         The measure is pseudo-likelihood: each token's log-probability when it, and every `stride`th
@@ -73,19 +104,19 @@ class Passage:
         """
         if not versions:
             return []
-        texts = [self.tokens, *(self.vocabulary.split(version)[0] for version in versions)]
+        texts = [self._tokens, *(self._words.split(version)[0] for version in versions)]
         strides = [[tuple(range(phase, len(tokens), stride)) for phase in range(stride)] for tokens in texts]
         hidings = [(n, texts[n], rows, rows) for n, phases in enumerate(strides) for rows in phases if rows]
         totals = self._totals(hidings, len(texts))
         return [total - totals[0] for total in totals[1:]]
 
-    def fits(self, versions: Sequence[str]) -> list[float]:
+    def change_log_probabilities(self, versions: Sequence[str]) -> list[float]:
         """For each version, the log-probability of its changed tokens and of their neighbours."""
         hidings = []
         for number, version in enumerate(versions):
-            tokens = self.vocabulary.split(version)[0]
-            start = Prefix.similarity(tokens, self.tokens)
-            end = len(tokens) - Postfix.similarity(tokens[start:], self.tokens[start:])
+            tokens = self._words.split(version)[0]
+            start = Prefix.similarity(tokens, self._tokens)
+            end = len(tokens) - Postfix.similarity(tokens[start:], self._tokens[start:])
             changed, neighbours = (
                 tuple(range(start, end)),
                 tuple(at for at in (start - 1, end) if 0 <= at < len(tokens)),
@@ -97,12 +128,15 @@ class Passage:
 
     def _totals(self, hidings: Sequence[tuple[int, Tokens, Tokens, Tokens]], count: int) -> list[float]:
         """Each hiding is a text's number, its tokens, the positions to mask and those of them to score."""
-        queries = [Query((hiding(tokens, hidden, self.vocabulary.mask),), rows) for _, tokens, hidden, rows in hidings]
+        queries = [Query((hiding(tokens, hidden, self._words.mask),), rows) for _, tokens, hidden, rows in hidings]
         totals = [0.0] * count
         for (number, tokens, _, rows), answer in zip(hidings, self._predict(queries), strict=True):
-            totals[number] += float(answer[range(len(rows)), [tokens[row] for row in rows]].sum())
+            totals[number] += float(answer.logits[range(len(rows)), [tokens[row] for row in rows]].sum())
         return totals
 
-    def _predict(self, queries: Sequence[Query]) -> list[Tensor]:
-        self.passes += bool(queries)
-        return [answer.logits.log_softmax(dim=-1).cpu() for answer in self._context.predict(queries)]
+    def _predict(self, queries: Sequence[Query]) -> list[Prediction]:
+        return [Prediction(answer.logits.log_softmax(dim=-1).cpu()) for answer in self._logits(queries)]
+
+
+def hiding(tokens: Sequence[int], rows: Collection[int], mask: int) -> Tokens:
+    return tuple(mask if row in rows else token for row, token in enumerate(tokens))

@@ -12,7 +12,7 @@ from tokenizers import AddedToken, Tokenizer
 from torch import Tensor
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
-Tokens = tuple[int, ...]
+from lacuna.model.types import Tokens
 
 
 class Vocabulary:

@@ -1,18 +1,17 @@
 import json
 import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
 
-from lacuna.engine import Engine
-from lacuna.jobs.catalog import run_job
-from lacuna.jobs.spec import parse_request
+from lacuna import Lacuna
 from lacuna.model.denoiser import Denoiser, Prediction
 from lacuna.model.families.chat import Chat
 from lacuna.server.address import listen, url_of
 from lacuna.server.app import build_server
+from lacuna.session import SharedLacuna
 
 ROOT = Path(__file__).parents[1]
 BASE = "answerdotai/ModernBERT-base"
@@ -26,9 +25,15 @@ def go_on():
     pass
 
 
+def editor_with(denoiser):
+    editor = Lacuna("first")
+    editor._engine.loaders["first"] = lambda report: denoiser
+    return editor
+
+
 def run(denoiser, text, job="fill", **fields):
     """The frames and the reply."""
-    *frames, reply = run_job(parse_request(job, {"text": text, **fields}), denoiser)
+    *frames, reply = editor_with(denoiser).stream(job, text, **fields)
     return frames, reply
 
 
@@ -55,9 +60,11 @@ def wait_until(condition, seconds=60):
 
 @contextmanager
 def serving(load, token=None, port=0, **others):
-    with listen("127.0.0.1", port) as listener, closing(Engine({"first": load, **others})) as engine:
+    editor = SharedLacuna("first")
+    editor._engine.loaders.update(first=load, **others)
+    with listen("127.0.0.1", port) as listener, editor:
         address = url_of(listener)
-        server = build_server(engine, listener, "the test hardware", token=token)
+        server = build_server(editor, listener, "the test hardware", token=token)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:
@@ -74,7 +81,7 @@ class Watched(Denoiser):
     def __init__(self, denoiser):
         self._denoiser = denoiser
         self.vocabulary, self.window = denoiser.vocabulary, denoiser.window
-        self.chat, self.has_masks, self.heads = denoiser.chat, denoiser.has_masks, denoiser.heads
+        self.chat, self.has_masks, self.length_head = denoiser.chat, denoiser.has_masks, denoiser.length_head
         self.reads = []
         self.queries = []
         self.steps = 0

@@ -1,60 +1,89 @@
-"""Runs one job over files, with one load of the model."""
+"""A job's command: it runs the job over files, with one load of the model."""
 
 import json
 import os
 import sys
-from argparse import Namespace
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any
 
-from lacuna.cli.choice import chosen
+from typer import Argument
+
+from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, with_flags
 from lacuna.cli.terminal import Terminal
+from lacuna.errors import InputError, LacunaError, NothingToDoError
 from lacuna.events import Frame, Reply, as_json
-from lacuna.jobs.spec import EmptyDocumentError, Request, WrongLanguageError, parse_request
-from lacuna.model.errors import InputError, LacunaError
+from lacuna.jobs.spec import JobSpec, Test
+from lacuna.session import Lacuna
 from lacuna.text.diff import unified_diff
-from lacuna.text.document import Edit, NoGapError, apply_edits
-from lacuna.text.encodings import BinaryFileError
+from lacuna.text.encodings import codec_named
 from lacuna.text.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_file
 from lacuna.text.folders import files_in
 from lacuna.text.whitespace import LINE_END
-from lacuna.verify.command import MOST_TRIALS, CommandVerifier
+from lacuna.verify.command import CommandVerifier
 
-if TYPE_CHECKING:
-    from lacuna.model.denoiser import Denoiser
+_FILE_FLAGS: Flags = {
+    "diff": flag(bool, False, None, "Print a unified diff.", "--diff"),
+    "as_reply": flag(bool, False, None, "Print the reply that the HTTP API gives.", "--json"),
+    "write": flag(bool, False, None, "Change the files instead of printing them.", "--write"),
+    "encoding": flag(str | None, None, "NAME", "Such as cp1251. Detected when left out.", parser=codec_named),
+}
+_TEST_FLAGS: Flags = {
+    "test": flag(str | None, None, "COMMAND", "Try suggestions until this command passes."),
+    "timeout": flag(float, 60.0, "SECONDS", "For each test.", parser=between(0, 1e6)),
+}
 
-_FIELDS = ("language", "seed", "temperature", "steps", "marker", "words", "style", "strength", "instruction")
-_NOTHING_TO_DO = (BinaryFileError, EmptyDocumentError, NoGapError, WrongLanguageError)
+
+def job_command(spec: JobSpec[Any]) -> Callable[..., int | None]:
+    own = option_flags(spec)
+
+    def command(
+        files: Annotated[list[str], Argument(help="Text files, folders, or - for standard input.")], **flags: Any
+    ) -> int:
+        terminal = Terminal()
+        with Lacuna(**{name: flags.pop(name) for name in MODEL_FLAGS}, on_status=terminal.loading) as editor:
+            return _Batch(editor, terminal, spec, files, {name: flags.pop(name) for name in own}, **flags).run()
+
+    return with_flags(command, {**own, **(_TEST_FLAGS if spec.tested else {}), **_FILE_FLAGS, **MODEL_FLAGS})
 
 
 def status_of(error: LacunaError) -> int:
     return 2 if isinstance(error, InputError) else 1
 
 
-class Batch:
-    def __init__(self, arguments: Namespace, terminal: Terminal) -> None:
-        self._arguments, self._terminal = arguments, terminal
-        self._options = vars(arguments)
-        self._is_several = len(arguments.files) > 1 or Path(arguments.files[0]).is_dir()
-        self._piped: dict[str, TextFile] = {}
-        self._status = 0
+@dataclass
+class _Batch:
+    editor: Lacuna
+    terminal: Terminal
+    spec: JobSpec[Any]
+    files: list[str]
+    options: dict[str, Any]
+    diff: bool
+    as_reply: bool
+    write: bool
+    encoding: str | None
+    test: str | None = None
+    timeout: float = 0.0
+    _piped: dict[str, TextFile] = field(default_factory=dict)
+    _status: int = 0
 
     def run(self) -> int:
         """A file that fails does not stop the others. The worst status is returned."""
+        self._is_several = len(self.files) > 1 or Path(self.files[0]).is_dir()
         self._check_usage()
         names = [name for name, is_named in self._names().items() if self._has_work(name, is_named=is_named)]
-        if not names:
-            if self._status == 0:
-                raise InputError(f"No file there has anything for '{self._arguments.command}' to do; check the path.")
-            return self._status
-        if not self._options.get("test"):
-            _ = self._denoiser  # a failure to load ends the run, not just one file
+        if not names and self._status == 0:
+            raise InputError(
+                f"No file there has anything for '{self.spec.command or self.spec.name}' to do; check the path."
+            )
+        if names and not self.test:
+            self.editor.load()  # a failure to load ends the run, not just one file
         for number, name in enumerate(names, 1):
             if self._is_several:
-                self._terminal.say(f"[{number}/{len(names)}] {name}")
+                self.terminal.say(f"[{number}/{len(names)}] {name}")
             try:
                 self._work_on(name)
             except LacunaError as error:
@@ -62,18 +91,24 @@ class Batch:
         return self._status
 
     def _check_usage(self) -> None:
-        uses_input = STANDARD_INPUT in self._arguments.files
-        for option in ("write", "test"):
-            if self._options.get(option) and uses_input:
-                raise InputError(f"--{option} needs a file; leave it out to print the result.")
-        for option in ("lines", "test", "traceback"):
-            if self._options.get(option) and self._is_several:
-                raise InputError(f"--{option} is about one file; name that file alone.")
+        if self.diff and self.as_reply:
+            raise InputError("--diff is not allowed with --json; choose one.")
+        for name, value in {"write": self.write, "test": self.test}.items():
+            if value and STANDARD_INPUT in self.files:
+                raise InputError(f"--{name} needs a file; leave it out to print the result.")
+        about_one = {
+            "lines": self.options.get("selection"),
+            "test": self.test,
+            "traceback": self.options.get("traceback"),
+        }
+        for name, value in about_one.items():
+            if value and self._is_several:
+                raise InputError(f"--{name} is about one file; name that file alone.")
 
     def _names(self) -> dict[str, bool]:
         """Each file once, and whether the user named it."""
         found: dict[Path, tuple[str, bool]] = {}
-        for given in self._arguments.files:
+        for given in self.files:
             is_folder = given != STANDARD_INPUT and Path(given).is_dir()
             for name in map(str, files_in(Path(given))) if is_folder else [given]:
                 found.setdefault(Path(os.path.realpath(name)), (name, not is_folder))
@@ -81,9 +116,9 @@ class Batch:
 
     def _has_work(self, name: str, *, is_named: bool) -> bool:
         try:
-            self._request(self._read(name))
+            self._events(self._read(name))
         except LacunaError as error:
-            if is_named or not isinstance(error, _NOTHING_TO_DO):
+            if is_named or not isinstance(error, NothingToDoError):
                 self._fail(name, error)
             return False
         return True
@@ -91,81 +126,63 @@ class Batch:
     def _read(self, name: str) -> TextFile:
         """A folder's files are read again when their turn comes. Pipes can be read only once."""
         if Path(name).is_file() and name != STANDARD_INPUT:
-            return read_file(name, self._arguments.encoding)
+            return read_file(name, self.encoding)
         if name not in self._piped:
-            self._piped[name] = read_file(name, self._arguments.encoding)
+            self._piped[name] = read_file(name, self.encoding)
         return self._piped[name]
 
-    def _request(self, file: TextFile) -> Request:
-        text = file.decoded.text
-        body: dict[str, Any] = {"text": text, **{field: self._options.get(field) for field in _FIELDS}}
-        if lines := self._options.get("lines"):
-            body["selection"] = _selection(text, *lines)
-        if report := self._options.get("traceback"):
-            body["traceback"] = self._read(report).decoded.text
-        return parse_request(self._arguments.job, body, None if file.name == STANDARD_INPUT else Path(file.name).name)
+    def _events(self, file: TextFile) -> Iterator[Frame | Reply]:
+        options = dict(self.options)
+        if lines := options.get("selection"):
+            options["selection"] = _selection(file.decoded.text, lines[0], lines[-1])
+        if report := options.get("traceback"):
+            options["traceback"] = self._read(report).decoded.text
+        name = None if file.name == STANDARD_INPUT else Path(file.name).name
+        test = self._announced(CommandVerifier(file, self.test, self.timeout, self.terminal.say)) if self.test else None
+        return self.editor.stream(self.spec.name, file.decoded.text, filename=name, test=test, **options)
 
-    @cached_property
-    def _denoiser(self) -> "Denoiser":
-        return chosen(self._arguments).load(self._terminal.report)
+    def _announced(self, verifier: CommandVerifier) -> Test:
+        numbers = count()
+
+        def test(text: str) -> bool:
+            # The first try is of the file as it is.
+            if number := next(numbers):
+                self.terminal.say(f"Testing suggestion {number}")
+            return verifier.check(text)
+
+        return test
 
     def _work_on(self, name: str) -> None:
         file = self._read(name)
-        request = self._request(file)
+        events = self._events(file)
         if file.decoded.warning:
-            self._terminal.say(f"Warning: {file.decoded.warning}")
-        reply = self._tested(file, request) if self._options.get("test") else self._reply(request)
-        self._terminal.conclude(request, reply)
+            self.terminal.say(f"Warning: {file.decoded.warning}")
+        with self.terminal.frames(file.decoded.text) as draw:
+            while isinstance(reply := next(events), Frame):
+                draw(reply)
+        self.terminal.conclude(file.decoded.text, reply)
         content = file.encode(reply.text)
-        if self._arguments.write and content != file.content:
+        if self.write and content != file.content:
             replace_file(file, content)
         with suppress(BrokenPipeError):
             sys.stdout.buffer.write(self._output(file, reply, content))
             sys.stdout.buffer.flush()
 
-    def _reply(self, request: Request) -> Reply:
-        from lacuna.jobs.catalog import run_job
-
-        events = run_job(request, self._denoiser)
-        with self._terminal.frames(request.text) as draw:
-            while isinstance(event := next(events), Frame):
-                draw(event)
-        return event
-
-    def _tested(self, file: TextFile, request: Request) -> Reply:
-        trials = CommandVerifier(file, self._arguments.test, self._arguments.timeout, self._terminal.say)
-        if trials.passes(file.content):
-            return Reply.unchanged(request.text, "The test passes already, so nothing was changed.")
-        reply = self._reply(replace(request, most_suggestions=MOST_TRIALS))
-        suggestions = reply.suggestions or ()
-        for number, found in enumerate(suggestions, 1):
-            self._terminal.say(f"Testing suggestion {number} of {len(suggestions)}")
-            edit = Edit(found.start, found.end, found.text, found.score)
-            text = apply_edits(request.text, [edit])
-            if file.can_hold(text) and trials.passes(file.encode(text)):
-                return replace(
-                    reply, text=text, edits=(edit,), suggestions=(found,), notes=("The test passes with this.",)
-                )
-        raise LacunaError(
-            f"None of {len(suggestions)} suggestions made the test pass, and {file.label} is unchanged; "
-            "narrow the search with --lines or --traceback."
-        )
-
     def _output(self, file: TextFile, reply: Reply, content: bytes) -> bytes:
         """Bytes, so that no platform translates the line ends or the encoding."""
-        if self._arguments.json:
+        if self.as_reply:
             named = {"file": file.name} if self._is_several else {}
             return json.dumps(named | as_json(reply), ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
         old, new = (file.decoded.text.encode(), reply.text.encode()) if sys.stdout.isatty() else (file.content, content)
-        if self._arguments.diff:
+        if self.diff:
             return unified_diff(old, new, Path(os.path.relpath(os.path.realpath(file.name))).as_posix())
-        if self._arguments.write:
+        if self.write:
             return b""
         return b"==> %s <==\n%s\n" % (os.fsencode(file.name), new) if self._is_several else new
 
     def _fail(self, name: str, error: LacunaError) -> None:
         where = f"{name}: " if self._is_several and label_of(name) not in str(error) else ""
-        self._terminal.say(f"lacuna: {where}{error}")
+        self.terminal.say(f"lacuna: {where}{error}")
         self._status = max(self._status, status_of(error))
 
 

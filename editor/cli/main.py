@@ -3,32 +3,69 @@
 import os
 import sys
 from collections.abc import Sequence
+from importlib.metadata import distributions
+from typing import Annotated
 
-from lacuna.cli.arguments import parse_arguments
-from lacuna.cli.batch import Batch, status_of
+from typer import Exit, Option, Typer, TyperException
+from typer.main import get_command
+
+from lacuna.cli.batch import job_command, status_of
+from lacuna.cli.flags import MODEL_FLAGS, with_flags
 from lacuna.cli.models import models
 from lacuna.cli.serve import serve
 from lacuna.cli.terminal import Terminal
 from lacuna.cli.train import train
-from lacuna.model.errors import LacunaError
-
-_COMMANDS = {"serve": serve, "train": train, "models": models}
+from lacuna.errors import LacunaError
+from lacuna.jobs import JOBS
 
 
 def main(words: Sequence[str] | None = None) -> int:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    terminal = Terminal()
+    words = list(sys.argv[1:] if words is None else words)
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        words.insert(0, "serve")
+    command = get_command(_app())
     try:
-        arguments = parse_arguments(sys.argv[1:] if words is None else words)
-        if arguments.command not in _COMMANDS:
-            return Batch(arguments, terminal).run()
-        _COMMANDS[arguments.command](arguments, terminal)
+        with command.make_context("lacuna", list(words)) as context:
+            return command.invoke(context) or 0
+    except Exit as leaving:
+        return leaving.exit_code
+    except TyperException as error:
+        name = f" {words[0]}" if words[0] in getattr(command, "commands", ()) else ""
+        message, status = f"{error.format_message().rstrip('.')}; see 'lacuna{name} --help'.", 2
     except LacunaError as error:
-        terminal.say(f"lacuna: {error}")
-        return status_of(error)
+        message, status = str(error), status_of(error)
     except KeyboardInterrupt:
-        terminal.say("lacuna: Stopped.")
-        return 1
-    return 0
+        message, status = "Stopped.", 1
+    Terminal().say(f"lacuna: {message}")
+    return status
+
+
+def _app() -> Typer:
+    # Without markup, which would take [[gap]] for its own.
+    app = Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+    app.callback()(_lacuna)
+    for spec in JOBS:
+        app.command(spec.command or spec.name, help=f"{spec.summary}.")(job_command(spec))
+    for command in (serve, train, models):
+        app.command()(with_flags(command, MODEL_FLAGS))
+    return app
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print("lacuna", next((found.version for found in distributions(name="lacuna-editor")), "(not installed)"))
+        raise Exit
+
+
+def _lacuna(
+    version: Annotated[bool, Option("--version", help="Show the version.", callback=_print_version)] = False,
+) -> None:
+    """\b
+    Examples:
+      lacuna                                        open the editor
+      lacuna fix sort.py --diff                     propose a repair
+      echo 'The [[gap]] sat down.' | lacuna fill -  fill a gap
+    """

@@ -1,14 +1,15 @@
 """`lacuna models`."""
 
 import re
-from argparse import Namespace
+from contextlib import suppress
+from typing import Annotated, Any
 
-from lacuna.cli.choice import chosen
+from typer import Option
+
 from lacuna.cli.terminal import Terminal
-from lacuna.events import Reply
-from lacuna.jobs.spec import parse_request
-from lacuna.model.errors import LacunaError
+from lacuna.errors import LacunaError, ProseOnlyError
 from lacuna.model.loading.catalog import KNOWN, Known, gigabytes_needed
+from lacuna.session import Lacuna
 
 # A request, and what a working model's edit matches. Only the text after the gap gives away the third and fourth.
 _FILLS = (
@@ -18,14 +19,24 @@ _FILLS = (
     ("prose", "[[gap:word]] is the capital of Italy.", r"\ARome\Z"),
     ("prose", "Monday, Tuesday, [[gap:word]], Thursday, Friday.", r"\AWednesday\Z"),
 )
-_INSTRUCTION = ("Fix the grammar.", "She have two cats.", r"She has two cats")
+_INSTRUCTION = (
+    "rewrite",
+    "She have two cats.",
+    {"instruction": "Fix the grammar.", "language": "prose"},
+    "She has two cats",
+)
 
 
-def models(arguments: Namespace, terminal: Terminal) -> None:
-    if arguments.check is None:
+def models(
+    check: Annotated[str | None, Option(metavar="NAME|FOLDER", help="Run a few fills whose answers are known.")] = None,
+    **flags: Any,
+) -> None:
+    """List the known models, or check one."""
+    if check is None:
         print("\n\n".join(map(_description, KNOWN.values())))
     else:
-        _check(Namespace(**vars(arguments) | {"model": arguments.check}), terminal)
+        flags["model"] = check
+        _check(Lacuna(**flags, on_status=Terminal().loading))
 
 
 def _description(model: Known) -> str:
@@ -40,25 +51,15 @@ def _description(model: Known) -> str:
     )
 
 
-def _check(arguments: Namespace, terminal: Terminal) -> None:
-    from lacuna.jobs.catalog import run_job
-
-    denoiser = chosen(arguments).load(terminal.report)
-    cases = [
-        ("fill", {"text": text, "language": language}, expected)
-        for language, text, expected in _FILLS
-        if language == "prose" or denoiser.vocabulary.spells_layout
-    ]
-    if denoiser.chat:
-        instruction, text, expected = _INSTRUCTION
-        cases.append(("rewrite", {"text": text, "instruction": instruction, "language": "prose"}, expected))
-    passed = 0
-    for job, body, expected in cases:
-        *_, reply = run_job(parse_request(job, body | {"seed": arguments.seed}), denoiser)
-        assert isinstance(reply, Reply)
-        is_right = bool(re.search(expected, reply.edits[0].text if job == "fill" else reply.text))
-        passed += is_right
-        print(f"{'ok   ' if is_right else 'wrong'} {reply.stats.seconds:5.1f} s  {reply.text!r}", flush=True)
-    if passed * 2 <= len(cases):
-        raise LacunaError(f"'{arguments.model}' got only {passed} of {len(cases)} right; check its --family and files.")
-    print(f"{arguments.model} works: {passed} of {len(cases)} right.")
+def _check(editor: Lacuna) -> None:
+    status, results = editor.load(), []
+    cases = [("fill", text, {"language": language}, expected) for language, text, expected in _FILLS]
+    for job, text, options, expected in cases + [_INSTRUCTION] * bool(status.follows_instructions):
+        with suppress(ProseOnlyError):
+            reply = editor.run(job, text, **options)
+            results.append(bool(re.search(expected, reply.edits[0].text if job == "fill" else reply.text)))
+            print(f"{'ok   ' if results[-1] else 'wrong'} {reply.stats.seconds:5.1f} s  {reply.text!r}", flush=True)
+    score = f"{sum(results)} of {len(results)} right"
+    if sum(results) * 2 <= len(results):
+        raise LacunaError(f"'{status.model}' got only {score}; check its --family and files.")
+    print(f"{status.model} works: {score}.")

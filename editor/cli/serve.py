@@ -4,43 +4,51 @@ import os
 import secrets
 import threading
 import webbrowser
-from argparse import Namespace
-from contextlib import closing, suppress
+from contextlib import suppress
+from typing import Annotated, Any
 from urllib.parse import quote
 
-from lacuna.cli.arguments import SMALL_MODEL
-from lacuna.cli.choice import chosen
+from typer import Option
+
 from lacuna.cli.terminal import Terminal
-from lacuna.model.errors import InputError
+from lacuna.errors import InputError
+from lacuna.model.loading.catalog import SMALL_MODEL
 from lacuna.server.address import is_loopback, listen, url_of
+from lacuna.session import SharedLacuna
 
 
-def serve(arguments: Namespace, terminal: Terminal) -> None:
-    with listen(arguments.host, arguments.port) as listener:
-        token = arguments.token or os.environ.get("LACUNA_TOKEN")
-        if token and not all("!" <= character <= "~" for character in token):
+def serve(
+    port: Annotated[int, Option(min=0, max=2**16 - 1, metavar="N", help="0 takes a free one.")] = 7860,
+    host: Annotated[str, Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open the page.")] = False,
+    token: Annotated[
+        str, Option(metavar="TEXT", help="What callers must show. Made up when --host is not loopback.")
+    ] = "",
+    allow_model: Annotated[list[str] | None, Option(metavar="NAME|FOLDER", help="Offer it too; repeatable.")] = None,
+    **flags: Any,
+) -> None:
+    """Start the editor and the HTTP API. This is the default."""
+    terminal = Terminal()
+    with listen(host, port) as listener:
+        token = token or os.environ.get("LACUNA_TOKEN", "")
+        if not all("!" <= character <= "~" for character in token):
             raise InputError(
                 "The token cannot travel in a header; use ASCII letters, digits and marks, without spaces."
             )
         is_new_token = not token and not is_loopback(listener.getsockname()[0])
         token = secrets.token_urlsafe(24) if is_new_token else token
         terminal.say("Starting Lacuna")
-        from lacuna.engine import Engine
-
-        first = chosen(arguments)
-        others = arguments.allow_model or ([] if arguments.model else [SMALL_MODEL])
-        # The others are looked up only when they are picked, so that a start needs no network for them.
-        loaders = {first.name: first.load} | {name: first.loader_for(name) for name in others if name != first.name}
+        editor = SharedLacuna(**flags, on_status=lambda status: terminal.report(status.message, status.progress))
+        editor.offer(allow_model or ([] if flags["model"] else [SMALL_MODEL]))
 
         from lacuna.server.app import build_server
 
-        engine = Engine(loaders, lambda status: terminal.report(status.message, status.progress))
-        with closing(engine), suppress(KeyboardInterrupt):
-            server = build_server(engine, listener, str(first.hardware), arguments.seed, token)
+        with editor, suppress(KeyboardInterrupt):
+            server = build_server(editor, listener, editor.hardware, token or None)
             url = url_of(listener) + (f"/?token={quote(token, safe='')}" if token else "")
             terminal.say(f"Lacuna is at {url if is_new_token else url_of(listener)} (Ctrl-C stops it)")
             if is_new_token:
                 terminal.say("Other machines can reach this address, so every request needs that token.")
-            if not arguments.no_browser:
+            if not no_browser:
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
             server.run([listener])

@@ -8,8 +8,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from lacuna.events import Frame, GapState, Reply
-from lacuna.jobs.spec import Request
+from lacuna.events import Frame, GapState, Reply, Status
 from lacuna.text.whitespace import LINE_END
 
 _PHASES = {
@@ -28,12 +27,12 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Terminal:
-    def __init__(self) -> None:
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+    def __init__(self, *, quiet: bool = False) -> None:
+        self._console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False)
         self._last_report: tuple[str, int | None] | None = None
 
     def say(self, message: str) -> None:
-        self._console.print(_printable(message).encode(errors="backslashreplace").decode())
+        self._console.print(_printable(message).encode(errors="backslashreplace").decode(), soft_wrap=True)
 
     def report(self, message: str, progress: float | None) -> None:
         """One line for each stage of loading, and one for each tenth of a download."""
@@ -42,11 +41,15 @@ class Terminal:
             self._last_report = (message, tenths)
             self.say(message if tenths is None else f"{message}: {tenths * 10}%")
 
-    def conclude(self, request: Request, reply: Reply) -> None:
+    def loading(self, status: Status) -> None:
+        if status.status == "loading":
+            self.report(status.message, status.progress)
+
+    def conclude(self, text: str, reply: Reply) -> None:
         for note in reply.notes or ():
             self.say(note)
         for found in reply.suggestions or ():
-            self.say(f"  {found.score:.2f}  {_with_suggestion(request.text, found.start, found.end, found.text)}")
+            self.say(f"  {found.score:.2f}  {_with_suggestion(text, found.start, found.end, found.text)}")
         edits, stats = len(reply.edits), reply.stats
         self.say(f"{edits} edit{'s' * (edits != 1)} in {stats.steps} steps, {stats.seconds:.1f} s.")
 
@@ -60,12 +63,8 @@ class Terminal:
         if not self._console.is_interactive:
             yield self._say_progress
             return
-        self._console.soft_wrap = False
-        try:
-            with Live(console=self._console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
-                yield lambda frame: live.update(_drawing(text, frame), refresh=True)
-        finally:
-            self._console.soft_wrap = True
+        with Live(console=self._console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+            yield lambda frame: live.update(_drawing(text, frame), refresh=True)
 
 
 def _with_suggestion(text: str, start: int, end: int, new: str) -> str:

@@ -1,49 +1,54 @@
-"""One job on one request: its clock, its counts, and its way to the model."""
+"""One job on one text: its clock, its counts, and its way to the model."""
 
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
 
-from lacuna.events import Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
-from lacuna.jobs.hints import with_hint
-from lacuna.jobs.spec import Request
-from lacuna.languages.detection import PROSE
+from lacuna.errors import InputError, ProseOnlyError
+from lacuna.events import Edit, Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
+from lacuna.languages import Language
 from lacuna.languages.outline import whole_statements
-from lacuna.model.denoiser import Denoiser
-from lacuna.model.passage import Passage
-from lacuna.model.sampling.infill import Judge, denoise
-from lacuna.model.types import Outcome, Part, Phase, SamplingParams, Snapshot
-from lacuna.text.document import Edit, Span, apply_edits
+from lacuna.model.types import Phase, SamplingParams, Snapshot
+from lacuna.text.document import Span, apply_edits
 from lacuna.text.english import reads_as_english
 from lacuna.text.normalized import NormalizedText
 from lacuna.verify.syntax import problems_in
 
-Events = Iterator[Frame | Reply]
+if TYPE_CHECKING:
+    from lacuna.model.inference import Inference
+    from lacuna.model.passage import Passage
 
 # On each side. More than the model's window holds, so that the parser can see whole functions.
 CONTEXT_CHARACTERS = 4000
 
+_Result = TypeVar("_Result")
+
 
 class JobContext:
-    def __init__(self, request: Request, denoiser: Denoiser, interrupt: Callable[[], None]) -> None:
-        self.request, self.denoiser, self.interrupt = request, denoiser, interrupt
+    def __init__(
+        self, model: "Inference", text: str, language: Language, selection: Span, params: SamplingParams
+    ) -> None:
+        if not (language.is_prose or model.reads_code):
+            raise ProseOnlyError(
+                "This model cannot read line breaks or indentation, so it serves only prose; choose another."
+            )
+        self.model, self.original, self.language, self.params = model, text, language, params
+        self.original_selection = selection
         self.tokens = 0
         self.progress: float | None = None
         self.notes: list[str] = []
-        self._steps = 0
-        self._passage: Passage | None = None
         self._started = time.perf_counter()
 
     @cached_property
     def source(self) -> NormalizedText:
-        return NormalizedText(self.request.text, self.request.language)
+        return NormalizedText(self.original, prefers_tabs=self.language.prefers_tabs)
 
     @property
     def selection(self) -> Span:
         """In the source's offsets."""
-        return self.source.span_of(self.request.selection)
+        return self.source.span_of(self.original_selection)
 
     def around(self, span: Span, characters: int = CONTEXT_CHARACTERS) -> tuple[str, str]:
         text, (start, end) = self.source.text, span
@@ -56,69 +61,54 @@ class JobContext:
         return whole_statements(before, after, cut_before=len(before) < span[0], cut_after=is_cut_after)
 
     def note_if_foreign(self, offset: int) -> None:
-        if self.denoiser.vocabulary.is_only_english and not reads_as_english(self.request.text, offset):
+        if self.model.is_only_english and not reads_as_english(self.original, offset):
             self.notes.append(
                 "This text does not read as English, which is all that this model knows; "
                 "use a multilingual one, such as --model FacebookAI/xlm-roberta-base."
             )
 
-    def count_tokens(self, text: str) -> int:
-        return len(self.denoiser.vocabulary.encode(text))
+    def require_scores(self, verb: str) -> None:
+        if not self.model.can_score:
+            raise InputError(
+                f"This model has no mask with which to score text, so it cannot {verb}; "
+                "rewrite with an instruction instead, or choose another model."
+            )
 
-    def denoise(
-        self,
-        parts: Sequence[Part],
-        judge: Judge,
-        states: Callable[[tuple[Pieces, ...]], Iterable[GapState]],
-        settings: SamplingParams | None = None,
-    ) -> Generator[Frame, None, list[Outcome]]:
-        """`states` turns the holes' pieces into the gaps that a frame shows."""
-        parts = with_hint(parts, self.request.instruction, self.request.language)
-        for event in denoise(
-            self.denoiser, parts, settings or self.request.settings, judge, self.interrupt, self._steps
-        ):
-            if not isinstance(event, Snapshot):
-                return event
-            yield self.shown(event, states(event.holes))
-        return []
-
-    def shown(self, snapshot: Snapshot, gaps: Iterable[GapState]) -> Frame:
-        self._steps = snapshot.passes
-        return self.frame(snapshot.phase, gaps)
+    def shown(
+        self, snapshots: Generator[Snapshot, None, _Result], states: Callable[[Sequence[Pieces]], Iterable[GapState]]
+    ) -> Generator[Frame, None, _Result]:
+        """Turns the model's snapshots into frames, and gives its result. `states` places the pieces in the text."""
+        while True:
+            try:
+                snapshot = next(snapshots)
+            except StopIteration as end:
+                return end.value  # type: ignore[no-any-return]
+            yield self.frame(snapshot.phase, states(snapshot.gaps))
 
     def breaks_code(self, span: Span, new: str) -> bool:
-        if self.request.language == PROSE:
+        if self.language.is_prose:
             return False
         before, after = self.statements_around(span)
-        old, now = (
-            problems_in(before + middle + after, self.request.language)
-            for middle in (self.source.text[slice(*span)], new)
-        )
+        old, now = (problems_in(before + text + after, self.language) for text in (self.source.text[slice(*span)], new))
         return now.syntax > old.syntax or now.names > old.names
 
-    @contextmanager
-    def reviewing(self, span: Span, context_characters: int = CONTEXT_CHARACTERS) -> Iterator[Passage]:
+    def passage(self, span: Span, context_characters: int = CONTEXT_CHARACTERS) -> "Passage":
         before, after = self.around(span, context_characters)
-        self._passage = passage = Passage(self.denoiser, before, self.source.text[slice(*span)], after, self.interrupt)
-        try:
-            yield passage
-        finally:
-            self._steps += passage.passes
-            self._passage = None
+        return self.model.passage(before, self.source.text[slice(*span)], after)
 
     def frame(self, phase: Phase, gaps: Iterable[GapState] = (), heat: Sequence[Heat] | None = None) -> Frame:
-        steps = self._steps + (self._passage.passes if self._passage else 0)
-        return Frame(steps, phase, tuple(gaps), self._seconds(), self.tokens, self.progress, self._original_heat(heat))
+        steps, seconds = self.model.passes, self._seconds()
+        return Frame(steps, phase, tuple(gaps), seconds, self.tokens, self.progress, self._original_heat(heat))
 
     def reply(
         self, edits: Iterable[Edit], suggestions: Sequence[Edit] | None = None, heat: Sequence[Heat] | None = None
     ) -> Reply:
-        """Edits and suggestions are in the request's offsets."""
+        """Edits and suggestions are in the original's offsets."""
         ordered = tuple(sorted(edits, key=lambda edit: (edit.start, edit.end)))
         return Reply(
-            apply_edits(self.request.text, ordered),
+            apply_edits(self.original, ordered),
             ordered,
-            Stats(self._steps, self.tokens, self._seconds()),
+            Stats(self.model.passes, self.tokens, self._seconds()),
             tuple(dict.fromkeys(self.notes)) or None,
             None if suggestions is None else tuple(Suggestion(s.start, s.end, s.text, s.score) for s in suggestions),
             self._original_heat(heat),

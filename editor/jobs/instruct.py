@@ -2,45 +2,43 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from statistics import fmean
 
-from lacuna.events import GapState, fixed, text_of
-from lacuna.jobs.context import Events, JobContext
-from lacuna.languages.detection import PROSE
-from lacuna.model.families.chat import Chat
-from lacuna.model.sampling.answer import Answer, answer
+from lacuna.events import Events, GapState, Pieces, fixed, text_of
+from lacuna.jobs.context import JobContext
+from lacuna.languages import Language
 from lacuna.text.document import Span, smallest_edit
 
 _TOKENS_FROM_NOTHING = 128
 _FENCED = re.compile(r"(?ms)^```[\w+#-]*\n(.*?)\n?(?:^```|\Z)")
 
 
-def follow_instruction(run: JobContext, chat: Chat) -> Events:
-    span = _without_margins(run.source.text, run.selection, is_code=run.request.language != PROSE)
-    old = run.source.text[slice(*span)]
-    expected = run.count_tokens(old) or _TOKENS_FROM_NOTHING
-    for event in answer(run.denoiser, chat, _message(run, old), expected, run.request.settings, run.interrupt):
-        if isinstance(event, Answer):
-            break
-        yield run.shown(event, [run.source.original_state(GapState(*span, event.holes[0]))])
-    assert isinstance(event, Answer)
-    run.tokens = len(event.pieces)
-    written = text_of(event.pieces)
-    new = _fitted(written, old, is_code=run.request.language != PROSE)
-    if not event.is_whole:
-        run.notes.append("The model ran out of room before it finished, so the end is missing.")
+def follow_instruction(job: JobContext, instruction: str) -> Events:
+    span = _without_margins(job.source.text, job.selection, is_code=not job.language.is_prose)
+    old = job.source.text[slice(*span)]
+    expected = job.model.count_tokens(old) or _TOKENS_FROM_NOTHING
+
+    def states(gaps: Sequence[Pieces]) -> list[GapState]:
+        return [job.source.original_state(GapState(*span, gaps[0]))]
+
+    snapshots = job.model.answer(_message(instruction, old, job.language), expected, job.params)
+    pieces, is_whole = yield from job.shown(snapshots, states)
+    job.tokens = len(pieces)
+    written = text_of(pieces)
+    new = _fitted(written, old, is_code=not job.language.is_prose)
+    if not is_whole:
+        job.notes.append("The model ran out of room before it finished, so the end is missing.")
     if new == old or not new.strip():
-        run.notes.append("The model wrote nothing new; try other words or another seed.")
-        yield run.frame("done")
-        yield run.reply([])
+        job.notes.append("The model wrote nothing new; try other words or another seed.")
+        yield job.frame("done")
+        yield job.reply([])
         return
-    if run.breaks_code(span, new):
-        run.notes.append("The new code has a syntax error or an undefined name that the old did not; check it.")
-    yield run.frame(
-        "done", [run.source.original_state(GapState(*span, event.pieces if new == written else fixed(new)))]
-    )
-    score = round(fmean(piece.p for piece in event.pieces), 6)
-    yield run.reply([run.source.original_edit(smallest_edit(span[0], old, new, score))])
+    if job.breaks_code(span, new):
+        job.notes.append("The new code has a syntax error or an undefined name that the old did not; check it.")
+    yield job.frame("done", states([pieces if new == written else fixed(new)]))
+    score = round(fmean(piece.p for piece in pieces), 6)
+    yield job.reply([job.source.original_edit(smallest_edit(span[0], old, new, score))])
 
 
 def _without_margins(text: str, selection: Span, *, is_code: bool) -> Span:
@@ -53,12 +51,11 @@ def _without_margins(text: str, selection: Span, *, is_code: bool) -> Span:
     return line_start if is_code and not text[line_start:start].strip() else start, end
 
 
-def _message(run: JobContext, old: str) -> str:
-    instruction, language = run.request.instruction, run.request.language
-    kind = "text" if language == PROSE else "code"
+def _message(instruction: str, old: str, language: Language) -> str:
+    kind = "text" if language.is_prose else "code"
     if not old:
-        return f"{instruction}\n\nAnswer with the {kind if language == PROSE else f'{language} code'} alone."
-    quoted = old if language == PROSE else f"```{language}\n{textwrap.dedent(old)}\n```"
+        return f"{instruction}\n\nAnswer with the {kind if language.is_prose else f'{language.name} code'} alone."
+    quoted = old if language.is_prose else f"```{language.name}\n{textwrap.dedent(old)}\n```"
     return f"Change the {kind} below as follows: {instruction}\nAnswer with the changed {kind} alone.\n\n{quoted}"
 
 

@@ -1,104 +1,95 @@
-"""The JSON bodies of the jobs. The OpenAPI description is made from these."""
+"""The options that jobs share. A job's command, its route and its method in Python all take the same ones."""
 
-from typing import Annotated, Any, Literal, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, with_config
+from typing_extensions import TypedDict
 
-from lacuna.model.errors import InputError
-from lacuna.text.document import MOST_TOKENS
+from lacuna.errors import InputError, NothingToDoError
+from lacuna.languages import Language
+from lacuna.model.types import SamplingParams
+from lacuna.text.document import Span, checked_span
 
-Words = Annotated[
-    list[Annotated[str, StringConstraints(pattern=r"^\S+( \S+)*$", max_length=40)]],
-    Field(max_length=8, description="Words that the fill must contain, in this order."),
-]
+# Seed 0 asks for the best guess. Any other seed asks for a variation, which needs some randomness.
+VARIATION_TEMPERATURE = 0.6
+USUAL_STEPS = SamplingParams.steps
+
 Instruction = Annotated[str, StringConstraints(max_length=2000)]
-Seed = Annotated[int, Field(ge=0, lt=2**63)]
-Temperature = Annotated[float, Field(ge=0, le=2, allow_inf_nan=False)]
 
 
 class Body(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-class Range(Body):
+@with_config(strict=True)
+class Range(TypedDict):
     """Offsets are code points in the text."""
 
     start: int
     end: int
 
 
-class GapBody(Range):
-    shape: str | int | None = Field(None, description="word, sentence, paragraph, line, block or a number of tokens.")
-    words: Words | None = None
-    pieces: list[Annotated[str, Field(max_length=8000)] | None] | None = Field(
-        None,
-        max_length=2 * MOST_TOKENS,
-        description="A part-written fill: text to keep, and null for each token to draw.",
+class Options(Body):
+    language: str | None = Field(default=None, description="prose or a Pygments alias. Detected when left out.")
+    seed: int | None = Field(default=None, ge=0, lt=2**63)
+    temperature: float | None = Field(
+        default=None,
+        ge=0,
+        le=2,
+        allow_inf_nan=False,
+        description=f"0 to 2. 0 for seed 0, else {VARIATION_TEMPERATURE}.",
     )
-
-
-class JobBody(Body):
-    text: str
-    language: str | None = Field(None, description="prose or a Pygments alias. Detected when left out.")
-    model: str | None = Field(None, description="One of the models that the server was started with.")
-    seed: Seed | None = None
-    temperature: Temperature | None = None
-    steps: int | None = Field(None, ge=1, le=256, description="The most steps for one block.")
+    steps: int | None = Field(
+        default=None, ge=1, le=256, description=f"The most for one block; {USUAL_STEPS} by default."
+    )
     order: Literal["confidence", "left-to-right"] | None = None
-    stream: bool | None = Field(None, description="Send server-sent events: frames, then a result or an error.")
+
+    def check(self, text: str, language: Language) -> None:
+        """Refuses a text that the job cannot work on, before any model is loaded."""
+        if is_blank(text):
+            raise NothingToDoError("The document is empty; give some text.")
+
+    def span_in(self, text: str) -> Span:
+        return 0, len(text)
+
+    @property
+    def wants_variety(self) -> bool:
+        """Even with seed 0."""
+        return False
+
+    def sampling_params(self, default_seed: int) -> SamplingParams:
+        seed, order = default_seed if self.seed is None else self.seed, self.order or "confidence"
+        usual = VARIATION_TEMPERATURE if seed or self.wants_variety else 0.0
+        temperature = usual if self.temperature is None else self.temperature
+        remask: Literal["rejected", "none"] = "rejected" if order == "confidence" else "none"
+        return SamplingParams(seed, temperature, self.steps or USUAL_STEPS, order, remask)
 
 
-class FillBody(JobBody):
-    gaps: list[GapBody] | None = Field(None, description="With these, markers in the text are plain text.")
-    marker: str | None = Field(None, max_length=40, description="Stands for [[gap]] in the text.")
-    words: Words | None = None
-    instruction: Instruction | None = Field(None, description="A hint that the model reads, and the text never gets.")
+class SelectionOptions(Options):
+    selection: Range | None = Field(default=None, description="The part to work on. All of the text when left out.")
+
+    def span_in(self, text: str) -> Span:
+        if self.selection is None:
+            return 0, len(text)
+        span = checked_span(text, (self.selection["start"], self.selection["end"]), "selection")
+        if not text[slice(*span)].strip():
+            raise InputError("The selection holds no text; select some, or leave the selection out.")
+        return span
 
 
-class SelectionBody(JobBody):
-    selection: Range | None = Field(None, description="The part to work on. All of the text when left out.")
+def is_blank(text: str) -> bool:
+    return not text.strip("\ufeff \t\r\n")
 
 
-class FixBody(SelectionBody):
-    traceback: str | None = Field(None, max_length=100_000, description="An error report that names lines of the text.")
-
-
-class DocstringsBody(SelectionBody):
-    style: Literal["google", "numpy", "sphinx"] | None = Field(None, description="Follows the file when left out.")
-
-
-class RewriteBody(SelectionBody):
-    strength: float | None = Field(None, gt=0, le=1, description="The share of words to mask again.")
-    instruction: Instruction | None = Field(
-        None, description="How to change the selection. Only a hint, for a model that cannot follow instructions."
-    )
-
-
-BODIES: dict[str, type[JobBody]] = {
-    "fill": FillBody,
-    "fix": FixBody,
-    "docstrings": DocstringsBody,
-    "proofread": SelectionBody,
-    "rewrite": RewriteBody,
-}
-
-AnyBody = TypeVar("AnyBody", bound=Body)
-
-
-def validated(kind: type[AnyBody], body: Any) -> AnyBody:
-    if not isinstance(body, dict):
-        raise InputError('The request must be a JSON object, such as {"text": "The [[gap]] sat down."}.')
-    try:
-        return kind.model_validate(body)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field = ".".join(str(step) for step in problem["loc"][:3])
-        if problem["type"] == "missing":
-            raise InputError(f"'{field}' is missing; add it to the request.") from None
-        causes = {
-            "model_type": "it should be an object",
-            "string_pattern_mismatch": "it should be a word or a short phrase",
-            "string_unicode": "it has a lone surrogate",
-        }
-        cause = causes.get(problem["type"], problem["msg"].replace("Input", "it"))
-        raise InputError(f"'{field}' is not valid: {cause}.") from None
+def refusal(problem: Mapping[str, Any], place: Sequence[str | int]) -> InputError:
+    """One sentence for one of pydantic's errors."""
+    field = ".".join(map(str, place[:3]))
+    if problem["type"] == "missing":
+        return InputError(f"'{field}' is missing; add it to the request.")
+    causes = {
+        "dict_type": "it should be an object",
+        "string_pattern_mismatch": "it should be a word or a short phrase",
+        "string_unicode": "it has a lone surrogate",
+    }
+    return InputError(f"'{field}' is not valid: {causes.get(problem['type'], problem['msg'].replace('Input', 'it'))}.")

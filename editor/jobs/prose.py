@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from lacuna.jobs.context import JobContext
-from lacuna.languages.detection import PROSE
 from lacuna.languages.outline import wording_in
 from lacuna.text.document import Span, Spans
 
@@ -24,11 +23,11 @@ _LITERALS = re.compile(
 class Prose:
     """In code, the prose is the comments and docstrings."""
 
-    def __init__(self, run: JobContext) -> None:
-        self._text, self._selection = run.source.text, run.selection
+    def __init__(self, job: JobContext) -> None:
+        self._text, self._selection = job.source.text, job.selection
         start, end = self._selection
-        self._is_code = run.request.language != PROSE
-        wording = wording_in(self._text, run.request.language, end) if self._is_code else [(0, len(self._text))]
+        self._is_code = not job.language.is_prose
+        wording = wording_in(self._text, job.language, end) if self._is_code else [(0, len(self._text))]
         self._regions = [region for region in wording if region[0] < end and start < region[1]]
         self._blocks = Spans(
             block.span() for block in _BLOCKS.finditer(self._text) if not self._is_code or ">>>" in block[0]

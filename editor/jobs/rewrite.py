@@ -6,45 +6,93 @@ from collections.abc import Generator, Sequence
 from dataclasses import replace
 from random import Random
 
-from lacuna.events import Frame, GapState, Pieces, text_of
-from lacuna.jobs.context import Events, JobContext
-from lacuna.jobs.prose import Prose
-from lacuna.languages.detection import PROSE
-from lacuna.model.types import MaskSpec, Part
-from lacuna.text.document import Edit, Span, smallest_edit
+from pydantic import Field
 
+from lacuna.errors import InputError
+from lacuna.events import Edit, Events, Frame, GapState, Pieces, text_of
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.hints import with_hint
+from lacuna.jobs.instruct import follow_instruction
+from lacuna.jobs.options import Instruction, SelectionOptions
+from lacuna.jobs.prose import Prose
+from lacuna.jobs.spec import JobSpec
+from lacuna.languages import Language
+from lacuna.model.loading.catalog import SMALLEST_INSTRUCTED
+from lacuna.model.types import MaskSpec, Part
+from lacuna.text.document import Span, smallest_edit
+
+USUAL_STRENGTH = 0.35
 _ATTEMPTS = 3
-_LONGEST_RUN = 60  # characters of neighbouring words that share one hole
+_LONGEST_RUN = 60  # characters of neighbouring words that share one gap
 _LONGEST_LINE = 300
 _CONTEXT_CHARACTERS = 600
 _WORDS = r" ?[^\W\d_]+|['’]\w+"
 
 
-def rewrite(run: JobContext) -> Events:
-    if run.request.language == PROSE:
-        run.note_if_foreign(run.request.selection[0])
-        prose = Prose(run)
+class RewriteOptions(SelectionOptions):
+    strength: float | None = Field(
+        default=None, gt=0, le=1, description=f"The share of words to mask again; {USUAL_STRENGTH} by default."
+    )
+    instruction: Instruction | None = Field(
+        default=None,
+        description="How to change the selection. Only a hint, for a model that cannot follow instructions.",
+    )
+
+    @property
+    def wants_variety(self) -> bool:
+        return not (self.instruction or "").strip()
+
+    def check(self, text: str, language: Language) -> None:
+        """With an instruction, a model may write from nothing."""
+        if self.wants_variety:
+            super().check(text, language)
+
+
+def rewrite(job: JobContext, options: RewriteOptions) -> Events:
+    if instruction := (options.instruction or "").strip():
+        if job.model.follows_instructions:
+            yield from follow_instruction(job, instruction)
+            return
+        others = f"'lacuna models' lists those that can, such as --model {SMALLEST_INSTRUCTED}."
+        if not job.source.text.strip():
+            raise InputError(f"This model cannot write from an instruction alone; {others}")
+        job.notes.append(f"This model cannot follow instructions, so yours was only a hint; {others}")
+    if job.language.is_prose:
+        job.note_if_foreign(job.original_selection[0])
+        prose = Prose(job)
         units = [prose.free_words(sentence) for sentence in prose.sentences()]
     else:
-        units = _lines_of_code(run)
-    random = Random(run.request.settings.seed)
+        units = _lines_of_code(job)
+    random = Random(job.params.seed)
     edits = []
     for number, words in enumerate(units):
-        run.progress = round(number / len(units), 3)
+        job.progress = round(number / len(units), 3)
         # Lightly masked text often comes back as it was.
         for _ in range(_ATTEMPTS):
-            masked = random.sample(words, max(1, round(run.request.strength * len(words))))
-            if edit := (yield from _redrawn(run, _joined(run.source.text, masked), random.getrandbits(32))):
-                edits.append(run.source.original_edit(edit))
+            masked = random.sample(words, max(1, round((options.strength or USUAL_STRENGTH) * len(words))))
+            if edit := (
+                yield from _redrawn(job, _joined(job.source.text, masked), random.getrandbits(32), instruction)
+            ):
+                edits.append(job.source.original_edit(edit))
                 break
     if not edits:
-        run.notes.append("The model wrote the same text again; try a higher strength or another seed.")
-    yield run.reply(edits)
+        job.notes.append("The model wrote the same text again; try a higher strength or another seed.")
+    yield job.reply(edits)
 
 
-def _lines_of_code(run: JobContext) -> list[list[Span]]:
-    code, word = run.source.text, re.compile(r"\w+|[-+*/%<>=!&|]+")
-    lines = re.compile(rf".{{1,{_LONGEST_LINE}}}").finditer(code, *run.selection)
+REWRITE = JobSpec(
+    "rewrite",
+    RewriteOptions,
+    rewrite,
+    "Rewrite",
+    "Write text again, freely or by instruction",
+    shortcut="Alt+Shift+W",
+)
+
+
+def _lines_of_code(job: JobContext) -> list[list[Span]]:
+    code, word = job.source.text, re.compile(r"\w+|[-+*/%<>=!&|]+")
+    lines = re.compile(rf".{{1,{_LONGEST_LINE}}}").finditer(code, *job.selection)
     units = ([w.span() for w in word.finditer(code, *line.span()) if not keyword.iskeyword(w[0])] for line in lines)
     return list(filter(None, units))
 
@@ -58,33 +106,35 @@ def _joined(text: str, words: Sequence[Span]) -> list[Span]:
     return spans
 
 
-def _redrawn(run: JobContext, spans: Sequence[Span], seed: int) -> Generator[Frame, None, Edit | None]:
-    text, (start, end) = run.source.text, (spans[0][0], spans[-1][1])
+def _redrawn(job: JobContext, spans: Sequence[Span], seed: int, hint: str) -> Generator[Frame, None, Edit | None]:
+    text, (start, end) = job.source.text, (spans[0][0], spans[-1][1])
     kept = [text[stop:next_start] for (_, stop), (next_start, _) in zip(spans, [*spans[1:], (end, end)], strict=True)]
-    before, after = run.around((start, end), _CONTEXT_CHARACTERS)
+    before, after = job.around((start, end), _CONTEXT_CHARACTERS)
     parts: list[Part] = [before]
     for span, following in zip(spans, kept, strict=True):
-        parts += [_hole(run, span), following]
+        parts += [_spec(job, span), following]
 
-    def states(holes: Sequence[Pieces]) -> list[GapState]:
-        return [run.source.original_state(GapState(*span, pieces)) for span, pieces in zip(spans, holes, strict=True)]
+    def states(gaps: Sequence[Pieces]) -> list[GapState]:
+        return [job.source.original_state(GapState(*span, pieces)) for span, pieces in zip(spans, gaps, strict=True)]
 
-    outcomes = yield from run.denoise([*parts, after], lambda _: 0.0, states, replace(run.request.settings, seed=seed))
-    best = outcomes[0]
-    run.tokens += sum(map(len, best.holes))
-    new = "".join(text_of(pieces) + following for pieces, following in zip(best.holes, kept, strict=True))
-    if new == text[start:end] or run.breaks_code((start, end), new):
-        yield run.frame("done")
+    snapshots = job.model.infill(
+        with_hint([*parts, after], hint, job.language), replace(job.params, seed=seed), lambda _: 0.0
+    )
+    best, *_ = yield from job.shown(snapshots, states)
+    job.tokens += sum(map(len, best.gaps))
+    new = "".join(text_of(pieces) + following for pieces, following in zip(best.gaps, kept, strict=True))
+    if new == text[start:end] or job.breaks_code((start, end), new):
+        yield job.frame("done")
         return None
-    yield run.frame("done", states(best.holes))
+    yield job.frame("done", states(best.gaps))
     return smallest_edit(start, text[start:end], new, round(sum(best.scores) / len(best.scores), 6))
 
 
-def _hole(run: JobContext, span: Span) -> MaskSpec:
+def _spec(job: JobContext, span: Span) -> MaskSpec:
     """Keeps the number of tokens, as noising does."""
-    text = run.source.text
+    text = job.source.text
     space = " " * (text[span[0] - 1 : span[0]] == " ")
-    length = min(run.count_tokens(space + text[slice(*span)]), 20) or 1
-    if run.request.language != PROSE:
+    length = min(job.model.count_tokens(space + text[slice(*span)]), 20) or 1
+    if not job.language.is_prose:
         return MaskSpec((length,), r"\S+", r" ?\S+", r" ?\S+")
     return MaskSpec((length,), r"[^\W\d_]+", f"{_WORDS}|,", _WORDS, avoids_copies=True)

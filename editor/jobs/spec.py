@@ -1,119 +1,73 @@
-"""A request for a job, checked in one way for every surface."""
+"""What a job is, and a checked request for one."""
 
-import re
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from lacuna.jobs.options import BODIES, FillBody, GapBody, SelectionBody, validated
-from lacuna.languages.detection import PROSE, detect_language, language_named
-from lacuna.model.errors import InputError
+from pydantic import Field, create_model
+
+from lacuna.events import Events
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.options import Options
+from lacuna.languages import Language
+from lacuna.languages.detection import detect_language, language_named
 from lacuna.model.types import SamplingParams
-from lacuna.text.document import MOST_TOKENS, Gap, Span, checked_gaps, checked_span, parse_shape
-from lacuna.text.markers import USUAL_MARKER, find_markers
+from lacuna.text.document import Span, checked_text
 
-MOST_CHARACTERS = 2 * 2**20
-# Seed 0 asks for the best guess. Any other seed asks for a variation, which needs some randomness.
-VARIATION_TEMPERATURE = 0.6
-USUAL_STRENGTH = 0.35
-_DOCUMENTED_LANGUAGES = ("python", "javascript", "jsx", "typescript", "tsx", "go", "rust", "java")
+if TYPE_CHECKING:
+    from lacuna.model.inference import Inference
+
+OwnOptions = TypeVar("OwnOptions", bound=Options)
+Test = Callable[[str], bool]  # whether a version of the document passes
 
 
 @dataclass(frozen=True)
 class Request:
-    job: str
+    run: Callable[[JobContext, Any], Events]
+    options: Options
     text: str
-    language: str
-    settings: SamplingParams
+    language: Language
     selection: Span
-    model: str | None = None
-    stream: bool = False
-    gaps: tuple[Gap, ...] = ()
-    preamble: str = ""  # other text that the model may read before the document
-    instruction: str = ""
-    traceback: str = ""
-    style: str | None = None
-    strength: float = USUAL_STRENGTH
-    most_suggestions: int = 5
+    params: SamplingParams
+
+    def events(self, model: "Inference") -> Events:
+        return self.run(JobContext(model, self.text, self.language, self.selection, self.params), self.options)
 
 
-def parse_request(job: str, body: Any, filename: str | None = None, default_seed: int = 0) -> Request:
-    fields = validated(BODIES[job], body)
-    text = checked_text(fields.text)
-    instruction = (getattr(fields, "instruction", None) or "").strip()
-    if not text.strip("\ufeff \t\r\n") and not (instruction and job == "rewrite"):
-        raise EmptyDocumentError(f"The document is empty; give some text{' with a gap in it' * (job == 'fill')}.")
-    seed = default_seed if fields.seed is None else fields.seed
-    usual_temperature = VARIATION_TEMPERATURE if seed or (job == "rewrite" and not instruction) else 0.0
-    request = Request(
-        job=job,
-        text=text,
-        language=language_named(fields.language) if fields.language else detect_language(text, filename),
-        settings=SamplingParams(
-            seed=seed,
-            temperature=usual_temperature if fields.temperature is None else fields.temperature,
-            steps=fields.steps or SamplingParams.steps,
-            from_left=fields.order == "left-to-right",
-        ),
-        selection=(0, len(text)),
-        model=fields.model,
-        instruction=instruction,
-        stream=bool(fields.stream),
-        **fields.model_dump(include={"traceback", "style", "strength"}, exclude_none=True),
+@dataclass(frozen=True)
+class JobSpec(Generic[OwnOptions]):
+    """Gives a job its command, its route and schema, its button, and its name in Python."""
+
+    name: str
+    options: type[OwnOptions]
+    run: Callable[[JobContext, OwnOptions], Events]
+    label: str  # of its button
+    summary: str
+    command: str = ""  # if not its name
+    shortcut: str | None = None
+    is_random: bool = True  # whether another seed gives another result
+    # For a job that can try its ideas against a test. Its last argument runs a request.
+    tested: Callable[[Request, Test, Callable[[Request], Events]], Events] | None = None
+
+    @property
+    def body(self) -> type[OwnOptions]:
+        """The options, with the other fields of an HTTP request."""
+        return _body_with(self.options)  # type: ignore[return-value]
+
+    def request(self, text: str, options: OwnOptions, seed: int = 0, filename: str | None = None) -> Request:
+        checked_text(text)
+        language = language_named(options.language) if options.language else detect_language(text, filename)
+        options.check(text, language)
+        return Request(self.run, options, text, language, options.span_in(text), options.sampling_params(seed))
+
+
+@cache
+def _body_with(options: type[Options]) -> type[Options]:
+    return create_model(
+        options.__name__.replace("Options", "Body"),
+        __base__=options,
+        text=str,
+        model=(str | None, Field(None, description="One of the models that the server was started with.")),
+        stream=(bool | None, Field(None, description="Send server-sent events: frames, then a result or an error.")),
     )
-    _check_language(request)
-    if isinstance(fields, FillBody):
-        return replace(request, gaps=_gaps(fields))
-    if isinstance(fields, SelectionBody) and fields.selection:
-        span = checked_span(text, (fields.selection.start, fields.selection.end), "selection")
-        if not text[slice(*span)].strip():
-            raise InputError("The selection holds no text; select some, or leave the selection out.")
-        return replace(request, selection=span)
-    return request
-
-
-def checked_text(text: str) -> str:
-    if len(text) > MOST_CHARACTERS:
-        raise InputError(f"The document has {len(text):,} characters; give at most {MOST_CHARACTERS:,}.")
-    if surrogate := re.search("[\ud800-\udfff]", text):
-        raise InputError(f"The text has a lone surrogate at offset {surrogate.start()}; remove it.")
-    return text
-
-
-class EmptyDocumentError(InputError):
-    pass
-
-
-class WrongLanguageError(InputError):
-    """The job has nothing to do in this kind of text."""
-
-
-def _check_language(request: Request) -> None:
-    if request.job == "fix" and request.language == PROSE:
-        raise WrongLanguageError("This reads as prose, not code; proofread it instead, or name its language.")
-    if request.job == "docstrings" and request.language not in _DOCUMENTED_LANGUAGES:
-        raise WrongLanguageError(
-            f"Docstrings need Python, JavaScript, TypeScript, Go, Rust or Java, and this reads as {request.language}; "
-            "name its language if that is wrong."
-        )
-
-
-def _gaps(fields: FillBody) -> tuple[Gap, ...]:
-    if fields.gaps is None:
-        marker = USUAL_MARKER if fields.marker is None else fields.marker
-        gaps = checked_gaps(fields.text, find_markers(fields.text, marker), marker)
-    else:
-        gaps = checked_gaps(fields.text, map(_gap, fields.gaps), USUAL_MARKER)
-    if fields.words:
-        if len(gaps) > 1:
-            raise InputError(f"Words to include need one gap, and there are {len(gaps)}; fill that gap by itself.")
-        gaps = (replace(gaps[0], words=tuple(fields.words)),)
-    if any(gap.words and (gap.shape == "word" or isinstance(gap.shape, int) or gap.pieces) for gap in gaps):
-        raise InputError("Words to include need a gap of free length; use a sentence, a paragraph or a plain gap.")
-    return gaps
-
-
-def _gap(body: GapBody) -> Gap:
-    if body.pieces is not None and body.pieces.count(None) > MOST_TOKENS:
-        raise InputError(f"A gap asks for {body.pieces.count(None)} tokens; ask for at most {MOST_TOKENS}.")
-    pieces = None if body.pieces is None else tuple(body.pieces)
-    return Gap(body.start, body.end, parse_shape(body.shape), tuple(body.words or ()), pieces)

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pygments.lexers import get_lexer_by_name
-
+from lacuna.languages.record import Language
 from lacuna.text.document import Span
 from lacuna.text.whitespace import indent_width
 
@@ -54,9 +53,9 @@ def is_definition(line: str) -> bool:
     return bool(re.match(_DEFINITION, line))
 
 
-def wording_in(code: str, language: str, until: int, *, with_messages: bool = False) -> Iterator[Span]:
+def wording_in(code: str, language: Language, until: int, *, with_messages: bool = False) -> Iterator[Span]:
     """Comments and docstrings and, if asked, the strings that hold several words."""
-    for start, kind, text in get_lexer_by_name(language).get_tokens_unprocessed(code):
+    for start, kind, text in language.tokens(code):
         if start >= until:
             return
         is_message = with_messages and is_kind(kind, "String") and re.search(r"\w \w+ \w", text)

@@ -5,17 +5,20 @@ import os
 import socket
 from ipaddress import ip_address
 
-from lacuna.model.errors import InputError
+from lacuna.errors import InputError
 
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"Port {port} is in use; stop what is using it, or choose another with --port.") from None
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
         raise InputError(f"Cannot listen on {host}, port {port} ({cause}); check --host and --port.") from None
+    # Connections inherit it. Without it, each reply on a reused one waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:

@@ -1,52 +1,81 @@
-"""The routes under /api/v1."""
+"""The routes under /api/v1, and their OpenAPI description."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from dataclasses import asdict
-from functools import partial
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse, StreamingResponse
+from fastapi.openapi.utils import get_openapi
+from fastapi.responses import JSONResponse
+from fastapi.sse import EventSourceResponse
+from pydantic import BaseModel, TypeAdapter
 
-from lacuna.engine import Engine, Event
-from lacuna.events import Frame, as_json
-from lacuna.jobs.catalog import run_job
-from lacuna.jobs.options import BODIES
-from lacuna.jobs.spec import parse_request
-from lacuna.model.errors import LacunaError
-from lacuna.server.description import description
-from lacuna.server.transport import final_reply, json_body, server_event, submit
+from lacuna.errors import LacunaError
+from lacuna.events import Frame, Reply, Status, as_json
+from lacuna.jobs import JOBS
+from lacuna.jobs.spec import JobSpec
+from lacuna.server.transport import JsonRoute, result_of, server_event, submit
+from lacuna.session import SharedLacuna
 
 
-def jobs_router(engine: Engine, default_seed: int) -> APIRouter:
-    router = APIRouter()
+class Error(BaseModel):
+    error: str
 
-    @router.get("/api/v1/health")
+
+_STREAM = {"schema": {"type": "string", "description": "Any number of `frame` (Frame), then `result` or `error`."}}
+_RESPONSES: dict[int | str, dict[str, Any]] = {
+    200: {"model": Reply, "description": "The reply.", "content": {"text/event-stream": _STREAM}},
+    400: {"model": Error, "description": "The request is wrong."},
+    401: {"model": Error, "description": "The token is missing or wrong."},
+    403: {"model": Error, "description": "The Host or Origin header names another site."},
+    500: {"model": Error, "description": "The run failed."},
+    503: {"model": Error, "description": "The queue is full, or the model could not be loaded. See Retry-After."},
+    # Also keeps FastAPI from listing a 422, which no route gives.
+    "default": {"model": Error, "description": "Any other refusal."},
+}
+
+
+def jobs_router(editor: SharedLacuna) -> APIRouter:
+    router = APIRouter(route_class=JsonRoute)
+    for spec in JOBS:
+        _add_job(router, editor, spec)
+    unready: dict[int | str, Any] = {503: {"model": Status, "description": "The model is loading, or failed to load."}}
+
+    @router.get("/api/v1/health", operation_id="health", response_model=Status, responses=unready)
     async def health() -> Response:
-        status = engine.status
+        status = editor.status
         return JSONResponse(asdict(status), 200 if status.status == "ready" else 503)
 
-    def route_for(job: str) -> Callable[[Request], Awaitable[Response]]:
-        async def route(http: Request) -> Response:
-            request = await asyncio.to_thread(parse_request, job, await json_body(http), default_seed=default_seed)
-            events = submit(engine, partial(run_job, request), http, request.model)
-            if not request.stream:
-                return JSONResponse(as_json(await final_reply(events)))
-            headers = {"Cache-Control": "no-store"}
-            return StreamingResponse(_server_sent(events), media_type="text/event-stream", headers=headers)
-
-        return route
-
-    for job in BODIES:
-        router.post(f"/api/v1/{job}")(route_for(job))
     # The second path is where tools look first.
     for path in ("/api/v1/openapi.json", "/openapi.json"):
-        router.get(path)(lambda: JSONResponse(description()))
+        router.get(path, include_in_schema=False)(lambda: description(router))
     return router
 
 
-async def _server_sent(events: AsyncGenerator[Event, None]) -> AsyncIterator[str]:
+def description(router: APIRouter) -> dict[str, Any]:
+    document = get_openapi(title="Lacuna", version="1", routes=router.routes, separate_input_output_schemas=False)
+    # FastAPI sees neither the events of a stream that is optional, nor the guard in front of it.
+    frames = TypeAdapter(list[Frame]).json_schema(ref_template="#/components/schemas/{model}")["$defs"]
+    document["components"]["schemas"] |= frames
+    document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    return document | {"security": [{}, {"token": []}]}
+
+
+def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec[Any]) -> None:
+    async def route(body: Any, http: Request) -> Response:
+        request = await asyncio.to_thread(editor.request, spec, body.text, body)
+        events: AsyncGenerator[Frame | Reply | LacunaError, None] = submit(editor, request.events, http, body.model)
+        if body.stream:
+            return EventSourceResponse(_server_sent(events), headers={"Cache-Control": "no-store"})
+        return JSONResponse(as_json(await result_of(events)))
+
+    route.__annotations__["body"] = spec.body
+    router.post(f"/api/v1/{spec.name}", operation_id=spec.name, summary=spec.summary, responses=_RESPONSES)(route)
+
+
+async def _server_sent(events: AsyncGenerator[Frame | Reply | LacunaError, None]) -> AsyncIterator[bytes]:
     async with aclosing(events):
         async for event in events:
             if isinstance(event, LacunaError):

@@ -4,11 +4,13 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
+from fastapi.sse import EventSourceResponse
 
-from lacuna.engine import Engine
-from lacuna.jobs.options import Body, validated
-from lacuna.server.completion import Completion, CompletionBody, Cursor, complete
-from lacuna.server.transport import json_body, server_event
+from lacuna.jobs.completion import Completion, Cursor
+from lacuna.jobs.options import Body
+from lacuna.server.completion import CompletionBody, complete
+from lacuna.server.transport import JsonRoute, server_event
+from lacuna.session import SharedLacuna
 
 _STOP_TYPES = {"whole": "eos", "stop": "word", "limit": "limit"}
 
@@ -26,31 +28,30 @@ class _InfillBody(CompletionBody):
     response_fields: list[str] | None = None
 
 
-def llama_router(engine: Engine, seed: int) -> APIRouter:
-    router = APIRouter()
+def llama_router(editor: SharedLacuna) -> APIRouter:
+    router = APIRouter(route_class=JsonRoute)
 
     @router.post("/infill")
-    async def infill(http: Request) -> Response:
-        body = validated(_InfillBody, await json_body(http))
+    async def infill(body: _InfillBody, http: Request) -> Response:
         most = body.n_predict if body.n_predict is not None and body.n_predict >= 0 else None
         others = [other.text for other in body.input_extra or []]
         cursor = Cursor(body.input_prefix + (body.prompt or ""), body.input_suffix, most, others)
-        reply = _reply(await complete(engine, http, cursor, body, seed))
+        reply = _reply(*await complete(editor, http, cursor, body))
         if not body.stream:
             # Timings asked for by their path are given under it.
             paths = {f"timings/{name}": value for name, value in reply["timings"].items()}
             return JSONResponse(reply | {path: paths[path] for path in body.response_fields or [] if path in paths})
         events = [{"index": 0, "content": reply["content"], "stop": False}, reply | {"content": ""}]
-        return Response("".join(map(server_event, events)), media_type="text/event-stream")
+        return EventSourceResponse(map(server_event, events))
 
     return router
 
 
-def _reply(completion: Completion) -> dict[str, Any]:
+def _reply(model: str, completion: Completion) -> dict[str, Any]:
     return {
         "index": 0,
         "content": completion.text,
-        "model": completion.model,
+        "model": model,
         "stop": True,
         "stop_type": _STOP_TYPES[completion.ending],
         "stopping_word": completion.stop_word,

@@ -10,12 +10,15 @@ import gradio as gr
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from lacuna.jobs.spec import USUAL_STRENGTH, VARIATION_TEMPERATURE
+from lacuna.jobs import JOBS
+from lacuna.jobs.options import USUAL_STEPS, VARIATION_TEMPERATURE
+from lacuna.jobs.rewrite import USUAL_STRENGTH
+from lacuna.jobs.spec import JobSpec
+from lacuna.languages import LANGUAGES
 from lacuna.model.loading.catalog import KNOWN
-from lacuna.model.types import SamplingParams
 
 _BUNDLE = Path(str(files("lacuna.assets") / "bundle"))
-_QUALITIES = [("Fast", 4), ("Balanced", SamplingParams.steps), ("Thorough", 32)]
+_QUALITIES = [("Fast", 4), ("Balanced", USUAL_STEPS), ("Thorough", 32)]
 
 
 def mount_page(app: FastAPI, models: Sequence[str], hardware: str, seed: int) -> None:
@@ -56,12 +59,18 @@ def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
             apply_default_css=False,
             padding=False,
             models=[_described(name) for name in models],
+            jobs=[_button(spec) for spec in JOBS],
+            languages=[
+                {"name": it.name, "label": it.label, "extension": it.extension or it.name}
+                for it in LANGUAGES
+                if it.label
+            ],
             hardware=hardware,
             seed=seed,
         )
         with gr.Row():
             with gr.Column():
-                quality = gr.Radio(_QUALITIES, value=SamplingParams.steps, label="Quality", container=False)
+                quality = gr.Radio(_QUALITIES, value=USUAL_STEPS, label="Quality", container=False)
                 with gr.Accordion("Sampler settings", open=False):
                     controls = _sampler_controls(seed)
             with gr.Column(), gr.Accordion("Job options", open=False):
@@ -70,6 +79,11 @@ def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
         for name, control in controls.items():
             control.change(None, control, js=f"({name}) => {{ Lacuna.configure({{ {name} }}) }}")
     return blocks
+
+
+def _button(spec: JobSpec[Any]) -> dict[str, Any]:
+    own = {name: getattr(spec, name) for name in ("name", "label", "shortcut", "is_random")}
+    return own | {"title": spec.summary, "fields": list(spec.body.model_fields)}
 
 
 def _described(name: str) -> dict[str, Any]:
@@ -85,7 +99,7 @@ def _described(name: str) -> dict[str, Any]:
 def _sampler_controls(seed: int) -> dict[str, Any]:
     automatic = f"From 0 to 2. Automatic is 0 for seed 0, else {VARIATION_TEMPERATURE}."
     return {
-        "steps": gr.Slider(1, 32, SamplingParams.steps, step=1, label="Steps", info="The most for one block."),
+        "steps": gr.Slider(1, 32, USUAL_STEPS, step=1, label="Steps", info="The most for one block."),
         "temperature": gr.Textbox(label="Temperature", placeholder="automatic", info=automatic, max_lines=1),
         "seed": gr.Number(seed, label="Seed", precision=0, info="One seed gives one result."),
     }

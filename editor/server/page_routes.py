@@ -1,20 +1,17 @@
 """The page's private routes. They work on what the browser sends, and keep nothing."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
 from dataclasses import asdict
-from typing import Annotated, Any
+from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
-from fastapi.responses import JSONResponse
+from fastapi import APIRouter, Response
 from pydantic import Base64Bytes, Field
 
-from lacuna.engine import Engine
-from lacuna.jobs.options import AnyBody, Body, validated
-from lacuna.jobs.spec import checked_text
+from lacuna.jobs.options import Body
 from lacuna.languages.detection import detect_language
-from lacuna.server.transport import json_body
+from lacuna.server.transport import JsonRoute
+from lacuna.session import SharedLacuna
 from lacuna.text.diff import unified_diff, with_line_ends_of, word_diff
+from lacuna.text.document import checked_text
 from lacuna.text.files import TextFile, text_file
 
 
@@ -40,39 +37,35 @@ class _Pairs(Body):
     pairs: list[Annotated[list[str], Field(min_length=2, max_length=2)]]
 
 
-def page_router(engine: Engine) -> APIRouter:
-    router = APIRouter(prefix="/page")
+def page_router(editor: SharedLacuna) -> APIRouter:
+    router = APIRouter(prefix="/page", route_class=JsonRoute)
     # Health's body, without the 503 that would put an error in the console at every poll.
-    router.get("/status")(lambda: asdict(engine.status))
-    router.post("/language")(_route(_Sample, lambda sample: detect_language(sample.text, sample.name)))
-    router.post("/open")(_route(_File, _opened))
-    router.post("/save")(_route(_Edited, lambda edited: Response(_saved(edited))))
-    router.post("/diff")(_route(_Edited, lambda edited: _diff(edited).decode()))
-    router.post("/words")(_route(_Pairs, lambda body: [word_diff(*map(checked_text, pair)) for pair in body.pairs]))
+    router.get("/status")(lambda: asdict(editor.status))
+    for route in (_language, _open, _save, _diff, _words):
+        router.add_api_route(route.__name__.replace("_", "/"), route, methods=["POST"])
     return router
 
 
-def _route(kind: type[AnyBody], work: Callable[[AnyBody], Any]) -> Callable[[Request], Awaitable[Response]]:
-    async def route(http: Request) -> Response:
-        result = await asyncio.to_thread(work, validated(kind, await json_body(http)))
-        return result if isinstance(result, Response) else JSONResponse(result)
-
-    return route
+def _language(sample: _Sample) -> str:
+    return detect_language(sample.text, sample.name).name
 
 
-def _opened(file: _File) -> dict[str, str | None]:
+def _open(file: _File) -> dict[str, str | None]:
     decoded = file.read().decoded
     return {"text": checked_text(decoded.text), "warning": decoded.warning}
 
 
-def _saved(edited: _Edited) -> bytes:
+def _save(edited: _Edited) -> Response:
     file = edited.read()
-    return file.encode(with_line_ends_of(file.decoded.text, edited.text))
+    return Response(file.encode(with_line_ends_of(file.decoded.text, edited.text)))
 
 
-def _diff(edited: _Edited) -> bytes:
+def _diff(edited: _Edited) -> str:
     """In UTF-8, as a clipboard holds it."""
     decoded = edited.read().decoded
-    mark = "\ufeff" * decoded.form.has_mark
     new = with_line_ends_of(decoded.text, checked_text(edited.text))
-    return unified_diff((mark + decoded.text).encode(), (mark + new).encode(), edited.name)
+    return unified_diff((decoded.mark + decoded.text).encode(), (decoded.mark + new).encode(), edited.name).decode()
+
+
+def _words(body: _Pairs) -> list[list[tuple[str, str]]]:
+    return [word_diff(*map(checked_text, pair)) for pair in body.pairs]

@@ -2,47 +2,74 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
-from typing import Any
+from typing import Any, TypeVar
 
 from fastapi import Request, Response
-from starlette.requests import ClientDisconnect
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from fastapi.sse import format_sse_event
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import Message
 
-from lacuna.engine import Engine, Event, Job, UnavailableError
-from lacuna.events import Frame, Reply
-from lacuna.jobs.spec import MOST_CHARACTERS
-from lacuna.model.errors import InputError, LacunaError
+from lacuna.errors import InputError, LacunaError, UnavailableError
+from lacuna.events import Frame
+from lacuna.jobs.options import refusal
+from lacuna.session import SharedLacuna, Work
+from lacuna.text.document import MOST_CHARACTERS
 
 # Room for the longest text with every character escaped as a surrogate pair.
 _MOST_BYTES = 13 * MOST_CHARACTERS
 _PAGE_HEADER = "Lacuna-Page"
+_NOT_JSON = 'The request is not valid JSON, or is no JSON object; send one such as {"text": "The [[gap]] sat down."}.'
+
+_Result = TypeVar("_Result")
 
 
-async def json_body(http: Request) -> Any:
-    body = bytearray()
-    try:
-        async for chunk in http.stream():
-            body += chunk
-            if len(body) > _MOST_BYTES:
-                raise InputError(f"The request is too large; send a text of at most {MOST_CHARACTERS:,} characters.")
-    except ClientDisconnect:
-        raise LacunaError("The client left.") from None
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The request is not valid JSON ({error}); send a JSON object.") from None
+class JsonRoute(APIRoute):
+    """Reads any body as JSON, since `curl -d` calls it a form, and turns FastAPI's refusals into Lacuna's."""
+
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        handler: Callable[[Request], Awaitable[Response]] = super().get_route_handler()
+
+        async def handle(http: Request) -> Response:
+            MutableHeaders(scope=http.scope)["content-type"] = "application/json"
+            size = 0
+
+            async def receive() -> Message:
+                nonlocal size
+                message = await http.receive()
+                if (size := size + len(message.get("body", b""))) > _MOST_BYTES:
+                    raise InputError(
+                        f"The request is too large; send a text of at most {MOST_CHARACTERS:,} characters."
+                    )
+                return message
+
+            try:
+                return await handler(Request(http.scope, receive))
+            except RequestValidationError as error:
+                problem = error.errors()[0]
+                is_field = problem["type"] != "json_invalid" and len(problem["loc"]) > 1
+                return _refused(http, refusal(problem, problem["loc"][1:]) if is_field else InputError(_NOT_JSON))
+            except HTTPException as error:  # the body could not be read
+                return _refused(
+                    http, error.__cause__ if isinstance(error.__cause__, InputError) else InputError(_NOT_JSON)
+                )
+            except LacunaError as error:
+                return _refused(http, error)
+
+        return handle
 
 
-def submit(engine: Engine, job: Job, http: Request, model: str | None) -> AsyncGenerator[Event, None]:
+def submit(
+    editor: SharedLacuna, work: Work[Frame | _Result], http: Request, model: str | None
+) -> AsyncGenerator[Frame | _Result | LacunaError, None]:
     """Queues the job at once, so that a full queue is known before a stream's status line is sent."""
     loop = asyncio.get_running_loop()
-    inbox: asyncio.Queue[Event] = asyncio.Queue()
-
-    def deliver(event: Event) -> None:
-        loop.call_soon_threadsafe(inbox.put_nowait, event)
-
-    cancel = engine.submit(job, deliver, model)
+    inbox: asyncio.Queue[Frame | _Result | LacunaError] = asyncio.Queue()
+    cancel = editor.submit(work, lambda event: loop.call_soon_threadsafe(inbox.put_nowait, event), model)
 
     async def cancel_when_client_leaves() -> None:
         while (await http.receive())["type"] != "http.disconnect":
@@ -52,7 +79,7 @@ def submit(engine: Engine, job: Job, http: Request, model: str | None) -> AsyncG
 
     watcher = loop.create_task(cancel_when_client_leaves())
 
-    async def events() -> AsyncGenerator[Event, None]:
+    async def events() -> AsyncGenerator[Frame | _Result | LacunaError, None]:
         try:
             while isinstance(event := await inbox.get(), Frame):
                 yield event
@@ -64,7 +91,7 @@ def submit(engine: Engine, job: Job, http: Request, model: str | None) -> AsyncG
     return events()
 
 
-async def final_reply(events: AsyncGenerator[Event, None]) -> Reply:
+async def result_of(events: AsyncGenerator[Frame | _Result | LacunaError, None]) -> _Result:
     async with aclosing(events):
         while isinstance(event := await anext(events), Frame):
             pass
@@ -73,11 +100,11 @@ async def final_reply(events: AsyncGenerator[Event, None]) -> Reply:
     return event
 
 
-def server_event(data: Any, name: str | None = None) -> str:
-    return (f"event: {name}\n" if name else "") + f"data: {json.dumps(data)}\n\n"
+def server_event(data: Any, name: str | None = None) -> bytes:
+    return format_sse_event(data_str=json.dumps(data), event=name)
 
 
-async def error_response(http: Request, error: Exception) -> Response:
+def _refused(http: Request, error: LacunaError) -> Response:
     is_busy = isinstance(error, UnavailableError)
     status = 503 if is_busy else 400 if isinstance(error, InputError) else 500
     kind = "invalid_request_error" if status == 400 else "server_error"

@@ -8,9 +8,11 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from lacuna.model.errors import InputError
+from lacuna.errors import InputError, NothingToDoError
+from lacuna.events import Edit
 
 NAMED_SHAPES = ("word", "sentence", "paragraph", "line", "block")
+MOST_CHARACTERS = 2 * 2**20
 MOST_GAPS = 256
 MOST_TOKENS = 1024
 
@@ -26,25 +28,6 @@ class Gap:
     words: tuple[str, ...] = ()  # that the fill must contain
     pieces: tuple[str | None, ...] | None = None  # a part-written fill, with None for each token to draw
     is_marker: bool = False
-
-
-@dataclass(frozen=True)
-class Alternative:
-    text: str
-    score: float
-
-
-@dataclass(frozen=True)
-class Edit:
-    start: int
-    end: int
-    text: str
-    score: float
-    alternatives: tuple[Alternative, ...] = ()
-
-
-class NoGapError(InputError):
-    pass
 
 
 class Spans:
@@ -82,7 +65,7 @@ def checked_gaps(text: str, gaps: Iterable[Gap], marker: str) -> tuple[Gap, ...]
     """The gaps in reading order, if they lie inside the text and apart."""
     ordered = tuple(sorted(gaps, key=lambda gap: (gap.start, gap.end)))
     if not ordered:
-        raise NoGapError(f"There is no gap to fill; mask some text, or write {marker} where text should go.")
+        raise NothingToDoError(f"There is no gap to fill; mask some text, or write {marker} where text should go.")
     if len(ordered) > MOST_GAPS:
         raise InputError(f"There are {len(ordered)} gaps; fill at most {MOST_GAPS} at a time.")
     for gap in ordered:
@@ -94,6 +77,14 @@ def checked_gaps(text: str, gaps: Iterable[Gap], marker: str) -> tuple[Gap, ...]
                 "join them into one."
             )
     return ordered
+
+
+def checked_text(text: str) -> str:
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(f"The document has {len(text):,} characters; give at most {MOST_CHARACTERS:,}.")
+    if surrogate := re.search("[\ud800-\udfff]", text):
+        raise InputError(f"The text has a lone surrogate at offset {surrogate.start()}; remove it.")
+    return text
 
 
 def checked_span(text: str, span: Span, name: str) -> Span:

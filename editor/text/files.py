@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lacuna.jobs.spec import MOST_CHARACTERS
-from lacuna.model.errors import InputError, LacunaError
-from lacuna.text.encodings import BinaryFileError, Decoded, decode
+from lacuna.errors import InputError, LacunaError, NothingToDoError
+from lacuna.text.document import MOST_CHARACTERS
+from lacuna.text.encodings import Decoded, decode
 
 STANDARD_INPUT = "-"
 MOST_BYTES = 4 * MOST_CHARACTERS + 4
@@ -26,11 +26,14 @@ class TextFile:
     def label(self) -> str:
         return label_of(self.name)
 
-    def can_hold(self, text: str) -> bool:
-        return text.encode(self.decoded.form.encoding, errors="ignore").decode(self.decoded.form.encoding) == text
-
     def encode(self, text: str) -> bytes:
-        return self.decoded.form.encode(text, self.label)
+        try:
+            return (self.decoded.mark + text).encode(self.decoded.encoding)
+        except UnicodeEncodeError as error:
+            raise LacunaError(
+                f"{self.label} is in {self.decoded.encoding}, which cannot hold {error.object[error.start]!r}, "
+                "so nothing was written; save it as UTF-8 first."
+            ) from None
 
 
 def label_of(name: str) -> str:
@@ -55,7 +58,7 @@ def read_file(name: str, encoding: str | None = None) -> TextFile:
 def text_file(name: str, content: bytes, encoding: str | None = None) -> TextFile:
     if len(content) > MOST_BYTES:
         if b"\0\0" in content:
-            raise BinaryFileError(f"{label_of(name)} is a binary file; give a text file.")
+            raise NothingToDoError(f"{label_of(name)} is a binary file; give a text file.")
         raise InputError(f"{label_of(name)} is too large; give at most {MOST_CHARACTERS:,} characters.")
     return TextFile(name, content, decode(content, label_of(name), encoding))
 

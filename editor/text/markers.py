@@ -2,12 +2,12 @@
 
 import re
 
-from lacuna.model.errors import InputError
+from lacuna.errors import InputError
 from lacuna.text.document import Gap, parse_shape
 from lacuna.text.whitespace import LINE_END
 
 USUAL_MARKER = "[[gap]]"
-# assets/src/gaps.js has the same pattern.
+# assets/src/state/gaps.ts has the same pattern.
 MARKER = re.compile(r"\[\[gap(?::([^\[\]\r\n]{0,40}))?\]\]")
 # Leaves alone what is probably a nested list or a wiki link: [[gap, 1]], [[gap], [1]], [[gap year]].
 _MEANT_AS_MARKER = re.compile(r"\[\[gap(?::|\](?!,| for )|(?!\S)(?![^\]\r\n]{0,200}\]))")

@@ -5,11 +5,11 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from typing import NamedTuple
 
-from lacuna.events import GapState, fixed
-from lacuna.text.document import Alternative, Edit, Span
-from lacuna.text.whitespace import IRREGULAR, WhitespaceStyle, normalised, regular_form
+from lacuna.events import Alternative, Edit, GapState, fixed, text_of
+from lacuna.text.document import Span
+from lacuna.text.whitespace import IRREGULAR, WhitespaceStyle, normalized, regular_form
 
-_LAYOUT_CHARACTERS = 400
+_STYLE_CHARACTERS = 400
 
 
 class _Replacement(NamedTuple):
@@ -22,25 +22,25 @@ class _Replacement(NamedTuple):
 
 
 class NormalizedText:
-    def __init__(self, original: str, language: str) -> None:
-        self.text = normalised(original)
-        self._original, self._language = original, language
-        self._stretches = [_Replacement(0, 0, 0, 0)]
+    def __init__(self, original: str, *, prefers_tabs: bool) -> None:
+        self.text = normalized(original)
+        self._original, self._prefers_tabs = original, prefers_tabs
+        self._replacements = [_Replacement(0, 0, 0, 0)]
         for found in IRREGULAR.finditer(original):
-            start = found.start() + self._stretches[-1].end - self._stretches[-1].original_end
-            self._stretches.append(_Replacement(start, start + len(regular_form(found[0])), *found.span()))
+            start = found.start() + self._replacements[-1].end - self._replacements[-1].original_end
+            self._replacements.append(_Replacement(start, start + len(regular_form(found[0])), *found.span()))
 
     def span_of(self, original: Span) -> Span:
         def offset(point: int) -> int:
-            stretch = self._stretches[bisect_right(self._stretches, point, key=lambda s: s.original_start) - 1]
-            return stretch.start if point < stretch.original_end else stretch.end + point - stretch.original_end
+            last = self._replacements[bisect_right(self._replacements, point, key=lambda s: s.original_start) - 1]
+            return last.start if point < last.original_end else last.end + point - last.original_end
 
         return offset(original[0]), offset(original[1])
 
     def original_span(self, span: Span) -> Span:
         def offset(point: int) -> int:
-            stretch = self._stretches[bisect_right(self._stretches, point, key=lambda s: s.end) - 1]
-            return stretch.original_end + point - stretch.end
+            last = self._replacements[bisect_right(self._replacements, point, key=lambda s: s.end) - 1]
+            return last.original_end + point - last.end
 
         start, end = self._widened(span)
         return offset(start), offset(end)
@@ -51,33 +51,31 @@ class NormalizedText:
         first, last = self.original_span((start, end))
         line_before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
         return GapState(
-            first, last, self._layout(first, last).restored_pieces(pieces, in_indentation=not line_before.strip())
+            first, last, self._style(first, last).restored_pieces(pieces, in_indentation=not line_before.strip())
         )
 
     def original_edit(self, edit: Edit) -> Edit:
         def restored(text: str) -> str:
-            return "".join(
-                piece.text for piece in self.original_state(GapState(edit.start, edit.end, fixed(text))).pieces
-            )
+            return text_of(self.original_state(GapState(edit.start, edit.end, fixed(text))).pieces)
 
         start, end = self.original_span((edit.start, edit.end))
         alternatives = tuple(Alternative(restored(other.text), other.score) for other in edit.alternatives)
         return replace(edit, start=start, end=end, text=restored(edit.text), alternatives=alternatives)
 
-    def _layout(self, first: int, last: int) -> WhitespaceStyle:
+    def _style(self, first: int, last: int) -> WhitespaceStyle:
         """Nearby text decides, because one file may mix its line ends or its indentation."""
-        before = self._original[max(0, first - _LAYOUT_CHARACTERS) : first]
-        nearby = before + self._original[first : last + _LAYOUT_CHARACTERS]
-        layout = WhitespaceStyle.of(nearby, self._language)
+        before = self._original[max(0, first - _STYLE_CHARACTERS) : first]
+        nearby = before + self._original[first : last + _STYLE_CHARACTERS]
+        style = WhitespaceStyle.of(nearby, prefers_tabs=self._prefers_tabs)
         line_start = max(before.rfind("\n"), before.rfind("\r")) + 1
         indent = re.compile(r"(?:[ \t]*[\r\n])*([ \t]+)\S").match(nearby, line_start)
-        return replace(layout, indent=indent[1], uses_tabs=indent[1].endswith("\t")) if indent else layout
+        return replace(style, indent=indent[1], uses_tabs=indent[1].endswith("\t")) if indent else style
 
     def _widened(self, span: Span) -> Span:
         """A span cannot end inside a tab."""
 
         def around(point: int) -> Span:
-            stretch = self._stretches[max(0, bisect_left(self._stretches, point, key=lambda s: s.start) - 1)]
-            return (stretch.start, stretch.end) if point < stretch.end else (point, point)
+            last = self._replacements[max(0, bisect_left(self._replacements, point, key=lambda s: s.start) - 1)]
+            return (last.start, last.end) if point < last.end else (point, point)
 
         return around(span[0])[0], around(span[1])[1]

@@ -6,17 +6,17 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from lacuna.model.types import Option, Piece
+from lacuna.events import Option, Piece
 
 _TAB = " " * 4
 LINE_END = re.compile(r"\r\n?|\n")
-# Everything that `normalised` may change.
+# Everything that `normalized` may change.
 IRREGULAR = re.compile(
     r"\r\n?|\ufeff|(?<![^\r\n\ufeff])[ \t]*\t|[^\W\d_][\u0300-\u036f\u3099\u309a\u1161-\u1175\u11a8-\u11c2]+"
 )
 
 
-def normalised(text: str) -> str:
+def normalized(text: str) -> str:
     return IRREGULAR.sub(lambda found: regular_form(found[0]), text)
 
 
@@ -42,11 +42,11 @@ class WhitespaceStyle:
     indent: str = ""  # of a line that new ones must line up with, character for character
 
     @classmethod
-    def of(cls, text: str, language: str) -> "WhitespaceStyle":
+    def of(cls, text: str, *, prefers_tabs: bool) -> "WhitespaceStyle":
         indents = Counter(re.findall(r"(?:^|[\r\n])(\t|  )", text)).most_common(1)
         return cls(
             line_end=usual_line_end(text),
-            uses_tabs=indents[0][0] == "\t" if indents else language in ("go", "make"),
+            uses_tabs=indents[0][0] == "\t" if indents else prefers_tabs,
             decomposes=unicodedata.is_normalized("NFD", text) and not unicodedata.is_normalized("NFC", text),
         )
 

@@ -9,13 +9,14 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from lacuna.languages.detection import PROSE, detect_language
+from lacuna.errors import InputError
+from lacuna.languages import Language
+from lacuna.languages.detection import detect_language
 from lacuna.languages.outline import is_definition, wording_in
-from lacuna.model.errors import InputError
 from lacuna.model.training.recipe import Data, Example, Line, Lines
 from lacuna.text.document import Span, Spans
 from lacuna.text.files import read_file
-from lacuna.text.whitespace import normalised
+from lacuna.text.whitespace import normalized
 from lacuna.training.examples import example_from, logic_lines
 from lacuna.training.lines import line_from
 
@@ -29,7 +30,7 @@ _HELD_OUT_SHARE = 0.05
 @dataclass(frozen=True)
 class _Excerpt:
     text: str
-    language: str
+    language: Language
 
 
 def training_data(folder: Path, paths: Iterable[Path]) -> Data:
@@ -47,7 +48,7 @@ def training_data(folder: Path, paths: Iterable[Path]) -> Data:
     description = {
         "folder": folder.resolve().name,
         "files": len(by_file),
-        "excerpts": dict(Counter(excerpt.language for excerpt in excerpts).most_common()),
+        "excerpts": dict(Counter(excerpt.language.name for excerpt in excerpts).most_common()),
         "sha256": hashlib.sha256("\0".join(excerpt.text for excerpt in excerpts).encode()).hexdigest(),
     }
     trained, tested = ([excerpt for excerpt in excerpts if (excerpt in held_out) == side] for side in (False, True))
@@ -63,7 +64,7 @@ def _lines(trained: Sequence[_Excerpt], tested: Sequence[_Excerpt]) -> Lines | N
 
 def _spans_in(excerpt: _Excerpt) -> list[Span]:
     text, language = excerpt.text, excerpt.language
-    return [] if language == PROSE else logic_lines(text, Spans(wording_in(text, language, len(text))))
+    return [] if language.is_prose else logic_lines(text, Spans(wording_in(text, language, len(text))))
 
 
 def _draw_line(excerpts: Sequence[_Excerpt], random: Random) -> Line:
@@ -79,11 +80,11 @@ def _draw(excerpts: Sequence[_Excerpt], random: Random) -> Example:
 def _excerpts_in(path: Path) -> list[_Excerpt]:
     """A file that is binary, huge or unreadable has none."""
     try:
-        text = normalised(read_file(str(path)).decoded.text)
+        text = normalized(read_file(str(path)).decoded.text)
     except InputError:
         return []
     language = detect_language(text, path.name)
-    runs = _prose_runs(text) if language == PROSE else _code_runs(text)
+    runs = _prose_runs(text) if language.is_prose else _code_runs(text)
     return [_Excerpt(run, language) for run in runs if len(run.strip()) >= _LEAST_CHARACTERS]
 
 

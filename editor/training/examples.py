@@ -1,41 +1,34 @@
-"""Chooses gaps in an excerpt as a person would mask them, and makes a few mistakes beside them."""
+"""Chooses gaps in an excerpt as a person would mask them."""
 
 import re
 from collections.abc import Sequence
 from random import Random
 
-from lacuna.languages.detection import PROSE
+from lacuna.languages import Language
 from lacuna.languages.outline import is_definition, wording_in
-from lacuna.model.training.recipe import Example, Slip
+from lacuna.model.training.recipe import Example
 from lacuna.text.document import Span, Spans
-from lacuna.training.slips import Change, code_slip, prose_slip
 
 _CHARACTERS_PER_GAP = 130
 _MOST_MASKED = 0.4
 _TRIES = 30
-_SLIP_COUNTS = (0, 0, 1, 1, 1, 2)
 _EXPRESSION = re.compile(
     r"(?:(?<== )|(?<=return )|(?<=if )|(?<= in )|(?<=while )|(?<=[(\[])|(?<=, ))"
     r"(?=(?P<whole>(?:[^\s,:;(){}\[\]]| (?!for |else |#)|[(\[](?:[^\n()\[\]]|[(\[][^\n()\[\]]*[)\]])*[)\]])+))"
 )
 
 
-def example_from(text: str, language: str, random: Random) -> Example:
-    wording = Spans([] if language == PROSE else wording_in(text, language, len(text)))
-    changes: list[Change] = []
-    for _ in range(random.choice(_SLIP_COUNTS)):
-        change = prose_slip(text, random) if language == PROSE else code_slip(text, wording, random)
-        if change and _is_apart(change[0], [span for span, _ in changes]):
-            changes.append(change)
-    pools, weights = _prose_gaps(text) if language == PROSE else _code_gaps(text, wording)
+def example_from(text: str, language: Language, random: Random) -> Example:
+    wording = Spans([] if language.is_prose else wording_in(text, language, len(text)))
+    pools, weights = _prose_gaps(text) if language.is_prose else _code_gaps(text, wording)
     gaps: list[Span] = []
     for pool in random.choices(pools, weights, k=_TRIES):
         gap = random.choice(pool or [(0, 0)])
         is_wanted = len(gaps) <= len(text) // _CHARACTERS_PER_GAP and gap[0] < gap[1]
         fits = sum(end - start for start, end in [*gaps, gap]) < _MOST_MASKED * len(text)
-        if is_wanted and fits and _is_apart(gap, [*gaps, *(span for span, _ in changes)]):
+        if is_wanted and fits and _is_apart(gap, gaps):
             gaps.append(gap)
-    return _with_changes(text, sorted(gaps), sorted(changes))
+    return Example(text, tuple(sorted(gaps)))
 
 
 def logic_lines(code: str, wording: Spans) -> list[Span]:
@@ -66,13 +59,3 @@ def _prose_gaps(text: str) -> tuple[list[list[Span]], list[float]]:
 def _is_apart(span: Span, others: Sequence[Span]) -> bool:
     """Neighbouring lines are not, since together they would be one long gap."""
     return all(span[0] > end + 2 or start > span[1] + 2 for start, end in others)
-
-
-def _with_changes(text: str, gaps: Sequence[Span], changes: Sequence[Change]) -> Example:
-    def moved(offset: int) -> int:
-        return offset + sum(len(wrong) - (end - start) for (start, end), wrong in changes if start < offset)
-
-    slips = tuple(Slip(moved(start), moved(start) + len(wrong), text[start:end]) for (start, end), wrong in changes)
-    for (start, end), wrong in reversed(changes):
-        text = text[:start] + wrong + text[end:]
-    return Example(text, tuple((moved(start), moved(end)) for start, end in gaps), slips)

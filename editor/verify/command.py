@@ -1,4 +1,4 @@
-"""Tries versions of a file against the user's own test command. Only the command line does this."""
+"""Tries versions of a file against the user's own test command. The server never does this."""
 
 import os
 import shutil
@@ -10,10 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from lacuna.model.errors import InputError, LacunaError
+from lacuna.errors import InputError, LacunaError
 from lacuna.text.files import TextFile, swap_in
 
-MOST_TRIALS = 30
 _NOT_FOUND = (126, 127)
 
 
@@ -24,8 +23,12 @@ class CommandVerifier:
         self._backup = self._path.with_name(f".{self._path.name}.lacuna-original")
         self._stamp = int(time.time())
 
-    def passes(self, content: bytes) -> bool:
-        """The test sees `content` in the file's own place. Afterwards the file is as it was."""
+    def check(self, text: str) -> bool:
+        """The test sees the text in the file's own place. Afterwards the file is as it was."""
+        try:
+            content = self._file.encode(text)
+        except LacunaError:
+            return False
         try:
             with self._guarded() as announce:
                 swap_in(self._path, content, expected=self._file.content)
@@ -49,15 +52,9 @@ class CommandVerifier:
                 f"An unfinished run left the original of {self._file.label} in '{self._backup}'; "
                 "move it back or delete it."
             )
-        command: list[str | Path] = [
-            sys.executable,
-            "-I",
-            "-S",
-            Path(__file__).with_name("restore_watchdog.py"),
-            self._path,
-            self._backup,
-        ]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, start_new_session=True) as guardian:
+        script = Path(__file__).with_name("restore_watchdog.py")
+        command = [sys.executable, "-I", "-S", *map(str, (script, self._path, self._backup))]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, start_new_session=True) as watchdog:
             try:
                 try:
                     # A link keeps the very same file, with its times and its other names.
@@ -65,9 +62,9 @@ class CommandVerifier:
                 except OSError:
                     shutil.copy2(self._path, partial := self._backup.with_suffix(".partial"))
                     partial.replace(self._backup)
-                yield lambda group: print(group, file=guardian.stdin, flush=True)
+                yield lambda group: print(group, file=watchdog.stdin, flush=True)
             finally:
-                guardian.communicate()
+                watchdog.communicate()
 
     def _run(self, announce: Callable[[int | str], None]) -> int | None:
         quiet = subprocess.DEVNULL

@@ -1,6 +1,6 @@
 """Puts a file back when the process that was trying changes on it ends, however it ends.
 
-Run as `python guardian.py FILE BACKUP`. Each line on its input is the process group of a test that is
+Run as `python restore_watchdog.py FILE BACKUP`. Each line on its input is the process group of a test that is
 running, or is empty when none is.
 """
 
@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 
 
-def guard(file: str, backup: str) -> None:
+def restore_at_end(file: str, backup: str) -> None:
     group = ""
     for line in sys.stdin:
         group = line.strip()
@@ -24,4 +24,4 @@ def guard(file: str, backup: str) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    guard(*sys.argv[1:])
+    restore_at_end(*sys.argv[1:])

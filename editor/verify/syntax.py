@@ -1,31 +1,20 @@
 """How sound a piece of code is."""
 
 import ast
-import importlib
 import re
 import textwrap
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 
 import pyflakes.checker
 import pyflakes.messages
-from pygments.lexers import get_lexer_by_name
-from tree_sitter import Language, Node, Parser
+import tree_sitter
 
+from lacuna.languages import Language
 from lacuna.languages.outline import is_kind, is_wording
+from lacuna.languages.python import PYTHON
 
-_GRAMMARS = {
-    "python": ("tree_sitter_python", "language"),
-    "javascript": ("tree_sitter_javascript", "language"),
-    "jsx": ("tree_sitter_javascript", "language"),
-    "typescript": ("tree_sitter_typescript", "language_typescript"),
-    "tsx": ("tree_sitter_typescript", "language_tsx"),
-    "go": ("tree_sitter_go", "language"),
-    "rust": ("tree_sitter_rust", "language"),
-    "java": ("tree_sitter_java", "language"),
-}
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _NAME_PROBLEMS = (pyflakes.messages.UndefinedName, pyflakes.messages.UndefinedLocal, pyflakes.messages.UnusedVariable)
 
@@ -39,24 +28,28 @@ class Problems:
     idle: int = 0  # parameters and loop variables that are never read; likewise
 
 
-def problems_in(code: str, language: str) -> Problems:
-    if language == "python":
+def problems_in(code: str, language: Language) -> Problems:
+    if language is PYTHON:
         return _python_problems(textwrap.dedent(code))
-    if language in _GRAMMARS:
+    if language.grammar:
         return Problems(_grammar_errors(code, language))
-    tokens = get_lexer_by_name(language).get_tokens(code)
-    bare = (text for kind, text in tokens if not is_kind(kind, "String") and not is_kind(kind, "Comment"))
+    bare = (
+        text
+        for _, kind, text in language.tokens(code + "\n")
+        if not is_kind(kind, "String") and not is_kind(kind, "Comment")
+    )
     return Problems(unmatched_brackets("".join(bare)))
 
 
-def parse(code: str, language: str) -> Node:
+def parse(code: str, language: Language) -> tree_sitter.Node:
     """Its offsets count UTF-8 bytes."""
-    return Parser(_grammar(language)).parse(code.encode()).root_node
+    assert language.grammar
+    return tree_sitter.Parser(tree_sitter.Language(language.grammar())).parse(code.encode()).root_node
 
 
-def first_error(code: str, language: str) -> int | None:
+def first_error(code: str, language: Language) -> int | None:
     """The offset of the first syntax error, in a language that has a parser here."""
-    if language == "python":
+    if language is PYTHON:
         try:
             _python_tree(textwrap.dedent(code))
         except SyntaxError as error:
@@ -68,24 +61,23 @@ def first_error(code: str, language: str) -> int | None:
         except (ValueError, RecursionError, MemoryError):
             pass
         return None
-    if language not in _GRAMMARS or not (node := parse(code, language)).has_error:
+    if not language.grammar or not (node := parse(code, language)).has_error:
         return None
-    # The dialect may only have been guessed.
-    if "script" in language and not all(parse(code, other).has_error for other in ("typescript", "tsx")):
+    if not all(parse(code, dialect).has_error for dialect in language.dialects):
         return None
     while damaged := next((child for child in node.children if child.has_error), None):
         node = damaged
     return len(code.encode()[: node.start_byte].decode())
 
 
-def meaning_of(code: str, language: str) -> str:
+def meaning_of(code: str, language: Language) -> str:
     """The same for two texts that differ only in layout and comments."""
-    if language == "python":
+    if language is PYTHON:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             return ast.dump(_python_tree(textwrap.dedent(code)))
-    tokens = (token for token in get_lexer_by_name(language).get_tokens(code) if not is_wording(token[0]))
+    tokens = ((kind, text) for _, kind, text in language.tokens(code + "\n") if not is_wording(kind))
     bare = "".join(text if is_kind(kind, "String") else text.strip() for kind, text in tokens)
-    return bare.replace("'", '"').replace(";", "") if "script" in language else bare
+    return bare.replace("'", '"').replace(";", "") if "script" in language.name else bare
 
 
 def unmatched_brackets(text: str) -> int:
@@ -112,7 +104,7 @@ def _python_problems(code: str) -> Problems:
         tree = _python_tree(code)
         flaws = pyflakes.checker.Checker(tree).messages
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return Problems(2 + _grammar_errors(code, "python"))
+        return Problems(2 + _grammar_errors(code, PYTHON))
     names = len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)})
     return Problems(0, names + 3 * _has_misplaced_statement(code), _idle_names(tree))
 
@@ -139,7 +131,7 @@ def _idle_names(tree: ast.Module) -> int:
     return idle
 
 
-def _grammar_errors(code: str, language: str) -> int:
+def _grammar_errors(code: str, language: Language) -> int:
     errors = 0
     nodes = [parse(code, language)]
     while nodes:
@@ -148,9 +140,3 @@ def _grammar_errors(code: str, language: str) -> int:
         errors += node.is_error or (node.has_error and not damaged)
         nodes += damaged
     return errors
-
-
-@cache
-def _grammar(language: str) -> Language:
-    module, function = _GRAMMARS[language]
-    return Language(getattr(importlib.import_module(module), function)())

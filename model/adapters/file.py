@@ -1,4 +1,4 @@
-"""An adapter: one safetensors file with a manifest in its header, and any of LoRA factors and two heads."""
+"""An adapter: one safetensors file with a manifest in its header, and LoRA factors, a length head or both."""
 
 import hashlib
 import json
@@ -6,23 +6,22 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from lacuna.model.adapters.length_head import Heads, LengthHead, SlipHead
+from lacuna.model.adapters.length_head import LengthHead
 from lacuna.model.errors import InputError
 
 VERSION = 1
-LENGTH, SLIPS = "length.", "heads."  # what the names of each head's tensors start with
+LENGTH = "length."  # what the names of the length head's tensors start with
+_UNUSED = "heads."  # likewise of a slip head, which format 1 allows
 BUNDLED = Path(str(files("lacuna.assets") / "adapters" / "modernbert-large.safetensors"))
 _HEADER_KEY = "lacuna"
 _DOWN, _UP = ".lora_A.weight", ".lora_B.weight"
-
-_Head = TypeVar("_Head", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,7 @@ class Manifest:
     base_model: str
     base_fingerprint: str
     scale: float  # of each product of two factors
-    stretches: list[dict[str, Any]]  # the data, recipe and result of each run that went into it
+    stretches: list[dict[str, Any]]  # format 1's word for training runs: the data, recipe and result of each
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,9 @@ class Adapter:
 
     def check_fits(self, network: Any) -> None:
         if fingerprint(network) != self.manifest.base_fingerprint:
-            raise self.misfit()
+            raise self.wrong_model_error()
 
-    def misfit(self) -> InputError:
+    def wrong_model_error(self) -> InputError:
         return InputError(
             f"The adapter '{self.path}' was trained for {self.manifest.base_model}, and this model's weights "
             "are other ones; give that --model, or --adapter none."
@@ -60,14 +59,12 @@ class Adapter:
             up, down = (self.tensors[name + factor].to(weight) for factor in (_UP, _DOWN))
             weight.addmm_(up, down, alpha=self.manifest.scale)
 
-    def heads(self, hidden: int, device: torch.device) -> Heads:
-        def loaded(head: _Head, prefix: str) -> _Head | None:
-            if not (tensors := part_of(self.tensors, prefix)):
-                return None
-            head.load_state_dict({key: tensors[key] for key in head.state_dict()})
-            return head.requires_grad_(False).to(device)
-
-        return Heads(loaded(LengthHead(hidden), LENGTH), loaded(SlipHead(hidden), SLIPS))
+    def length_head(self, hidden: int, device: torch.device) -> LengthHead | None:
+        if not (tensors := part_of(self.tensors, LENGTH)):
+            return None
+        head = LengthHead(hidden)
+        head.load_state_dict({key: tensors[key] for key in head.state_dict()})
+        return head.requires_grad_(False).to(device)
 
 
 def part_of(tensors: Mapping[str, Tensor], prefix: str) -> dict[str, Tensor]:
@@ -86,7 +83,7 @@ def read_adapter(path: Path) -> Adapter:
             raise InputError(f"The adapter '{path}' was written by a newer Lacuna; upgrade to use it.")
         if header.pop("sha256") != _digest(tensors):
             raise ValueError("checksum")
-        return Adapter(path, Manifest(**header), tensors)
+        return Adapter(path, Manifest(**header), {key: tensors[key] for key in tensors if not key.startswith(_UNUSED)})
     except (OSError, SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"'{path}' is damaged, or is not an adapter of Lacuna's; {advice}.") from error
 

@@ -1,13 +1,10 @@
-"""Two questions that an adapter learns to answer beside "which token?": how long is a line, and what is wrong."""
-
-from dataclasses import dataclass
+"""A head that reads a fully masked line at several lengths, and says which length is right."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_LENGTH_WIDTH = 64
-_SLIP_WIDTH = 256
+_WIDTH = 64
 
 
 def tapped_layer(layers: int) -> int:
@@ -16,7 +13,7 @@ def tapped_layer(layers: int) -> int:
 
 
 def joined_states(tapped: Tensor, last: Tensor) -> Tensor:
-    """What the heads read: `[rows, 2 * hidden]`."""
+    """What the head reads: `[rows, 2 * hidden]`."""
     return torch.cat([functional.layer_norm(state.float(), state.shape[-1:]) for state in (tapped, last)], dim=-1)
 
 
@@ -28,8 +25,8 @@ def summary_of(states: Tensor) -> Tensor:
 class LengthHead(nn.Module):
     def __init__(self, hidden: int) -> None:
         super().__init__()
-        self.shared = nn.Linear(2 * hidden, _LENGTH_WIDTH)
-        self.right = nn.Linear(3 * _LENGTH_WIDTH + 2, 1, bias=False)
+        self.shared = nn.Linear(2 * hidden, _WIDTH)
+        self.right = nn.Linear(3 * _WIDTH + 2, 1, bias=False)
         nn.init.zeros_(self.right.weight)
 
     def forward(self, summaries: Tensor, lengths: Tensor) -> Tensor:
@@ -37,21 +34,3 @@ class LengthHead(nn.Module):
         features = functional.gelu(self.shared(summaries)).flatten(-2)
         logits: Tensor = self.right(torch.cat([features, torch.stack([lengths.log(), lengths / 8], dim=-1)], dim=-1))
         return logits[..., 0]
-
-
-class SlipHead(nn.Module):
-    def __init__(self, hidden: int) -> None:
-        super().__init__()
-        self.shared, self.wrong = nn.Linear(2 * hidden, _SLIP_WIDTH), nn.Linear(_SLIP_WIDTH, 1)
-        nn.init.constant_(self.wrong.bias, -4.0)
-
-    def forward(self, states: Tensor) -> Tensor:
-        """For each visible token, the log-odds that it is a mistake."""
-        logits: Tensor = self.wrong(functional.gelu(self.shared(states)))
-        return logits[:, 0]
-
-
-@dataclass(frozen=True)
-class Heads:
-    length: LengthHead | None = None
-    slips: SlipHead | None = None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from lacuna.model.vocabulary import Tokens
+from lacuna.model.types import Tokens
 
 _MESSAGE = "LACUNA-MESSAGE"
 _ENDS_OF_TURN = ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<turn|>", "<|endoftext|>")

@@ -10,12 +10,12 @@ from typing import Any
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast, Qwen2Tokenizer
 
-from lacuna.model.denoiser import Context, Interrupt, Prediction, Query
+from lacuna.model.denoiser import Context, Prediction, Query
 from lacuna.model.families.masked import load_whole
 from lacuna.model.runtime.cached import CachedDenoiser
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.stack import Rotation
-from lacuna.model.vocabulary import Tokens
+from lacuna.model.types import Interrupt, Tokens
 
 _ONLY_KIND = "full_attention"
 

@@ -11,14 +11,15 @@ from typing import Any
 import torch
 from transformers import DiffusionGemmaForBlockDiffusion, DynamicCache
 
-from lacuna.model.denoiser import Context, Denoiser, Interrupt, Prediction, Query
+from lacuna.model.denoiser import Context, Denoiser, Prediction, Query
 from lacuna.model.errors import InputError
 from lacuna.model.families.chat import chat_of
 from lacuna.model.families.decoder import tokenizer_in
 from lacuna.model.families.masked import laid_out, load_whole
 from lacuna.model.runtime.cached import memory_explained
 from lacuna.model.runtime.hardware import Hardware
-from lacuna.model.vocabulary import Tokens, Vocabulary
+from lacuna.model.types import Interrupt, Tokens
+from lacuna.model.vocabulary import Vocabulary
 
 
 class DiffusionGemma(Denoiser):

@@ -14,4 +14,4 @@ class DreamOn(Dream):
         self.chat = None
         # Where the config is silent, it is the token after the mask, as in the published checkpoint.
         expand = config_in(folder).get("expand_token_id", self.vocabulary.mask + 1)
-        self.stretch = ResizeTokens(expand, delete=self.vocabulary.end[0])
+        self.resize_tokens = ResizeTokens(expand, delete=self.vocabulary.end[0])

@@ -9,11 +9,12 @@ import torch
 from torch import Tensor
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
-from lacuna.model.denoiser import Denoiser, Interrupt, Prediction, Query
+from lacuna.model.denoiser import Denoiser, Prediction, Query
 from lacuna.model.errors import InputError
 from lacuna.model.runtime.cached import memory_explained
 from lacuna.model.runtime.hardware import Hardware
-from lacuna.model.vocabulary import Tokens, Vocabulary
+from lacuna.model.types import Interrupt, Tokens
+from lacuna.model.vocabulary import Vocabulary
 
 _BATCH = 4
 

@@ -34,7 +34,7 @@ class ModernBert(CachedDenoiser):
         if adapter:
             adapter.check_fits(network)
             adapter.merge_into(network)
-            self.heads = adapter.heads(network.config.hidden_size, hardware.device)
+            self.length_head = adapter.length_head(network.config.hidden_size, hardware.device)
         hardware.prepare(network)
         super().__init__(_Layers(network), hardware)
 

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+DEFAULT_MODEL = "answerdotai/ModernBERT-large"
+SMALL_MODEL = "answerdotai/ModernBERT-base"
+PRECISIONS = ("auto", "int8", "float32", "bfloat16", "float16")
 PROVEN_FAMILIES = ("modernbert", "masked")  # run with real weights
 FAMILIES = (*PROVEN_FAMILIES, "open-dcoder", "a2d", "dream", "dreamon", "llada", "diffusion-gemma")
 
@@ -30,8 +33,8 @@ class Known:
 KNOWN = {
     model.name: model
     for model in (
-        Known("answerdotai/ModernBERT-large", "modernbert", 0.396, "Apache-2.0"),
-        Known("answerdotai/ModernBERT-base", "modernbert", 0.15, "Apache-2.0"),
+        Known(DEFAULT_MODEL, "modernbert", 0.396, "Apache-2.0"),
+        Known(SMALL_MODEL, "modernbert", 0.15, "Apache-2.0"),
         Known("FacebookAI/xlm-roberta-base", "masked", 0.279, "MIT", jobs="fill, proofread, rewrite; prose only"),
         Known("fredzzp/open-dcoder-0.5B", "open-dcoder", 0.5, "Apache-2.0"),
         Known("dllm-hub/Qwen3-0.6B-diffusion-mdlm-v0.1", "a2d", 0.6, "Apache-2.0", True),

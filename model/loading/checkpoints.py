@@ -12,8 +12,7 @@ from safetensors import SafetensorError, safe_open
 from tqdm import tqdm
 
 from lacuna.model.errors import InputError, LacunaError
-
-Report = Callable[[str, float | None], None]  # what is happening, and the fraction done if it is known
+from lacuna.model.types import Report
 
 _CONFIG, _WEIGHTS, _INDEX = "config.json", "model.safetensors", "model.safetensors.index.json"
 _TOKENIZER, _OLD_TOKENIZER = "tokenizer.json", ("vocab.json", "merges.txt")
@@ -39,10 +38,10 @@ def read_config(name: str) -> dict[str, Any]:
         ) from error
 
 
-def checkpoint_folder(name: str, report: Report, misfit: Callable[[int], str] = lambda _: "") -> Path:
+def checkpoint_folder(name: str, report: Report, shortage: Callable[[int], str] = lambda _: "") -> Path:
     """Files already on disk are used without touching the network.
 
-    `misfit` says why weights of so many bytes would not fit in memory, if they would not.
+    `shortage` says why weights of so many bytes would not fit in memory, if they would not.
     """
     if Path(name).is_dir():
         return Path(name)
@@ -56,7 +55,7 @@ def checkpoint_folder(name: str, report: Report, misfit: Callable[[int], str] = 
         _download_if_there(name, file)
     sizes = {file: _size(name, file) for file in _weights(name)}
     total, done = sum(sizes.values()), 0
-    if warning := misfit(total):
+    if warning := shortage(total):
         report(f"Warning: {name} will not fit: {warning}. Ctrl-C stops the download.", None)
     message = f"Downloading {name} ({total / 1e6:,.0f} MB, once{warning and f'; {warning}'})"
     for file, size in sizes.items():

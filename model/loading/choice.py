@@ -11,11 +11,13 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 from transformers.utils import logging
 
 from lacuna.model.adapters.file import BUNDLED, Adapter, read_adapter
+from lacuna.model.calibration import calibration_for
 from lacuna.model.denoiser import Denoiser
 from lacuna.model.errors import InputError, LacunaError
 from lacuna.model.loading.catalog import FAMILIES, KNOWN, PROVEN_FAMILIES, gigabytes_needed
-from lacuna.model.loading.checkpoints import Report, checkpoint_folder, discard_damaged, read_config
+from lacuna.model.loading.checkpoints import checkpoint_folder, discard_damaged, read_config
 from lacuna.model.runtime.hardware import Hardware, choose_hardware
+from lacuna.model.types import Report
 
 # Each is in the file of its family's name, which is imported only when it is chosen.
 _CLASSES = {
@@ -54,10 +56,11 @@ class Choice:
 
     def load(self, report: Report) -> Denoiser:
         with self.loading(report) as folder:
-            kind = getattr(
-                import_module(f"lacuna.model.families.{self.family.replace('-', '_')}"), _CLASSES[self.family]
+            module = import_module(f"lacuna.model.families.{self.family.replace('-', '_')}")
+            denoiser: Denoiser = getattr(module, _CLASSES[self.family])(
+                folder, self.hardware, *filter(None, [self.adapter])
             )
-            denoiser: Denoiser = kind(folder, self.hardware, *filter(None, [self.adapter]))
+        denoiser.calibration = calibration_for(self.name)
         # A model that was never tuned for chat often has its ancestor's template all the same.
         if self.name in KNOWN and not KNOWN[self.name].follows_instructions:
             denoiser.chat = None
@@ -66,7 +69,7 @@ class Choice:
     @contextmanager
     def loading(self, report: Report) -> Iterator[Path]:
         """Gives the checkpoint's folder, and explains a failure to read it."""
-        folder = checkpoint_folder(self.name, report, self._misfit)
+        folder = checkpoint_folder(self.name, report, self._memory_shortage)
         report(f"Loading {self.name}", None)
         logging.set_verbosity_error()
         logging.disable_progress_bar()
@@ -84,7 +87,7 @@ class Choice:
             advice = "try again, which downloads it anew" if discard_damaged(self.name) else "check its files"
             raise LacunaError(f"Could not load the model in {folder} ({cause}); {advice}.") from error
 
-    def _misfit(self, download_bytes: int) -> str:
+    def _memory_shortage(self, download_bytes: int) -> str:
         billions = download_bytes / 1e9 / (4 if self.family in PROVEN_FAMILIES else 2)
         needed, present = gigabytes_needed(billions, self.family, self.hardware.precision), self.hardware.gigabytes
         if needed <= present:
@@ -106,7 +109,7 @@ def choose(
         return Choice(name, family, hardware)
     learned = read_adapter(BUNDLED if adapter == "bundled" else Path(adapter))
     if family != "modernbert":
-        raise learned.misfit()
+        raise learned.wrong_model_error()
     return Choice(name, family, hardware, learned)
 
 

@@ -12,9 +12,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from lacuna.model.denoiser import Interrupt, Prediction
+from lacuna.model.denoiser import Prediction
 from lacuna.model.runtime.places import Placed, Places
 from lacuna.model.runtime.stack import Stack, rotated, run_layers
+from lacuna.model.types import Interrupt
 
 _PADDING = -1  # as a position
 _MOST_SHAPES = 64

@@ -7,14 +7,14 @@ from typing import Any
 
 import torch
 
-from lacuna.model.denoiser import Context, Denoiser, Interrupt, Prediction, Query
+from lacuna.model.denoiser import Context, Denoiser, Prediction, Query
 from lacuna.model.errors import LacunaError
 from lacuna.model.runtime.bucketed import Bucketed
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.packed import Packed
 from lacuna.model.runtime.places import Places
 from lacuna.model.runtime.stack import Stack
-from lacuna.model.vocabulary import Tokens
+from lacuna.model.types import Interrupt, Tokens
 
 
 class CachedDenoiser(Denoiser):

@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from lacuna.model.errors import InputError
+from lacuna.model.loading.catalog import PRECISIONS
 from lacuna.model.runtime.int8 import int8_works, use_int8
 
 
@@ -52,6 +53,8 @@ class Hardware:
 
 
 def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
+    if precision not in PRECISIONS:
+        raise InputError(f"There is no precision called '{precision}'; use {', '.join(PRECISIONS)}.")
     chosen = _device(device)
     has_int8 = chosen.type == "cpu" and int8_works()
     if precision == "int8" and not has_int8:

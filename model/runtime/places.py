@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, chain, pairwise
 
 from lacuna.model.denoiser import Query
-from lacuna.model.vocabulary import Tokens
+from lacuna.model.types import Tokens
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 
 from lacuna.model.adapters.length_head import tapped_layer
-from lacuna.model.denoiser import Interrupt, Prediction
+from lacuna.model.denoiser import Prediction
+from lacuna.model.types import Interrupt
 
 Rotation = tuple[Tensor, Tensor]  # cosines and sines, each [..., head_size]
 Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]  # a layer's projections to [rows, heads * head_size]

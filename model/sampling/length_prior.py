@@ -1,38 +1,26 @@
-"""How likely an adapter's head finds each length of a line of code."""
+"""How well a candidate's length suits its gap.
 
-from collections.abc import Sequence
+A masked model cannot shorten or lengthen a gap, but it is surest when the number of masks is right. It is also
+surer of any short gap, which the logarithm of the length makes up for.
+"""
 
-import torch
+import math
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 
-from lacuna.model.adapters.length_head import LengthHead, summary_of
-from lacuna.model.denoiser import Prediction
-from lacuna.model.types import MaskSpec
+from lacuna.model.sampling.candidate import Cell
 
 
 class LengthPrior:
-    """It is silent with no head, and about shapes and lengths that the head was not trained on."""
+    def __init__(self, weights: Mapping[str, float], kind: str, former_length: int | None = None) -> None:
+        self._weights, self._kind, self._former_length = weights, kind, former_length
+        self.head_logits: dict[int, float] = {}  # by length, where an adapter's head has seen it
 
-    def __init__(self, head: LengthHead | None, holes: Sequence[MaskSpec]) -> None:
-        self._head, self._holes = head, holes
-        self._logits: list[dict[int, float]] = [{} for _ in holes]
-
-    def observe(self, probes: Sequence[Sequence[int]], answers: Sequence[Prediction]) -> None:
-        """Takes the holes' lengths in each probe, and the answer to it."""
-        gaps = [
-            (hole, gap)
-            for lengths, answer in zip(probes, answers, strict=True)
-            if answer.states is not None and len(answer.states) == sum(lengths)
-            for hole, gap in enumerate(answer.states.split(list(lengths)))
-            if len(gap) in self._holes[hole].forecast_lengths
-        ]
-        if self._head is None or not gaps:
-            return
-        summaries = torch.stack([summary_of(gap) for _, gap in gaps])
-        logits = self._head(summaries, summaries.new_tensor([len(gap) for _, gap in gaps]))
-        for (hole, gap), logit in zip(gaps, logits.tolist(), strict=True):
-            self._logits[hole][len(gap)] = logit
-
-    def log_odds(self, hole: int, length: int) -> float:
-        """Against the hole's likeliest length."""
-        logits = self._logits[hole]
-        return logits[length] - max(logits.values()) if length in logits else 0.0
+    def fitness(self, cells: Sequence[Cell]) -> float:
+        """In nats a token."""
+        weights, logits, length = self._weights, self.head_logits, len(cells)
+        log_probability = fmean(cell.log_probability for cell in cells)
+        entropy = fmean(cell.first_entropy or 0.0 for cell in cells)
+        prior = weights[self._kind] * math.log(length) + weights["former"] * (length == self._former_length)
+        log_odds = logits[length] - max(logits.values()) if length in logits else 0.0
+        return log_probability - weights["entropy"] * entropy + prior + weights["head"] * log_odds

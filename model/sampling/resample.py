@@ -1,155 +1,84 @@
 """Masks spans of a passage again, at many widths and lengths, and denoises them all side by side."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
-from statistics import fmean
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from torch import Tensor
 
 from lacuna.model.denoiser import Query
-from lacuna.model.sampling.distribution import CONFIDENT, beliefs_from, reveal_quota
-from lacuna.model.sampling.length import fitness
-from lacuna.model.types import CODE_SPAN, Piece
-from lacuna.model.vocabulary import Tokens, Vocabulary
-
-TokenSpan = tuple[int, int]
-
-_STEPS = 4
-
-
-@dataclass(frozen=True)
-class Redraw:
-    """Writes `length` tokens in place of a span."""
-
-    span: TokenSpan
-    length: int
-
-
-@dataclass(frozen=True)
-class Contest:
-    """Only the most promising of these outlive the first pass."""
-
-    redraws: Sequence[Redraw]
-    survivors: int
-
-
-def hiding(tokens: Sequence[int], rows: Collection[int], mask: int) -> Tokens:
-    return tuple(mask if row in rows else token for row, token in enumerate(tokens))
+from lacuna.model.sampling.candidate import Candidate
+from lacuna.model.sampling.canvas import Canvas, Slot
+from lacuna.model.sampling.distribution import TokenDistribution
+from lacuna.model.sampling.length_prior import LengthPrior
+from lacuna.model.sampling.loop import LengthPolicy, Sampler
+from lacuna.model.types import Contest, Pieces, Resample, Tokens, TokenSpan
+from lacuna.model.vocabulary import Vocabulary
 
 
 @dataclass
-class _Attempt:
+class _SpanCanvas(Canvas):
+    vocabulary: Vocabulary
+    tokens: Tokens  # of the whole passage
     span: TokenSpan
-    tokens: list[int]  # guesses, until they are settled
-    log_probabilities: list[float]
-    settled: set[int] = field(default_factory=set)
-    first_entropy: float | None = None
+    permitted: Tensor
+
+    def whole(self, fill: Tokens) -> Tokens:
+        return self.tokens[: self.span[0]] + fill + self.tokens[self.span[1] :]
+
+    def query(self, fills: Sequence[Tokens], slots: Sequence[Slot]) -> Query:
+        return Query((self.whole(fills[0]),), tuple(self.span[0] + position for _, position in slots))
+
+    def allowed(self, slot: Slot, length: int) -> Tensor:
+        return self.permitted
+
+    def confidence(self, distribution: TokenDistribution, token: int) -> float:
+        """Among all tokens: a span that may be the wrong one gets no credit for what it cannot hold."""
+        return math.exp(distribution.options[token])
+
+    def texts(self, gap: int, fill: Tokens) -> list[str]:
+        return list(map(self.vocabulary.text_of, fill))
+
+
+class SpanResampler(LengthPolicy):
+    """Iterating runs the passes, and gives the leading span after each. Then `results` holds the new texts."""
+
+    def __init__(self, sampler: Sampler, tokens: Tokens, contests: Sequence[Contest], allowed: Tensor) -> None:
+        denoiser, sampler.length = sampler.runner.denoiser, self
+        self._sampler, self._tokens, self._contests, self._words = sampler, tokens, contests, denoiser.vocabulary
+        self._prior = LengthPrior(denoiser.calibration.length, "code_span")
+        self._entries: dict[Candidate, tuple[Contest, Resample, _SpanCanvas]] = {}
+        for contest in contests:
+            for entry in contest.entries:
+                canvas = _SpanCanvas(self._words, tokens, entry.span, allowed)
+                self._entries[Candidate(canvas, [entry.length])] = (contest, entry, canvas)
+        self._running = list(self._entries)
+        self._first_fitness: dict[Resample, float] = {}
+
+    def __iter__(self) -> Iterator[tuple[TokenSpan, Pieces]]:
+        for active in self._sampler.denoise(self._running, self._sampler.params.steps):
+            for leader in [candidate for candidate in self._running if candidate in active][:1]:
+                yield self._entries[leader][1].span, tuple(replace(piece, step=None) for piece in leader.pieces()[0])
 
     @property
-    def masked(self) -> list[int]:
-        return [position for position in range(len(self.tokens)) if position not in self.settled]
+    def results(self) -> Iterator[tuple[Resample, str, float]]:
+        """Each new text, with the nats a token by which its first pass beat one at the span's old length."""
+        for candidate in self._running:
+            entry = self._entries[candidate][1]
+            own, old = self._first_fitness[entry], Resample(entry.span, entry.span[1] - entry.span[0])
+            yield entry, self._words.decode(candidate.fill(0)), own - self._first_fitness.get(old, own)
 
-    @property
-    def promise(self) -> float:
-        return fitness(
-            log_probability=fmean(self.log_probabilities),
-            first_entropy=self.first_entropy or 0.0,
-            length=len(self.tokens),
-            length_weight=CODE_SPAN,
-            is_former_length=False,
-        )
-
-    def advance(self, logits: Tensor, allowed: Tensor, steps_left: int) -> None:
-        masked = self.masked
-        beliefs = beliefs_from(logits, allowed)
-        if self.first_entropy is None:
-            self.first_entropy = fmean(belief.entropy for belief in beliefs)
-        for position, belief in zip(masked, beliefs, strict=True):
-            self.tokens[position], self.log_probabilities[position] = next(iter(belief.options.items()))
-        surest = sorted(masked, key=lambda position: -self.log_probabilities[position])
-        self.settled.update(surest[: reveal_quota(len(masked), steps_left)])
-        self.settled.update(position for position in masked if self.log_probabilities[position] > math.log(CONFIDENT))
-
-
-class SpanResampler:
-    """Iterating runs the passes, and gives the leading attempt after each. Then `results` holds the new texts."""
-
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        tokens: Tokens,
-        contests: Sequence[Contest],
-        allowed: Tensor,
-        predict: Callable[[Sequence[Query]], list[Tensor]],
-    ) -> None:
-        self._vocabulary, self._tokens, self._allowed, self._predict = vocabulary, tokens, allowed, predict
-        self._first_promises: dict[Redraw, float] = {}
-        self._survivors = [contest.survivors for contest in contests]
-        self._fields = [
-            [
-                _Attempt(redraw.span, [vocabulary.mask] * redraw.length, [0.0] * redraw.length)
-                for redraw in contest.redraws
-            ]
-            for contest in contests
-        ]
-
-    @property
-    def results(self) -> list[tuple[TokenSpan, str, float]]:
-        """Each new text, with how much more promising its first pass was than one at the span's old length."""
-        return [
-            (attempt.span, self._vocabulary.decode(tuple(attempt.tokens)), self._edge(attempt))
-            for attempt in self._attempts
-        ]
-
-    @property
-    def tokens(self) -> int:
-        return sum(len(attempt.tokens) for attempt in self._attempts)
-
-    def __iter__(self) -> Iterator[tuple[TokenSpan, tuple[Piece, ...]]]:
-        for steps_left in range(_STEPS, 0, -1):
-            active = [attempt for attempt in self._attempts if attempt.masked]
-            if not active:
-                return
-            for attempt, logits in zip(active, self._predict(list(map(self._query, active))), strict=True):
-                attempt.advance(logits, self._allowed, steps_left)
-                self._first_promises.setdefault(Redraw(attempt.span, len(attempt.tokens)), attempt.promise)
-            self._drop_losers()
-            for leader in [attempt for attempt in self._attempts if attempt in active][:1]:
-                yield leader.span, self._pieces(leader)
-
-    @property
-    def _attempts(self) -> list[_Attempt]:
-        return [attempt for attempts in self._fields for attempt in attempts]
-
-    def _edge(self, attempt: _Attempt) -> float:
-        own = self._first_promises[Redraw(attempt.span, len(attempt.tokens))]
-        return own - self._first_promises.get(Redraw(attempt.span, attempt.span[1] - attempt.span[0]), own)
-
-    def _drop_losers(self) -> None:
-        """Also drops an attempt that is heading for the old text, or for a better attempt's."""
-        seen = {self._tokens}
-        for attempts, survivors in zip(self._fields, self._survivors, strict=True):
-            ranked = sorted(attempts, key=lambda attempt: -attempt.promise)
-            attempts.clear()
-            for attempt in ranked:
-                if len(attempts) < survivors and (whole := self._whole(attempt, attempt.tokens)) not in seen:
-                    seen.add(whole)
-                    attempts.append(attempt)
-
-    def _whole(self, attempt: _Attempt, fill: Sequence[int]) -> Tokens:
-        return (*self._tokens[: attempt.span[0]], *fill, *self._tokens[attempt.span[1] :])
-
-    def _query(self, attempt: _Attempt) -> Query:
-        tokens = self._whole(attempt, hiding(attempt.tokens, attempt.masked, self._vocabulary.mask))
-        return Query((tokens,), tuple(attempt.span[0] + position for position in attempt.masked))
-
-    def _pieces(self, attempt: _Attempt) -> tuple[Piece, ...]:
-        return tuple(
-            Piece(
-                self._vocabulary.text_of(token),
-                "settled" if position in attempt.settled else "noise",
-                round(math.exp(attempt.log_probabilities[position]), 4),
-            )
-            for position, token in enumerate(attempt.tokens)
-        )
+    def survivors(self, candidates: list[Candidate]) -> list[Candidate]:
+        """The fittest of each contest, unless they are heading for the old text or for a better one's."""
+        fitness = {candidate: self._prior.fitness(candidate.gaps[0]) for candidate in candidates}
+        for candidate in candidates:
+            self._first_fitness.setdefault(self._entries[candidate][1], fitness[candidate])
+        kept: dict[Tokens, Candidate] = {}
+        for contest in self._contests:
+            most = len(kept) + contest.survivors
+            for candidate in sorted(candidates, key=lambda candidate: -fitness[candidate]):
+                own, _, canvas = self._entries[candidate]
+                whole = canvas.whole(tuple(cell.token for cell in candidate.gaps[0]))
+                if own is contest and len(kept) < most and whole != self._tokens:
+                    kept.setdefault(whole, candidate)
+        return list(kept.values())

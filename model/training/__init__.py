@@ -1,1 +1,1 @@
-"""Teaches a masked model gaps, their lengths, and mistakes."""
+"""Teaches a masked model gaps and their lengths."""

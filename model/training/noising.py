@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from random import Random
 
 from lacuna.model.training.recipe import Example
-from lacuna.model.vocabulary import Tokens, Vocabulary
+from lacuna.model.types import Tokens
+from lacuna.model.vocabulary import Vocabulary
 
 _LONGEST_GAP = 28
 _LONGEST_EXAMPLE = 400
@@ -13,13 +14,12 @@ _FULLY_MASKED = 0.3  # of gaps, since every fill starts so; the rest get any lev
 
 
 @dataclass
-class Lesson:
+class NoisedExample:
     tokens: list[int]
     answers: dict[int, int] = field(default_factory=dict)  # rows, and the token that belongs in each
-    is_wrong: dict[int, bool] = field(default_factory=dict)  # for each visible row
 
 
-def noised(example: Example, vocabulary: Vocabulary, random: Random) -> Lesson:
+def noised(example: Example, vocabulary: Vocabulary, random: Random) -> NoisedExample:
     tokens, offsets = vocabulary.split(example.text)
     tokens = tokens[:_LONGEST_EXAMPLE]
 
@@ -27,35 +27,23 @@ def noised(example: Example, vocabulary: Vocabulary, random: Random) -> Lesson:
         first = bisect_right(offsets, start) - 1
         return range(first, min(max(bisect_left(offsets, end), first + 1), len(tokens)))
 
-    rights: dict[int, int | None] = {}
-    for slip in example.slips:
-        rows = covering(slip.start, slip.end)
-        rights |= dict.fromkeys(rows)
-        if len(rows) == 1:
-            lead, trail = example.text[offsets[rows[0]] : slip.start], example.text[slip.end : offsets[rows.stop]]
-            right = vocabulary.encode(lead + slip.right + trail)
-            rights[rows[0]] = right[0] if len(right) == 1 else None
-
-    lesson = Lesson([*vocabulary.begin])
+    sample = NoisedExample([*vocabulary.begin])
     gaps = {rows.start: rows for gap in example.gaps if 0 < len(rows := covering(*gap)) <= _LONGEST_GAP}
     row = 0
     while row < len(tokens):
-        if row in gaps and not rights.keys() & gaps[row]:
-            _add_gap(lesson, tokens[row : gaps[row].stop], vocabulary.mask, random)
+        if row in gaps:
+            _add_gap(sample, tokens[row : gaps[row].stop], vocabulary.mask, random)
             row = gaps[row].stop
-            continue
-        lesson.is_wrong[len(lesson.tokens)] = row in rights
-        if (answer := rights.get(row)) is not None:
-            lesson.answers[len(lesson.tokens)] = answer
-        lesson.tokens.append(tokens[row])
-        row += 1
-    lesson.tokens += vocabulary.end
-    return lesson
+        else:
+            sample.tokens.append(tokens[row])
+            row += 1
+    sample.tokens += vocabulary.end
+    return sample
 
 
-def _add_gap(lesson: Lesson, truth: Tokens, mask: int, random: Random) -> None:
-    start = len(lesson.tokens)
+def _add_gap(sample: NoisedExample, truth: Tokens, mask: int, random: Random) -> None:
+    start = len(sample.tokens)
     count = len(truth) if random.random() < _FULLY_MASKED else random.randint(1, len(truth))
     masked = set(random.sample(range(len(truth)), count))
-    lesson.tokens += [mask if index in masked else token for index, token in enumerate(truth)]
-    lesson.answers |= {start + index: truth[index] for index in sorted(masked)}
+    sample.tokens += [mask if index in masked else token for index, token in enumerate(truth)]
+    sample.answers |= {start + index: truth[index] for index in sorted(masked)}

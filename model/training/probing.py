@@ -14,9 +14,10 @@ from lacuna.model.adapters.file import LENGTH, part_of
 from lacuna.model.adapters.length_head import LengthHead, summary_of
 from lacuna.model.denoiser import Denoiser
 from lacuna.model.errors import InputError
-from lacuna.model.sampling.gap_canvas import Canvas
+from lacuna.model.sampling.gap_canvas import GapCanvas
 from lacuna.model.training.progress import MEASUREMENTS, Learned, Pace, Progress, Say
 from lacuna.model.training.recipe import Line, Lines, Recipe
+from lacuna.model.types import Part
 
 _ROUND = 8  # lines that a process probes before all share them
 _HELD_OUT_EVERY = 12
@@ -53,8 +54,8 @@ class Probing:
             if is_fit_due or progress.is_save_due:
                 progress.save(learned)
 
-    def _probe(self, number: int, stretch: int) -> Probe:
-        random = Random(f"{self._recipe.seed} {stretch} {number}")
+    def _probe(self, number: int, run: int) -> Probe:
+        random = Random(f"{self._recipe.seed} {run} {number}")
         draw = self._lines.draw_held_out if _is_held_out(number) else self._lines.draw
         return probe_of(self._denoiser, lambda: draw(random))
 
@@ -77,16 +78,19 @@ class Probing:
 
 
 def probe_of(denoiser: Denoiser, draw: Callable[[], Line]) -> Probe:
-    """Draws until a line has one of the lengths that its hole tries."""
+    """Draws until a line has one of the lengths that its gap tries."""
     words = denoiser.vocabulary
     for _ in range(_DRAWS):
         line = draw()
-        (truth,) = Canvas(words, [line.before, replace(line.hole, former=line.text), line.after], 8).former_lengths
-        if truth in line.hole.lengths:
+        parts: list[Part] = [line.before, replace(line.spec, former=line.text), line.after]
+        canvas = GapCanvas(words, parts, denoiser.window, denoiser.margin)
+        (truth,) = canvas.former_lengths
+        if truth in line.spec.lengths:
             break
     else:
         raise InputError("Hardly any line of this code is short enough to learn its length; give --lines 0.")
-    canvas, lengths = Canvas(words, [line.before, line.hole, line.after], denoiser.window), line.hole.lengths
+    canvas = GapCanvas(words, [line.before, line.spec, line.after], denoiser.window, denoiser.margin)
+    lengths = line.spec.lengths
     queries = [canvas.query([(words.mask,) * length], [(0, at) for at in range(length)]) for length in lengths]
     answers = denoiser.prefill(canvas.frozen, canvas.masked_spans(), lambda: None).predict(queries)
     summaries = torch.stack([summary_of(answer.states) for answer in answers if answer.states is not None])

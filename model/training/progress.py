@@ -46,7 +46,7 @@ class Progress:
         return time.monotonic() - self._saved > _CHECKPOINT_SECONDS
 
     def save(self, learned: Learned) -> None:
-        stretch = {
+        run = {
             **self._run,
             "processes": self._processes,
             "steps_done": learned.steps,
@@ -54,7 +54,7 @@ class Progress:
             "lines_done": len(learned.probes),
             "held_out_lengths": learned.held_out_lengths,
         }
-        manifest = replace(self.base, stretches=[*self.base.stretches, stretch])
+        manifest = replace(self.base, stretches=[*self.base.stretches, run])
         _write(self.checkpoint, lambda file: torch.save({"run": self._identity, "learned": vars(learned)}, file))
         _write(self.out, lambda file: file.write(adapter_bytes(manifest, learned.tensors)))
         self._saved = time.monotonic()

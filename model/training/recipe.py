@@ -1,4 +1,4 @@
-"""What a training run is given and what it reports. Free of torch, so that any surface can import it."""
+"""What a training run is given. Free of torch, so that any surface can import it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,27 +9,17 @@ from lacuna.model.types import MaskSpec
 
 
 @dataclass(frozen=True)
-class Slip:
-    """A stretch of an example that was made wrong, and what stood there. An empty one is an omission."""
-
-    start: int
-    end: int
-    right: str
-
-
-@dataclass(frozen=True)
 class Example:
     text: str
-    gaps: tuple[tuple[int, int], ...]  # apart from each other and from the slips
-    slips: tuple[Slip, ...] = ()
+    gaps: tuple[tuple[int, int], ...]  # apart from each other
 
 
 @dataclass(frozen=True)
 class Line:
-    """A line of code, and the hole that stands in its place."""
+    """A line of code, and the gap that stands in its place."""
 
     before: str
-    hole: MaskSpec
+    spec: MaskSpec
     after: str
     text: str
 
@@ -56,14 +46,3 @@ class Recipe:
     learning_rate: float = 4e-4
     seed: int = 0
     lines: int = 1000
-
-
-@dataclass(frozen=True)
-class Losses:
-    """Means, in nats."""
-
-    tokens: float  # for each masked token
-    slips: float  # summed over the visible tokens, for each wrong one
-
-    def __str__(self) -> str:
-        return f"tokens {self.tokens:.3f}, slips {self.slips:.3f}"

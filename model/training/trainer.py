@@ -53,6 +53,5 @@ class Trainer:
 
     def _tune(self, learned: Learned, say: Say) -> None:
         torch.manual_seed(self._recipe.seed)
-        student = LoraModel(self._network, self._recipe.rank, self._hardware)
-        student.recall(learned.tensors)
-        Tuning(self._accelerator, student, self._vocabulary, self._recipe, self._data).run(learned, self._progress, say)
+        model = LoraModel(self._network, self._recipe.rank, self._hardware, learned.tensors)
+        Tuning(self._accelerator, model, self._vocabulary, self._recipe, self._data).run(learned, self._progress, say)

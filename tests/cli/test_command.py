@@ -105,8 +105,8 @@ def test_a_bad_document_is_explained_and_kept(lacuna, draft, content, cause):
         ("fill draft.txt --device cuda", "no CUDA device"),
         ("--port 0 --device cuda", "no CUDA device"),
         ("fill draft.txt --temperature 9", "temperature"),
-        ("fill", "required"),
-        ("--port 99999", "whole number"),
+        ("fill", "Missing argument"),
+        ("--port 99999", "not in the range"),
     ],
 )
 def test_a_bad_argument_is_explained(lacuna, draft, monkeypatch, words, cause):
@@ -158,7 +158,8 @@ def test_help_does_not_import_torch():
     assert not re.search(r"\| +(torch|gradio)$", result.stderr, re.MULTILINE)
 
 
-@pytest.mark.parametrize("command", ["serve", "fill", "fix", "doc", "proofread", "rewrite"])
-def test_every_option_is_documented(command):
-    options = set(re.findall(r"--[a-z-]+", in_subprocess(ROOT / "app.py", command, "--help").stdout)) - {"--help"}
+@pytest.mark.parametrize("command", ["serve", "fill", "fix", "doc", "proofread", "rewrite", "train", "models"])
+def test_every_option_is_documented(lacuna, command):
+    options = set(re.findall(r"--[a-z-]+", lacuna(command, "--help")[1])) - {"--help"}
+    assert "--model" in options
     assert options <= set(re.findall(r"--[a-z-]+", (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import unicodedata
@@ -11,15 +12,16 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from lacuna.model.errors import InputError, LacunaError
+from lacuna.errors import InputError, LacunaError
+from lacuna.events import Edit
 from lacuna.model.loading.choice import Choice
 from lacuna.text.diff import with_line_ends_of
-from lacuna.text.document import Edit, apply_edits
+from lacuna.text.document import apply_edits
 from lacuna.text.encodings import decode
 from lacuna.text.files import read_file, replace_file
 from lacuna.text.folders import files_in
 from lacuna.text.normalized import NormalizedText
-from lacuna.text.whitespace import normalised
+from lacuna.text.whitespace import normalized
 from tests.helpers import BASE
 
 CLEAN = "# Le café est prêt.\ndef add(a, b):\n    c = 0\n[[gap:line]]\n\n\nprint(add(1, 2))\n"
@@ -71,7 +73,7 @@ def test_each_form_gets_the_clean_fill_and_a_diff_that_applies(lacuna, form):
 def test_marked_text_comes_back_as_it_was(text, encoding):
     content = f"\ufeff{text}".encode(encoding)
     decoded = decode(content, "It")
-    assert (decoded.text, decoded.form.encode(decoded.text, "It")) == (text, content)
+    assert (decoded.text, (decoded.mark + decoded.text).encode(decoded.encoding)) == (text, content)
 
 
 @seed(7)
@@ -83,19 +85,19 @@ def test_any_bytes_are_refused_or_come_back_as_they_were(parts):
     except InputError as error:
         outcome = "'it'" in str(error)
     else:
-        outcome = decoded.form.encode(decoded.text, "'it'") == b"".join(parts)
+        outcome = (decoded.mark + decoded.text).encode(decoded.encoding) == b"".join(parts)
     assert outcome
 
 
 @seed(7)
 @settings(max_examples=300, database=None)
 @given(st.lists(st.sampled_from(["\r\n", "\r", "\n", "\t", " ", "e\u0301", "é", "x", "🦊"])).map("".join), st.data())
-def test_an_edit_to_the_normalised_text_lands_on_the_users_own(original, data):
-    source = NormalizedText(original, "python")
+def test_an_edit_to_the_normalized_text_lands_on_the_users_own(original, data):
+    source = NormalizedText(original, prefers_tabs=False)
     start, end = sorted(data.draw(st.tuples(*[st.integers(0, len(source.text))] * 2)))
     edit = Edit(start, end, "#", 1.0)
     result = apply_edits(original, [source.original_edit(edit)])
-    assert normalised(result).replace("\t", "    ") == apply_edits(source.text, [edit]).replace("\t", "    ")
+    assert normalized(result).replace("\t", "    ") == apply_edits(source.text, [edit]).replace("\t", "    ")
 
 
 def test_a_coding_line_is_followed():
@@ -104,12 +106,29 @@ def test_a_coding_line_is_followed():
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("Привет, как дела?", "cp1251"), ("東京は晴れです。", "shift_jis")])
-def test_another_script_is_not_read_as_windows_1252(lacuna, text, encoding):
-    file = written("a.txt", f"{text} {PARIS}".encode(encoding))
-    status, _, messages = lacuna("fill", file, "--model", BASE)
-    assert (status, "--encoding" in messages) == (2, True)
-    assert lacuna("fill", file, "--encoding", encoding, "--write", "--model", BASE)[0] == 0
-    assert file.read_text(encoding).startswith(f"{text} The capital")
+def test_another_script_is_read_with_a_warning_that_names_the_guess(lacuna, text, encoding):
+    content = f"{text} {PARIS}".encode(encoding)
+    assert decode(content, "It").text == f"{text} {PARIS}"
+    for named in ([], ["--encoding", encoding]):
+        status, _, messages = lacuna("fill", written("a.txt", content), *named, "--write", "--model", BASE)
+        assert (status, "was read as" in messages) == (0, not named)
+        assert re.fullmatch(rf"{re.escape(text)} The capital of France is \w+\.\n", Path("a.txt").read_text(encoding))
+
+
+@pytest.mark.parametrize("text", ["It costs £5.", "A naïve plan.", "t = 5  # °C", "# © 2020 José", "It’s late…"])
+def test_a_few_western_signs_are_read_as_windows_1252(text):
+    decoded = decode(text.encode("cp1252"), "It")
+    assert (decoded.text, "Windows-1252" in decoded.warning) == (text, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["plain", "a = b +AGE- c +AGEAYgBj-", "x = ~{<:Ky2;S{#,~}", "a\n\f\nb", "a b\n" * 90_000 + "é"],
+    ids=range(5),
+)
+def test_what_may_be_utf_8_is_utf_8(text):
+    decoded = decode(text.encode(), "It")
+    assert (decoded.text, decoded.encoding, decoded.warning) == (text, "utf-8", None)
 
 
 def test_a_fill_that_the_encoding_cannot_hold_writes_nothing(lacuna):

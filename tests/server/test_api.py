@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from lacuna.engine import MOST_WAITING
-from lacuna.model.errors import LacunaError
+from lacuna.errors import LacunaError
 from tests.helpers import Watched, serving, wait_until
 
 REQUEST = {"text": "The [[gap]] sat down."}

@@ -2,6 +2,7 @@ import pytest
 
 from lacuna.languages.detection import detect_language, language_named
 from lacuna.languages.outline import whole_statements
+from lacuna.languages.python import PYTHON
 from lacuna.verify.syntax import Problems, problems_in
 
 
@@ -26,17 +27,17 @@ from lacuna.verify.syntax import Problems, problems_in
     ],
 )
 def test_a_snippet_shows_its_language(text, language):
-    assert detect_language(text) == language
+    assert detect_language(text).name == language
 
 
 def test_a_file_name_outranks_the_content():
-    assert detect_language("x = 1", "a.rb") == "ruby"
-    assert detect_language("x = 1", "a.md") == "prose"
-    assert detect_language("x = 1", "a.txt") == "python"
+    assert detect_language("x = 1", "a.rb").name == "ruby"
+    assert detect_language("x = 1", "a.md").name == "prose"
+    assert detect_language("x = 1", "a.txt").name == "python"
 
 
 def test_aliases_have_one_name():
-    assert [language_named(alias) for alias in ("js", "py", "md")] == ["javascript", "python", "prose"]
+    assert [language_named(alias).name for alias in ("js", "py", "md")] == ["javascript", "python", "prose"]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,7 @@ def test_aliases_have_one_name():
     ],
 )
 def test_broken_code_has_more_syntax_problems(language, sound, broken):
+    language = language_named(language)
     assert problems_in(sound, language).syntax == 0 < problems_in(broken, language).syntax
 
 
@@ -59,10 +61,10 @@ def test_an_excerpt_from_the_middle_of_a_class_parses():
     before = "ue, 2)\n        return y\n\n    def b(self):\n        x = "
     after = "\n        return x\n\n    @property\n    def c(self):\n        return max(1,"
     before, after = whole_statements(before, after, cut_before=True, cut_after=True)
-    assert problems_in(f"{before}1{after}", "python").syntax == 0
-    assert problems_in(f"{before}(1{after}", "python").syntax > 0
+    assert problems_in(f"{before}1{after}", PYTHON).syntax == 0
+    assert problems_in(f"{before}(1{after}", PYTHON).syntax > 0
 
 
 def test_a_stray_return_and_an_idle_parameter_count_without_breaking_the_code():
-    assert problems_in("def f(a):\n    return a", "python") == Problems(syntax=0, names=0, idle=0)
-    assert problems_in("def f(a):\n    pass\nreturn 1", "python") == Problems(syntax=0, names=3, idle=1)
+    assert problems_in("def f(a):\n    return a", PYTHON) == Problems(syntax=0, names=0, idle=0)
+    assert problems_in("def f(a):\n    pass\nreturn 1", PYTHON) == Problems(syntax=0, names=3, idle=1)

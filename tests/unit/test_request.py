@@ -1,12 +1,11 @@
-from contextlib import suppress
-
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from lacuna.jobs.spec import MOST_CHARACTERS, parse_request
-from lacuna.model.errors import InputError
-from lacuna.text.document import Gap
+from lacuna import Lacuna
+from lacuna.errors import InputError
+from lacuna.jobs.fill.options import FillOptions
+from lacuna.text.document import MOST_CHARACTERS, Gap
 from lacuna.text.markers import MARKER, find_markers
 
 BETWEEN = st.lists(st.text(max_size=3) | st.sampled_from(["[", "]]", "[gap", "\r\n", ":"])).map(" ".join)
@@ -35,13 +34,17 @@ def test_every_marker_and_nothing_else_is_found(parts, ending, marker):
 @settings(max_examples=300, database=None)
 @given(st.lists(st.sampled_from(["[[gap", "[", "]", "]]", ":", "line", "3", " ", "\n", "🦊"])).map("".join))
 def test_any_text_gives_whole_markers_or_a_refusal(text):
-    with suppress(InputError):
-        assert all(MARKER.fullmatch(text[gap.start : gap.end]) for gap in find_markers(text))
+    try:
+        found = [(gap.start, gap.end) for gap in find_markers(text)]
+    except InputError as error:
+        assert "malformed" in str(error)  # noqa: PT017
+    else:
+        assert found == [marker.span() for marker in MARKER.finditer(text)]
 
 
 def test_another_marker_leaves_the_usual_one_as_text():
-    request = parse_request("fill", {"text": "Write [[gap:wrod]] or ??? here.", "marker": "???"})
-    assert [(gap.start, gap.end) for gap in request.gaps] == [(22, 25)]
+    gaps = FillOptions(marker="???").gaps_in("Write [[gap:wrod]] or ??? here.")
+    assert [(gap.start, gap.end) for gap in gaps] == [(22, 25)]
 
 
 @pytest.mark.parametrize("text", ["[[gap, 1]]", "[[gap], [1]]", "[[gap_size]]", "[[gap year]]", "[[gap] for gap in g]"])
@@ -58,15 +61,13 @@ def test_a_malformed_marker_is_refused_with_its_line(marker):
 
 
 def test_markers_are_plain_text_when_gaps_are_given():
-    request = parse_request("fill", {"text": "a [[gap:wrod]] b", "gaps": [{"start": 15, "end": 16, "shape": "3"}]})
-    assert request.gaps == (Gap(15, 16, 3),)
+    options = FillOptions(gaps=[{"start": 15, "end": 16, "shape": "3"}])
+    assert options.gaps_in("a [[gap:wrod]] b") == (Gap(15, 16, 3),)
 
 
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ([], "JSON object"),
-        ({}, "'text' is missing"),
         ({"text": 3}, "'text' is not valid"),
         ({"text": " \n"}, "empty"),
         ({"text": "No marker."}, "no gap"),
@@ -83,6 +84,9 @@ def test_markers_are_plain_text_when_gaps_are_given():
         ({"text": "a [[gap]]", "language": "klingon"}, "'klingon' is not a known language"),
         ({"text": "a [[gap]]", "seed": "1"}, "'seed'"),
         ({"text": "a [[gap]]", "temperature": float("nan")}, "'temperature'"),
+        ({"text": "a [[gap]]", "step": 2}, "no option 'step'"),
+        ({"text": "a [[gap]]", "test": bool}, "for fix alone"),
+        ({"text": "abc", "gaps": [3]}, "should be an object"),
         ({"text": "a [[gap]]", "steps": 0}, "'steps'"),
         ({"text": "a [[gap]]", "marker": " "}, "marker is empty"),
         ({"text": "a [[gap]] [[gap]]", "words": ["owl"]}, "need one gap"),
@@ -94,4 +98,4 @@ def test_markers_are_plain_text_when_gaps_are_given():
 )
 def test_a_bad_request_names_its_cause(body, cause):
     with pytest.raises(InputError, match=cause):
-        parse_request("fill", body)
+        Lacuna("never-loaded").stream("fill", **body)

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from lacuna.languages import Language
+from lacuna.languages.record import Definition, DocstringForm, Parameter
 from lacuna.text.document import Span
 from lacuna.text.whitespace import indent_width
 from lacuna.verify.syntax import parse
@@ -33,27 +34,7 @@ _ATTRIBUTES = {"attribute_item", "decorator"}
 _COMMENTS = {"comment", "line_comment", "block_comment"}
 
 
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    type: str = ""
-
-
-@dataclass(frozen=True)
-class Definition:
-    name: str
-    span: Span
-    header_end: int
-    place: Span  # what the documentation replaces: nothing, or the space before a one-line body
-    indent: str
-    is_one_line: bool
-    parameters: tuple[Parameter, ...]
-    gives: str  # "returns", "yields" or nothing
-    result_type: str
-    raises: tuple[str, ...]
-
-
-def undocumented(code: str, language: str) -> list[Definition]:
+def undocumented(code: str, language: Language, form: DocstringForm) -> list[Definition]:
     encoded = code.encode()
 
     def offset(byte: int) -> int:
@@ -69,18 +50,18 @@ def undocumented(code: str, language: str) -> list[Definition]:
         start, end = offset(first.start_byte), offset(node.end_byte)
         indent = " " * indent_width(code[code.rfind("\n", 0, start) + 1 : start + 1])
         place, is_one_line = (start, start), False
-        if language == "python":
+        if form.is_inside:
             statement = (
                 next((child for child in body.named_children if child.type != "comment"), None) if body else None
             )
             colon = next((child for child in node.children if child.type == ":"), None)
             if statement is None or colon is None or _is_docstring(statement):
                 continue
-            found = _python_place(code, offset(colon.end_byte), offset(statement.start_byte), indent)
+            found = _place_in_body(code, offset(colon.end_byte), offset(statement.start_byte), indent)
             if found is None:
                 continue
             place, indent, is_one_line = found
-        elif _has_doc_comment(first, language):
+        elif _has_doc_comment(first, form):
             continue
         inside = list(_walk(body, into_definitions=False)) if body and node.type not in _TYPES else []
         definitions.append(
@@ -135,7 +116,7 @@ def _is_docstring(statement: Node) -> bool:
     return statement.type in ("string", "concatenated_string") and not re.match(r"(?i)r?[fb]", _text(statement))
 
 
-def _python_place(code: str, colon: int, statement: int, outer_indent: str) -> tuple[Span, str, bool] | None:
+def _place_in_body(code: str, colon: int, statement: int, outer_indent: str) -> tuple[Span, str, bool] | None:
     """None where something that does not parse stands between the colon and the body."""
     if re.fullmatch(r"(?:[ \t]|\\\n)*", code[colon:statement]):
         unit = re.search(r"(?m)^\S.*:\n( +)", code)
@@ -146,17 +127,15 @@ def _python_place(code: str, colon: int, statement: int, outer_indent: str) -> t
     return (next_line, next_line), " " * (statement - code.rfind("\n", 0, statement) - 1), False
 
 
-def _has_doc_comment(first: Node, language: str) -> bool:
+def _has_doc_comment(first: Node, form: DocstringForm) -> bool:
     if first.type in _ATTRIBUTES and _text(first).startswith("#[doc"):
         return True
     node = first
     while (above := node.prev_named_sibling) and above.type in _COMMENTS:
         # Across a blank line, a comment is about the file, except where the compiler attaches it anyway.
-        if above.end_point.row < node.start_point.row - 1 and language not in ("java", "rust"):
+        if above.end_point.row < node.start_point.row - 1 and not form.crosses_blank_lines:
             return False
-        if language == "go" and not _text(above).startswith("//go:"):
-            return True
-        if _text(above).startswith(("/**", "///")):
+        if re.match(form.existing, _text(above)):
             return True
         node = above
     return False

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from lacuna.jobs.fill.shapes import LONGEST_BLOCK, Place, Plan
-from lacuna.languages.detection import PROSE
-from lacuna.model.types import CODE_SPAN, LINE, PHRASE, SENTENCE, MaskSpec, Part, Unwritten
+from lacuna.languages.python import PYTHON
+from lacuna.model.types import MaskSpec, Part, Unwritten
 from lacuna.text.whitespace import indent_width
 
 _WORD_LENGTHS = (1, 2, 3)
 _PHRASE_LENGTHS = (1, 2, 3, 4, 5)
 _SPAN_LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12)
 _LINE_LENGTHS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14)
-_FORECAST_LENGTHS = tuple(range(2, LONGEST_BLOCK + 1))
+_HEAD_LENGTHS = tuple(range(2, LONGEST_BLOCK + 1))
 _SENTENCE_LENGTHS = (6, 7, 8, 9, 10, 12, 14)
 _MOST_LINES = 12
 _REMEMBERED_BLOCKS = 4
@@ -35,7 +35,7 @@ _FULL_STOP = r"[.!?。！？]"
 
 @dataclass(frozen=True)
 class Block:
-    hole: MaskSpec
+    spec: MaskSpec
     lead: str = ""  # written before and after the model's text
     trail: str = ""
     upcoming: tuple[Part, ...] = ()  # stands for the gap's later blocks
@@ -48,14 +48,14 @@ def next_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None
     block = _free_block(plan, place, written)
     if block is None:
         return None
-    hole = replace(block.hole, earlier="".join(written[-_REMEMBERED_BLOCKS:]))
+    spec = replace(block.spec, earlier="".join(written[-_REMEMBERED_BLOCKS:]))
     if plan.kind == "paragraph":
         # With little around it, a long sentence is likeliest when it says an earlier one again.
-        hole = replace(hole, length_weight=LINE)
+        spec = replace(spec, kind="line")
     # Each block takes its share of the words, in order.
     blocks = plan.count or 1
     start, end = (ceil(len(plan.words) * index / blocks) for index in (len(written), len(written) + 1))
-    return replace(block, hole=replace(hole, pins=plan.words[start:end]))
+    return replace(block, spec=replace(spec, pins=plan.words[start:end]))
 
 
 def _free_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:
@@ -72,20 +72,20 @@ def _free_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | Non
     if plan.kind == "sentence":
         block = _sentence(place, is_last=True)
     else:
-        block = Block({"word": _word, "line": line_hole, "span": _span}[plan.kind](place))
-    return replace(block, hole=_near_former(block.hole, plan))
+        block = Block({"word": _word, "line": line_spec, "span": _span}[plan.kind](place))
+    return replace(block, spec=_near_former(block.spec, plan))
 
 
-def _near_former(hole: MaskSpec, plan: Plan) -> MaskSpec:
+def _near_former(spec: MaskSpec, plan: Plan) -> MaskSpec:
     """In prose, the masked text is the best sign of how much the user wants."""
-    if hole.avoids_copies and plan.kind != "word" and plan.former_tokens > 3:
+    if spec.avoids_copies and plan.kind != "word" and plan.former_tokens > 3:
         usual = min(plan.former_tokens, LONGEST_BLOCK)
-        hole = replace(hole, lengths=tuple(range(max(3, usual - 3), usual + 3)))
-    return replace(hole, former=plan.former)
+        spec = replace(spec, lengths=tuple(range(max(3, usual - 3), usual + 3)))
+    return replace(spec, former=plan.former)
 
 
 def _word(place: Place) -> MaskSpec:
-    is_prose = place.language == PROSE
+    is_prose = place.language.is_prose
     letters = _WORD if is_prose else r"[\w\udc80-\udcff]+"
     joins_before, joins_after = re.search(r"\w\Z", place.line_before), re.match(r"\w", place.after)
     space = " ?" if re.search(r"[^\s(\[\"“]\Z", place.line_before) and not joins_after and is_prose else ""
@@ -96,12 +96,12 @@ def _word(place: Place) -> MaskSpec:
         last=f"{space}(?:{letters}){'?' * bool(joins_after)}",
         merges_before=r" | ?\w+",
         merges_after=r"\w+",
-        length_weight=PHRASE,
+        kind="phrase",
     )
 
 
 def _span(place: Place) -> MaskSpec:
-    if place.language != PROSE:
+    if not place.language.is_prose:
         return MaskSpec(
             _SPAN_LENGTHS,
             first=r" *\S*" if not place.line_before.strip() else _VISIBLE_OR_NOTHING,
@@ -110,7 +110,7 @@ def _span(place: Place) -> MaskSpec:
             merges_before=r" +| ?\S+",
             merges_after=r"\S+| {2,}",
             inner_if_stuck=_VISIBLE_OR_BREAK,
-            length_weight=CODE_SPAN,
+            kind="code_span",
         )
     joins_before, joins_after = re.search(r"\w\Z", place.line_before), re.match(r"\w", place.after)
     before_punctuation = re.match(r"[.,;:!?]", place.after)
@@ -123,26 +123,26 @@ def _span(place: Place) -> MaskSpec:
         merges_before=r" | ?\w+",
         merges_after=r"\w+",
         avoids_copies=True,
-        length_weight=PHRASE,
+        kind="phrase",
     )
 
 
-def line_hole(place: Place) -> MaskSpec:
-    is_prose = place.language == PROSE
-    forecast = () if is_prose else _FORECAST_LENGTHS
-    hole = MaskSpec(_LINE_LENGTHS, _VISIBLE, _VISIBLE, _VISIBLE, avoids_copies=is_prose, forecast_lengths=forecast)
+def line_spec(place: Place) -> MaskSpec:
+    is_prose = place.language.is_prose
+    for_head = () if is_prose else _HEAD_LENGTHS
+    spec = MaskSpec(_LINE_LENGTHS, _VISIBLE, _VISIBLE, _VISIBLE, avoids_copies=is_prose, head_lengths=for_head)
     if place.line_before.strip():
-        return replace(_span(place), lengths=(1, *_LINE_LENGTHS), inner_if_stuck="", length_weight=LINE)
+        return replace(_span(place), lengths=(1, *_LINE_LENGTHS), inner_if_stuck="", kind="line")
     if place.line_before:
         # The indentation is one token, and is there already.
-        lengths, forecast = (tuple(length - 1 for length in each) for each in (_LINE_LENGTHS, forecast))
-        return replace(hole, lengths=lengths, forecast_lengths=forecast, first=r"\S+")
+        lengths, for_head = (tuple(length - 1 for length in each) for each in (_LINE_LENGTHS, for_head))
+        return replace(spec, lengths=lengths, head_lengths=for_head, first=r"\S+")
     widths = _indent_widths(place)
     first = "|".join(r"\S+" if width == 0 else r" \S+" if width == 1 else " " * width for width in widths)
     if min(widths) > _LONGEST_SPACE_TOKEN:
         first = " " * _LONGEST_SPACE_TOKEN
     inner = f"{_VISIBLE}| {{2,}}" if max(widths) > _LONGEST_SPACE_TOKEN else _VISIBLE
-    return replace(hole, first=first, inner=inner)
+    return replace(spec, first=first, inner=inner)
 
 
 def _indent_widths(place: Place) -> list[int]:
@@ -150,12 +150,12 @@ def _indent_widths(place: Place) -> list[int]:
     above = [line for line in place.before.split("\n") if line.strip()]
     below = [line for line in place.after.split("\n")[1:] if line.strip()]
     used = {indent_width(line) for line in above + below}
-    if not above or place.language == PROSE:
+    if not above or place.language.is_prose:
         return sorted(used or {0})
     depth = indent_width(above[-1])
     unit = 2 if {depth - 2, depth + 2} & used or depth % 4 == 2 else 4
     next_depth = {indent_width(line) for line in below[:1]}
-    if place.language == "python" and re.fullmatch(r"[^#]*:\s*", above[-1]):
+    if place.language is PYTHON and re.fullmatch(r"[^#]*:\s*", above[-1]):
         return sorted({depth + unit, depth + 4} | {width for width in next_depth if width > depth})
     return sorted({width for width in used if width <= depth} | {0, depth + unit} | next_depth)
 
@@ -166,12 +166,12 @@ def _line_of_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | 
     if number >= (plan.count or _MOST_LINES) + must_go_on:
         return None
     lead = "\n" if written else ""
-    hole = line_hole(place.after_writing(lead))
+    spec = line_spec(place.after_writing(lead))
     if plan.count is None:
-        return Block(hole, lead, is_optional=bool(written) and not must_go_on, may_open_body=number + 1 < _MOST_LINES)
+        return Block(spec, lead, is_optional=bool(written) and not must_go_on, may_open_body=number + 1 < _MOST_LINES)
     if number + 1 < plan.count:
-        return Block(hole, lead, upcoming=("\n", Unwritten(8)), may_open_body=True)
-    return Block(_near_former(hole, plan), lead)
+        return Block(spec, lead, upcoming=("\n", Unwritten(8)), may_open_body=True)
+    return Block(_near_former(spec, plan), lead)
 
 
 def with_stub_body(line: str, place: Place) -> str:
@@ -190,18 +190,18 @@ def _opens_body(line: str, place: Place) -> bool:
 def _sentence(place: Place, *, is_last: bool) -> Block:
     lead = " " if re.search(r"[^\s\"“(]\Z", place.line_before) else ""
     is_closed = is_last and re.match(_FULL_STOP, place.after)
-    hole = MaskSpec(
+    spec = MaskSpec(
         _SENTENCE_LENGTHS if place.starts_sentence else _SPAN_LENGTHS[1:-1],
         first=_NOT_LOWER_CASE + _WORD if place.starts_sentence else _PROSE_WORD,
         inner=_IN_PROSE,
         last=_PROSE_WORD if is_closed else _FULL_STOP,
         avoids_copies=True,
-        length_weight=SENTENCE if place.starts_sentence else LINE,
+        kind="sentence" if place.starts_sentence else "line",
     )
     space = " " if re.match(r"\w", place.after) else ""
     if is_last:
-        return Block(hole, lead, trail=space)
-    return Block(hole, lead, upcoming=(Unwritten(8), "" if re.match(_FULL_STOP, place.after) else f".{space}"))
+        return Block(spec, lead, trail=space)
+    return Block(spec, lead, upcoming=(Unwritten(8), "" if re.match(_FULL_STOP, place.after) else f".{space}"))
 
 
 def _counted_block(tokens: int, place: Place, number: int) -> Block | None:
@@ -209,10 +209,10 @@ def _counted_block(tokens: int, place: Place, number: int) -> Block | None:
     if number == blocks:
         return None
     start, end = (tokens * index // blocks for index in (number, number + 1))
-    is_prose = place.language == PROSE
+    is_prose = place.language.is_prose
     inner = f"{_PROSE_WORD}|{_IN_PROSE}|{_FULL_STOP}" if is_prose else _VISIBLE_OR_BREAK if blocks > 1 else _VISIBLE
-    first = inner if place.line_before.strip() or tokens == 1 else line_hole(place).first
-    hole = MaskSpec((end - start,), first, inner, inner if is_prose else _VISIBLE, avoids_copies=is_prose or blocks > 1)
+    first = inner if place.line_before.strip() or tokens == 1 else line_spec(place).first
+    spec = MaskSpec((end - start,), first, inner, inner if is_prose else _VISIBLE, avoids_copies=is_prose or blocks > 1)
     # Merging with a space that an earlier block wrote would lose a token.
-    hole = replace(hole, merges_before="") if number else hole
-    return Block(hole, upcoming=(Unwritten(min(tokens - end, 6)),) if end < tokens else ())
+    spec = replace(spec, merges_before="") if number else spec
+    return Block(spec, upcoming=(Unwritten(min(tokens - end, 6)),) if end < tokens else ())

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from lacuna.events import GapState, Pieces, fixed, text_of
+from lacuna.events import Alternative, Edit, GapState, Pieces, fixed, text_of
 from lacuna.jobs.fill.blocks import Block, next_block
 from lacuna.jobs.fill.shapes import Place, Plan, plan_for
-from lacuna.text.document import Alternative, Edit, Gap
+from lacuna.text.document import Gap
 from lacuna.text.markers import MARKER
-from lacuna.text.whitespace import WhitespaceStyle, normalised
+from lacuna.text.whitespace import WhitespaceStyle, normalized
 
 
 class Draft:
@@ -18,18 +18,18 @@ class Draft:
         self.gap = gap
         self.is_done = False
         self.tokens = 0
-        self._former = "" if gap.is_marker or MARKER.fullmatch(original) else normalised(original)
+        self._former = "" if gap.is_marker or MARKER.fullmatch(original) else normalized(original)
         self._plan = Plan("span")
-        self._layout = WhitespaceStyle()
+        self._style = WhitespaceStyle()
         self._in_indentation = False
         self._blocks: list[Pieces] = []
         self._scores: list[float] = []
         self._runners_up: list[tuple[Pieces, float]] = []  # for the last block
 
-    def begin(self, place: Place, layout: WhitespaceStyle, count_tokens: Callable[[str], int]) -> None:
+    def begin(self, place: Place, style: WhitespaceStyle, count_tokens: Callable[[str], int]) -> None:
         self._plan = plan_for(self.gap.shape, place, self._former, count_tokens(self._former.strip()[:1000]))
         self._plan = replace(self._plan, words=self.gap.words)
-        self._layout = layout
+        self._style = style
         self._in_indentation = not place.line_before.strip()
 
     def next_block(self, place: Place) -> Block | None:
@@ -63,7 +63,7 @@ class Draft:
 
     def state(self, block: Block | None = None, pieces: Pieces = ()) -> GapState:
         blocks = [*self._blocks, _framed(block, pieces)] if block else self._blocks
-        return GapState(self.gap.start, self.gap.end, self._in_layout(blocks))
+        return GapState(self.gap.start, self.gap.end, self._in_style(blocks))
 
     def edit(self) -> Edit | None:
         """None if the gap came back as it was."""
@@ -73,13 +73,13 @@ class Draft:
         scores: dict[str, float] = {}
         for pieces, score in [(last, self._scores[-1]), *self._runners_up]:
             mean = (sum(self._scores[:-1]) + score) / len(self._scores)
-            scores.setdefault(text_of(self._in_layout([*earlier, pieces])), round(mean, 6))
+            scores.setdefault(text_of(self._in_style([*earlier, pieces])), round(mean, 6))
         best, *others = (Alternative(*entry) for entry in scores.items())
         return Edit(self.gap.start, self.gap.end, best.text, best.score, tuple(a for a in others if a.text.strip()))
 
-    def _in_layout(self, blocks: Sequence[Pieces]) -> Pieces:
+    def _in_style(self, blocks: Sequence[Pieces]) -> Pieces:
         pieces = (*fixed(self._plan.lead), *(piece for block in blocks for piece in block), *fixed(self.trail))
-        return self._layout.restored_pieces(pieces, in_indentation=self._in_indentation)
+        return self._style.restored_pieces(pieces, in_indentation=self._in_indentation)
 
 
 def _framed(block: Block, pieces: Pieces) -> Pieces:

@@ -4,51 +4,58 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from lacuna.events import Frame, GapState, Pieces, text_of
-from lacuna.jobs.context import Events, JobContext
+from lacuna.events import Events, Frame, GapState, Pieces, text_of
+from lacuna.jobs.context import JobContext
 from lacuna.jobs.fill.blocks import Block, with_stub_body
 from lacuna.jobs.fill.draft import Draft
 from lacuna.jobs.fill.judge import document_penalty, earns_its_place, fill_penalty
+from lacuna.jobs.fill.options import FillOptions
 from lacuna.jobs.fill.templates import Expansion
 from lacuna.jobs.fill.window import Window
-from lacuna.languages.detection import PROSE
+from lacuna.jobs.hints import with_hint
+from lacuna.jobs.spec import JobSpec
+from lacuna.languages import Language
 from lacuna.model.types import Outcome
 
 _NEAR_CHARACTERS = 300
 _LARGEST_GROUP = 4
 
 
-def fill(run: JobContext) -> Events:
-    request = run.request
-    if request.language == PROSE:
-        run.note_if_foreign(request.gaps[0].start)
-    expansion = Expansion(request.text, request.gaps)
+def fill(job: JobContext, options: FillOptions, preamble: str = "") -> Events:
+    """The model may read `preamble` before the document."""
+    gaps = options.gaps_in(job.original)
+    if job.language.is_prose:
+        job.note_if_foreign(gaps[0].start)
+    expansion = Expansion(job.original, gaps)
     drafts = [Draft(gap, expansion.text[gap.start : gap.end]) for gap in expansion.gaps]
     groups = _groups(drafts)
     for number, group in enumerate(groups):
-        run.progress = round(number / len(groups), 3) if len(groups) > 1 else None
-        for frame in _write(run, Window(expansion.text, request.language, drafts, group), group):
+        job.progress = round(number / len(groups), 3) if len(groups) > 1 else None
+        window = Window(expansion.text, job.language, drafts, group)
+        for frame in _write(job, window, group, preamble, options.instruction):
             yield replace(frame, gaps=expansion.states(frame.gaps))
-    yield run.reply(expansion.edits([edit for draft in drafts if (edit := draft.edit())]))
+    yield job.reply(expansion.edits([edit for draft in drafts if (edit := draft.edit())]))
 
 
-def _write(run: JobContext, window: Window, group: Sequence[Draft]) -> Iterator[Frame]:
-    language = run.request.language
+FILL = JobSpec("fill", FillOptions, fill, "Fill", "Fill every gap")
+
+
+def _write(job: JobContext, window: Window, group: Sequence[Draft], preamble: str, hint: str | None) -> Iterator[Frame]:
+    language = job.language
     for draft in group:
-        draft.begin(window.place(draft), window.layout, run.count_tokens)
-    earlier_tokens = run.tokens
+        draft.begin(window.place(draft), window.style, job.model.count_tokens)
+    earlier_tokens = job.tokens
     while blocks := _next_blocks(window, group):
         judge = partial(_penalty, window, blocks, language)
-        outcomes = yield from run.denoise(
-            [run.request.preamble, *window.parts(blocks)], judge, partial(_states, group, blocks)
-        )
+        parts = with_hint([preamble, *window.parts(blocks)], hint, language)
+        outcomes = yield from job.shown(job.model.infill(parts, job.params, judge), partial(_states, group, blocks))
         _keep(outcomes, window, blocks, language)
-        run.tokens = earlier_tokens + sum(draft.tokens for draft in group)
-    yield run.frame("done", (draft.state() for draft in group))
+        job.tokens = earlier_tokens + sum(draft.tokens for draft in group)
+    yield job.frame("done", (draft.state() for draft in group))
 
 
-def _states(group: Sequence[Draft], blocks: Mapping[Draft, Block], holes: Sequence[Pieces]) -> list[GapState]:
-    pieces = dict(zip(blocks, holes, strict=True))
+def _states(group: Sequence[Draft], blocks: Mapping[Draft, Block], gaps: Sequence[Pieces]) -> list[GapState]:
+    pieces = dict(zip(blocks, gaps, strict=True))
     return [draft.state(blocks.get(draft), pieces.get(draft, ())) for draft in group]
 
 
@@ -73,7 +80,7 @@ def _next_blocks(window: Window, group: Sequence[Draft]) -> dict[Draft, Block]:
     return blocks
 
 
-def _penalty(window: Window, blocks: Mapping[Draft, Block], language: str, texts: tuple[str, ...]) -> float:
+def _penalty(window: Window, blocks: Mapping[Draft, Block], language: Language, texts: tuple[str, ...]) -> float:
     penalty = 0.0
     whole_texts = {}
     for (draft, block), text in zip(blocks.items(), texts, strict=True):
@@ -84,9 +91,9 @@ def _penalty(window: Window, blocks: Mapping[Draft, Block], language: str, texts
     return penalty + document_penalty(window.excerpt(whole_texts), language)
 
 
-def _keep(outcomes: Sequence[Outcome], window: Window, blocks: Mapping[Draft, Block], language: str) -> None:
-    for hole, (draft, block) in enumerate(blocks.items()):
-        ranked = [(outcome.holes[hole], outcome.scores[hole]) for outcome in outcomes]
+def _keep(outcomes: Sequence[Outcome], window: Window, blocks: Mapping[Draft, Block], language: Language) -> None:
+    for gap, (draft, block) in enumerate(blocks.items()):
+        ranked = [(outcome.gaps[gap], outcome.scores[gap]) for outcome in outcomes]
         if block.is_optional:
             line, score = text_of(ranked[0][0]), ranked[0][1]
             without = document_penalty(window.excerpt({draft: draft.stand_in}), language)

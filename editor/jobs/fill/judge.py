@@ -8,7 +8,8 @@ import re
 from rapidfuzz import fuzz
 
 from lacuna.jobs.fill.shapes import Place
-from lacuna.languages.detection import PROSE
+from lacuna.languages import Language
+from lacuna.languages.python import PYTHON
 from lacuna.model.types import BROKEN
 from lacuna.verify.syntax import problems_in, unmatched_brackets
 
@@ -24,8 +25,8 @@ _WITH_ITSELF = re.compile(
 )
 
 
-def document_penalty(text: str, language: str) -> float:
-    if language == PROSE:
+def document_penalty(text: str, language: Language) -> float:
+    if language.is_prose:
         return 0.0
     problems = problems_in(text, language)
     if problems.syntax:
@@ -36,7 +37,7 @@ def document_penalty(text: str, language: str) -> float:
 def fill_penalty(fill: str, place: Place) -> float:
     if not fill.strip():
         return _EMPTY
-    return _prose_penalty(fill, place) if place.language == PROSE else _code_penalty(fill, place)
+    return _prose_penalty(fill, place) if place.language.is_prose else _code_penalty(fill, place)
 
 
 def earns_its_place(line: str, score: float, gain: float, place: Place) -> bool:
@@ -48,7 +49,7 @@ def earns_its_place(line: str, score: float, gain: float, place: Place) -> bool:
 
 def _code_penalty(fill: str, place: Place) -> float:
     """Comments and joined statements always parse, so they are how spare masks get used up."""
-    is_python = place.language == "python"
+    is_python = place.language is PYTHON
     outside_strings = re.sub(r"(['\"]).*?\1", "", fill)
     adds_comment = re.search("#" if is_python else r"//|/\*", outside_strings)
     joins_statements = (

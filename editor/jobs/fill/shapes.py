@@ -4,7 +4,7 @@ import keyword
 import re
 from dataclasses import dataclass
 
-from lacuna.languages.detection import PROSE
+from lacuna.languages import Language
 
 LONGEST_BLOCK = 16  # tokens; much longer runs of masks repeat themselves
 _SENTENCE_END = r"[.!?…。！？][\"'”’)]*"
@@ -18,7 +18,7 @@ class Place:
 
     before: str
     after: str
-    language: str
+    language: Language
 
     def after_writing(self, text: str) -> "Place":
         return Place(self.before + text, self.after, self.language)
@@ -62,7 +62,7 @@ def plan_for(shape: str | int | None, place: Place, former: str, former_tokens: 
         lead, former, trail = _split_margins(former, place)
         place = Place(place.before + lead, trail + place.after, place.language)
     former = former if former.strip() else ""
-    kind = shape or (_prose_kind(place, former) if place.language == PROSE else _code_kind(place, former))
+    kind = shape or (_prose_kind(place, former) if place.language.is_prose else _code_kind(place, former))
     count = None
     if kind == "paragraph":
         count = min(max(_sentences_in(former), 2), 12) if former else _USUAL_SENTENCES
@@ -76,7 +76,7 @@ def plan_for(shape: str | int | None, place: Place, former: str, former_tokens: 
 def _split_margins(former: str, place: Place) -> tuple[str, str, str]:
     """A selection often takes in a space or a line break that the user does not mean to lose."""
     lead = former[: len(former) - len(former.lstrip())]
-    if place.language != PROSE and not (place.before + lead).rpartition("\n")[2].strip():
+    if not place.language.is_prose and not (place.before + lead).rpartition("\n")[2].strip():
         lead = lead[: lead.rfind("\n") + 1]  # the indentation may be what is wrong
     body = former[len(lead) :].rstrip()
     return lead, body, former[len(lead) + len(body) :]

@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import groupby
 from statistics import fmean
 
-from lacuna.events import GapState, Pieces, fixed
-from lacuna.model.types import Piece
-from lacuna.text.document import Edit, Gap, Span
+from lacuna.events import Edit, GapState, Piece, Pieces, fixed
+from lacuna.text.document import Gap, Span
 
 _NOISE = Piece("", "noise", 0.0)
 

@@ -1,4 +1,4 @@
-"""The bounded stretch of a document that one group of gaps is written in."""
+"""The bounded part of a document that one group of gaps is written in."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,42 +6,43 @@ from lacuna.jobs.context import CONTEXT_CHARACTERS
 from lacuna.jobs.fill.blocks import Block
 from lacuna.jobs.fill.draft import Draft
 from lacuna.jobs.fill.shapes import Place
+from lacuna.languages import Language
 from lacuna.languages.outline import whole_statements
 from lacuna.model.types import Part, Unwritten
-from lacuna.text.whitespace import WhitespaceStyle, normalised
+from lacuna.text.whitespace import WhitespaceStyle, normalized
 
 _UNWRITTEN_GAP = Unwritten(4)
 
 
 class Window:
-    def __init__(self, text: str, language: str, drafts: Sequence[Draft], group: Sequence[Draft]) -> None:
+    def __init__(self, text: str, language: Language, drafts: Sequence[Draft], group: Sequence[Draft]) -> None:
         self._language = language
         start, end = (
             max(0, group[0].gap.start - CONTEXT_CHARACTERS),
             min(len(text), group[-1].gap.end + CONTEXT_CHARACTERS),
         )
         self._is_cut = (start > 0, end < len(text))
-        self.layout = WhitespaceStyle.of(text[start:end], language)
+        self.style = WhitespaceStyle.of(text[start:end], prefers_tabs=language.prefers_tabs)
         self._items: list[str | Draft] = []
         position = start
         for draft in drafts:
             if start <= draft.gap.end and draft.gap.start <= end:
-                self._items += [normalised(text[position : draft.gap.start]), draft]
+                self._items += [normalized(text[position : draft.gap.start]), draft]
                 position = draft.gap.end
-        self._items.append(normalised(text[position:end]))
+        self._items.append(normalized(text[position:end]))
 
     def place(self, draft: Draft) -> Place:
         index = self._items.index(draft)
         return Place(_joined(self._items[:index], {}), _joined(self._items[index + 1 :], {}), self._language)
 
     def parts(self, blocks: Mapping[Draft, Block]) -> list[Part]:
-        """What the model sees: a hole for each block, and never the text that was masked."""
+        """What the model sees: masks for each block, and never the text that was masked."""
         parts: list[Part] = []
         for item in self._items:
             if isinstance(item, str):
                 parts.append(item)
             elif block := blocks.get(item):
-                parts += [item.written, block.lead, block.hole, block.trail, *block.upcoming, item.trail]
+                parts += [item.written, block.lead, block.spec, block.trail, *block.upcoming, item.trail]
             else:
                 parts.append(item.stand_in if item.is_done else _UNWRITTEN_GAP)
         return parts

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from lacuna.model.passage import Passage
-from lacuna.model.sampling.resample import Contest, Redraw
+from lacuna.model.types import Contest, Resample
 
 _LEXEME = re.compile(r" ?(?:\w+|[=!<>+\-*/&|]+|\S)")
 _PUNCTUATION = (":", ")", "]", "}", ",", ";", '"', "'", "(", "[", "{", "=")
@@ -16,19 +15,18 @@ _OPERAND = r"[\w.]+(?:\([^()]*(?:\([^()]*\))?\)|\[[^\[\]]*\])?"
 _PAIR = re.compile(rf"(?<![\w.])({_OPERAND})( ?(?:-|//?|%|,) ?)({_OPERAND})")
 _ENDS_OPERAND = re.compile(r" ?(?:[-+*/%,:;)\]\n]|&&|\|\||and\b|or\b|\Z)")
 _LEADS_IN = re.compile(r"[-+*/]?=|if|elif|while|return|in|of")
-_LONGEST_REDRAW = 22
+_LONGEST_SPAN = 22
 
 
-def contests(passage: Passage, hot: int) -> list[Contest]:
-    """Spans to mask again around the doubted token. Narrow ones compete apart, or they would always win."""
-    texts = [passage.text_of((index, index + 1)) for index in range(len(passage.tokens))]
+def contests(texts: Sequence[str], hot: int) -> list[Contest]:
+    """Spans to mask again around the doubted token. Narrow ones would always win, so they compete apart."""
     visible = [index for index, text in enumerate(texts) if text.strip()]
     first, end = visible[0], visible[-1] + 1
     token = min(max(hot, first), end)
     # Tokens to take in before and after the doubted one, and how many to write in their place.
     shapes = {(0, 0): (2, 3), (0, 1): (3,), (0, 2): (2,), (1, 1): (2,)}
     narrow = [
-        Redraw((token - back, token + on), length)
+        Resample((token - back, token + on), length)
         for (back, on), lengths in shapes.items()
         for length in lengths
         if first <= token - back and token + on <= end
@@ -44,9 +42,9 @@ def contests(passage: Passage, hot: int) -> list[Contest]:
     ]
 
 
-def _at_lengths(span: tuple[int, int], growths: Sequence[int]) -> list[Redraw]:
+def _at_lengths(span: tuple[int, int], growths: Sequence[int]) -> list[Resample]:
     return [
-        Redraw(span, length) for growth in growths if 1 <= (length := span[1] - span[0] + growth) <= _LONGEST_REDRAW
+        Resample(span, length) for growth in growths if 1 <= (length := span[1] - span[0] + growth) <= _LONGEST_SPAN
     ]
 
 

@@ -2,14 +2,8 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-
-from lacuna.text.document import Edit, smallest_edit
-
-# A logistic regression; docs/jobs.md says how it was fitted.
-_WEIGHTS = {"fit": 0.29, "doubt": 0.64, "drops": -0.32, "edge": 0.49, "names": 2.5}
-_BIAS = -2.86
-CONVINCING = 0.16
 
 
 @dataclass(frozen=True)
@@ -17,30 +11,29 @@ class Repair:
     start: int
     old: str
     new: str
-    fit: float  # the log-probability of what changed, when it is masked
-    doubt: float  # in nats, about the text that it replaces
-    names_mended: int
-    edge: float = 0.0  # by how much a search over lengths preferred it to the old length
+    log_probability: float = 0.0  # of what changed, when it is masked
+    doubt: float = 0.0  # in nats, about the text that it replaces
+    names_mended: int = 0
+    length_evidence: float = 0.0  # the nats a token by which a search preferred its length to the old one
     certainty: float | None = None  # where the parser, not the model, is the judge
 
     @property
     def features(self) -> dict[str, float]:
         old, new = (re.findall(r"\w+|[^\w\s]+", line) for line in (self.old, self.new))
         return {
-            "fit": max(self.fit, -8.0),
-            "doubt": math.log1p(self.doubt),
+            "log_probability": max(self.log_probability, -8.0),
+            "log_doubt": math.log1p(self.doubt),
             # What is left after a cut always fits, since nothing in it is new.
-            "drops": float(len(new) < len(old)),
-            "edge": max(-1.0, min(self.edge, 1.0)),
+            "deletes": float(len(new) < len(old)),
+            "length_evidence": max(-1.0, min(self.length_evidence, 1.0)),
             # A pasted fragment has undefined names of its own, so the model must doubt the name too.
-            "names": float(self.names_mended > 0 and self.doubt > 1.5 and len(new) >= len(old)),
+            "mends_name": float(self.names_mended > 0 and self.doubt > 1.5 and len(new) >= len(old)),
+            "bias": 1.0,
         }
 
-    @property
-    def score(self) -> float:
-        logit = _BIAS + sum(_WEIGHTS[name] * value for name, value in self.features.items())
-        return self.certainty or 1 / (1 + math.exp(-logit))
+    def applied_to(self, code: str) -> str:
+        return code[: self.start] + self.new + code[self.start + len(self.old) :]
 
-    @property
-    def edit(self) -> Edit:
-        return smallest_edit(self.start, self.old, self.new, round(self.score, 6))
+    def score(self, weights: Mapping[str, float]) -> float:
+        logit = sum(weights[name] * value for name, value in self.features.items())
+        return self.certainty or 1 / (1 + math.exp(-logit))

@@ -4,12 +4,15 @@ import math
 import re
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, Heat
 from lacuna.jobs.context import JobContext
 from lacuna.languages.outline import is_definition, wording_in
-from lacuna.model.passage import Passage
 from lacuna.text.document import Span, Spans
+
+if TYPE_CHECKING:
+    from lacuna.model.passage import Passage
 
 LONGEST_LINE = 240
 _CHUNK_CHARACTERS = 420
@@ -19,7 +22,6 @@ _HEAT_NATS = 4.0
 _LEAST_NATS = 0.3
 _LEAST_LOG_PROBABILITY = -6.0
 _SURPRISE_WEIGHT = 0.3
-_WRONGNESS_NATS = 8.0
 _NO_LOGIC = re.compile(r"\s*(import |from \S+ import |package |use |#include|@|[)\]};\s]*$)")
 
 
@@ -39,18 +41,17 @@ def heat_of(doubts: Sequence[Doubt], code: str) -> list[Heat]:
     ]
 
 
-def scan(run: JobContext, regions: Sequence[Span], share_of_run: float) -> Generator[Frame, None, list[Doubt]]:
-    code = run.source.text
-    wording = Spans(wording_in(code, run.request.language, regions[-1][1], with_messages=True))
+def scan(job: JobContext, regions: Sequence[Span], share_of_run: float) -> Generator[Frame, None, list[Doubt]]:
+    code = job.source.text
+    wording = Spans(wording_in(code, job.language, regions[-1][1], with_messages=True))
     chunks = [chunk for region in regions for chunk in _chunks(code, region, wording)]
     doubts: list[Doubt] = []
     for number, chunk in enumerate(chunks):
-        run.progress = round(share_of_run * number / len(chunks), 3)
-        yield run.frame("scan")
-        with run.reviewing(chunk) as passage:
-            found = [doubt for doubt in _doubts(passage, chunk[0]) if _may_be_a_bug(doubt, code, wording)]
+        job.progress = round(share_of_run * number / len(chunks), 3)
+        yield job.frame("scan")
+        found = [doubt for doubt in _doubts(job.passage(chunk), chunk[0]) if _may_be_a_bug(doubt, code, wording)]
         doubts += found
-        yield run.frame("scan", heat=heat_of(found, code))
+        yield job.frame("scan", heat=heat_of(found, code))
     return doubts
 
 
@@ -81,17 +82,12 @@ def _chunks(code: str, region: Span, wording: Spans) -> Iterator[Span]:
         yield start, end
 
 
-def _doubts(passage: Passage, origin: int) -> Iterator[Doubt]:
-    beliefs = passage.beliefs_about([(index, index + 1) for index in range(len(passage.tokens))], _STRIDE)
-    values, rivals = beliefs.topk(_SWAPS, dim=-1)
-    for index, (token, wrongness) in enumerate(zip(passage.tokens, passage.wrongness(), strict=True)):
+def _doubts(passage: "Passage", origin: int) -> Iterator[Doubt]:
+    clozes = passage.clozes([(index, index + 1) for index in range(len(passage.texts))], _STRIDE)
+    for index, (own, cloze) in enumerate(zip(passage.texts, clozes, strict=True)):
         # A token that is merely the best of many poor choices may stand where a longer piece belongs.
-        nats = float(values[index, 0] - (1 + _SURPRISE_WEIGHT) * beliefs[index, token])
-        nats += _WRONGNESS_NATS * wrongness
-        own = passage.text_of((index, index + 1))
-        options = dict(
-            zip(map(passage.vocabulary.text_of, rivals[index].tolist()), values[index].tolist(), strict=True)
-        )
+        nats, guesses = cloze.regret(own_weight=1 + _SURPRISE_WEIGHT), cloze.best(_SWAPS)
+        options = {guess.text: guess.log_probability for guess in guesses}
         # A taste in spacing or in blank lines is no doubt about the logic; the width of an indent may be.
         is_indent = own.isspace() and "\n" not in own
         is_taste = own.strip() == next(iter(options)).strip() and not is_indent
@@ -102,7 +98,7 @@ def _doubts(passage: Passage, origin: int) -> Iterator[Doubt]:
         }
         span = (origin + passage.offsets[index], origin + passage.offsets[index + 1])
         if own:
-            yield Doubt(span, -_SURPRISE_WEIGHT * float(values[index, 0]) if is_taste else nats, swaps)
+            yield Doubt(span, -_SURPRISE_WEIGHT * guesses[0].log_probability if is_taste else nats, swaps)
 
 
 def _may_be_a_bug(doubt: Doubt, code: str, wording: Spans) -> bool:

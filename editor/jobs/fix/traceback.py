@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from lacuna.model.errors import InputError
+from lacuna.errors import InputError
 from lacuna.text.document import Span
 
 _PYTHON_FRAME = re.compile(r'File "([^"]*)", line (\d+).*(?:\n +(?!File ")(\S.*))?')

@@ -1,31 +1,20 @@
 """Small changes to one sentence, each with the model's evidence for it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import OSA
-from torch import Tensor
 
 from lacuna.jobs.proofread.likeness import ARTICLES, PREPOSITIONS, relation, respellings
-from lacuna.model.passage import Passage
-from lacuna.model.sampling.resample import TokenSpan
+from lacuna.model.types import TokenSpan
 from lacuna.text.english import is_word, near_words
 
-# The nats by which the model must prefer a change of each kind. docs/jobs.md says how they were chosen.
-_MARGINS = {
-    # The dictionary has already judged, and the tokens of a misspelling vouch for each other.
-    "spelling": -8.0,
-    "capital": 0.0,
-    "doubled": 0.0,
-    "form": 2.0,
-    "slip": 5.0,
-    "choice": 6.0,
-    "insert": 7.0,
-    "delete": 9.0,
-}
-_PER_KEYSTROKE = 2.5
+if TYPE_CHECKING:
+    from lacuna.model.passage import Cloze, Passage
+
 _PER_EXTRA_TOKEN = 2.0
 _STRIDE = 5
 _CHECK_STRIDE = 3
@@ -33,6 +22,10 @@ _RIVALS = 30
 _ODD_NATS = 3.0
 _MOST_ADDED_OR_DROPPED = 2
 _SMALL_WORDS = {f" {word}" for word in (*ARTICLES, *PREPOSITIONS, "is", "are", "that", "it", "be")}
+
+# For each kind, and for each further keystroke. That for a misspelling is below 0: the dictionary has already
+# judged, and its tokens vouch for each other.
+Margins = Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -44,20 +37,15 @@ class Correction:
     nats: float | None = None  # None until the whole sentence is compared with and without it
     keystrokes: int = 1
 
-    @property
-    def merit(self) -> float:
-        return (self.nats or 0.0) - _MARGINS[self.kind] - _PER_KEYSTROKE * (self.keystrokes - 1)
+    def merit(self, margins: Margins) -> float:
+        return (self.nats or 0.0) - margins[self.kind] - margins["keystroke"] * (self.keystrokes - 1)
 
 
-def proposed(passage: Passage, words: Sequence[TokenSpan]) -> list[Correction]:
-    beliefs = passage.beliefs_about(words, _STRIDE)
-    corrections = [
-        found for span, belief in zip(words, beliefs, strict=True) for found in _swaps(passage, span, belief)
-    ]
+def proposed(passage: "Passage", words: Sequence[TokenSpan], margins: Margins) -> list[Correction]:
+    clozes = dict(zip(words, passage.clozes(words, _STRIDE), strict=True))
+    corrections = [found for span, cloze in clozes.items() for found in _swaps(passage, span, cloze, margins)]
     # A missing or spare word makes its neighbours look odd.
-    oddness = {
-        span: float(belief.max() - belief[passage.tokens[span[0]]]) for span, belief in zip(words, beliefs, strict=True)
-    }
+    oddness = {span: cloze.regret() for span, cloze in clozes.items()}
     odd = [span for span in words if span[1] - span[0] == 1 and oddness[span] > _ODD_NATS]
     odd.sort(key=lambda span: -oddness[span])
     spare = [span for span in odd if passage.text_of(span) in _SMALL_WORDS][:_MOST_ADDED_OR_DROPPED]
@@ -66,20 +54,18 @@ def proposed(passage: Passage, words: Sequence[TokenSpan]) -> list[Correction]:
     return [*corrections, *(Correction(span, "", "delete", 1.0) for span in spare), *_insertions(passage, odd[:4])]
 
 
-def weighed(passage: Passage, corrections: Sequence[Correction]) -> list[Correction]:
+def weighed(passage: "Passage", corrections: Sequence[Correction]) -> list[Correction]:
     unweighed = [correction for correction in corrections if correction.nats is None]
-    gains = passage.gains(
-        [passage.replaced(correction.span, correction.text) for correction in unweighed], _CHECK_STRIDE
-    )
-    nats = dict(zip(unweighed, gains, strict=True))
+    versions = [passage.replaced(correction.span, correction.text) for correction in unweighed]
+    nats = dict(zip(unweighed, passage.log_likelihood_ratios(versions, _CHECK_STRIDE), strict=True))
     return [replace(correction, nats=nats.get(correction, correction.nats)) for correction in corrections]
 
 
-def chosen(corrections: Sequence[Correction]) -> list[Correction]:
+def chosen(corrections: Sequence[Correction], margins: Margins) -> list[Correction]:
     """Each was weighed alone, so of two that touch only the better is made, unless one is a misspelling."""
     kept: list[Correction] = []
-    for correction in sorted(corrections, key=lambda correction: -correction.merit):
-        if correction.merit > 0 and not any(_clash(correction, other) for other in kept):
+    for correction in sorted(corrections, key=lambda correction: -correction.merit(margins)):
+        if correction.merit(margins) > 0 and not any(_clash(correction, other) for other in kept):
             kept.append(correction)
     return sorted(kept, key=lambda correction: correction.span)
 
@@ -90,8 +76,7 @@ def _clash(first: Correction, second: Correction) -> bool:
     return apart < (0 if "spelling" in kinds and "insert" not in kinds else 2 if kinds == {"form"} else 1)
 
 
-def _swaps(passage: Passage, span: TokenSpan, belief: Tensor) -> Iterator[Correction]:
-    vocabulary = passage.vocabulary
+def _swaps(passage: "Passage", span: TokenSpan, cloze: "Cloze", margins: Margins) -> Iterator[Correction]:
     own = passage.text_of(span)
     word = own.lstrip()
     space = own.removesuffix(word)
@@ -99,15 +84,15 @@ def _swaps(passage: Passage, span: TokenSpan, belief: Tensor) -> Iterator[Correc
         return
 
     def log_p(other: str) -> float:
-        return float(belief[vocabulary.encode(space + other)[0]])
+        return cloze.log_probability(space + other)
 
     def in_its_case(other: str) -> str:
         return other if word.islower() else other.capitalize()
 
     def rank(other: str) -> float:
         # The first token of a longer word stands for many words.
-        extra_tokens = len(vocabulary.encode(space + other)) - 1
-        return log_p(other) - _PER_KEYSTROKE * OSA.distance(word, other) - _PER_EXTRA_TOKEN * extra_tokens
+        extra_tokens = passage.count_tokens(space + other) - 1
+        return log_p(other) - margins["keystroke"] * OSA.distance(word, other) - _PER_EXTRA_TOKEN * extra_tokens
 
     is_known = is_word(word)
     for other in respellings(word):
@@ -121,11 +106,11 @@ def _swaps(passage: Passage, span: TokenSpan, belief: Tensor) -> Iterator[Correc
         is_one_token = span[1] - span[0] == 1
         related = [
             Correction(span, text, kind, math.exp(log_p(other)), log_p(other) - log_p(word))
-            for text in (vocabulary.texts[rival] for rival in belief.topk(_RIVALS).indices.tolist())
+            for text in (guess.text for guess in cloze.best(_RIVALS) if guess.is_whole)
             if (other := text.removeprefix(space)).isalpha() and other == in_its_case(other.lower()) != word
             if text.startswith(space) and is_word(other) and (kind := relation(word.lower(), other.lower()))
         ]
-        for best in sorted(related, key=lambda correction: -correction.merit)[:1]:
+        for best in sorted(related, key=lambda correction: -correction.merit(margins))[:1]:
             yield best if is_one_token else replace(best, nats=None)
     elif near := [in_its_case(other) for other in near_words(word.lower())]:
         other = max(near, key=rank)
@@ -134,20 +119,18 @@ def _swaps(passage: Passage, span: TokenSpan, belief: Tensor) -> Iterator[Correc
         yield Correction(span, space + other, kind, math.exp(log_p(other)), keystrokes=OSA.distance(word, other))
 
 
-def _is_doubled(passage: Passage, first: TokenSpan, second: TokenSpan) -> bool:
+def _is_doubled(passage: "Passage", first: TokenSpan, second: TokenSpan) -> bool:
     word = passage.text_of(first).strip().lower()
     return first[1] == second[0] and passage.text_of(second) == f" {word}" and word not in ("had", "that", "very")
 
 
-def _insertions(passage: Passage, odd: Sequence[TokenSpan]) -> list[Correction]:
-    edges = sorted({edge for span in odd for edge in span if 0 < edge < len(passage.tokens)})
-    edges = [edge for edge in edges if passage.text_of((edge, edge + 1)).startswith(" ")]
-    if not edges:
-        return []
-    values, tokens = passage.beliefs_about([(edge, edge) for edge in edges], 2).max(dim=-1)
+def _insertions(passage: "Passage", odd: Sequence[TokenSpan]) -> list[Correction]:
+    edges = sorted({edge for span in odd for edge in span if 0 < edge < len(passage.texts)})
+    edges = [edge for edge in edges if passage.texts[edge].startswith(" ")]
+    guesses = (cloze.best(1)[0] for cloze in passage.clozes([(edge, edge) for edge in edges], 2))
     insertions = [
-        Correction((edge, edge), text, "insert", math.exp(value))
-        for edge, value, token in zip(edges, values.tolist(), tokens.tolist(), strict=True)
-        if (text := passage.vocabulary.texts[token]) in {",", *_SMALL_WORDS}
+        Correction((edge, edge), guess.text, "insert", math.exp(guess.log_probability))
+        for edge, guess in zip(edges, guesses, strict=True)
+        if guess.is_whole and guess.text in {",", *_SMALL_WORDS}
     ]
     return sorted((found for found in insertions if found.p > 0.4), key=lambda found: -found.p)[:_MOST_ADDED_OR_DROPPED]

@@ -8,8 +8,8 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModelForCausalLM
 
+from lacuna.errors import InputError, LacunaError
 from lacuna.model.denoiser import Query
-from lacuna.model.errors import InputError, LacunaError
 from lacuna.model.families.decoder import config_in
 from lacuna.model.loading.catalog import KNOWN
 from lacuna.model.loading.choice import choose
@@ -83,7 +83,8 @@ def test_frozen_text_survives_a_length_search(family, name):
 
 @every()
 def test_a_gap_may_open_the_text(family, name):
-    assert run(family(name), "[[gap:2]] sat down.")[1].text.endswith(" sat down.")
+    _, reply = run(family(name), "[[gap:2]] sat down.")
+    assert (reply.text, reply.stats.tokens) == (f"{reply.edits[0].text} sat down.", 2)
 
 
 @every()
@@ -101,6 +102,7 @@ def test_an_instruction_goes_through_the_chat_template(family, name):
     assert (prompt[: len(chat.before)], prompt[-len(chat.after) :]) == (chat.before, chat.after)
     assert "" in [watched.vocabulary.texts[token] for token in chat.before]
     assert "Shorter" in watched.vocabulary.decode(prompt)
+    assert "Change this." not in reply.text
     assert reply.text.startswith("Keep this. ")
     assert reply.text.endswith(" Keep that.")
 

@@ -6,12 +6,12 @@ import pytest
 import torch
 from transformers import ModernBertForMaskedLM
 
+from lacuna.errors import LacunaError
 from lacuna.model.denoiser import Query
-from lacuna.model.errors import LacunaError
 from lacuna.model.families.modernbert import ModernBert
+from lacuna.model.passage import hiding
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.int8 import int8_works
-from lacuna.model.sampling.resample import hiding
 from tests.helpers import go_on
 
 # Longer than the sliding attention window on both sides of the gaps.

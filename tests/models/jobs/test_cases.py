@@ -61,7 +61,7 @@ def test_a_gap_inside_a_token_gains_no_space(base):
 
 
 def test_leading_spaces_stay(base):
-    assert re.fullmatch(r"   y = \S.*", run(base, "   y = [[gap]]")[1].text)
+    assert re.fullmatch(r"   y = (?!\[\[gap)\S.*", run(base, "   y = [[gap]]")[1].text)
 
 
 def test_crlf_gives_the_same_fill_and_is_kept(base):
@@ -93,7 +93,7 @@ def test_no_frame_cuts_a_character(base):
 
 
 def test_the_suffix_is_not_repeated(base):
-    text = run(base, "print(max([[gap]]))")[1].text
+    text = f"print(max({fill_of(base, 'print(max([[gap]]))')}))"
     assert text.count("(") == text.count(")")
     assert ast.parse(text).body
 
@@ -103,11 +103,11 @@ def test_a_literal_special_token_stays_text(base):
     _, reply = run(watched, 's = "<|endoftext|>"; n = [[gap]]')
     ((frozen, _),) = watched.reads
     assert all(base.vocabulary.pieces[token] for token in frozen[0][1:])
-    assert reply.text.startswith('s = "<|endoftext|>"; n = ')
+    assert reply.text == f's = "<|endoftext|>"; n = {reply.edits[0].text}'
 
 
 def test_a_mask_refilled_with_its_old_text_is_no_edit(base):
     text = "The capital of France is Paris."
     _, reply = run(base, text, gaps=[gap_over(text, "Paris")])
-    assert reply.edits == ()
+    assert (reply.edits, reply.stats.tokens) == ((), 1)
     assert reply.text == text

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from lacuna.languages.detection import language_named
 from lacuna.verify.syntax import first_error, meaning_of
 from tests.helpers import gap_over, run
 
@@ -127,7 +128,8 @@ def test_other_languages_get_their_doc_comments(tiny, language, code, expected):
     _, reply = run(tiny, code, "docstrings", language=language, steps=2)
     assert len(reply.edits) == 1
     assert matches(expected, reply.text)
-    assert (first_error(reply.text, language), meaning_of(reply.text, language)) == (None, meaning_of(code, language))
+    record = language_named(language)
+    assert (first_error(reply.text, record), meaning_of(reply.text, record)) == (None, meaning_of(code, record))
     assert documented(tiny, reply.text, language=language) == reply.text
 
 

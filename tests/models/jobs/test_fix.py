@@ -1,18 +1,15 @@
 import ast
 import os
-import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from lacuna.errors import InputError
 from lacuna.jobs.fix.traceback import reported_lines
-from lacuna.model.errors import InputError, LacunaError
-from lacuna.text.files import read_file
-from lacuna.verify.command import CommandVerifier
+from lacuna.languages.detection import language_named
 from lacuna.verify.syntax import first_error
-from tests.helpers import BASE, gap_over, run, wait_until
+from tests.helpers import BASE, editor_with, gap_over, run
 
 CORRECT = '''def largest(numbers):
     """Return the largest of the numbers."""
@@ -44,7 +41,7 @@ def test_a_bug_is_found_shown_and_mended(base):
 
 def test_correct_code_is_left_alone(base):
     _, reply = run(base, CORRECT, "fix")
-    assert (reply.text, reply.edits) == (CORRECT, ())
+    assert (reply.text, reply.edits, len(reply.suggestions)) == (CORRECT, (), 5)
     assert "nothing was changed" in reply.notes[0]
 
 
@@ -76,7 +73,7 @@ def test_a_syntax_error_in_javascript_is_mended(base):
     [("def first[T](xs: list[T]):\n    return xs[0]\n", "python"), ("let a: Cat = 1;", "javascript")],
 )
 def test_newer_syntax_or_another_dialect_is_no_syntax_error(code, language):
-    assert first_error(code, language) is None
+    assert first_error(code, language_named(language)) is None
 
 
 def test_a_selection_or_a_traceback_narrows_the_search(base):
@@ -128,30 +125,13 @@ def test_suggestions_are_tried_against_a_command(lacuna, file, condition, status
     assert (os.listdir(), file.read_text(), file.stat().st_mtime_ns) == (["m.py"], BUGGY, before.st_mtime_ns)
 
 
-def test_a_test_that_hangs_fails_and_one_that_is_missing_is_named(file):
-    said = []
-    assert not CommandVerifier(read_file("m.py"), "sleep 60", 0.2, said.append).passes(b"tried")
-    assert "more than 0.2 s" in said[0]
-    with pytest.raises(InputError, match="could not be run"):
-        CommandVerifier(read_file("m.py"), "no-such-command", 60, said.append).passes(b"tried")
-    assert file.read_text() == BUGGY
+def test_python_callers_can_test_suggestions_too(base):
+    tried = []
 
+    def test(code):
+        tried.append(code)
+        return len(tried) == 4
 
-def test_a_change_made_during_a_test_is_kept_beside_the_original(file):
-    with pytest.raises(LacunaError, match="put back"):
-        CommandVerifier(read_file("m.py"), "echo mine >> m.py", 60, print).passes(b"tried\n")
-    assert sorted(path.read_text() for path in Path().iterdir()) == [BUGGY, "tried\nmine\n"]
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_the_file_comes_back_however_lacuna_ends(file, ending):
-    program = "from lacuna.verify.command import *; from lacuna.text.files import *\n"
-    program += "CommandVerifier(read_file('m.py'), 'touch started; sleep 60', 60, print).passes(b'tried')"
-    with subprocess.Popen(
-        [sys.executable, "-c", program], stderr=subprocess.DEVNULL, start_new_session=True
-    ) as process:
-        wait_until(Path("started").exists)
-        assert file.read_text() == "tried"
-        os.killpg(process.pid, ending)
-    wait_until(lambda: sorted(os.listdir()) == ["m.py", "started"])
-    assert file.read_text() == BUGGY
+    reply = editor_with(base).fix(BUGGY, test=test)
+    assert (tried[:2], reply.text, len(set(tried))) == ([BUGGY, CORRECT], tried[3], 4)
+    assert versions(BUGGY, reply) == [reply.text]

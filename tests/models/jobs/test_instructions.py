@@ -1,6 +1,6 @@
 import pytest
 
-from lacuna.model.errors import InputError
+from lacuna.errors import InputError
 from tests.helpers import Answering, Watched, gap_over, run
 
 LONG = " ".join(f"Line {number} is über 🦊." for number in range(12))

@@ -6,7 +6,7 @@ import re
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from lacuna.model.errors import InputError
+from lacuna.errors import InputError
 from lacuna.model.loading.choice import choose
 from lacuna.text.diff import word_diff
 from tests.helpers import fill_of, gap_over, quietly, run
@@ -37,7 +37,8 @@ def test_a_story_goes_on_at_its_end_block_by_block(base):
 def test_another_language_is_noted(base):
     assert "does not read as English" in run(base, FRENCH)[1].notes[0]
     assert run(base, "Bake flour, butter, sugar, eggs, [[gap:word]], cinnamon.")[1].notes is None
-    assert run(base, FRENCH.replace("[[gap:word]]", "pain"), "proofread")[1].edits == ()
+    _, reply = run(base, FRENCH.replace("[[gap:word]]", "pain"), "proofread")
+    assert (reply.edits, "only English" in reply.notes[0]) == ((), True)
 
 
 def test_a_multilingual_model_serves_other_languages():
@@ -79,7 +80,8 @@ def test_proofreading_leaves_names_numbers_links_and_code(base):
         "Jonn Smyth and Mr Tomsen paid 1O0 dollars at https://exampel.org/recieve for `teh_valeu` and `teh valeu`.\n\n"
         "```\nthe the recieved\n```\n\nSee [this page](wrold) or write to teh@exampel.org.\n"
     )
-    assert run(base, text, "proofread", language="prose")[1].edits == ()
+    result = run(base, f"I recieved it. {text}", "proofread", language="prose")[1].text
+    assert result == f"I received it. {text}"
 
 
 def test_a_rewrite_stays_in_its_selection_and_grows_with_its_strength(base):
@@ -92,9 +94,11 @@ def test_a_rewrite_stays_in_its_selection_and_grows_with_its_strength(base):
     assert 0 < distances[0] < distances[1]
 
 
-def test_rewritten_code_still_parses(base):
+def test_rewritten_code_differs_and_still_parses(base):
     code = "def area(w, h):\n    total = w * h + 1\n    return total\n"
-    assert ast.parse(run(base, code, "rewrite", strength=0.5)[1].text).body
+    results = [run(base, code, "rewrite", strength=0.9, seed=seed)[1].text for seed in range(3)]
+    assert any(ast.dump(ast.parse(result)) != ast.dump(ast.parse(code)) for result in results)
+    assert all(ast.parse(result).body for result in results)
 
 
 def test_a_word_diff_keeps_what_is_shared():

@@ -7,6 +7,7 @@ import pytest
 
 from lacuna.jobs.fill.judge import fill_penalty
 from lacuna.jobs.fill.shapes import Place
+from lacuna.languages.python import PYTHON
 from tests.helpers import fill_of, gap_over, run
 
 SENTENCE = r"[A-Z][^.!?\n]+[.!?]"
@@ -82,4 +83,4 @@ def test_sound_code_wins_among_many_undefined_names(base):
     [("x = x", True), ("if a == a:", True), ("return f(a, b)", True), ("x = x + 1", False), ("return f(b, a)", False)],
 )
 def test_code_that_does_nothing_is_penalised(line, is_pointless):
-    assert (fill_penalty(line, Place("def f(a: list[int], b=2):\n    ", "\n", "python")) > 0) == is_pointless
+    assert (fill_penalty(line, Place("def f(a: list[int], b=2):\n    ", "\n", PYTHON)) > 0) == is_pointless

@@ -1,8 +1,10 @@
 import re
+from types import SimpleNamespace
 
 import pytest
 
-from lacuna.model.sampling.infill import denoise
+from lacuna.model.runtime.runner import ModelRunner
+from lacuna.model.sampling.infill import infill
 from lacuna.model.types import BROKEN, MaskSpec, SamplingParams
 from tests.helpers import Scripted, Watched, fill_of, gap_over, run
 
@@ -12,18 +14,23 @@ WORDS = [" one", " two", " three", " four", " five", " six"]
 
 def sample(denoiser, lengths, judge=lambda texts: 0.0, **settings):
     parts = ["Count: ", MaskSpec(lengths, ".*", ".+", ".+"), " end"]
-    *snapshots, outcomes = denoise(denoiser, parts, SamplingParams(**settings), judge, lambda: None)
-    return snapshots, ["".join(piece.text for piece in outcome.holes[0]) for outcome in outcomes]
+    runner, snapshots = ModelRunner(denoiser, lambda: None), []
+    steps = infill(runner, parts, SamplingParams(**settings), judge)
+    try:
+        while True:
+            snapshots.append(SimpleNamespace(gaps=next(steps).gaps, passes=runner.passes))
+    except StopIteration as end:
+        return snapshots, ["".join(piece.text for piece in outcome.gaps[0]) for outcome in end.value]
 
 
 def counting(base, probability_by_length):
-    # Two live tokens stand on each side of the hole.
+    # Two live tokens stand on each side of the gap.
     return Scripted(base.vocabulary, lambda texts, row: {WORDS[row - 2]: probability_by_length(len(texts) - 4)})
 
 
 def test_confident_tokens_are_revealed_together(base):
     easy, texts = sample(counting(base, lambda length: 0.99), (6,))
-    hard, same_texts = sample(counting(base, lambda length: 0.6), (6,), corrects=False)
+    hard, same_texts = sample(counting(base, lambda length: 0.6), (6,), remask="none")
     assert texts == same_texts == ["one two three four five six"]
     assert (easy[-1].passes, hard[-1].passes) == (2, 7)
 
@@ -48,10 +55,10 @@ def test_a_token_that_no_longer_fits_is_masked_again_and_redrawn(base):
         return {" apple": 0.6}
 
     snapshots, texts = sample(Scripted(base.vocabulary, script), (2,))
-    history = [(snapshot.holes[0][0].text, snapshot.holes[0][0].state) for snapshot in snapshots]
+    history = [(snapshot.gaps[0][0].text, snapshot.gaps[0][0].state) for snapshot in snapshots]
     assert history.index(("a", "settled")) < history.index(("a", "remasked")) < history.index(("an", "settled"))
     assert texts[0] == "an apple"
-    assert sample(Scripted(base.vocabulary, script), (2,), corrects=False)[1] == ["a apple"]
+    assert sample(Scripted(base.vocabulary, script), (2,), remask="none")[1] == ["a apple"]
 
 
 def test_a_word_is_not_revealed_beside_itself(base):
@@ -106,8 +113,8 @@ def test_one_seed_gives_one_result_and_other_seeds_give_others(base):
 
 
 def test_left_to_right_reveals_one_token_a_step(base):
-    snapshots, texts = sample(counting(base, lambda length: 0.99), (4,), from_left=True)
-    settled = [[piece.state == "settled" for piece in snapshot.holes[0]] for snapshot in snapshots[1:5]]
+    snapshots, texts = sample(counting(base, lambda length: 0.99), (4,), reveal="left-to-right")
+    settled = [[piece.state == "settled" for piece in snapshot.gaps[0]] for snapshot in snapshots[1:5]]
     assert settled == [[position <= step for position in range(4)] for step in range(4)]
     assert texts == ["one two three four"]
 

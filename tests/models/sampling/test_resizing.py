@@ -6,14 +6,14 @@ from lacuna.model.denoiser import Denoiser, Prediction, ResizeTokens
 from tests.helpers import run
 
 
-class Stretchy(Denoiser):
+class Resizing(Denoiser):
     """Wants these tokens in each gap, and asks for more masks or fewer until they fit."""
 
     window = 64
 
     def __init__(self, vocabulary, *wanted):
         self.vocabulary = vocabulary
-        self.stretch = ResizeTokens(expand=vocabulary.begin[0], delete=vocabulary.end[0])
+        self.resize_tokens = ResizeTokens(expand=vocabulary.begin[0], delete=vocabulary.end[0])
         self.wanted = [vocabulary.encode(text) for text in wanted]
 
     def prefill(self, frozen, live, interrupt):
@@ -29,7 +29,9 @@ class Stretchy(Denoiser):
             # The space before each gap is merged into its first token.
             length = len(span) - (before - 1) - after
             own = (
-                [*wanted, *[self.stretch.delete] * length] if length >= len(wanted) else [self.stretch.expand] * length
+                [*wanted, *[self.resize_tokens.delete] * length]
+                if length >= len(wanted)
+                else [self.resize_tokens.expand] * length
             )
             wishes += [0] * (before - 1) + own[:length] + [0] * after
         logits = torch.zeros(len(query.rows), len(self.vocabulary.texts))
@@ -42,7 +44,7 @@ TEXT = "x = [[gap]]\nprint(x, x)\ny = [[gap]]\nprint(y, y)\nz = [[gap]]\nprint(z
 
 
 def test_one_gap_shrinks_while_its_neighbours_grow_or_keep_their_masks(tiny):
-    frames, reply = run(Stretchy(tiny.vocabulary, " 1", LONG, " x + y"), TEXT, language="python")
+    frames, reply = run(Resizing(tiny.vocabulary, " 1", LONG, " x + y"), TEXT, language="python")
     assert [edit.text for edit in reply.edits] == ["1", LONG.strip(), "x + y"]
     lengths = [[len(gap.pieces) for gap in frame.gaps] for frame in frames if frame.phase == "denoise"]
     assert lengths[-1] == [1, 15, 3]
@@ -50,11 +52,11 @@ def test_one_gap_shrinks_while_its_neighbours_grow_or_keep_their_masks(tiny):
 
 
 def test_a_model_that_always_expands_still_ends_within_its_steps(tiny):
-    _, reply = run(Stretchy(tiny.vocabulary, " a" * 200), "x = [[gap]]\nprint(x, x)\n", language="python", steps=9)
+    _, reply = run(Resizing(tiny.vocabulary, " a" * 200), "x = [[gap]]\nprint(x, x)\n", language="python", steps=9)
     assert reply.stats.steps <= 1 + 9
     assert reply.edits[0].text
 
 
 def test_a_counted_gap_keeps_its_length(tiny):
-    frames, _ = run(Stretchy(tiny.vocabulary, " 1"), "x = [[gap:4]]\nprint(x, x)\n", language="python")
+    frames, _ = run(Resizing(tiny.vocabulary, " 1"), "x = [[gap:4]]\nprint(x, x)\n", language="python")
     assert {len(frame.gaps[0].pieces) for frame in frames} == {4}

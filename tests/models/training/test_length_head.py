@@ -3,11 +3,11 @@ from random import Random
 import pytest
 import torch
 
-from lacuna.cli.arguments import DEFAULT_MODEL
 from lacuna.cli.main import main
+from lacuna.errors import InputError
+from lacuna.languages.python import PYTHON
 from lacuna.model.adapters import file as adapters
-from lacuna.model.adapters.length_head import Heads
-from lacuna.model.errors import InputError
+from lacuna.model.loading.catalog import DEFAULT_MODEL
 from lacuna.model.loading.choice import choose
 from lacuna.model.training.probing import probe_of
 from lacuna.training.lines import line_from
@@ -19,7 +19,7 @@ GAP = f"{BEFORE}[[gap:line]]{AFTER}"
 
 def with_head(denoiser, head):
     watched = Watched(denoiser)
-    watched.heads = Heads(length=head)
+    watched.length_head = head
     return watched
 
 
@@ -49,7 +49,7 @@ def test_a_masked_line_that_is_longer_than_the_head_knows_is_still_tried_at_its_
 def test_training_shows_the_head_what_the_sampler_shows_it(tiny):
     shown = []
     run(with_head(tiny, lambda *inputs: shown.append(inputs) or inputs[1]), GAP)
-    line = line_from(BEFORE + LINE + AFTER, "python", [(len(BEFORE), len(BEFORE + LINE))], Random(0))
+    line = line_from(BEFORE + LINE + AFTER, PYTHON, [(len(BEFORE), len(BEFORE + LINE))], Random(0))
     probe = probe_of(tiny, lambda: line)
     torch.testing.assert_close(shown, [(probe["summaries"].float(), probe["lengths"])], atol=0.01, rtol=0.01)
     assert probe["lengths"][probe["truth"]] == len(tiny.vocabulary.encode(LINE))
@@ -72,7 +72,7 @@ def test_a_head_on_the_frozen_model_learns_lengths_and_changes_no_weight(tiny_fo
 def test_the_bundled_adapter_is_a_length_head_for_the_default_model_alone_and_is_off_unless_named():
     assert choose(BASE, device="cpu").adapter is None
     choice = choose(BASE, device="cpu", adapter="bundled")
-    heads = choice.adapter.heads(1024, torch.device("cpu"))
-    assert (choice.adapter.rank, heads.slips, heads.length.right.weight.any()) == (None, None, True)
+    head = choice.adapter.length_head(1024, torch.device("cpu"))
+    assert (choice.adapter.rank, head.right.weight.any()) == (None, True)
     with pytest.raises(InputError, match=f"was trained for {DEFAULT_MODEL}"):
         choice.load(quietly)

@@ -12,8 +12,8 @@ import torch
 from transformers import ModernBertConfig, ModernBertForMaskedLM
 
 from lacuna.cli.main import main
+from lacuna.languages.python import PYTHON
 from lacuna.model.adapters.file import read_adapter
-from lacuna.model.adapters.length_head import Heads
 from lacuna.model.denoiser import Query
 from lacuna.model.families.modernbert import read_network
 from lacuna.model.loading.choice import choose
@@ -83,10 +83,10 @@ def test_the_loss_falls_and_an_interrupted_run_resumes_to_the_same_adapter(
     def interrupted(stage, method, number):
         original = getattr(stage, method)
 
-        def until_ctrl_c(self, reached, stretch):
+        def until_ctrl_c(self, reached, run):
             if reached == number:
                 raise KeyboardInterrupt
-            return original(self, reached, stretch)
+            return original(self, reached, run)
 
         with monkeypatch.context() as patch:
             patch.setattr(stage, method, until_ctrl_c)
@@ -97,8 +97,8 @@ def test_the_loss_falls_and_an_interrupted_run_resumes_to_the_same_adapter(
     assert interrupted(Tuning, "_learn", 7)[0]["steps_done"] == 6
     status, _, err = lacuna(*command, "--steps", 13)
     assert (status, "from a run with other files, options or weights" in err) == (2, True)
-    stretch, err = interrupted(Probing, "_probe", 14)
-    assert (stretch["lines_done"], "Resuming at step 6" in err) == (12, True)
+    record, err = interrupted(Probing, "_probe", 14)
+    assert (record["lines_done"], "Resuming at step 6" in err) == (12, True)
     status, _, err = lacuna(*command)
     assert (status, "Resuming at line 12" in err) == (0, True)
     torch.testing.assert_close(
@@ -128,23 +128,16 @@ def test_two_processes_under_accelerate_go_on_from_an_adapter(corpus, small, ada
 
 def test_a_merged_adapter_answers_as_it_did_in_training(small, adapter):
     network, words = read_network(small)
-    student = LoraModel(network, read_adapter(adapter).rank, choose_hardware("cpu", "float32"))
-    student.recall(read_adapter(adapter).tensors)
-    lessons = (noised(example_from(CODE, "python", Random(seed)), words, Random(seed)) for seed in range(9))
-    lesson = next(lesson for lesson in lessons if lesson.answers)
-    tokens = tuple(lesson.tokens)
+    learned = read_adapter(adapter)
+    model = LoraModel(network, learned.rank, choose_hardware("cpu", "float32"), learned.tensors)
+    samples = (noised(example_from(CODE, PYTHON, Random(seed)), words, Random(seed)) for seed in range(9))
+    sample = next(sample for sample in samples if sample.answers)
+    tokens = tuple(sample.tokens)
     merged = choose(str(small), None, "cpu", "float32", str(adapter)).load(quietly)
     (answer,) = merged.prefill([(), ()], [tokens], go_on).predict([Query((tokens,), tuple(range(len(tokens))))])
-    odds = merged.heads.slips(answer.states[list(lesson.is_wrong)])
-    losses = [
-        torch.nn.functional.cross_entropy(
-            answer.logits[list(lesson.answers)], torch.tensor([*lesson.answers.values()]), reduction="sum"
-        ),
-        torch.nn.functional.binary_cross_entropy_with_logits(
-            odds, torch.tensor([*lesson.is_wrong.values()]).float(), reduction="sum"
-        ),
-    ]
-    torch.testing.assert_close(torch.stack(losses), student(lesson)[0].detach(), atol=1e-3, rtol=1e-3)
+    answers = torch.tensor([*sample.answers.values()])
+    loss = torch.nn.functional.cross_entropy(answer.logits[list(sample.answers)], answers, reduction="sum")
+    torch.testing.assert_close(loss, model(sample)[0].detach(), atol=1e-3, rtol=1e-3)
 
 
 @pytest.mark.parametrize("job", ["fill", "fix"])
@@ -154,20 +147,11 @@ def test_jobs_run_with_an_adapter_on_the_tuned_path(small, adapter, job):
     assert reply.edits if job == "fill" else reply.suggestions
 
 
-def test_examples_hide_true_text_and_mark_only_what_was_made_wrong(tiny):
-    kinds = set()
+def test_examples_hide_true_text(tiny):
     for seed in range(60):
-        example = example_from(CODE, "python", Random(seed))
-        restored = example.text
-        for slip in reversed(example.slips):
-            restored = restored[: slip.start] + slip.right + restored[slip.end :]
-        assert restored == CODE
-        lesson = noised(example, tiny.vocabulary, Random(seed))
-        assert any(lesson.is_wrong.values()) == bool(example.slips)
-        if not example.slips:
-            assert tiny.vocabulary.decode([lesson.answers.get(row, t) for row, t in enumerate(lesson.tokens)]) == CODE
-        kinds.add(bool(example.slips))
-    assert len(kinds) == 2
+        sample = noised(example_from(CODE, PYTHON, Random(seed)), tiny.vocabulary, Random(seed))
+        assert {sample.tokens[row] for row in sample.answers} == {tiny.vocabulary.mask}
+        assert tiny.vocabulary.decode([sample.answers.get(row, t) for row, t in enumerate(sample.tokens)]) == CODE
 
 
 def test_bad_adapters_and_folders_get_clear_errors(
@@ -200,12 +184,3 @@ def test_bad_adapters_and_folders_get_clear_errors(
     ]:
         status, out, err = lacuna(*words)
         assert (status, out, cause in err) == (2, "", True), err
-
-
-def test_the_slip_head_adds_heat_where_it_points(small, adapter):
-    denoiser = choose(str(small), device="cpu", adapter=str(adapter)).load(quietly)
-    denoiser.heads = Heads(slips=lambda rows: 40.0 * (torch.arange(len(rows)) == len(rows) - 9) - 20)
-    led = run(denoiser, CODE, "fix")[1].heat
-    denoiser.heads = Heads()
-    plain = run(denoiser, CODE, "fix")[1].heat
-    assert sum(spot.value > other.value + 0.01 for spot, other in zip(led, plain, strict=True)) == 1

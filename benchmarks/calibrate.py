@@ -1,0 +1,194 @@
+"""Fits a model's constants, and writes its calibration. A part whose data is not given keeps its values.
+
+python -m benchmarks.calibrate --model NAME --lines infill-single-line.jsonl.gz --spans infill-random-span.jsonl.gz \\
+    --stories stories.jsonl.gz --bugs bugs-python.jsonl.gz --proofreading proofreading.jsonl.gz
+
+By default it passes over the rows that the other benchmarks report; --bugs has too few for that.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from functools import cache, partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+from unittest.mock import patch
+
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from benchmarks import bugs, infill
+from benchmarks.harness import Bench, Row, events_of, options, read_rows
+from benchmarks.scores import gleu, rouge_l
+from lacuna.events import Events
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.search import find_repairs
+from lacuna.model.calibration import calibration_path
+from lacuna.model.denoiser import Prediction, Query
+from lacuna.model.types import Interrupt, Tokens
+
+Constants = dict[str, float]
+Measure = Callable[[Sequence[Row], Sequence[Any]], float]  # rows and their results, to a score from 0 to 100
+
+_LEAST_GAIN = 1.0  # points; a smaller one is noise, and the constant stays
+_RIDGE = 0.1
+
+
+def main() -> None:
+    parser = options(__doc__, rows=120, takes_data=False)
+    for name in _FITS:
+        parser.add_argument(f"--{name}", type=Path)
+    parser.add_argument("--out", type=Path, help="default: where Lacuna reads this model's calibration")
+    parser.set_defaults(skip=150)
+    bench = Bench(arguments := parser.parse_args())
+    fitted = asdict(bench.denoiser.calibration)
+    for name, (part, fit) in _FITS.items():
+        if path := getattr(arguments, name):
+            skip = 0 if name == "bugs" else arguments.skip
+            rows = read_rows(path)[skip:][: arguments.rows]
+            found = fit(bench, rows)
+            print(name, *(f"\n  {key:16}{fitted[part][key]:7.2f} ->{found[key]:7.2f}" for key in found), flush=True)
+            fitted[part] |= found
+            fitted["fitted_on"][name] = f"rows {skip + 1} to {skip + len(rows)}, with {arguments.model}"
+    (arguments.out or calibration_path(arguments.model)).write_text(json.dumps(fitted, indent=2) + "\n")
+
+
+def _search(
+    part: str,
+    steps: Constants,
+    attempt: Callable[[Bench, Row], Any],
+    measure: Measure,
+    bench: Bench,
+    rows: Sequence[Row],
+) -> Constants:
+    """Moves each constant alone, up to two steps either way. Running it again goes on from there."""
+    denoiser, start = bench.denoiser, bench.denoiser.calibration
+    values = getattr(start, part)
+    trials = [{}, *({key: round(values[key] + n * step, 3)} for key, step in steps.items() for n in (-1, 1, -2, 2))]
+
+    def tried(_: Bench, row: Row) -> Row:
+        results = []
+        with patch.object(denoiser, "prefill", partial(_remembered, cache(partial(_Remembering, denoiser.prefill)))):
+            for trial in trials:
+                with patch.object(denoiser, "calibration", replace(start, **{part: values | trial})):
+                    results.append(attempt(bench, row))
+        return {"results": results}
+
+    by_row = [bench.result(tried, json.dumps([values, steps, row]), row)["results"] for row in rows]
+    scores = [measure(rows, results) for results in zip(*by_row, strict=True)]
+    found = {key: values[key] for key in steps}
+    # Each constant's best trial comes last, and of equals the nearest.
+    for score, trial in sorted(zip(scores[::-1], trials[::-1], strict=True), key=lambda pair: pair[0]):
+        found |= trial if score >= scores[0] + _LEAST_GAIN else {}
+    return found
+
+
+class _Remembering:
+    """A context that answers each query once, since a row's trials ask mostly the same."""
+
+    def __init__(self, prefill: Callable[..., Any], frozen: Sequence[Tokens], live: Sequence[Tokens]) -> None:
+        self._context = prefill(frozen, live, lambda: None)
+        self._answers: dict[Query, Prediction] = {}
+
+    def predict(self, queries: Sequence[Query]) -> list[Prediction]:
+        new = [query for query in queries if query not in self._answers]
+        self._answers |= zip(new, self._context.predict(new), strict=True)
+        return [self._answers[query] for query in queries]
+
+
+def _remembered(contexts: Callable[..., Any], frozen: Sequence[Tokens], live: Sequence[Tokens], _: Interrupt) -> Any:
+    return contexts(tuple(frozen), tuple(live))
+
+
+def _passes(bench: Bench, row: Row) -> float:
+    return 100.0 * float(infill.attempt(bench, row, "search")["passed"])
+
+
+def _story_overlap(bench: Bench, row: Row) -> float:
+    """ROUGE-L of the middle sentence, and of a phrase cut from it."""
+    story, words = row["sentences"], row["sentences"][2].split()
+    end = min(2 + len(story[2]) % 4, len(words) - 1)
+    gaps = {"[[gap:sentence]]": story[2], " ".join([words[0], "[[gap]]", *words[end:]]): " ".join(words[1:end])}
+    fills = (bench.reply("fill", " ".join([*story[:2], gap, *story[3:]])).edits[0].text for gap in gaps)
+    return fmean(map(rouge_l, fills, gaps.values()))
+
+
+def _proofread(bench: Bench, row: Row) -> list[str]:
+    return [bench.reply("proofread", text).text for text in (row["source"], row["references"][0])]
+
+
+def _proofreading_score(rows: Sequence[Row], results: Sequence[list[str]]) -> float:
+    """GLEU, less a third of a point for each percent of correct sentences that it changes."""
+    sources, references = ([row[field] for row in rows] for field in ("source", "references"))
+    changed = fmean(result[1] != choices[0] for result, choices in zip(results, references, strict=True))
+    return gleu(sources, [result[0] for result in results], references) - 100 * changed / 3
+
+
+def _mean(_: Sequence[Row], results: Sequence[float]) -> float:
+    return fmean(results)
+
+
+def _fit_repairs(bench: Bench, rows: Sequence[Row]) -> Constants:
+    """A logistic regression on whether a repair passes, and the threshold that mends most beyond what it breaks."""
+    buggy, correct = (
+        [bench.result(_repairs, f"{kind} {row['task_id']}", row, kind)["repairs"] for row in rows if bugs.is_sound(row)]
+        for kind in ("buggy_solution", "canonical_solution")
+    )
+    samples = [repair for repairs in buggy for repair in repairs]
+    if not any(passes for _, passes in samples):
+        raise SystemExit("No repair of these rows passes, so there is nothing to fit; give more --rows.")
+    names = list(samples[0][0])
+    inputs = torch.tensor([[features[name] for name in names] for features, _ in samples])
+    truths = torch.tensor([float(passes) for _, passes in samples])
+    weights = torch.zeros(len(names), requires_grad=True)
+    optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss() -> Any:
+        optimizer.zero_grad()
+        total = binary_cross_entropy_with_logits(inputs @ weights, truths, reduction="sum") + _RIDGE * weights @ weights
+        total.backward()
+        return total
+
+    optimizer.step(loss)
+    found = {name: round(weight, 2) for name, weight in zip(names, weights.tolist(), strict=True)}
+
+    def first(repairs: Sequence[tuple[Constants, bool]]) -> tuple[float, bool]:
+        scored = ((sum(found[name] * features[name] for name in names), passes) for features, passes in repairs)
+        logit, passes = max(scored, key=lambda pair: pair[0])
+        return float(torch.tensor(logit).sigmoid()), passes
+
+    mended = [score for score, passes in map(first, filter(None, buggy)) if passes]
+    broken = [score for score, passes in map(first, filter(None, correct)) if not passes]
+    gains = {n / 100: sum(s >= n / 100 for s in mended) - sum(s >= n / 100 for s in broken) for n in range(50, 0, -1)}
+    return found | {"threshold": max(gains, key=gains.__getitem__)}
+
+
+def _repairs(bench: Bench, row: Row, kind: str) -> Row:
+    """The features of each, and whether the program passes with it."""
+    found: list[tuple[Constants, bool]] = []
+
+    def search(job: JobContext, _: object) -> Events:
+        repairs, _ = yield from find_repairs(job, "")
+        code = job.source.text
+        found.extend((each.features, bugs.passes(each.applied_to(code), row)) for each in repairs if not each.certainty)
+        yield job.reply([])
+
+    events_of(replace(bench.request("fix", row["prompt"] + row[kind]), run=search), bench.denoiser)
+    return {"repairs": found}
+
+
+_MARGIN_STEPS = dict.fromkeys(("spelling", "capital", "doubled", "form", "slip", "choice", "insert", "delete"), 1.5)
+_FITS: dict[str, tuple[str, Callable[[Bench, Sequence[Row]], Constants]]] = {
+    "lines": ("length", partial(_search, "length", {"line": 0.25, "entropy": 0.2, "head": 0.3}, _passes, _mean)),
+    "spans": ("length", partial(_search, "length", {"code_span": 0.25}, _passes, _mean)),
+    "stories": ("length", partial(_search, "length", {"sentence": 0.4, "phrase": 0.2}, _story_overlap, _mean)),
+    "bugs": ("fix", _fit_repairs),
+    "proofreading": (
+        "proofread",
+        partial(_search, "proofread", _MARGIN_STEPS | {"keystroke": 0.5}, _proofread, _proofreading_score),
+    ),
+}
+
+if __name__ == "__main__":
+    main()

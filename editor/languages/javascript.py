@@ -1,0 +1,32 @@
+"""JavaScript, TypeScript, and each with JSX."""
+
+from dataclasses import replace
+
+import tree_sitter_javascript
+import tree_sitter_typescript
+
+from lacuna.languages.record import DETAIL, Definition, DocstringForm, Language, block_comment
+
+_SIGNS = (
+    r"(export )?(default )?(async )?function[ (*]|(export )?(const|let|var) [\w$\[{].*=|.*console\.\w+\("
+    r"|.*\) => |.* [=!]== |import .* from ['\"]|.*\brequire\(|this\."
+)
+_TYPE_SIGNS = (
+    _SIGNS + r"|(export )?(interface \w+.*\{|type \w+ =)",
+    r".*[\w?)]: (string|number|boolean|void|any|unknown)\b",
+)
+
+
+def _jsdoc(definition: Definition, style: str) -> list[str]:
+    tags = [f"@param {parameter.name} - {DETAIL}." for parameter in definition.parameters]
+    tags += [f"@{definition.gives} {DETAIL}."] if definition.gives else []
+    return block_comment(tags + [f"@throws {{{error}}} {DETAIL}." for error in definition.raises])
+
+
+JSX = Language("jsx", grammar=tree_sitter_javascript.language, docstring=DocstringForm(_jsdoc))
+TSX = replace(JSX, name="tsx", grammar=tree_sitter_typescript.language_tsx)
+_TYPED = replace(JSX, name="typescript", grammar=tree_sitter_typescript.language_typescript)
+JAVASCRIPT = replace(
+    JSX, name="javascript", label="JavaScript", extension="js", signs=(_SIGNS,), dialects=(_TYPED, TSX)
+)
+TYPESCRIPT = replace(_TYPED, label="TypeScript", extension="ts", signs=_TYPE_SIGNS, dialects=(TSX,))

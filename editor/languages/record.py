@@ -1,0 +1,72 @@
+"""All that Lacuna needs to know about one language."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pygments.lexers import get_lexer_by_name
+
+from lacuna.text.document import Span
+
+# In a docstring's form, each stands for a description that the model writes.
+SUMMARY, PREDICATE, DETAIL, PHRASE, TYPE = (
+    f"\0{kind}\0" for kind in ("summary", "predicate", "detail", "phrase", "type")
+)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str = ""
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    span: Span
+    header_end: int
+    place: Span  # what the documentation replaces: nothing, or the space before a one-line body
+    indent: str
+    is_one_line: bool
+    parameters: tuple[Parameter, ...]
+    gives: str  # "returns", "yields" or nothing
+    result_type: str
+    raises: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class DocstringForm:
+    lines: Callable[[Definition, str], Iterable[str]]  # for a definition and a style, without indentation
+    is_inside: bool = False  # the body's first statement, rather than a comment above
+    existing: str = r"/\*\*|///"  # how a comment that documents starts
+    crosses_blank_lines: bool = False  # whether the compiler attaches such a comment all the same
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str  # the first alias of its Pygments lexer
+    label: str = ""  # in the page's menu, which leaves out a language with none
+    extension: str = ""  # if not its name
+    grammar: Callable[[], object] | None = None  # tree-sitter's; with none, only brackets are checked
+    comment: str = "//"
+    docstring: DocstringForm | None = None
+    prefers_tabs: bool = False
+    # Pygments guesses well from a file name or a #! line, but not from a pasted snippet.
+    # Each of these patterns is a sign of the language where it matches at the start of a line.
+    signs: tuple[str, ...] = ()
+    dialects: tuple["Language", ...] = ()  # as which a snippet may parse, since its own may only have been guessed
+
+    @property
+    def is_prose(self) -> bool:
+        return self is PROSE
+
+    def tokens(self, code: str) -> Iterator[tuple[int, tuple[str, ...], str]]:
+        """The offset, kind and text of each."""
+        return get_lexer_by_name(self.name).get_tokens_unprocessed(code)
+
+
+def block_comment(tags: Sequence[str]) -> list[str]:
+    """The form that JSDoc and Javadoc share."""
+    return ["/**", *(f" * {line}".rstrip() for line in (f"{SUMMARY}.", *[""] * bool(tags), *tags)), " */"]
+
+
+PROSE = Language("prose", "Prose", "txt")

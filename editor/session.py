@@ -1,0 +1,157 @@
+"""The `Lacuna` class: the one way in for the page, the command, the routes and other programs."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, cast
+
+from pydantic import ValidationError
+
+from lacuna.engine import Engine, Event, Queue
+from lacuna.engine import Work as Work
+from lacuna.errors import InputError, LacunaError
+from lacuna.events import Frame, Reply, Status
+from lacuna.jobs import JOBS
+from lacuna.jobs.docstrings.job import DocstringsOptions
+from lacuna.jobs.fill.options import FillOptions
+from lacuna.jobs.fix.job import FixOptions
+from lacuna.jobs.options import Options, SelectionOptions, refusal
+from lacuna.jobs.rewrite import RewriteOptions
+from lacuna.jobs.spec import JobSpec, Request, Test
+from lacuna.model.loading.catalog import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from lacuna.model.loading.choice import Choice
+
+_Own = ParamSpec("_Own")
+
+
+class _FixArguments(FixOptions):
+    test: Test | None = None
+
+
+def _method(job: str, options: Callable[_Own, Options]) -> "Callable[Concatenate[Lacuna, str, _Own], Reply]":
+    """`run` for one job. Its options are named only so that a type checker knows them."""
+
+    def method(self: "Lacuna", text: str, *none: _Own.args, **given: _Own.kwargs) -> Reply:
+        return self.run(job, text, *none, **given)
+
+    method.__name__, method.__doc__ = job, f"Runs the {job} job; see `run`."
+    return cast("Callable[Concatenate[Lacuna, str, _Own], Reply]", method)
+
+
+class Lacuna:
+    """An editor with one model. The model is looked up and loaded by the first job, or by `load`."""
+
+    def __init__(
+        self,
+        model: str | PathLike[str] | None = None,
+        *,
+        family: str | None = None,
+        adapter: str | PathLike[str] | None = None,
+        device: str = "auto",
+        precision: str = "auto",
+        seed: int = 0,
+        on_status: Callable[[Status], None] | None = None,
+    ) -> None:
+        name, self._seed = fspath(model or DEFAULT_MODEL), seed
+
+        def choice() -> "Choice":
+            # Late, because it imports torch, and help and mistakes should answer at once.
+            from lacuna.model.loading.choice import choose
+
+            return choose(name, family, device, precision, None if adapter is None else fspath(adapter))
+
+        self._choice = cache(choice)
+        self._engine = Engine({name: lambda report: self._choice().load(report)}, on_status)
+
+    fill = _method("fill", FillOptions)
+    fix = _method("fix", _FixArguments)
+    docstrings = _method("docstrings", DocstringsOptions)
+    proofread = _method("proofread", SelectionOptions)
+    rewrite = _method("rewrite", RewriteOptions)
+
+    def run(self, job: str, text: str, **options: Any) -> Reply:
+        """Takes what `stream` takes, and gives the reply alone."""
+        (reply,) = deque(self.stream(job, text, **options), maxlen=1)
+        assert isinstance(reply, Reply)
+        return reply
+
+    def stream(
+        self, job: str, text: str, *, filename: str | None = None, test: Test | None = None, **options: Any
+    ) -> Iterator[Frame | Reply]:
+        """Frames, and then the reply. Wrong input is refused at once; the job advances as it is iterated.
+
+        `filename` helps to tell the language. With `test`, Fix gives the first repair for which that returns true.
+        """
+        spec = next((spec for spec in JOBS if spec.name == job), None)
+        if spec is None:
+            raise InputError(f"There is no job called '{job}'; use {', '.join(spec.name for spec in JOBS)}.")
+        if unknown := options.keys() - spec.options.model_fields.keys():
+            raise InputError(f"'{job}' has no option '{min(unknown)}'; use {', '.join(spec.options.model_fields)}.")
+        try:
+            seed = self._seed if options.get("seed") is None else options["seed"]
+            request = spec.request(text, spec.body(text=text, **options | {"seed": seed}), filename=filename)
+        except ValidationError as error:
+            raise refusal(error.errors()[0], error.errors()[0]["loc"]) from None
+        if test is None:
+            return self._engine.run(request.events)
+        if not (spec.tested and callable(test)):
+            raise InputError("'test' is for fix alone, and is a function from a text to whether it passes.")
+        return spec.tested(request, test, lambda request: self._engine.run(request.events))
+
+    def load(self) -> Status:
+        """Loads the model now, after downloading it if need be."""
+        self._engine.load()
+        return self._engine.status
+
+    def close(self) -> None:
+        """Frees the model's memory. A later job loads it again."""
+        self._engine.unload()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+class SharedLacuna(Lacuna):
+    """What a server adds: several models, and a queue that runs while the `with` block does. Private."""
+
+    @property
+    def models(self) -> list[str]:
+        return list(self._engine.loaders)
+
+    @property
+    def status(self) -> Status:
+        return self._engine.status
+
+    @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    def hardware(self) -> str:
+        return str(self._choice().hardware)
+
+    def offer(self, models: Sequence[str]) -> None:
+        """Each is looked up only when it is picked, so that a start needs no network for them."""
+        choice = self._choice()
+        self._engine.loaders |= {name: choice.loader_for(name) for name in models if name not in self.models}
+
+    def request(self, spec: JobSpec[Any], text: str, options: Options) -> Request:
+        return spec.request(text, options, self._seed)
+
+    def submit(
+        self, work: Work[Event], deliver: Callable[[Event | LacunaError], object], model: str | None
+    ) -> Callable[[], None]:
+        return self._queue.submit(work, deliver, model)
+
+    def __enter__(self) -> Self:
+        self._queue = Queue(self._engine)
+        return self
+
+    def close(self) -> None:
+        self._queue.close()

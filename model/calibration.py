@@ -1,0 +1,28 @@
+"""The constants that are fitted to a model. `python -m benchmarks.calibrate` writes them."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from lacuna.model.loading.catalog import DEFAULT_MODEL
+
+
+@dataclass(frozen=True)
+class Calibration:
+    length: Mapping[str, float]  # the weights of the length prior, in nats a token
+    fix: Mapping[str, float]  # a logistic regression on a repair's features, and the score from which it is applied
+    proofread: Mapping[str, float]  # the nats by which the model must prefer a change of each kind
+    fitted_on: Mapping[str, str]  # the rows of each kind of data
+    version: int = 1
+
+
+def calibration_path(model: str) -> Path:
+    return Path(str(files("lacuna.assets") / "calibrations")) / f"{Path(model).name}.json"
+
+
+def calibration_for(model: str = DEFAULT_MODEL) -> Calibration:
+    """A model with none of its own gets the default model's."""
+    path = calibration_path(model if calibration_path(model).is_file() else DEFAULT_MODEL)
+    return Calibration(**json.loads(path.read_bytes()))

@@ -1,0 +1,50 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lacuna.errors import InputError, LacunaError
+from lacuna.text.files import read_file
+from lacuna.verify.command import CommandVerifier
+from tests.helpers import wait_until
+
+BUGGY = "def one():\n    return 2\n"
+
+
+@pytest.fixture
+def file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("m.py").write_text(BUGGY)
+    return Path("m.py")
+
+
+def test_a_test_that_hangs_fails_and_one_that_is_missing_is_named(file):
+    said = []
+    assert not CommandVerifier(read_file("m.py"), "sleep 60", 0.2, said.append).check("tried")
+    assert "more than 0.2 s" in said[0]
+    with pytest.raises(InputError, match="could not be run"):
+        CommandVerifier(read_file("m.py"), "no-such-command", 60, said.append).check("tried")
+    assert file.read_text() == BUGGY
+
+
+def test_a_change_made_during_a_test_is_kept_beside_the_original(file):
+    with pytest.raises(LacunaError, match="put back"):
+        CommandVerifier(read_file("m.py"), "echo mine >> m.py", 60, print).check("tried\n")
+    assert sorted(path.read_text() for path in Path().iterdir()) == [BUGGY, "tried\nmine\n"]
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_the_file_comes_back_however_lacuna_ends(file, ending):
+    program = "from lacuna.verify.command import *; from lacuna.text.files import *\n"
+    program += "CommandVerifier(read_file('m.py'), 'touch started; sleep 60', 60, print).check('tried')"
+    with subprocess.Popen(
+        [sys.executable, "-c", program], stderr=subprocess.DEVNULL, start_new_session=True
+    ) as process:
+        wait_until(Path("started").exists)
+        assert file.read_text() == "tried"
+        os.killpg(process.pid, ending)
+    wait_until(lambda: sorted(os.listdir()) == ["m.py", "started"])
+    assert file.read_text() == BUGGY
