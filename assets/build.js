@@ -3,14 +3,14 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
 const { metafile } = await build({
-  entryPoints: { editor: "src/main.js" },
+  entryPoints: { editor: "src/main.ts" },
   outdir: "bundle",
   bundle: true,
   minify: true,
   // Gradio's `head` drops type="module".
   format: "iife",
   globalName: "Lacuna",
-  loader: { ".html": "text", ".txt": "text" },
+  loader: { ".html": "text" },
   target: "es2022",
   metafile: true,
 });

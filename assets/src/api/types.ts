@@ -1,0 +1,24 @@
+// What the page and the server exchange. `npm run types` generates schema.d.ts from the OpenAPI document.
+import type { components } from "./schema";
+
+export type Schemas = components["schemas"];
+export type Piece = Schemas["Piece"];
+export type JobBody = Schemas["FillBody"] & Schemas["FixBody"] & Schemas["DocstringsBody"] & Schemas["RewriteBody"];
+
+// The private /page routes. `content` is Base64.
+export type SourceFile = { name?: string; content: string; encoding?: string };
+export type EditedFile = SourceFile & { name: string; text: string };
+export type WordDiff = ["equal" | "delete" | "insert", string][];
+
+// What the Gradio page gives to `mount`.
+export type Props = { models: Model[]; hardware: string; seed: number; jobs: Job[]; languages: Language[] };
+export type Model = Pick<Schemas["Status"], "follows_instructions" | "run_with_real_weights"> & { name: string };
+export type Language = { name: string; label: string; extension: string };
+export interface Job {
+  name: string;
+  label: string;
+  title: string;
+  shortcut: string | null;
+  fields: string[];
+  is_random: boolean;
+}

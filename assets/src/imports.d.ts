@@ -1,0 +1,5 @@
+// build.js imports these as text.
+declare module "*.html" {
+  const text: string;
+  export default text;
+}

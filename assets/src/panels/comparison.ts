@@ -1,0 +1,72 @@
+// The latest run beside the same request decoded one token at a time from the left.
+import { streamJob } from "../api/client";
+import type { Notify } from "../state/editor";
+import { RunRecord } from "../state/record";
+import { counted, messageOf } from "../state/wording";
+import { element, iconButton } from "../view/dom";
+import { excerptNodes } from "../view/tokens";
+
+const CONTEXT_CHARACTERS = 80;
+
+function pane(title: string) {
+  const figures = element("span", { class: "lacuna-readout" });
+  const text = element("pre", {});
+  const dom = element("figure", {}, element("figcaption", {}, element("b", {}, title), figures), text);
+  function show(record: RunRecord, index = record.frames.length - 1) {
+    const frame = record.frames[index];
+    text.replaceChildren(...(frame ? excerptNodes(record.text, record.gapsAt(index), CONTEXT_CHARACTERS) : []));
+    const stats = index === record.frames.length - 1 && record.reply?.stats;
+    const { steps, seconds } = stats || { steps: frame?.step ?? 0, seconds: frame?.seconds ?? 0 };
+    const progress = `${counted(steps, "step")}, ${seconds.toFixed(1)} s${stats ? "" : "…"}`;
+    figures.textContent = frame || stats ? progress : "Waiting for the model…";
+  }
+  return { dom, show };
+}
+
+export class Comparison {
+  private controller?: AbortController;
+  private diffusion = pane("Diffusion, as recorded");
+  private leftToRight = pane("Same weights, one token a step from the left");
+  readonly dom: HTMLElement = element(
+    "section",
+    { class: "lacuna-comparison", "aria-label": "Comparison", hidden: "" },
+    this.diffusion.dom,
+    this.leftToRight.dom,
+    iconButton("✕", "Close the comparison", () => this.close()),
+  );
+
+  constructor(private notify: Notify) {}
+
+  async run(record: RunRecord) {
+    this.close();
+    const { signal } = (this.controller = new AbortController());
+    const { job, text, settings, gaps, selection } = record;
+    const other = new RunRecord(job, text, { ...settings, order: "left-to-right" }, gaps, selection);
+    const show = (index?: number) => {
+      this.diffusion.show(record, index);
+      this.leftToRight.show(other);
+    };
+    show(0);
+    this.dom.hidden = false;
+    try {
+      other.reply = await streamJob(job.name, other.request, signal, (frame) => {
+        // The recorded run keeps to the same clock.
+        const { seconds } = other.add(frame);
+        const reached = record.frames.findLastIndex((recorded) => recorded.seconds <= seconds);
+        show(Math.max(0, reached));
+      });
+      show();
+    } catch (error) {
+      if (signal.aborted) return;
+      this.close();
+      this.notify(messageOf(error), "error");
+    }
+  }
+
+  close() {
+    const wasOpen = !this.dom.hidden;
+    this.controller?.abort();
+    this.dom.hidden = true;
+    return wasOpen;
+  }
+}

@@ -1,0 +1,125 @@
+// The timeline of the latest run: scrubbing, replay, and what can be done from a step.
+import type { RunRecord } from "../state/record";
+import type { Runner } from "../state/runner";
+import { stepTitle } from "../state/wording";
+import { type Action, button, element, group, iconButton, row, select } from "../view/dom";
+import type { Comparison } from "./comparison";
+import { exportReplay } from "./export";
+import { confidencePlot, readout } from "./readout";
+
+const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
+const COMPARABLE_JOBS = ["fill", "docstrings"];
+
+const control = (icon: string, title: string, action: Action) =>
+  iconButton(icon, title, action, { class: "lacuna-icon" });
+
+export class Timeline {
+  // The frame on show, or undefined for the result.
+  private index?: number;
+  private timer?: number;
+  private back = control("‹", "Step back", () => this.step(-1));
+  private play = control("▶", "Replay", () => this.togglePlay());
+  private forward = control("›", "Step forward", () => this.step(1));
+  private slider = element("input", { type: "range", min: 0, max: 0, value: 0, "aria-label": "Timeline" });
+  private speed = select(
+    "Replay speed",
+    {},
+    SPEEDS.map((speed) => [`${speed}`, `${speed}×`]),
+  );
+  private resume = button("Resume here", "Go on from this step with another seed", () => this.resumeHere());
+  private compare = this.recordButton("Compare", "Decode the same gaps one token at a time from the left", (record) =>
+    this.comparison.run(record),
+  );
+  private export = this.recordButton("Export", "Save this run as a web page", exportReplay);
+  private label = element("span", { class: "lacuna-step" });
+  private readout = element("span", { class: "lacuna-readout", title: "The context pass is included" });
+  private plot = confidencePlot();
+  readonly dom = element(
+    "section",
+    { class: "lacuna-timeline", "aria-label": "The latest run" },
+    row(
+      group(this.back, this.play, this.forward, this.speed),
+      this.slider,
+      group(this.resume, this.compare, this.export),
+    ),
+    row(this.label, this.readout, this.plot.dom),
+  );
+
+  constructor(
+    private runner: Runner,
+    private comparison: Comparison,
+  ) {
+    this.slider.addEventListener("input", () => this.show(Number(this.slider.value)));
+    this.speed.value = "1";
+    this.reset();
+  }
+
+  // Goes back to the result, without touching the document.
+  reset() {
+    clearTimeout(this.timer);
+    this.timer = this.index = undefined;
+    this.draw();
+  }
+
+  step(by: number) {
+    if (this.isReady) this.show(Math.max(0, (this.index ?? this.frames.length) + by));
+  }
+
+  leave() {
+    if (this.index === undefined) return false;
+    this.show(Infinity);
+    return true;
+  }
+
+  togglePlay() {
+    if (this.isReady) this.show(this.index ?? 0, !this.timer);
+  }
+
+  resumeHere() {
+    if (!this.resume.disabled && this.index !== undefined) this.runner.resumeFrom(this.index);
+  }
+
+  private get frames() {
+    return this.runner.record?.frames ?? [];
+  }
+
+  private get isReady() {
+    return this.frames.length > 0 && !this.runner.running;
+  }
+
+  private recordButton(label: string, title: string, action: (record: RunRecord) => unknown) {
+    return button(label, title, () => this.runner.record && action(this.runner.record));
+  }
+
+  // In play, frames keep the times that they really had, divided by the speed, and the last gives way to the result.
+  private show(index: number, plays = false) {
+    const [frame, next] = this.frames.slice(index, index + 2);
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    if (plays && frame && next) {
+      const seconds = (next.seconds - frame.seconds) / Number(this.speed.value);
+      this.timer = setTimeout(() => this.show(index + 1, true), 1000 * seconds);
+    }
+    this.index = (plays ? next : frame) ? index : undefined;
+    this.runner.replay(this.index);
+    this.draw();
+  }
+
+  private draw() {
+    const { record, running } = this.runner;
+    const { frames, isReady, index = frames.length } = this;
+    const frame = running ? frames.at(-1) : frames[index];
+    for (const control of [this.back, this.play, this.forward, this.slider, this.export]) control.disabled = !isReady;
+    this.compare.disabled = !isReady || !record?.reply || !COMPARABLE_JOBS.includes(record.job.name);
+    this.resume.disabled = running || !frame?.gaps.some((gap) => gap.pieces.some((piece) => piece.state !== "settled"));
+    this.play.textContent = this.timer ? "❚❚" : "▶";
+    this.play.setAttribute("aria-label", this.timer ? "Pause" : "Replay");
+    this.slider.max = `${frames.length}`;
+    this.slider.value = `${index}`;
+    const idle = frames.length ? (record?.reply ? "Result" : "Stopped") : "The steps of a run appear here.";
+    this.label.textContent = frame ? stepTitle(frame.step, frame.phase) : idle;
+    this.slider.setAttribute("aria-valuetext", this.label.textContent);
+    this.readout.textContent = record ? readout(record) : "";
+    this.plot.draw(frames, frame);
+  }
+}

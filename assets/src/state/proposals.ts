@@ -1,0 +1,42 @@
+// From a reply to the proposals that the user reviews. They are plain data, so that they can be stored.
+import type { Piece, Schemas, WordDiff } from "../api/types";
+import { type GapState, textOf } from "./pieces";
+import type { RunRecord } from "./record";
+import { type Span, keyOf, sameAs } from "./spans";
+
+// `key` is the span that it had in its run's request.
+export type Candidate = GapState & { text: string; score: number; diff: WordDiff; key: string };
+// `candidates[choice]` is on show, and each candidate has its own span.
+export type Proposal = { id: number; runId: number; job: string; candidates: Candidate[]; choice: number };
+
+let lastId = 0;
+
+const plainPieces = (text: string): Piece[] =>
+  (text.match(/\s*(\w+|\S)|\s+/gu) ?? []).map((word) => ({ text: word, state: "settled", p: 1 }));
+
+// A proposal that loses its chosen candidate is dropped, so there always is one.
+export const chosenOf = ({ candidates, choice }: Proposal) => candidates[choice]!;
+
+// In the record's offsets. Suggestions exclude each other, so they are one proposal's alternatives.
+export async function proposalsIn(
+  record: RunRecord,
+  { edits, suggestions }: Schemas["Reply"],
+  wordDiffs: (pairs: string[][]) => Promise<WordDiff[]>,
+): Promise<Proposal[]> {
+  const groups: Schemas["Suggestion"][][] = suggestions?.length
+    ? [suggestions]
+    : edits.map(({ alternatives = [], ...edit }) => [edit, ...alternatives.map((other) => ({ ...edit, ...other }))]);
+  const spans = groups.map((group) => group.map(record.offsets.toSpan));
+  const replaced = (span: Span) =>
+    record.gaps.find(sameAs(span))?.isMarker ? "" : record.text.slice(span.from, span.to);
+  const pairs = spans.flat().map((span) => [replaced(span), span.text]);
+  const diffs = pairs.length ? await wordDiffs(pairs) : [];
+  return spans.map((group) => {
+    const candidates = group.map((span) => {
+      const last = record.piecesAt(span);
+      const pieces = last && textOf(last) === span.text ? last : plainPieces(span.text);
+      return { ...span, key: keyOf(span), pieces, diff: diffs.shift() ?? [] };
+    });
+    return { id: ++lastId, runId: record.id, job: record.job.name, candidates, choice: 0 };
+  });
+}

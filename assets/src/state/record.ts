@@ -1,0 +1,79 @@
+// The record of one run: its request, its frames and its reply. Spans are in the request's text.
+import type { Job, Schemas } from "../api/types";
+import type { Gap } from "./gaps";
+import { offsetsIn } from "./offsets";
+import { type GapState, remasked } from "./pieces";
+import type { Settings } from "./settings";
+import { type Span, inOrder, keyOf, sameAs } from "./spans";
+
+// A template is text to keep, with null for each token to sample. A context gap is only there to be read.
+export type RequestGap = Gap & { template?: (string | null)[]; isContext?: boolean };
+export type HeatSpot = Span & { value: number };
+export type Frame = Omit<Schemas["Frame"], "gaps" | "heat"> & { seconds: number; gaps: GapState[]; heat: HeatSpot[] };
+
+let lastId = 0;
+
+export class RunRecord {
+  readonly id = ++lastId;
+  readonly offsets = offsetsIn(this.text);
+  readonly frames: Frame[] = [];
+  reply?: Schemas["Reply"];
+
+  constructor(
+    readonly job: Job,
+    readonly text: string,
+    readonly settings: Settings,
+    readonly gaps: RequestGap[] = [],
+    readonly selection?: Span,
+  ) {}
+
+  // Holds only the fields that the job takes.
+  get request() {
+    const { toRange } = this.offsets;
+    const gaps = this.gaps.map((gap): Schemas["GapBody"] => ({
+      ...toRange(gap),
+      shape: gap.shape,
+      pieces: gap.template,
+    }));
+    const selection = this.selection && toRange(this.selection);
+    // With no gaps given the server looks for markers, and so explains a malformed one.
+    const all = { ...this.settings, text: this.text, gaps: gaps.length ? gaps : undefined, selection };
+    return Object.fromEntries(Object.entries(all).filter(([field]) => this.job.fields.includes(field)));
+  }
+
+  add({ seconds = 0, gaps, heat, ...rest }: Schemas["Frame"]) {
+    const { toSpan } = this.offsets;
+    const frame: Frame = { ...rest, seconds, gaps: gaps.map(toSpan), heat: heat?.map(toSpan) ?? [] };
+    this.frames.push(frame);
+    return frame;
+  }
+
+  // A frame holds only the gaps being worked on; those finished earlier keep their last state.
+  gapsAt(index = this.frames.length - 1) {
+    const shown = this.frames.slice(0, index + 1).filter((frame, at) => frame.phase === "done" || at === index);
+    const gaps = new Map(shown.flatMap((frame) => frame.gaps).map((gap) => [keyOf(gap), gap]));
+    return inOrder([...gaps.values()]);
+  }
+
+  piecesAt(span: Span, index?: number) {
+    return this.gapsAt(index).find(sameAs(span))?.pieces;
+  }
+
+  // The gaps of a request that goes on from a frame: what was settled then is kept.
+  gapsFrom(index: number): RequestGap[] {
+    const started = this.gapsAt(index).map((gap) => ({ ...gap, template: this.template(gap, index) }));
+    return inOrder([...started, ...this.gaps.filter((gap) => !started.some(sameAs(gap)))]);
+  }
+
+  private template(gap: GapState, index: number) {
+    const kept = gap.pieces.map((piece) => (piece.state === "settled" ? piece.text : null));
+    const next = this.frames.findIndex((frame, at) => at > index && frame.phase === "context");
+    const atBlockEnd = next < 0 ? undefined : this.piecesAt(gap, next - 1);
+    const last = this.piecesAt(gap);
+    if (!atBlockEnd || !last) return kept;
+    // The gap's later blocks are not in the frame, so they take the lengths that they had.
+    const parting = atBlockEnd.findIndex((piece, at) => piece.text !== last[at]?.text);
+    const shared = parting < 0 ? atBlockEnd.length : parting;
+    return [...kept.slice(0, kept.length - (atBlockEnd.length - shared)), ...last.slice(shared).map(remasked)];
+  }
+}
