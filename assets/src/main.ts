@@ -80,8 +80,7 @@ export function mount(root: HTMLElement, { models, hardware, seed, jobs, languag
   });
   const picker = new ModelPicker(models, hardware, instruction.describeFor);
   const language = new LanguageMenu(view, languages);
-  const encoding = () => controls.encoding?.trim() || undefined;
-  const files = fileActions(view, notify, () => language.extension, encoding);
+  const files = fileActions(view, notify, () => language.extension, controls);
   const inspector = new Inspector(view, runner, notify);
   const comparison = new Comparison(notify);
   const timeline = new Timeline(runner, comparison);

@@ -1,6 +1,6 @@
 // The page's calls to the server.
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import type { EditedFile, Schemas, SourceFile, WordDiff } from "./types";
+import type { EditedFile, Schemas, SourceFile, StreamJob, WordDiff } from "./types";
 
 // With this header a refusal comes back as a 200 that has it too, which the console does not log.
 const PAGE_HEADER = "Lacuna-Page";
@@ -11,9 +11,8 @@ const refusal = ({ error }: Schemas["Error"]) => new Error(error);
 
 async function post(path: string, body: object, signal?: AbortSignal) {
   const headers = { "Content-Type": "application/json", [PAGE_HEADER]: "1" };
-  const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal }).catch(
-    unreachable,
-  );
+  const options = { method: "POST", headers, body: JSON.stringify(body), signal };
+  const response = await fetch(path, options).catch(unreachable);
   if (!response.ok || response.headers.has(PAGE_HEADER)) throw refusal(await response.json());
   return response;
 }
@@ -33,12 +32,7 @@ export const modelStatus = (): Promise<Schemas["Status"]> =>
     .catch(() => ({ status: "failed", model: "", message: UNREACHABLE }));
 
 // Aborting the signal closes the connection, which stops the run.
-export async function streamJob(
-  job: string,
-  request: object,
-  signal: AbortSignal,
-  onFrame: (frame: Schemas["Frame"]) => void,
-): Promise<Schemas["Reply"]> {
+export const streamJob: StreamJob = async (job, request, signal, onFrame) => {
   const { body } = await post(`/api/v1/${job}`, { ...request, stream: true }, signal);
   if (!body) return unreachable();
   const events = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
@@ -49,4 +43,4 @@ export async function streamJob(
     if (value.event === "error") throw refusal(JSON.parse(value.data));
     onFrame(JSON.parse(value.data));
   }
-}
+};

@@ -5,6 +5,13 @@ export type Schemas = components["schemas"];
 export type Piece = Schemas["Piece"];
 export type JobBody = Schemas["FillBody"] & Schemas["FixBody"] & Schemas["DocstringsBody"] & Schemas["RewriteBody"];
 
+export type StreamJob = (
+  job: string,
+  request: object,
+  signal: AbortSignal,
+  onFrame: (frame: Schemas["Frame"]) => void,
+) => Promise<Schemas["Reply"]>;
+
 // The private /page routes. `content` is Base64.
 export type SourceFile = { name?: string; content: string; encoding?: string };
 export type EditedFile = SourceFile & { name: string; text: string };

@@ -1,6 +1,7 @@
 // Opening, downloading and copying. The server decodes and encodes.
 import { decodeFile, encodeFile, unifiedDiff } from "../api/client";
 import type { Editor, Notify } from "../state/editor";
+import type { Controls } from "../state/settings";
 import { base64, replaceDocument, sourceOrText } from "../state/source";
 import { messageOf } from "../state/wording";
 import { consume, download, element } from "../view/dom";
@@ -15,21 +16,17 @@ async function copy(text: string, message: string) {
   return message;
 }
 
-// `extension()` is for pasted text, which has no name, and `encoding()` is the user's choice, if any.
-export function fileActions(
-  editor: Editor,
-  notify: Notify,
-  extension: () => string,
-  encoding: () => string | undefined,
-) {
+// `extension()` is for pasted text, which has no name.
+export function fileActions(editor: Editor, notify: Notify, extension: () => string, controls: Controls) {
   const report = (work: Promise<string>) =>
-    work.then(notify, (error) => notify(inPageTerms(messageOf(error)), "error"));
+    work.then(notify, (error: unknown) => notify(inPageTerms(messageOf(error)), "error"));
   const edited = () => ({ name: `draft.${extension()}`, ...sourceOrText(editor.state), text: editor.state.sliceDoc() });
 
   async function open(chosen: File) {
     const { name } = chosen;
     if (chosen.size > MOST_BYTES) throw new Error(`'${name}' is too large; open a text of at most about 2 MB.`);
-    const file = { name, content: base64(new Uint8Array(await chosen.arrayBuffer())), encoding: encoding() };
+    const content = base64(new Uint8Array(await chosen.arrayBuffer()));
+    const file = { name, content, encoding: controls.encoding?.trim() || undefined };
     const { text, warning } = await decodeFile(file);
     const replaced = editor.state.doc.length ? " Undo brings back your earlier text." : "";
     replaceDocument(editor, text, file);

@@ -3,7 +3,7 @@ import type { EditorView } from "@codemirror/view";
 import { detectLanguage } from "../api/client";
 import type { Language } from "../api/types";
 import { sourceFile } from "../state/source";
-import { element, select } from "../view/dom";
+import { option, select } from "../view/dom";
 import { highlightAs } from "../view/highlighting";
 
 const DETECT_AFTER_MILLISECONDS = 250;
@@ -11,22 +11,20 @@ const DETECT_AFTER_MILLISECONDS = 250;
 const SAMPLE_CHARACTERS = 8000;
 
 export class LanguageMenu {
+  private automatic = option("", "Detect language");
   readonly dom = select(
     "Language",
     { title: "Language", class: "lacuna-language", onchange: () => this.highlight() },
-    this.languages.map(({ name, label }) => [name, label]),
+    this.automatic,
+    ...this.languages.map(({ name, label }) => option(name, label)),
   );
-  private automatic = element("option", { value: "" }, "Detect language");
   private detected = "prose";
   private timer?: number;
 
   constructor(
     private view: EditorView,
     private languages: Language[],
-  ) {
-    this.dom.prepend(this.automatic);
-    this.dom.value = "";
-  }
+  ) {}
 
   // For a request. Only the page knows an opened file's name, which says more than its text.
   get known() {

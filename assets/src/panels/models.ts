@@ -1,7 +1,7 @@
 // The model picker, and the state of the model on the server.
 import { modelStatus } from "../api/client";
 import type { Model } from "../api/types";
-import { element, select } from "../view/dom";
+import { element, option, select } from "../view/dom";
 
 const POLL_MILLISECONDS = 500;
 
@@ -15,7 +15,7 @@ export class ModelPicker {
   readonly menu = select(
     "Model",
     { title: "Model. Start Lacuna with --allow-model to offer others.", onchange: () => this.describe() },
-    this.models.map(({ name }) => [name, name]),
+    ...this.models.map(({ name }) => option(name, name)),
   );
   private isPolling = false;
   private isAwaited = () => false;
@@ -54,10 +54,10 @@ export class ModelPicker {
 
   private describe() {
     for (const [index, model] of this.models.entries()) {
-      const option = this.menu.options[index];
+      const entry = this.menu.options[index];
       const caveat = model.run_with_real_weights ? "" : " (not run with real weights)";
-      if (option) setText(option, (model.name.split("/").at(-1) || model.name) + caveat);
-      if (option?.selected) this.onModel(model);
+      if (entry) setText(entry, (model.name.split("/").at(-1) || model.name) + caveat);
+      if (entry?.selected) this.onModel(model);
     }
   }
 }

@@ -2,7 +2,7 @@
 import type { RunRecord } from "../state/record";
 import type { Runner } from "../state/runner";
 import { stepTitle } from "../state/wording";
-import { type Action, button, element, group, iconButton, row, select } from "../view/dom";
+import { type Action, button, element, group, iconButton, option, row, select } from "../view/dom";
 import type { Comparison } from "./comparison";
 import { exportReplay } from "./export";
 import { confidencePlot, readout } from "./readout";
@@ -21,11 +21,7 @@ export class Timeline {
   private play = control("▶", "Replay", () => this.togglePlay());
   private forward = control("›", "Step forward", () => this.step(1));
   private slider = element("input", { type: "range", min: 0, max: 0, value: 0, "aria-label": "Timeline" });
-  private speed = select(
-    "Replay speed",
-    {},
-    SPEEDS.map((speed) => [`${speed}`, `${speed}×`]),
-  );
+  private speed = select("Replay speed", {}, ...SPEEDS.map((speed) => option(speed, `${speed}×`)));
   private resume = button("Resume here", "Go on from this step with another seed", () => this.resumeHere());
   private compare = this.recordButton("Compare", "Decode the same gaps one token at a time from the left", (record) =>
     this.comparison.run(record),

@@ -17,9 +17,7 @@ export const masks = StateField.define<Gap[]>({
   create: () => [],
   update(before, { changes, effects, docChanged }) {
     const isReplaced = (mask: Gap) => changedSpans(changes).some(({ from, to }) => from <= mask.from && mask.to <= to);
-    let after = docChanged
-      ? before.flatMap((mask) => (isReplaced(mask) ? [] : (mapSpan(mask, changes) ?? [])))
-      : before;
+    let after = docChanged ? before.flatMap((mask) => (!isReplaced(mask) && mapSpan(mask, changes)) || []) : before;
     for (const effect of effects) {
       if (effect.is(addMask) || effect.is(removeMask)) after = after.filter((mask) => !overlapping(mask)(effect.value));
       if (effect.is(addMask)) after = [...after, effect.value];
@@ -68,10 +66,7 @@ export function gapsOf(state: EditorState) {
 }
 
 export const removeGap = (editor: Editor, gap: Gap) =>
-  dispatchUndoStep(
-    editor,
-    gap.isMarker ? { changes: { from: gap.from, to: gap.to } } : { effects: removeMask.of(gap) },
-  );
+  dispatchUndoStep(editor, gap.isMarker ? { changes: gap } : { effects: removeMask.of(gap) });
 
 export function insertGap(editor: Editor, shape?: string) {
   const from = editor.state.selection.main.to;

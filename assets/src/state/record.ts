@@ -30,7 +30,7 @@ export class RunRecord {
   // Holds only the fields that the job takes.
   get request() {
     const { toRange } = this.offsets;
-    const gaps = this.gaps.map((gap): Schemas["GapBody"] => ({
+    const gaps: Schemas["GapBody"][] = this.gaps.map((gap) => ({
       ...toRange(gap),
       shape: gap.shape,
       pieces: gap.template,

@@ -1,6 +1,6 @@
 // One run at a time: from the editor's text to frames, and then to proposals.
 import type { StateEffect } from "@codemirror/state";
-import type { Job, Schemas, WordDiff } from "../api/types";
+import type { Job, Schemas, StreamJob, WordDiff } from "../api/types";
 import type { Editor, Notify } from "./editor";
 import { gapsOf, removeMask } from "./gaps";
 import { emptyOverlay, overlay, proposalsOf, setOverlay } from "./overlay";
@@ -12,7 +12,7 @@ import { type Span, colliding, inOrder, keyOf, mapAllIntact, mapIntact, sameAs }
 import { counted, messageOf, percent, phaseName } from "./wording";
 
 export interface RunnerHost {
-  streamJob(job: string, request: object, signal: AbortSignal, onFrame: OnFrame): Promise<Schemas["Reply"]>;
+  streamJob: StreamJob;
   wordDiffs(pairs: string[][], signal: AbortSignal): Promise<WordDiff[]>;
   settings(): Settings;
   scrollTo(position: number): StateEffect<unknown>;
@@ -20,7 +20,6 @@ export interface RunnerHost {
   // Called whenever the record grows or ends.
   onChange(): void;
 }
-type OnFrame = (frame: Schemas["Frame"]) => void;
 
 export class Runner {
   record?: RunRecord;
@@ -113,7 +112,7 @@ export class Runner {
     editor.dispatch({ effects: setOverlay.of({ ...emptyOverlay(editor.state), proposals: kept }) });
     this.report("Waiting for the model…");
     try {
-      const onFrame: OnFrame = (frame) => this.show(record, record.add(frame));
+      const onFrame = (frame: Schemas["Frame"]) => this.show(record, record.add(frame));
       record.reply = await host.streamJob(record.job.name, record.request, signal, onFrame);
       const proposals = await proposalsIn(record, record.reply, (pairs) => host.wordDiffs(pairs, signal));
       if (!signal.aborted) this.finish(record.gaps, record.reply, proposals);

@@ -42,10 +42,6 @@ export const sourceState = [
 
 export function replaceDocument(editor: Editor, text: string, file: SourceFile | null = null) {
   const changes = { from: 0, to: editor.state.doc.length, insert: text };
-  dispatchUndoStep(editor, {
-    changes,
-    effects: setSourceFile.of(file),
-    selection: { anchor: 0 },
-    scrollIntoView: true,
-  });
+  const effects = setSourceFile.of(file);
+  dispatchUndoStep(editor, { changes, effects, selection: { anchor: 0 }, scrollIntoView: true });
 }

@@ -27,9 +27,10 @@ export function button(label: string, title: string, action: Action, attributes:
 export const iconButton = (icon: string, title: string, action: Action, attributes: Attributes = {}) =>
   button(icon, title, action, { "aria-label": title, ...attributes });
 
-export const select = (label: string, attributes: Attributes, options: [value: string, text: string][]) =>
-  element("select", { "aria-label": label, ...attributes }, ...options.map(([value, text]) => new Option(text, value)));
+export const select = (label: string, attributes: Attributes, ...options: Child[]) =>
+  element("select", { "aria-label": label, ...attributes }, ...options);
 
+export const option = (value: string | number, label: string) => element("option", { value }, label);
 export const row = (...children: Child[]) => element("div", { class: "lacuna-row" }, ...children);
 export const group = (...children: Child[]) => element("div", { class: "lacuna-group" }, ...children);
 export const closest = ({ target }: Event, query: string) => (target instanceof Element ? target.closest(query) : null);
