@@ -10,7 +10,7 @@ from transformers import ModernBertConfig, ModernBertForMaskedLM
 from lacuna.cli.main import main
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.loading.choice import Choice, choose
-from tests.browser import Editor, launch
+from tests.page.browser import Editor, launch
 from tests.checkpoints import BUILDERS
 from tests.helpers import BASE, quietly, serving
 

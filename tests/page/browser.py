@@ -7,7 +7,22 @@ import sys
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+# Only a guard against a hang: every wait is for a state.
+HANG_SECONDS = 300
+expect.set_options(timeout=1000 * HANG_SECONDS)
+
+# Notes what Gradio's controls have told the page, and lets a test add to the props.
+WATCH_THE_BUNDLE = """{
+  let watched;
+  window.configured = {};
+  Object.defineProperty(window, "Lacuna", {
+    get: () => watched,
+    set: ({ mount, configure }) => (watched = {
+      mount: (root, props) => mount(root, window.withProps ? { ...props, ...withProps(props) } : props),
+      configure: (values) => (configure(values), Object.assign(configured, values)),
+    }),
+  });
+}"""
 
 
 def launch(playwright):
@@ -26,6 +41,7 @@ class Editor:
         page.on(
             "request", lambda sent: sent.url.startswith((url, "blob:", "data:")) or self.complaints.append(sent.url)
         )
+        page.add_init_script(WATCH_THE_BUNDLE)
         page.goto(url)
         self.content = page.locator(".cm-content")
         self.message = page.locator(".lacuna-message")
@@ -34,8 +50,12 @@ class Editor:
     def paste(self, text):
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
         self.press("ControlOrMeta+v")
+        # The first detection may change the font, which moves every token.
+        expect(self.find("language")).to_contain_text("(detected)")
 
     def copy_all(self):
+        # Or an empty editor would seem to hold what was last pasted.
+        self.page.evaluate("navigator.clipboard.writeText('')")
         self.content.focus()
         self.press("ControlOrMeta+a", "ControlOrMeta+c")
         return self.page.evaluate("navigator.clipboard.readText()")
@@ -62,18 +82,35 @@ class Editor:
         """Does something that starts a run, waits for its end, and gives its request."""
         with self.page.expect_request("**/api/v1/*") as sent:
             action()
-        expect(self.message).to_contain_text("Done in")
+        expect(self.button("Stop")).to_be_disabled()
+        assert "Done in" in self.message.text_content()
         return sent.value.post_data_json
 
     def fill(self, button="Fill"):
         self.sending(self.button(button).click)
         return self.find("proposal ins").all_text_contents()
 
-    def set_option(self, fold, label, value):
+    def set_option(self, fold, label, value, name=None):
         field = self.page.get_by_label(re.compile(rf"^\s*{label}"))
         if not field.is_visible():
             self.page.get_by_role("button", name=fold).click()
         field.fill(value)
+        self._wait_for_setting(name or label.lower(), value)
+
+    def choose(self, label, **setting):
+        self.page.get_by_label(label, exact=True).check()
+        self._wait_for_setting(*setting.popitem())
+
+    def _wait_for_setting(self, name, value):
+        """Gradio passes a control's value on some time after the input event."""
+        self.page.wait_for_function("([name, value]) => String(configured[name]) === value", arg=[name, str(value)])
+
+    def step_back_until(self, condition):
+        for _ in range(int(self.page.get_by_label("Timeline", exact=True).input_value())):
+            self.button("Step back").click()
+            if condition():
+                return
+        raise AssertionError("no frame is like that")
 
     def downloaded(self, action):
         with self.page.expect_download() as download:

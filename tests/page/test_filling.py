@@ -1,9 +1,12 @@
+"""Masking, filling, stopping, and typing during a run."""
+
 import threading
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import Watched, serving, wait_until
+from tests.page.browser import HANG_SECONDS
 
 BUGGY = "def add(a, b):\n    return a - c\n"
 RECORD_FRAMES = """() => {
@@ -23,18 +26,32 @@ RECORD_FRAMES = """() => {
     });
   }).observe(document.body, { childList: true, subtree: true });
 }"""
+# CodeMirror corrects the scroll position as it measures the lines that have come into view.
+SCROLLING_ENDS = """async () => {
+  const scroller = document.querySelector(".cm-scroller");
+  for (let still = 0; still < 3; ) {
+    const before = scroller.scrollTop;
+    await new Promise(requestAnimationFrame);
+    still = scroller.scrollTop === before ? still + 1 : 0;
+  }
+}"""
 
 
 @pytest.fixture
-def held(open_editor, base):
+def held(editor_for, scripted):
     """An editor whose first run pauses after two steps."""
-    watched = Watched(base)
+    watched = Watched(scripted)
     watched.hold_after = 2
-    with serving(lambda report: watched) as address:
-        yield open_editor(address), watched
+    return editor_for(watched), watched
 
 
-def test_paste_mask_fill_watch_accept_and_undo(editor):
+def wait_for_the_hold(editor, watched):
+    wait_until(lambda: not watched.may_step.is_set(), HANG_SECONDS)
+    expect(editor.find("running .lacuna-settled").first).to_be_visible()
+
+
+def test_paste_mask_fill_watch_accept_and_undo(real_editor):
+    editor = real_editor
     editor.paste(BUGGY)
     expect(editor.find("language")).to_contain_text("Python (detected)")
     expect(editor.page.locator(".tok-keyword").first).to_have_text("def")
@@ -108,16 +125,18 @@ def test_astral_characters_do_not_shift_the_mask(editor):
     editor.select(characters=1, from_end=0)
     editor.press("ControlOrMeta+e")
     expect(editor.find("mask")).to_have_text("1")
-    with editor.page.expect_request("**/api/v1/fill") as sent:
-        editor.fill()
-    assert sent.value.post_data_json["gaps"] == [{"start": 9, "end": 10}]
+    assert editor.sending(editor.button("Fill").click)["gaps"] == [{"start": 9, "end": 10}]
+    expect(editor.find("proposal del")).to_have_text("1")
+    fill = editor.find("proposal ins").text_content()
+    editor.button("Accept all").click()
+    assert editor.copy_all() == f"# 🦊𝔸\nn = {fill}"
 
 
 def test_forty_frames_neither_blink_nor_scroll(editor):
     editor.paste("The tide came in.\n" * 60 + "The harbour was [[gap:80]] that night.\n" + "Then it left.\n" * 60)
     editor.page.locator(".cm-scroller").evaluate("node => { node.scrollTop = node.scrollHeight / 2 - 150 }")
-    expect(editor.find("language")).to_contain_text("Prose (detected)")
     editor.find("gap").scroll_into_view_if_needed()
+    editor.page.evaluate(SCROLLING_ENDS)
     editor.page.evaluate(RECORD_FRAMES)
     editor.fill()
     frames = editor.page.evaluate("seen")
@@ -126,59 +145,62 @@ def test_forty_frames_neither_blink_nor_scroll(editor):
     assert {frame["scroll"] for frame in frames} == {frames[0]["scroll"]} != {0}
 
 
-def test_an_unchanged_fill_leaves_nothing_to_review(editor):
-    editor.paste("The capital of France is Paris.")
-    editor.select(characters=5, from_end=1)
-    editor.press("ControlOrMeta+e")
+def test_an_unchanged_fill_lifts_its_mask_and_leaves_nothing_to_review(editor):
+    editor.paste("We had fish.")
+    editor.select(characters=4, from_end=1)
+    editor.page.get_by_label("Shape of new gaps").select_option("word")
+    editor.button("Mask").click()
+    expect(editor.find("mask")).to_have_text("fish")
     assert editor.fill() == []
     expect(editor.message).to_contain_text("Unchanged")
+    expect(editor.find("mask")).to_have_count(0)
     expect(editor.button("Accept all")).to_be_disabled()
 
 
 def test_stop_ends_the_run_and_keeps_the_text(held):
     editor, watched = held
-    editor.paste("It rained. [[gap:sentence]] We went home.")
+    editor.paste("It rained. [[gap:6]] We went home.")
     editor.button("Fill").click()
-    wait_until(lambda: not watched.may_step.is_set())
+    wait_for_the_hold(editor, watched)
     editor.button("Stop").click()
-    expect(editor.find("gap")).to_have_text("sentence")
-    wait_until(lambda: watched.interruptions == 1)
+    expect(editor.find("gap")).to_have_text("6 tokens")
+    wait_until(lambda: watched.interruptions == 1, HANG_SECONDS)
     assert watched.steps == 2
-    assert editor.copy_all() == "It rained. [[gap:sentence]] We went home."
+    assert editor.copy_all() == "It rained. [[gap:6]] We went home."
 
 
 def test_typing_during_a_run_moves_the_fill_along(held):
     editor, watched = held
-    editor.paste("It rained. [[gap:sentence]] We went home.")
+    editor.paste("It rained. [[gap:6]] We went home.")
     editor.press("ControlOrMeta+Enter", "ControlOrMeta+Home")
-    wait_until(lambda: not watched.may_step.is_set())
+    wait_for_the_hold(editor, watched)
     editor.page.keyboard.type("<b>Monday.</b> ")
     watched.may_step.set()
-    sentence = editor.find("proposal ins").text_content()
+    fill = editor.find("proposal ins").text_content()
     editor.button("Accept all").click()
-    assert editor.copy_all() == f"<b>Monday.</b> It rained. {sentence} We went home."
+    assert editor.copy_all() == f"<b>Monday.</b> It rained. {fill} We went home."
 
 
-def test_the_page_works_while_the_model_loads(open_editor, base):
+def test_the_page_works_while_the_model_loads(open_editor, scripted):
     loaded = threading.Event()
 
     def load(report):
         report("Downloading the model (599 MB, once)", 0.25)
         loaded.wait()
-        return base
+        return scripted
 
     with serving(load) as address:
         editor = open_editor(address)
         expect(editor.find("model")).to_contain_text("(599 MB, once): 25%")
-        editor.paste("The capital of France is [[gap:word]].")
+        editor.paste("We had [[gap:word]].")
         editor.button("Fill").click()
         expect(editor.message).to_contain_text("Waiting for the model")
         loaded.set()
-        expect(editor.find("proposal ins")).to_have_text("Paris")
+        expect(editor.find("proposal ins")).to_have_text("fish")
         expect(editor.find("model")).to_have_text("Ready on the test hardware")
     editor.button("Retry").click()
     expect(editor.message).to_contain_text("cannot be reached")
-    assert editor.copy_all() == "The capital of France is [[gap:word]]."
+    assert editor.copy_all() == "We had [[gap:word]]."
     editor.page.close()
     editor.expect_failed_requests()
 
@@ -187,46 +209,43 @@ def test_settings_and_retry_reach_the_request(editor):
     editor.paste("We had [[gap:word]] for lunch.")
     editor.set_option("Sampler settings", "Temperature", "0.9")
     editor.set_option("Sampler settings", "Seed", "7")
-    editor.page.get_by_label("Fast").check()
+    editor.choose("Fast", steps=4)
     editor.fill()
     request = editor.sending(editor.button("Retry").click)
     assert (request["temperature"], request["seed"], request["steps"]) == (0.9, 8, 4)
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"), [("No marker.", "no gap"), ("A [[gap:wrod]].", "not a gap shape"), ("A [[gap] b.", "malformed")]
-)
-def test_bad_input_is_explained_and_kept(editor, text, cause):
+def test_bad_input_is_explained_and_kept(editor):
     editor.button("Fill").click()
     expect(editor.message).to_contain_text("empty")
-    editor.paste(text)
-    editor.button("Fill").click()
-    expect(editor.message).to_contain_text(cause)
-    assert editor.copy_all() == text
+    for text, cause in [("No marker.", "no gap"), ("A [[gap:wrod]].", "not a gap shape"), ("A [[gap] b.", "malformed")]:
+        editor.paste(text)
+        editor.button("Fill").click()
+        expect(editor.message).to_contain_text(cause)
+        assert editor.copy_all() == text
 
 
 def test_typing_in_a_running_gap_drops_only_that_fill(held):
     editor, watched = held
-    editor.paste("We had [[gap]] for lunch. It was good")
+    editor.paste("We had [[gap:6]] for lunch. It was good")
     editor.select(characters=4, from_end=0)
     editor.press("ControlOrMeta+e", "ControlOrMeta+Enter")
-    wait_until(lambda: not watched.may_step.is_set())
+    wait_for_the_hold(editor, watched)
     editor.press("Backspace")
     editor.page.keyboard.type("fine")
     watched.may_step.set()
+    expect(editor.message).to_contain_text("1 edit to review. 1 edit dropped")
     lunch = editor.find("proposal ins").text_content()
     editor.button("Accept all").click()
     assert editor.copy_all() == f"We had {lunch} for lunch. It was fine"
 
 
-def test_the_picker_offers_the_operators_models(open_editor, tiny):
-    other = Watched(tiny)
-    with serving(lambda report: tiny, second=lambda report: other) as address:
-        editor = open_editor(address)
-        picker = editor.page.get_by_label("Model", exact=True)
-        expect(picker.locator("option")).to_have_text(["first", "second"])
-        editor.paste("A [[gap]].")
-        picker.select_option("second")
-        editor.fill()
-        editor.page.close()
-    assert len(other.reads) == 1
+def test_the_picker_offers_the_operators_models(editor_for, scripted):
+    first, second = Watched(scripted), Watched(scripted)
+    editor = editor_for(first, second=second)
+    picker = editor.page.get_by_label("Model", exact=True)
+    expect(picker.locator("option")).to_have_text(["first", "second"])
+    editor.paste("A [[gap:word]].")
+    picker.select_option("second")
+    editor.fill()
+    assert (len(first.reads), len(second.reads)) == (0, 1)

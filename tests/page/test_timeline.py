@@ -1,11 +1,12 @@
 """The timeline, the inspector, the comparison and the export."""
 
+import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import Scripted, serving
+from tests.helpers import Scripted
 
 MARKUP = '<img src=x onerror="window.ran=1"></script><b>'
 STORY = "It rained. [[gap:6]]. We went home."
@@ -18,34 +19,25 @@ def filled(editor):
     return fill
 
 
-def step_back_to_a_half_settled_frame(editor):
-    while editor.find("running .lacuna-noise").count() < 2:
-        editor.button("Step back").click()
-    return editor.find("running .lacuna-settled").all_text_contents()
-
-
-def test_guesses_are_dimmed_and_a_misfit_is_struck(open_editor, base):
+def test_guesses_are_dimmed_and_a_misfit_is_struck(editor_for, tiny):
     def script(texts, row):
         if row == 2:
             return {" an": 0.98, " a": 0.01} if texts[3] == " apple" else {" a": 0.7, " an": 0.2}
         return {" apple": 0.6}
 
-    with serving(lambda report: Scripted(base.vocabulary, script)) as address:
-        editor = open_editor(address)
-        editor.paste("She ate [[gap:2]] today.")
-        assert editor.fill() == ["an apple"]
-        tints = editor.find("settled").evaluate_all("all => all.map(node => getComputedStyle(node).backgroundColor)")
-        assert len(set(tints)) == 2
-        labels = []
-        while not editor.find("remasked").count():
-            editor.button("Step back").click()
-        expect(editor.find("remasked")).to_have_css("text-decoration-line", "line-through")
-        for index in range(2):
-            editor.page.get_by_label("Timeline", exact=True).fill(str(index))
-            expect(editor.find("noise").last).to_have_css("font-style", "italic")
-            labels.append(editor.find("step").text_content())
-        assert labels == ["Step 0: reading the context", "Step 2: denoising"]
-        editor.page.close()
+    editor = editor_for(Scripted(tiny.vocabulary, script))
+    editor.paste("She ate [[gap:2]] today.")
+    assert editor.fill() == ["an apple"]
+    tints = editor.find("settled").evaluate_all("all => all.map(node => getComputedStyle(node).backgroundColor)")
+    assert len(set(tints)) == 2
+    labels = []
+    editor.step_back_until(editor.find("remasked").count)
+    expect(editor.find("remasked")).to_have_css("text-decoration-line", "line-through")
+    for index in range(2):
+        editor.page.get_by_label("Timeline", exact=True).fill(str(index))
+        expect(editor.find("noise").last).to_have_css("font-style", "italic")
+        labels.append(editor.find("step").text_content())
+    assert labels == ["Step 0: reading the context", "Step 2: denoising"]
 
 
 def test_the_readout_and_plot_match_the_run(editor, filled):
@@ -57,20 +49,34 @@ def test_the_readout_and_plot_match_the_run(editor, filled):
     assert len(editor.find("plot polyline").get_attribute("points").split()) >= 3
 
 
-def test_a_replay_runs_to_the_result_even_after_accepting(editor, filled):
+def test_a_replay_keeps_the_real_times_pauses_and_runs_to_the_result_even_after_accepting(editor, filled):
+    exported = editor.downloaded(editor.button("Export").click).path().read_text()
+    first, *_, last = json.loads(re.search(r'application/json">(.*?)</script>', exported)[1])["frames"]
+    milliseconds = round(10 * 1000 * (last["seconds"] - first["seconds"]))
     editor.button("Accept all").click()
     editor.page.get_by_label("Replay speed").select_option("0.1")
+    clock = editor.page.clock
+    clock.install(time="2030-01-01")
+    clock.pause_at("2030-01-02")
+
     editor.button("Replay").click()
     editor.button("Pause").click()
-    expect(editor.find("noise").first).to_be_visible()
-    editor.page.get_by_label("Replay speed").select_option("10")
+    clock.run_for(2 * milliseconds)
+    expect(editor.find("step")).to_have_text("Step 0: reading the context")
+    expect(editor.content).to_have_text("It rained. ······. We went home.")
     editor.button("Replay").click()
+    clock.run_for(milliseconds // 2)
+    expect(editor.button("Pause")).to_be_visible()
+    clock.run_for(milliseconds)
     expect(editor.find("step")).to_have_text("Result")
+    clock.resume()
     assert editor.copy_all() == STORY.replace("[[gap:6]]", filled)
 
 
 def test_resuming_keeps_what_was_settled_and_changes_the_seed(editor, filled):
-    settled = step_back_to_a_half_settled_frame(editor)
+    editor.step_back_until(lambda: editor.find("running .lacuna-noise").count() >= 2)
+    settled = editor.find("running .lacuna-settled").all_text_contents()
+    assert settled
     request = editor.sending(editor.button("Resume here").click)
     pieces = request["gaps"][0]["pieces"]
     assert (request["seed"], len(pieces), list(filter(None, pieces))) == (1, 6, settled)
@@ -84,7 +90,7 @@ def test_a_runner_up_can_be_pinned(editor, filled):
     word = runner_up.locator("code").text_content()
     pieces = editor.sending(runner_up.click)["gaps"][0]["pieces"]
     assert [piece and piece.strip() for piece in pieces] == [None, word, None, None, None, None]
-    assert word in editor.find("proposal ins").text_content()
+    assert editor.find("proposal ins").text_content().split()[1] == word != filled.split()[1]
 
 
 def test_the_comparison_takes_a_step_for_each_token(editor, filled):
@@ -96,22 +102,20 @@ def test_the_comparison_takes_a_step_for_each_token(editor, filled):
     expect(editor.find("proposal ins")).to_have_text(filled)
 
 
-def test_markup_stays_text_everywhere_and_the_export_stands_alone(open_editor, base, context, tmp_path):
-    beliefs = Scripted(base.vocabulary, lambda texts, row: {["<", "b", ">"][row - 2]: 0.6, "</": 0.3})
-    with serving(lambda report: beliefs) as address:
-        editor = open_editor(address)
-        editor.page.get_by_label("Language").select_option("html")
-        editor.paste(f"{MARKUP}[[gap:3]] <i>old</i>")
-        editor.find("gap").wait_for()
-        assert editor.fill() == ["<b>"]
-        editor.find("proposal .lacuna-settled").first.hover()
-        expect(editor.find("runner-up code").first).to_have_text("</")
-        editor.button("Compare").click()
-        expect(editor.find("comparison pre").last).to_contain_text(f"{MARKUP}<b>")
-        editor.downloaded(editor.button("Export").click).save_as(tmp_path / "run.html")
-        expect(editor.page.locator(".lacuna :is(img[src], pre b, .cm-content b, .cm-content i)")).to_have_count(0)
-        assert editor.page.evaluate("window.ran") is None
-        editor.page.close()
+def test_markup_stays_text_everywhere_and_the_export_stands_alone(editor_for, tiny, context, tmp_path):
+    beliefs = Scripted(tiny.vocabulary, lambda texts, row: {["<", "b", ">"][row - 2]: 0.6, "</": 0.3})
+    editor = editor_for(beliefs)
+    editor.page.get_by_label("Language").select_option("html")
+    editor.paste(f"{MARKUP}[[gap:3]] <i>old</i>")
+    editor.find("gap").wait_for()
+    assert editor.fill() == ["<b>"]
+    editor.find("proposal .lacuna-settled").first.hover()
+    expect(editor.find("runner-up code").first).to_have_text("</")
+    editor.button("Compare").click()
+    expect(editor.find("comparison pre").last).to_contain_text(f"{MARKUP}<b>")
+    editor.downloaded(editor.button("Export").click).save_as(tmp_path / "run.html")
+    expect(editor.page.locator(".lacuna :is(img[src], pre b, .cm-content b, .cm-content i)")).to_have_count(0)
+    assert editor.page.evaluate("window.ran") is None
 
     replay, requests = context.new_page(), []
     replay.on("request", lambda sent: requests.append(sent.url))

@@ -5,9 +5,14 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.helpers import serving
-from tests.models.jobs.test_fix import BUGGY, CORRECT
-
+CORRECT = '''def largest(numbers):
+    """Return the largest of the numbers."""
+    best = numbers[0]
+    for number in numbers:
+        if number > best:
+            best = number
+    return best
+'''
 TWO_GAPS = "We had [[gap:word]] for lunch and [[gap:word]] for dinner."
 
 
@@ -26,69 +31,80 @@ def test_each_edit_is_retried_accepted_and_undone_by_itself(editor):
 
 def test_accepting_all_is_one_undo_step(editor):
     editor.paste(TWO_GAPS)
-    editor.fill()
+    lunch, dinner = editor.fill()
     editor.button("Accept all").click()
+    assert editor.copy_all() == f"We had {lunch} for lunch and {dinner} for dinner."
     editor.button("Undo").click()
     assert editor.copy_all() == TWO_GAPS
 
 
-def test_an_unsure_fill_says_so(open_editor, tiny):
-    with serving(lambda report: tiny) as address:
-        editor = open_editor(address)
-        editor.paste("A [[gap]].")
-        editor.fill()
-        expect(editor.find("score")).to_contain_text("unsure")
-        expect(editor.find("proposal ins")).to_have_css("border-bottom-style", "dashed")
-        editor.page.close()
+def test_only_an_unsure_fill_says_so(editor_for, scripted, tiny):
+    editor = editor_for(scripted, guessing=tiny)
+    editor.paste("A [[gap:word]].")
+    editor.fill()
+    expect(editor.find("score")).to_have_text("60%")
+    expect(editor.find("proposal ins")).to_have_css("border-bottom-style", "solid")
+    editor.page.get_by_label("Model", exact=True).select_option("guessing")
+    editor.fill()
+    expect(editor.find("score")).to_contain_text("unsure")
+    expect(editor.find("proposal ins")).to_have_css("border-bottom-style", "dashed")
 
 
 def test_the_good_part_is_kept_and_the_rest_masked(editor):
-    editor.paste("It rained. [[gap:sentence]] We went home.")
-    (sentence,) = editor.fill()
+    editor.paste("It rained. [[gap:6]] We went home.")
+    (fill,) = editor.fill()
     tokens = editor.find("proposal .lacuna-token")
     kept = "".join(tokens.all_text_contents()[:2])
     tokens.nth(1).hover()
     editor.button("Keep up to here").click()
-    expect(editor.find("mask")).to_have_text(sentence.removeprefix(kept).strip())
-    assert editor.copy_all() == f"It rained. {sentence} We went home."
+    expect(editor.find("mask")).to_have_text(fill.removeprefix(kept).strip())
+    assert editor.copy_all() == f"It rained. {fill} We went home."
 
 
-def test_fix_shows_its_heat_and_a_word_diff(editor):
-    editor.paste(BUGGY)
-    assert editor.fill("Fix bugs") == ["best"]
+def test_the_example_bug_is_shown_with_its_heat_and_a_word_diff(real_editor):
+    editor = real_editor
+    assert editor.fill("A bug") == ["number"]
     expect(editor.find("proposal del")).to_have_text("numbers")
     editor.button("Reject this edit").click()
-    expect(editor.find("heat").last).to_have_text("numbers")
+    expect(editor.find("heat").filter(has_text="numbers").last).to_be_visible()
     editor.press("Escape")
     expect(editor.find("heat")).to_have_count(0)
 
 
-def test_unconvincing_suggestions_wait_to_be_asked_for(editor):
+def test_unconvincing_suggestions_wait_to_be_asked_for(real_editor):
+    editor = real_editor
     editor.paste(CORRECT)
+    editor.select(characters=11, from_end=1)
     assert editor.fill("Fix bugs") == []
     expect(editor.message).to_contain_text("Nothing looks convincingly wrong")
     editor.button("Show weaker ideas").click()
     expect(editor.button("Next alternative")).to_contain_text("1/5")
+    expect(editor.button("Show weaker ideas")).to_be_hidden()
 
 
-def test_proofread_and_rewrite_keep_to_the_selection(editor):
+def test_proofread_keeps_to_the_selection(real_editor):
+    editor = real_editor
     editor.paste("The libary was shut. We went to the libary.")
     editor.select(characters=22, from_end=0)
-    editor.fill("Proofread")
+    editor.sending(lambda: editor.press("Alt+Shift+P"))
     editor.button("Accept all").click()
     assert editor.copy_all() == "The libary was shut. We went to the library."
-    editor.select(characters=23, from_end=0)
-    request = editor.sending(editor.button("Rewrite").click)
-    assert request["selection"] == {"start": 21, "end": 44}
+
+
+def test_rewrite_changes_the_selection_alone(editor):
+    editor.paste("It was shut. We went home early. It rained.")
+    editor.select(characters=19, from_end=11)
+    assert editor.fill("Rewrite")
+    editor.button("Accept all").click()
+    rewritten = re.fullmatch(r"It was shut\. (.+) It rained\.", editor.copy_all())
+    assert rewritten[1] != "We went home early."
 
 
 def test_the_examples_run_the_model(editor):
     editor.paste("My own text.")
-    assert editor.fill("A story")
+    assert len(editor.fill("A story")) == 2
     editor.button("Undo").click()
     assert editor.copy_all() == "My own text."
-    editor.sending(editor.button("A bug").click)
-    expect(editor.find("proposal")).to_have_count(1)
     editor.fill("A docstring")
     editor.button("Accept all").click()
     assert re.match(r"\w.*\n\nArgs:\n    path: \w", ast.get_docstring(ast.parse(editor.copy_all()).body[0]))
@@ -107,6 +123,8 @@ def test_a_review_needs_no_mouse(editor):
     editor.press("Escape", "Alt+Shift+A", "Alt+Shift+X")
     expect(editor.find("proposal")).to_have_count(0)
     assert editor.copy_all() == f"We had [[gap:word]] for lunch and {best} for dinner."
+    # Tab leaves the text only for two seconds after Escape.
+    editor.page.clock.set_fixed_time("2030-01-01")
     editor.press("Escape", "Tab")
     expect(editor.button("Undo")).to_be_focused()
     editor.press("F1")

@@ -1,0 +1,69 @@
+"""The jobs and languages that the server gives the page, and the settings that each job is sent."""
+
+import json
+
+from playwright.sync_api import expect
+
+CODE = "def add(a, b):\n    return a + b"
+ADD_A_JOB_AND_A_LANGUAGE = """window.withProps = ({ jobs, languages }) => ({
+  jobs: [...jobs, {
+    name: "copy", label: "Shout", title: "Write in capitals", shortcut: "Alt+Shift+U",
+    fields: ["text", "selection", "language", "strength", "stream"], is_random: false,
+  }],
+  languages: [...languages, { name: "haskell", label: "Haskell", extension: "hs" }],
+})"""
+
+
+def reply_with(route, *edits):
+    reply = {"text": "", "edits": edits, "stats": {"steps": 1, "tokens": 1, "seconds": 0.1}}
+    route.fulfill(content_type="text/event-stream", body=f"event: result\ndata: {json.dumps(reply)}\n\n")
+
+
+def test_a_job_and_a_language_that_the_bundle_does_not_know_work(open_editor, context, scripted_url):
+    page = context.new_page()
+    page.add_init_script(ADD_A_JOB_AND_A_LANGUAGE)
+    # The job shares its name with one of the page's own actions.
+    page.route("**/api/v1/copy", lambda route: reply_with(route, {"start": 7, "end": 10, "text": "TWO", "score": 1}))
+    editor = open_editor(scripted_url, page)
+    editor.paste("def f: two")
+    page.get_by_label("Language").select_option("python")
+    expect(page.locator(".tok-keyword")).to_have_text("def")
+    page.get_by_label("Language").select_option(label="Haskell")
+    expect(page.locator(".tok-keyword")).to_have_count(0)
+    editor.set_option("Job options", "Traceback", "not for this job")
+    editor.content.focus()
+    editor.select(characters=3, from_end=0)
+
+    expected = {"text": "def f: two", "selection": {"start": 7, "end": 10}, "language": "haskell", "stream": True}
+    assert editor.sending(editor.button("Shout").click) == expected
+    assert editor.sending(lambda: editor.press("Alt+Shift+U")) == expected
+    expect(editor.button("Shout")).to_have_attribute("title", "Write in capitals (Alt+Shift+U)")
+    editor.button("Accept all").click()
+    saved = editor.downloaded(editor.button("Download").click)
+    assert (saved.suggested_filename, saved.path().read_text()) == ("draft.hs", "def f: TWO")
+    editor.press("F1")
+    expect(editor.find("sheet")).to_contain_text("Alt+Shift+UShout")
+
+
+def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(editor):
+    edit = {"start": 0, "end": 3, "text": "x", "score": 1}
+    editor.page.route("**/api/v1/*", lambda route: reply_with(route, edit))
+    editor.paste(CODE + " + [[gap]]")
+    editor.select(characters=10, from_end=4)
+    editor.set_option("Job options", "Words to include", "a, b", name="words")
+    editor.set_option("Job options", "Traceback", "line 2")
+    editor.set_option("Job options", "number input for Rewrite strength", "0.5", name="strength")
+    editor.choose("NumPy", style="numpy")
+    editor.page.get_by_label("Hint", exact=True).fill("be brief")
+    selection = {"selection": {"start": 21, "end": 31}}
+    jobs = [
+        ("Fill", {"gaps": [{"start": 34, "end": 41}], "words": ["a", "b"], "instruction": "be brief"}, True),
+        ("Fix bugs", {**selection, "traceback": "line 2"}, False),
+        ("Add docstrings", {**selection, "style": "numpy"}, True),
+        ("Proofread", selection, False),
+        ("Rewrite", {**selection, "strength": 0.5, "instruction": "be brief"}, True),
+    ]
+    shared = {"text": CODE + " + [[gap]]", "seed": 0, "model": "first", "stream": True}
+    for label, own, is_random in jobs:
+        assert editor.sending(editor.button(label).click) == shared | own
+        expect(editor.button("Retry")).to_be_enabled(enabled=is_random)
