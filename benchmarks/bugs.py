@@ -10,7 +10,7 @@ from statistics import median
 
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, events_of, options, share
-from lacuna.jobs.fix.job import MOST_TRIALS, fix
+from lacuna.jobs.fix import MOST_TRIALS, fix
 
 
 def main() -> None:
@@ -41,7 +41,7 @@ def is_sound(row: Row) -> bool:
 
 def _on_buggy(bench: Bench, row: Row) -> Row:
     code = row["prompt"] + row["buggy_solution"]
-    request = replace(bench.request("fix", code), run=partial(fix, most_suggestions=MOST_TRIALS))
+    request = replace(bench.request("fix", code), run=partial(fix.run, most_suggestions=MOST_TRIALS))
     _, reply = events_of(request, bench.denoiser)
     versions = (code[: found.start] + found.text + code[found.end :] for found in reply.suggestions or ())
     rank = next((rank for rank, version in enumerate(versions, 1) if passes(version, row)), None)

@@ -20,7 +20,7 @@ from transformers import ModernBertConfig, ModernBertForMaskedLM
 
 from benchmarks.harness import events_of
 from benchmarks.stock import timed_stock_fill
-from lacuna.jobs.fill.job import FILL
+from lacuna.jobs.fill import fill
 from lacuna.model.denoiser import Denoiser, Query
 from lacuna.model.families.modernbert import ModernBert, read_network
 from lacuna.model.loading.catalog import DEFAULT_MODEL
@@ -88,7 +88,7 @@ def _time(denoiser: ModernBert, folder: Path, hardware: Hardware, repeats: int) 
     network, words = read_network(folder)
     hardware.without_int8().prepare(network)
     tokens = [*words.begin, *words.encode(_BEFORE), *[words.mask] * _GAP, *words.encode(_AFTER), *words.end]
-    request = FILL.request(f"{_BEFORE}[[gap:{_GAP}]]{_AFTER}", FILL.options(language="python"))
+    request = fill.request(f"{_BEFORE}[[gap:{_GAP}]]{_AFTER}", fill.options(language="python"))
     stock, own = [], []
     for _ in range(1 + repeats):
         stock.append(timed_stock_fill(network, tokens, words.mask)[1][-1])

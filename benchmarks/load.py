@@ -42,15 +42,8 @@ def main() -> None:
 
 @contextmanager
 def _server(model: str) -> Iterator[tuple[httpx.Client, psutil.Process]]:
-    command = [
-        sys.executable,
-        str(Path(__file__).parents[1] / "app.py"),
-        "--port",
-        "0",
-        "--no-browser",
-        "--model",
-        model,
-    ]
+    app = str(Path(__file__).parents[1] / "app.py")
+    command = [sys.executable, app, "--port", "0", "--no-browser", "--model", model]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = next(found[0] for line in server.stderr or () if (found := re.search(r"http://127\S+", line)))

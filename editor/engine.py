@@ -4,11 +4,11 @@ import gc
 import logging
 import threading
 import traceback
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import partial
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, TypeVar
 
 from lacuna.errors import InputError, LacunaError, UnavailableError
 from lacuna.events import Status
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Event = TypeVar("Event")
 Work = Callable[["Inference"], Iterator[Event]]
 Loader = Callable[[Report], "Denoiser"]
+Deliver = Callable[[Event | LacunaError], object]
 
 MOST_WAITING = 32
 
@@ -46,13 +47,12 @@ class Engine:
                 self.unload()
                 try:
                     self._denoiser = denoiser = self.loaders[model](report)
+                except LacunaError as error:
+                    self._set(Status("failed", model, str(error)))
+                    raise
                 except Exception as cause:
-                    is_explained = isinstance(cause, LacunaError)
-                    message = str(cause) if is_explained else f"Could not load '{model}' ({cause!r}); try again."
-                    self._set(Status("failed", model, message))
-                    if is_explained:
-                        raise
-                    raise LacunaError(message) from cause
+                    self._set(Status("failed", model, f"Could not load '{model}' ({cause!r}); try again."))
+                    raise LacunaError(self.status.message) from cause
                 self._set(Status("ready", model, "Ready", None, bool(denoiser.chat), denoiser.is_proven))
             return self._denoiser
 
@@ -73,6 +73,7 @@ class Engine:
                 event = next(events, None)
             if event is None:
                 return
+            interrupt()
             yield event
 
     def _set(self, status: Status) -> None:
@@ -85,87 +86,66 @@ class _CancelledError(Exception):
     pass
 
 
-@dataclass(frozen=True, eq=False)
-class _Ticket:
-    work: Work[Any]
-    model: str | None
-    deliver: Callable[[Any], object]
-    cancelled: threading.Event = field(default_factory=threading.Event)
-
-
 class Queue:
     """One thread loads the model, and then runs jobs in the order they came."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._waiting: deque[_Ticket] = deque()
-        self._changed = threading.Condition()
+        # Each job goes by the event that cancels it.
+        self._waiting: dict[threading.Event, Callable[[], None]] = {}
+        self._turns: SimpleQueue[threading.Event | None] = SimpleQueue()
         self._is_closed = False
         # A daemon, because nothing can interrupt a load and Ctrl-C should not wait for one.
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
 
-    def submit(
-        self, work: Work[Event], deliver: Callable[[Event | LacunaError], object], model: str | None
-    ) -> Callable[[], None]:
+    def submit(self, work: Work[Event], deliver: Deliver[Event], model: str | None) -> Callable[[], None]:
         """Gives the function that cancels the work. Until then `deliver` gets its events, or an error."""
         if model is not None and model not in self._engine.loaders:
             offered = " or ".join(self._engine.loaders)
             raise InputError(f"This server does not offer that model; use {offered}, or leave it out.")
-        ticket = _Ticket(work, model, deliver)
-        with self._changed:
-            if len(self._waiting) >= MOST_WAITING:
-                raise UnavailableError(f"{MOST_WAITING} requests are already waiting; try again shortly.")
-            self._waiting.append(ticket)
-            self._changed.notify()
+        if len(self._waiting) >= MOST_WAITING:
+            raise UnavailableError(f"{MOST_WAITING} requests are already waiting; try again shortly.")
+        cancelled = threading.Event()
+        self._waiting[cancelled] = partial(self._run, work, deliver, model, cancelled)
+        self._turns.put(cancelled)
 
         def cancel() -> None:
-            ticket.cancelled.set()
-            with self._changed, suppress(ValueError):
-                self._waiting.remove(ticket)
+            cancelled.set()
+            self._waiting.pop(cancelled, None)
 
         return cancel
 
     def close(self) -> None:
-        with self._changed:
-            self._is_closed = True
-            self._changed.notify()
+        self._is_closed = True
+        self._turns.put(None)
         self._thread.join(timeout=2)
 
     def _work(self) -> None:
         with suppress(LacunaError):
             self._load(None)
-        while self._serve_next():
-            pass
+        while (turn := self._turns.get()) and not self._is_closed:
+            # Never bound to a name, so that no document outlives its run.
+            self._waiting.pop(turn, lambda: None)()
 
-    def _serve_next(self) -> bool:
-        """A method of its own, so that no document outlives its run."""
-        with self._changed:
-            self._changed.wait_for(lambda: self._waiting or self._is_closed)
-            if self._is_closed:
-                return False
-            ticket = self._waiting.popleft()
+    def _run(self, work: Work[Event], deliver: Deliver[Event], model: str | None, cancelled: threading.Event) -> None:
+        def interrupt() -> None:
+            if cancelled.is_set() or self._is_closed:
+                raise _CancelledError
+
         try:
-            self._run(ticket)
+            self._load(model)
+            for event in self._engine.run(work, model, interrupt):
+                deliver(event)
         except _CancelledError:
             pass
         except LacunaError as error:
-            ticket.deliver(error.with_traceback(None))
+            deliver(error.with_traceback(None))
         except Exception as error:
             # Without the error's own message, which may quote the document.
             trace = "".join(traceback.format_tb(error.__traceback__))
             logging.getLogger("lacuna").error("A run failed with %s:\n%s", type(error).__name__, trace)
-            ticket.deliver(LacunaError(f"The run failed ({type(error).__name__}); the server's terminal has more."))
-        return True
-
-    def _run(self, ticket: _Ticket) -> None:
-        def interrupt() -> None:
-            if ticket.cancelled.is_set() or self._is_closed:
-                raise _CancelledError
-
-        self._load(ticket.model)
-        for event in self._engine.run(ticket.work, ticket.model, interrupt):
-            ticket.deliver(event)
+            deliver(LacunaError(f"The run failed ({type(error).__name__}); the server's terminal has more."))
 
     def _load(self, model: str | None) -> None:
         def leave_if_closed() -> None:

@@ -17,11 +17,15 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Edit:
+class Suggestion:
     start: int
     end: int
     text: str
     score: float
+
+
+@dataclass(frozen=True)
+class Edit(Suggestion):
     alternatives: tuple[Alternative, ...] = ()
 
 
@@ -60,14 +64,6 @@ class Stats:
 
 
 @dataclass(frozen=True)
-class Suggestion:
-    start: int
-    end: int
-    text: str
-    score: float
-
-
-@dataclass(frozen=True)
 class Reply:
     text: str
     edits: tuple[Edit, ...]
@@ -94,6 +90,10 @@ class Status:
 def as_json(event: Frame | Reply) -> dict[str, Any]:
     """The public form, in which a field that does not apply is left out."""
     return asdict(event, dict_factory=lambda fields: {name: value for name, value in fields if value is not None})
+
+
+def reply_of(events: Events) -> Reply:
+    return next(event for event in events if isinstance(event, Reply))
 
 
 def fixed(text: str) -> Pieces:

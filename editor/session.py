@@ -1,6 +1,5 @@
 """The `Lacuna` class: the one way in for the page, the command, the routes and other programs."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from os import PathLike, fspath
@@ -8,17 +7,17 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, cast
 
 from pydantic import ValidationError
 
-from lacuna.engine import Engine, Event, Queue
+from lacuna.engine import Engine, Queue
 from lacuna.engine import Work as Work
-from lacuna.errors import InputError, LacunaError
-from lacuna.events import Frame, Reply, Status
+from lacuna.errors import InputError
+from lacuna.events import Frame, Reply, Status, reply_of
 from lacuna.jobs import JOBS
-from lacuna.jobs.docstrings.job import DocstringsOptions
+from lacuna.jobs.docstrings import DocstringsOptions
 from lacuna.jobs.fill.options import FillOptions
-from lacuna.jobs.fix.job import FixOptions
+from lacuna.jobs.fix import FixOptions
 from lacuna.jobs.options import Options, SelectionOptions, refusal
 from lacuna.jobs.rewrite import RewriteOptions
-from lacuna.jobs.spec import JobSpec, Request, Test
+from lacuna.jobs.spec import Test
 from lacuna.model.loading.catalog import DEFAULT_MODEL
 
 if TYPE_CHECKING:
@@ -55,7 +54,7 @@ class Lacuna:
         seed: int = 0,
         on_status: Callable[[Status], None] | None = None,
     ) -> None:
-        name, self._seed = fspath(model or DEFAULT_MODEL), seed
+        name, self.seed = fspath(model or DEFAULT_MODEL), seed
 
         def choice() -> "Choice":
             # Late, because it imports torch, and help and mistakes should answer at once.
@@ -74,9 +73,7 @@ class Lacuna:
 
     def run(self, job: str, text: str, **options: Any) -> Reply:
         """Takes what `stream` takes, and gives the reply alone."""
-        (reply,) = deque(self.stream(job, text, **options), maxlen=1)
-        assert isinstance(reply, Reply)
-        return reply
+        return reply_of(self.stream(job, text, **options))
 
     def stream(
         self, job: str, text: str, *, filename: str | None = None, test: Test | None = None, **options: Any
@@ -85,16 +82,16 @@ class Lacuna:
 
         `filename` helps to tell the language. With `test`, Fix gives the first repair for which that returns true.
         """
-        spec = next((spec for spec in JOBS if spec.name == job), None)
-        if spec is None:
+        if not (spec := next((spec for spec in JOBS if spec.name == job), None)):
             raise InputError(f"There is no job called '{job}'; use {', '.join(spec.name for spec in JOBS)}.")
         if unknown := options.keys() - spec.options.model_fields.keys():
             raise InputError(f"'{job}' has no option '{min(unknown)}'; use {', '.join(spec.options.model_fields)}.")
+        seed = self.seed if options.get("seed") is None else options["seed"]
         try:
-            seed = self._seed if options.get("seed") is None else options["seed"]
-            request = spec.request(text, spec.body(text=text, **options | {"seed": seed}), filename=filename)
+            body = spec.body.model_validate(options | {"text": text, "seed": seed})
         except ValidationError as error:
             raise refusal(error.errors()[0], error.errors()[0]["loc"]) from None
+        request = spec.request(text, body, filename=filename)
         if test is None:
             return self._engine.run(request.events)
         if not (spec.tested and callable(test)):
@@ -129,10 +126,6 @@ class SharedLacuna(Lacuna):
         return self._engine.status
 
     @property
-    def seed(self) -> int:
-        return self._seed
-
-    @property
     def hardware(self) -> str:
         return str(self._choice().hardware)
 
@@ -141,16 +134,9 @@ class SharedLacuna(Lacuna):
         choice = self._choice()
         self._engine.loaders |= {name: choice.loader_for(name) for name in models if name not in self.models}
 
-    def request(self, spec: JobSpec[Any], text: str, options: Options) -> Request:
-        return spec.request(text, options, self._seed)
-
-    def submit(
-        self, work: Work[Event], deliver: Callable[[Event | LacunaError], object], model: str | None
-    ) -> Callable[[], None]:
-        return self._queue.submit(work, deliver, model)
-
     def __enter__(self) -> Self:
         self._queue = Queue(self._engine)
+        self.submit = self._queue.submit
         return self
 
     def close(self) -> None:

@@ -1,7 +1,7 @@
-"""The one interface that a checkpoint implements."""
+"""The one interface that a checkpoint implements, and how a job calls it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,7 +9,6 @@ from torch import Tensor
 
 from lacuna.model.adapters.length_head import LengthHead
 from lacuna.model.calibration import calibration_for
-from lacuna.model.families.chat import Chat
 from lacuna.model.types import Interrupt, Tokens
 from lacuna.model.vocabulary import Vocabulary
 
@@ -38,6 +37,16 @@ class ResizeTokens:
     delete: int  # goes, with the gap's masks to its right
 
 
+@dataclass(frozen=True)
+class Chat:
+    """A chat template, cut around its message so that no message can spell a control token."""
+
+    before: Tokens
+    after: Tokens
+    stops: frozenset[int]
+    longest: int  # tokens in a request and its answer together
+
+
 class Context(Protocol):
     """Frozen text that a denoiser has read. It belongs to one run."""
 
@@ -59,3 +68,24 @@ class Denoiser(ABC):
     @abstractmethod
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         """Read `frozen[0], live[0], frozen[1], ..., frozen[-1]`."""
+
+
+Predict = Callable[[Sequence[Query]], list[Prediction]]
+
+
+class ModelRunner:
+    """One job's use of a denoiser: it carries the job's interrupt and counts its passes."""
+
+    def __init__(self, denoiser: Denoiser, interrupt: Interrupt) -> None:
+        self.denoiser, self.interrupt = denoiser, interrupt
+        self.passes = 0
+
+    def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens]) -> Predict:
+        context = self.denoiser.prefill(frozen, live, self.interrupt)
+        self.passes += 1
+
+        def predict(queries: Sequence[Query]) -> list[Prediction]:
+            self.passes += bool(queries)
+            return context.predict(queries)
+
+        return predict

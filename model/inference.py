@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from lacuna.model.denoiser import Denoiser
+from lacuna.model.denoiser import Denoiser, ModelRunner
 from lacuna.model.passage import Passage
-from lacuna.model.runtime.runner import ModelRunner
 from lacuna.model.sampling.answer import answer
 from lacuna.model.sampling.infill import infill
 from lacuna.model.types import Interrupt

@@ -4,6 +4,7 @@ The frozen text is read with the whole passage masked. A cache that had seen a t
 to the pass that scores it.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from random import Random
@@ -12,8 +13,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Postfix, Prefix
 from torch import Tensor
 
-from lacuna.model.denoiser import Prediction, Query
-from lacuna.model.runtime.runner import ModelRunner
+from lacuna.model.denoiser import ModelRunner, Prediction, Query
 from lacuna.model.sampling.gap_canvas import clean_tokens, windowed
 from lacuna.model.sampling.loop import Sampler
 from lacuna.model.sampling.resample import SpanResampler
@@ -67,6 +67,11 @@ class Passage:
     def text_of(self, span: TokenSpan) -> str:
         return self.text[self.offsets[span[0]] : self.offsets[span[1]]]
 
+    def tokens_of(self, start: int, end: int) -> TokenSpan | None:
+        """None for a word that shares a token with something else."""
+        span = (bisect_right(self.offsets, start) - 1, bisect_left(self.offsets, end))
+        return span if self.text_of(span).removeprefix(" ") == self.text[start:end] else None
+
     def count_tokens(self, text: str) -> int:
         return len(self._words.encode(text))
 
@@ -117,10 +122,8 @@ class Passage:
             tokens = self._words.split(version)[0]
             start = Prefix.similarity(tokens, self._tokens)
             end = len(tokens) - Postfix.similarity(tokens[start:], self._tokens[start:])
-            changed, neighbours = (
-                tuple(range(start, end)),
-                tuple(at for at in (start - 1, end) if 0 <= at < len(tokens)),
-            )
+            changed = tuple(range(start, end))
+            neighbours = tuple(at for at in (start - 1, end) if 0 <= at < len(tokens))
             # Half of the change is scored with the rest of it hidden, or its tokens would vouch for each other.
             for hidden, rows in ((changed, changed[::2]), (changed[1::2],) * 2, (neighbours,) * 2):
                 hidings += [(number, tokens, hidden, rows)] if rows else []

@@ -4,13 +4,11 @@ from functools import cache
 
 import pytest
 import torch
-from playwright.sync_api import sync_playwright
 from transformers import ModernBertConfig, ModernBertForMaskedLM
 
 from lacuna.cli.main import main
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.loading.choice import Choice, choose
-from tests.page.browser import Editor, launch
 from tests.checkpoints import BUILDERS
 from tests.helpers import BASE, quietly, serving
 
@@ -84,33 +82,3 @@ def lacuna(capsysbinary, monkeypatch, base):
         return status, out.decode(errors="surrogateescape"), err.decode()
 
     return call
-
-
-@pytest.fixture(scope="session")
-def browser():
-    with sync_playwright() as playwright:
-        yield launch(playwright)
-
-
-@pytest.fixture
-def context(browser):
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        yield context
-
-
-@pytest.fixture
-def open_editor(context):
-    """Fails the test if the page logs an error or asks another host for anything."""
-    editors = []
-
-    def open_at(url):
-        editors.append(Editor(context.new_page(), url))
-        return editors[-1]
-
-    yield open_at
-    assert [complaint for editor in editors for complaint in editor.complaints] == []
-
-
-@pytest.fixture
-def editor(open_editor, url):
-    return open_editor(url)

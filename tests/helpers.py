@@ -7,13 +7,13 @@ from pathlib import Path
 import torch
 
 from lacuna import Lacuna
-from lacuna.model.denoiser import Denoiser, Prediction
-from lacuna.model.families.chat import Chat
+from lacuna.model.denoiser import Chat, Denoiser, Prediction
 from lacuna.server.address import listen, url_of
 from lacuna.server.app import build_server
 from lacuna.session import SharedLacuna
 
 ROOT = Path(__file__).parents[1]
+HANG_SECONDS = 600  # the only limit on time: it ends a hang, and no slow machine comes near it
 BASE = "answerdotai/ModernBERT-base"
 
 
@@ -51,8 +51,8 @@ def data_of(response):
     return [json.loads(line[6:]) for line in response.text.splitlines() if line.startswith("data: {")]
 
 
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+def wait_until(condition):
+    deadline = time.monotonic() + HANG_SECONDS
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
@@ -89,6 +89,7 @@ class Watched(Denoiser):
         self.may_step = threading.Event()
         self.may_step.set()
         self.hold_after = None
+        self.is_held = False
 
     def prefill(self, frozen, live, interrupt):
         self.reads.append((frozen, live))
@@ -100,6 +101,7 @@ class Watched(Denoiser):
         if self.steps == self.hold_after:
             self.may_step.clear()
         while not self.may_step.wait(0.01):
+            self.is_held = True
             try:
                 self._interrupt()
             except Exception:

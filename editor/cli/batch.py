@@ -6,7 +6,6 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,7 +15,7 @@ from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, wi
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import InputError, LacunaError, NothingToDoError
 from lacuna.events import Frame, Reply, as_json
-from lacuna.jobs.spec import JobSpec, Test
+from lacuna.jobs.spec import JobSpec
 from lacuna.session import Lacuna
 from lacuna.text.diff import unified_diff
 from lacuna.text.encodings import codec_named
@@ -25,6 +24,7 @@ from lacuna.text.folders import files_in
 from lacuna.text.whitespace import LINE_END
 from lacuna.verify.command import CommandVerifier
 
+_Files = Annotated[list[str], Argument(metavar="FILE...", help="Text files, folders, or - for standard input.")]
 _FILE_FLAGS: Flags = {
     "diff": flag(bool, False, None, "Print a unified diff.", "--diff"),
     "as_reply": flag(bool, False, None, "Print the reply that the HTTP API gives.", "--json"),
@@ -37,12 +37,10 @@ _TEST_FLAGS: Flags = {
 }
 
 
-def job_command(spec: JobSpec[Any]) -> Callable[..., int | None]:
+def job_command(spec: JobSpec) -> Callable[..., int | None]:
     own = option_flags(spec)
 
-    def command(
-        files: Annotated[list[str], Argument(help="Text files, folders, or - for standard input.")], **flags: Any
-    ) -> int:
+    def command(files: _Files, **flags: Any) -> int:
         terminal = Terminal()
         with Lacuna(**{name: flags.pop(name) for name in MODEL_FLAGS}, on_status=terminal.loading) as editor:
             return _Batch(editor, terminal, spec, files, {name: flags.pop(name) for name in own}, **flags).run()
@@ -58,7 +56,7 @@ def status_of(error: LacunaError) -> int:
 class _Batch:
     editor: Lacuna
     terminal: Terminal
-    spec: JobSpec[Any]
+    spec: JobSpec
     files: list[str]
     options: dict[str, Any]
     diff: bool
@@ -76,9 +74,7 @@ class _Batch:
         self._check_usage()
         names = [name for name, is_named in self._names().items() if self._has_work(name, is_named=is_named)]
         if not names and self._status == 0:
-            raise InputError(
-                f"No file there has anything for '{self.spec.command or self.spec.name}' to do; check the path."
-            )
+            raise InputError(f"No file there has anything for {self.spec.label} to do; check the path.")
         if names and not self.test:
             self.editor.load()  # a failure to load ends the run, not just one file
         for number, name in enumerate(names, 1):
@@ -96,12 +92,8 @@ class _Batch:
         for name, value in {"write": self.write, "test": self.test}.items():
             if value and STANDARD_INPUT in self.files:
                 raise InputError(f"--{name} needs a file; leave it out to print the result.")
-        about_one = {
-            "lines": self.options.get("selection"),
-            "test": self.test,
-            "traceback": self.options.get("traceback"),
-        }
-        for name, value in about_one.items():
+        lines, traceback = self.options.get("selection"), self.options.get("traceback")
+        for name, value in {"lines": lines, "test": self.test, "traceback": traceback}.items():
             if value and self._is_several:
                 raise InputError(f"--{name} is about one file; name that file alone.")
 
@@ -138,19 +130,8 @@ class _Batch:
         if report := options.get("traceback"):
             options["traceback"] = self._read(report).decoded.text
         name = None if file.name == STANDARD_INPUT else Path(file.name).name
-        test = self._announced(CommandVerifier(file, self.test, self.timeout, self.terminal.say)) if self.test else None
+        test = CommandVerifier(file, self.test, self.timeout, self.terminal.say).check if self.test else None
         return self.editor.stream(self.spec.name, file.decoded.text, filename=name, test=test, **options)
-
-    def _announced(self, verifier: CommandVerifier) -> Test:
-        numbers = count()
-
-        def test(text: str) -> bool:
-            # The first try is of the file as it is.
-            if number := next(numbers):
-                self.terminal.say(f"Testing suggestion {number}")
-            return verifier.check(text)
-
-        return test
 
     def _work_on(self, name: str) -> None:
         file = self._read(name)

@@ -12,21 +12,18 @@ from lacuna.jobs.spec import JobSpec
 from lacuna.languages.detection import language_named
 from lacuna.model.loading.catalog import DEFAULT_MODEL, PRECISIONS
 
-Flags = Mapping[str, tuple[Any, Any]]  # a parameter's name, to its annotation for Typer and its default
+Flag = tuple[Any, Any]  # a parameter's annotation for Typer, and its default
+Flags = Mapping[str, Flag]
 
 
-def flag(
-    kind: Any, default: Any, metavar: str | None, meaning: str | None, *names: str, **more: Any
-) -> tuple[Any, Any]:
+def flag(kind: Any, default: Any, metavar: str | None, meaning: str | None, *names: str, **more: Any) -> Flag:
     return Annotated[kind, Option(*names, metavar=metavar, help=meaning, **more)], default
 
 
 def with_flags(command: Callable[..., int | None], flags: Flags) -> Callable[..., int | None]:
     """Typer reads a signature, so the flags take the place of the command's `**` parameter there."""
     own = [each for each in signature(command).parameters.values() if each.kind is not Parameter.VAR_KEYWORD]
-    added = [
-        Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=usual) for name, (kind, usual) in flags.items()
-    ]
+    added = [Parameter(name, Parameter.KEYWORD_ONLY, annotation=it[0], default=it[1]) for name, it in flags.items()]
     twin = wraps(command)(lambda **given: command(**given))
     twin.__signature__ = signature(command).replace(parameters=own + added)  # type: ignore[attr-defined]
     return twin
@@ -58,18 +55,12 @@ MODEL_FLAGS: Flags = {
     "family": flag(str | None, None, "NAME", "The kind of checkpoint, where its config does not say.", "--family"),
     "adapter": flag(str | None, None, "PATH|bundled|none", "A file that 'lacuna train' wrote, or Lacuna's own."),
     "device": flag(str, "auto", "NAME", "auto, cpu, cuda, cuda:N or mps."),
-    "precision": flag(Literal[PRECISIONS], "auto", None, "Of the weights."),
+    "precision": flag(Literal[PRECISIONS], "auto", "NAME", f"Of the weights: {', '.join(PRECISIONS)}."),
     "seed": flag(int, 0, "N", "0 is the best guess; others vary it.", min=0, max=2**63 - 1),
 }
 # Options that a command takes in another form than a route does, or not at all.
-_OTHER_FORMS: Mapping[str, tuple[Any, Any] | None] = {
-    "language": flag(
-        str | None,
-        None,
-        "NAME",
-        "prose or a Pygments alias. Detected when left out.",
-        parser=lambda word: language_named(word).name,
-    ),
+_OTHER_FORMS: Mapping[str, Flag | None] = {
+    "language": flag(Any, None, "NAME", "prose or a Pygments alias.", parser=lambda word: language_named(word).name),
     "selection": flag(Any, None, "A-B", "Work only on these lines.", "--lines", parser=_lines),
     "words": flag(Any, None, "A,B", "Words that the fill must contain, in this order.", parser=_words),
     "traceback": flag(str | None, None, "FILE", "An error report, which narrows the search."),
@@ -77,7 +68,7 @@ _OTHER_FORMS: Mapping[str, tuple[Any, Any] | None] = {
 }
 
 
-def option_flags(spec: JobSpec[Any]) -> Flags:
+def option_flags(spec: JobSpec) -> Flags:
     """A flag has its option's plain type. The option itself checks the rest."""
     kinds, fields = get_type_hints(spec.options), spec.options.model_fields
     flags = {name: flag(kinds[name], field.default, None, field.description) for name, field in fields.items()}

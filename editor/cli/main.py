@@ -60,9 +60,7 @@ def _print_version(is_asked: bool) -> None:
         raise Exit
 
 
-def _lacuna(
-    version: Annotated[bool, Option("--version", help="Show the version.", callback=_print_version)] = False,
-) -> None:
+def _lacuna(version: Annotated[bool, Option("--version", callback=_print_version)] = False) -> None:
     """\b
     Examples:
       lacuna                                        open the editor

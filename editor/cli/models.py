@@ -19,12 +19,7 @@ _FILLS = (
     ("prose", "[[gap:word]] is the capital of Italy.", r"\ARome\Z"),
     ("prose", "Monday, Tuesday, [[gap:word]], Thursday, Friday.", r"\AWednesday\Z"),
 )
-_INSTRUCTION = (
-    "rewrite",
-    "She have two cats.",
-    {"instruction": "Fix the grammar.", "language": "prose"},
-    "She has two cats",
-)
+_REWRITE = ("She have two cats.", {"instruction": "Fix the grammar.", "language": "prose"}, "She has two cats")
 
 
 def models(
@@ -54,7 +49,7 @@ def _description(model: Known) -> str:
 def _check(editor: Lacuna) -> None:
     status, results = editor.load(), []
     cases = [("fill", text, {"language": language}, expected) for language, text, expected in _FILLS]
-    for job, text, options, expected in cases + [_INSTRUCTION] * bool(status.follows_instructions):
+    for job, text, options, expected in cases + [("rewrite", *_REWRITE)] * bool(status.follows_instructions):
         with suppress(ProseOnlyError):
             reply = editor.run(job, text, **options)
             results.append(bool(re.search(expected, reply.edits[0].text if job == "fill" else reply.text)))

@@ -32,9 +32,7 @@ def serve(
     with listen(host, port) as listener:
         token = token or os.environ.get("LACUNA_TOKEN", "")
         if not all("!" <= character <= "~" for character in token):
-            raise InputError(
-                "The token cannot travel in a header; use ASCII letters, digits and marks, without spaces."
-            )
+            raise InputError("The token cannot travel in a header; use only ASCII letters, digits and marks.")
         is_new_token = not token and not is_loopback(listener.getsockname()[0])
         token = secrets.token_urlsafe(24) if is_new_token else token
         terminal.say("Starting Lacuna")

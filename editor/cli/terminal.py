@@ -53,15 +53,11 @@ class Terminal:
         edits, stats = len(reply.edits), reply.stats
         self.say(f"{edits} edit{'s' * (edits != 1)} in {stats.steps} steps, {stats.seconds:.1f} s.")
 
-    def _say_progress(self, frame: Frame) -> None:
-        if frame.progress:
-            self.report("Working", frame.progress)
-
     @contextmanager
     def frames(self, text: str) -> Iterator[Callable[[Frame], None]]:
         """Gives the function that draws a frame. The drawing is wiped at the end."""
         if not self._console.is_interactive:
-            yield self._say_progress
+            yield lambda frame: self.report("Working", frame.progress) if frame.progress else None
             return
         with Live(console=self._console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
             yield lambda frame: live.update(_drawing(text, frame), refresh=True)

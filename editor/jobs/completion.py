@@ -1,14 +1,13 @@
 """One fill at a cursor, as editor plug-ins ask for it."""
 
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from lacuna.events import Reply
-from lacuna.jobs.fill.job import FILL, fill
-from lacuna.jobs.fill.options import FillOptions
+from lacuna.events import reply_of
+from lacuna.jobs.fill import fill
+from lacuna.jobs.fill.options import FillOptions, GapBody
 from lacuna.languages.detection import detect_language
 from lacuna.text.document import checked_text
 
@@ -47,14 +46,11 @@ class Cursor:
         nearby = self.before[-_NEARBY_CHARACTERS:] + self.after[:_NEARBY_CHARACTERS]
         language, place = detect_language(nearby), len(self.before)
         ends_line = not language.is_prose and self.before.rpartition("\n")[2].strip() and self.after[:1] in "\r\n"
-        shape = "line" if ends_line else None
-        options = FillOptions(
-            gaps=[{"start": place, "end": place, "shape": shape}], language=language.name, temperature=temperature
-        )
+        gap = GapBody(start=place, end=place, shape="line" if ends_line else None)
+        options = FillOptions(gaps=[gap], language=language.name, temperature=temperature)
         preamble = checked_text("".join(f"{other.rstrip()}\n\n" for other in self.other_files)[-_NEARBY_CHARACTERS:])
-        request = replace(FILL.request(self.before + self.after, options, seed), run=partial(fill, preamble=preamble))
-        (reply,) = deque(request.events(model), maxlen=1)
-        assert isinstance(reply, Reply)
+        request = fill.request(self.before + self.after, options, seed)
+        reply = reply_of(replace(request, run=partial(fill.run, preamble=preamble)).events(model))
         result = Completion(reply.edits[0].text if reply.edits else "", seconds=reply.stats.seconds)
         starts = model.token_starts(result.text)
         if self.most_tokens is not None and len(starts) > self.most_tokens:

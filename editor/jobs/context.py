@@ -1,16 +1,18 @@
 """One job on one text: its clock, its counts, and its way to the model."""
 
+import re
 import time
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 from lacuna.errors import InputError, ProseOnlyError
 from lacuna.events import Edit, Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
 from lacuna.languages import Language
 from lacuna.languages.outline import whole_statements
-from lacuna.model.types import Phase, SamplingParams, Snapshot
+from lacuna.model.types import Part, Phase, SamplingParams, Snapshot
 from lacuna.text.document import Span, apply_edits
 from lacuna.text.english import reads_as_english
 from lacuna.text.normalized import NormalizedText
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 # On each side. More than the model's window holds, so that the parser can see whole functions.
 CONTEXT_CHARACTERS = 4000
 
-_Result = TypeVar("_Result")
+_Item = TypeVar("_Item")
 
 
 class JobContext:
@@ -31,9 +33,7 @@ class JobContext:
         self, model: "Inference", text: str, language: Language, selection: Span, params: SamplingParams
     ) -> None:
         if not (language.is_prose or model.reads_code):
-            raise ProseOnlyError(
-                "This model cannot read line breaks or indentation, so it serves only prose; choose another."
-            )
+            raise ProseOnlyError("This model reads no line breaks, so it serves only prose; choose another.")
         self.model, self.original, self.language, self.params = model, text, language, params
         self.original_selection = selection
         self.tokens = 0
@@ -67,6 +67,31 @@ class JobContext:
                 "use a multilingual one, such as --model FacebookAI/xlm-roberta-base."
             )
 
+    def each(self, items: Sequence[_Item], start: float = 0.0, end: float = 1.0) -> Iterator[_Item]:
+        """Moves the progress from `start` toward `end` as they are taken."""
+        for number, item in enumerate(items):
+            self.progress = round(start + (end - start) * number / len(items), 3)
+            yield item
+
+    def state(self, span: Span, pieces: Pieces) -> GapState:
+        """A gap of the source, as a frame shows it."""
+        return self.source.original_state(GapState(*span, pieces))
+
+    def with_hint(self, parts: list[Part], hint: str | None) -> list[Part]:
+        """In a comment above the gap's line, or at the head of its paragraph. Only the model reads these parts."""
+        if not (hint and hint.strip()):
+            return parts
+        texts = [str(part) for part in takewhile(lambda part: isinstance(part, str), parts)]
+        before, hint = "".join(texts), " ".join(hint.split())
+        if self.language.is_prose:
+            start = before.rfind("\n\n") + 2 if "\n\n" in before else 0
+            lead_in = f"({hint})\n"
+        else:
+            start = before.rfind("\n") + 1
+            indents = re.findall(r"(?m)^( *)\S", before)
+            lead_in = f"{indents[-1] if indents else ''}{self.language.comment} {hint}\n"
+        return [before[:start] + lead_in + before[start:], *parts[len(texts) :]]
+
     def require_scores(self, verb: str) -> None:
         if not self.model.can_score:
             raise InputError(
@@ -75,8 +100,8 @@ class JobContext:
             )
 
     def shown(
-        self, snapshots: Generator[Snapshot, None, _Result], states: Callable[[Sequence[Pieces]], Iterable[GapState]]
-    ) -> Generator[Frame, None, _Result]:
+        self, snapshots: Generator[Snapshot, None, _Item], states: Callable[[Sequence[Pieces]], Iterable[GapState]]
+    ) -> Generator[Frame, None, _Item]:
         """Turns the model's snapshots into frames, and gives its result. `states` places the pieces in the text."""
         while True:
             try:

@@ -2,10 +2,10 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
-from lacuna.events import Events, GapState, Pieces, fixed, text_of
+from lacuna.events import Events, fixed, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.languages import Language
 from lacuna.text.document import Span, smallest_edit
@@ -18,12 +18,8 @@ def follow_instruction(job: JobContext, instruction: str) -> Events:
     span = _without_margins(job.source.text, job.selection, is_code=not job.language.is_prose)
     old = job.source.text[slice(*span)]
     expected = job.model.count_tokens(old) or _TOKENS_FROM_NOTHING
-
-    def states(gaps: Sequence[Pieces]) -> list[GapState]:
-        return [job.source.original_state(GapState(*span, gaps[0]))]
-
     snapshots = job.model.answer(_message(instruction, old, job.language), expected, job.params)
-    pieces, is_whole = yield from job.shown(snapshots, states)
+    pieces, is_whole = yield from job.shown(snapshots, partial(map, job.state, [span]))
     job.tokens = len(pieces)
     written = text_of(pieces)
     new = _fitted(written, old, is_code=not job.language.is_prose)
@@ -36,7 +32,7 @@ def follow_instruction(job: JobContext, instruction: str) -> Events:
         return
     if job.breaks_code(span, new):
         job.notes.append("The new code has a syntax error or an undefined name that the old did not; check it.")
-    yield job.frame("done", states([pieces if new == written else fixed(new)]))
+    yield job.frame("done", [job.state(span, pieces if new == written else fixed(new))])
     score = round(fmean(piece.p for piece in pieces), 6)
     yield job.reply([job.source.original_edit(smallest_edit(span[0], old, new, score))])
 

@@ -16,6 +16,7 @@ VARIATION_TEMPERATURE = 0.6
 USUAL_STEPS = SamplingParams.steps
 
 Instruction = Annotated[str, StringConstraints(max_length=2000)]
+_Temperature = Annotated[float, Field(ge=0, le=2, allow_inf_nan=False)]
 
 
 class Body(BaseModel):
@@ -33,16 +34,8 @@ class Range(TypedDict):
 class Options(Body):
     language: str | None = Field(default=None, description="prose or a Pygments alias. Detected when left out.")
     seed: int | None = Field(default=None, ge=0, lt=2**63)
-    temperature: float | None = Field(
-        default=None,
-        ge=0,
-        le=2,
-        allow_inf_nan=False,
-        description=f"0 to 2. 0 for seed 0, else {VARIATION_TEMPERATURE}.",
-    )
-    steps: int | None = Field(
-        default=None, ge=1, le=256, description=f"The most for one block; {USUAL_STEPS} by default."
-    )
+    temperature: _Temperature | None = Field(default=None, description=f"0 for seed 0, else {VARIATION_TEMPERATURE}.")
+    steps: int | None = Field(default=None, ge=1, le=256, description=f"The most for one block ({USUAL_STEPS}).")
     order: Literal["confidence", "left-to-right"] | None = None
 
     def check(self, text: str, language: Language) -> None:

@@ -4,18 +4,18 @@ import keyword
 import re
 from collections.abc import Generator, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from pydantic import Field
 
 from lacuna.errors import InputError
-from lacuna.events import Edit, Events, Frame, GapState, Pieces, text_of
+from lacuna.events import Edit, Events, Frame, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.hints import with_hint
 from lacuna.jobs.instruct import follow_instruction
 from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.prose import Prose
-from lacuna.jobs.spec import JobSpec
+from lacuna.jobs.spec import job_spec
 from lacuna.languages import Language
 from lacuna.model.loading.catalog import SMALLEST_INSTRUCTED
 from lacuna.model.types import MaskSpec, Part
@@ -30,13 +30,8 @@ _WORDS = r" ?[^\W\d_]+|['’]\w+"
 
 
 class RewriteOptions(SelectionOptions):
-    strength: float | None = Field(
-        default=None, gt=0, le=1, description=f"The share of words to mask again; {USUAL_STRENGTH} by default."
-    )
-    instruction: Instruction | None = Field(
-        default=None,
-        description="How to change the selection. Only a hint, for a model that cannot follow instructions.",
-    )
+    strength: float | None = Field(default=None, gt=0, le=1, description=f"Share of words to mask ({USUAL_STRENGTH}).")
+    instruction: Instruction | None = Field(default=None, description="How to change it. Only a hint, for some models.")
 
     @property
     def wants_variety(self) -> bool:
@@ -48,6 +43,7 @@ class RewriteOptions(SelectionOptions):
             super().check(text, language)
 
 
+@job_spec("Rewrite", "Write text again, freely or by instruction", shortcut="Alt+Shift+W")
 def rewrite(job: JobContext, options: RewriteOptions) -> Events:
     if instruction := (options.instruction or "").strip():
         if job.model.follows_instructions:
@@ -63,31 +59,18 @@ def rewrite(job: JobContext, options: RewriteOptions) -> Events:
         units = [prose.free_words(sentence) for sentence in prose.sentences()]
     else:
         units = _lines_of_code(job)
-    random = Random(job.params.seed)
+    random, strength = Random(job.params.seed), options.strength or USUAL_STRENGTH
     edits = []
-    for number, words in enumerate(units):
-        job.progress = round(number / len(units), 3)
+    for words in job.each(units):
         # Lightly masked text often comes back as it was.
         for _ in range(_ATTEMPTS):
-            masked = random.sample(words, max(1, round((options.strength or USUAL_STRENGTH) * len(words))))
-            if edit := (
-                yield from _redrawn(job, _joined(job.source.text, masked), random.getrandbits(32), instruction)
-            ):
+            masked = _joined(job.source.text, random.sample(words, max(1, round(strength * len(words)))))
+            if edit := (yield from _redrawn(job, masked, random.getrandbits(32), instruction)):
                 edits.append(job.source.original_edit(edit))
                 break
     if not edits:
         job.notes.append("The model wrote the same text again; try a higher strength or another seed.")
     yield job.reply(edits)
-
-
-REWRITE = JobSpec(
-    "rewrite",
-    RewriteOptions,
-    rewrite,
-    "Rewrite",
-    "Write text again, freely or by instruction",
-    shortcut="Alt+Shift+W",
-)
 
 
 def _lines_of_code(job: JobContext) -> list[list[Span]]:
@@ -114,19 +97,14 @@ def _redrawn(job: JobContext, spans: Sequence[Span], seed: int, hint: str) -> Ge
     for span, following in zip(spans, kept, strict=True):
         parts += [_spec(job, span), following]
 
-    def states(gaps: Sequence[Pieces]) -> list[GapState]:
-        return [job.source.original_state(GapState(*span, pieces)) for span, pieces in zip(spans, gaps, strict=True)]
-
-    snapshots = job.model.infill(
-        with_hint([*parts, after], hint, job.language), replace(job.params, seed=seed), lambda _: 0.0
-    )
-    best, *_ = yield from job.shown(snapshots, states)
+    parts, params = job.with_hint([*parts, after], hint), replace(job.params, seed=seed)
+    best, *_ = yield from job.shown(job.model.infill(parts, params, lambda _: 0.0), partial(map, job.state, spans))
     job.tokens += sum(map(len, best.gaps))
     new = "".join(text_of(pieces) + following for pieces, following in zip(best.gaps, kept, strict=True))
     if new == text[start:end] or job.breaks_code((start, end), new):
         yield job.frame("done")
         return None
-    yield job.frame("done", states(best.gaps))
+    yield job.frame("done", map(job.state, spans, best.gaps))
     return smallest_edit(start, text[start:end], new, round(sum(best.scores) / len(best.scores), 6))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, get_type_hints
 
 from pydantic import Field, create_model
 
@@ -18,13 +18,12 @@ from lacuna.text.document import Span, checked_text
 if TYPE_CHECKING:
     from lacuna.model.inference import Inference
 
-OwnOptions = TypeVar("OwnOptions", bound=Options)
 Test = Callable[[str], bool]  # whether a version of the document passes
 
 
 @dataclass(frozen=True)
 class Request:
-    run: Callable[[JobContext, Any], Events]
+    run: Callable[..., Events]
     options: Options
     text: str
     language: Language
@@ -36,12 +35,12 @@ class Request:
 
 
 @dataclass(frozen=True)
-class JobSpec(Generic[OwnOptions]):
+class JobSpec:
     """Gives a job its command, its route and schema, its button, and its name in Python."""
 
     name: str
-    options: type[OwnOptions]
-    run: Callable[[JobContext, OwnOptions], Events]
+    options: type[Options]
+    run: Callable[..., Events]  # takes a context and the options
     label: str  # of its button
     summary: str
     command: str = ""  # if not its name
@@ -51,15 +50,20 @@ class JobSpec(Generic[OwnOptions]):
     tested: Callable[[Request, Test, Callable[[Request], Events]], Events] | None = None
 
     @property
-    def body(self) -> type[OwnOptions]:
+    def body(self) -> type[Options]:
         """The options, with the other fields of an HTTP request."""
-        return _body_with(self.options)  # type: ignore[return-value]
+        return _body_with(self.options)
 
-    def request(self, text: str, options: OwnOptions, seed: int = 0, filename: str | None = None) -> Request:
+    def request(self, text: str, options: Options, seed: int = 0, filename: str | None = None) -> Request:
         checked_text(text)
         language = language_named(options.language) if options.language else detect_language(text, filename)
         options.check(text, language)
         return Request(self.run, options, text, language, options.span_in(text), options.sampling_params(seed))
+
+
+def job_spec(label: str, summary: str, **more: Any) -> Callable[[Callable[..., Events]], JobSpec]:
+    """Makes a job of a function, under the function's name and with the type of its `options`."""
+    return lambda run: JobSpec(run.__name__, get_type_hints(run)["options"], run, label, summary, **more)
 
 
 @cache

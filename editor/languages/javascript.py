@@ -11,10 +11,8 @@ _SIGNS = (
     r"(export )?(default )?(async )?function[ (*]|(export )?(const|let|var) [\w$\[{].*=|.*console\.\w+\("
     r"|.*\) => |.* [=!]== |import .* from ['\"]|.*\brequire\(|this\."
 )
-_TYPE_SIGNS = (
-    _SIGNS + r"|(export )?(interface \w+.*\{|type \w+ =)",
-    r".*[\w?)]: (string|number|boolean|void|any|unknown)\b",
-)
+_ANNOTATION = r".*[\w?)]: (string|number|boolean|void|any|unknown)\b"
+_TYPE_SIGNS = (rf"{_SIGNS}|(export )?(interface \w+.*\{{|type \w+ =)", _ANNOTATION)
 
 
 def _jsdoc(definition: Definition, style: str) -> list[str]:

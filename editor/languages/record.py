@@ -8,9 +8,7 @@ from pygments.lexers import get_lexer_by_name
 from lacuna.text.document import Span
 
 # In a docstring's form, each stands for a description that the model writes.
-SUMMARY, PREDICATE, DETAIL, PHRASE, TYPE = (
-    f"\0{kind}\0" for kind in ("summary", "predicate", "detail", "phrase", "type")
-)
+SUMMARY, PREDICATE, DETAIL, PHRASE, TYPE = "\0summary\0", "\0predicate\0", "\0detail\0", "\0phrase\0", "\0type\0"
 
 
 @dataclass(frozen=True)

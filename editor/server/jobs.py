@@ -1,7 +1,7 @@
 """The routes under /api/v1, and their OpenAPI description."""
 
 import asyncio
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import asdict
 from typing import Any
@@ -16,7 +16,7 @@ from lacuna.errors import LacunaError
 from lacuna.events import Frame, Reply, Status, as_json
 from lacuna.jobs import JOBS
 from lacuna.jobs.spec import JobSpec
-from lacuna.server.transport import JsonRoute, result_of, server_event, submit
+from lacuna.server.transport import JsonRoute, Stream, result_of, server_event, submit
 from lacuna.session import SharedLacuna
 
 
@@ -63,10 +63,10 @@ def description(router: APIRouter) -> dict[str, Any]:
     return document | {"security": [{}, {"token": []}]}
 
 
-def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec[Any]) -> None:
+def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec) -> None:
     async def route(body: Any, http: Request) -> Response:
-        request = await asyncio.to_thread(editor.request, spec, body.text, body)
-        events: AsyncGenerator[Frame | Reply | LacunaError, None] = submit(editor, request.events, http, body.model)
+        request = await asyncio.to_thread(spec.request, body.text, body, editor.seed)
+        events: Stream[Reply] = submit(editor, request.events, http, body.model)
         if body.stream:
             return EventSourceResponse(_server_sent(events), headers={"Cache-Control": "no-store"})
         return JSONResponse(as_json(await result_of(events)))
@@ -75,7 +75,7 @@ def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec[Any]) -> Non
     router.post(f"/api/v1/{spec.name}", operation_id=spec.name, summary=spec.summary, responses=_RESPONSES)(route)
 
 
-async def _server_sent(events: AsyncGenerator[Frame | Reply | LacunaError, None]) -> AsyncIterator[bytes]:
+async def _server_sent(events: Stream[Reply]) -> AsyncIterator[bytes]:
     async with aclosing(events):
         async for event in events:
             if isinstance(event, LacunaError):

@@ -14,7 +14,7 @@ from lacuna.jobs import JOBS
 from lacuna.jobs.options import USUAL_STEPS, VARIATION_TEMPERATURE
 from lacuna.jobs.rewrite import USUAL_STRENGTH
 from lacuna.jobs.spec import JobSpec
-from lacuna.languages import LANGUAGES
+from lacuna.languages import LANGUAGES, Language
 from lacuna.model.loading.catalog import KNOWN
 
 _BUNDLE = Path(str(files("lacuna.assets") / "bundle"))
@@ -60,11 +60,7 @@ def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
             padding=False,
             models=[_described(name) for name in models],
             jobs=[_button(spec) for spec in JOBS],
-            languages=[
-                {"name": it.name, "label": it.label, "extension": it.extension or it.name}
-                for it in LANGUAGES
-                if it.label
-            ],
+            languages=[_menu_entry(language) for language in LANGUAGES if language.label],
             hardware=hardware,
             seed=seed,
         )
@@ -81,9 +77,14 @@ def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
     return blocks
 
 
-def _button(spec: JobSpec[Any]) -> dict[str, Any]:
+def _button(spec: JobSpec) -> dict[str, Any]:
     own = {name: getattr(spec, name) for name in ("name", "label", "shortcut", "is_random")}
-    return own | {"title": spec.summary, "fields": list(spec.body.model_fields)}
+    scope = ", in the selection or in all the text" * ("selection" in spec.body.model_fields)
+    return own | {"title": spec.summary + scope, "fields": list(spec.body.model_fields)}
+
+
+def _menu_entry(language: Language) -> dict[str, str]:
+    return {"name": language.name, "label": language.label, "extension": language.extension or language.name}
 
 
 def _described(name: str) -> dict[str, Any]:

@@ -26,6 +26,7 @@ _PAGE_HEADER = "Lacuna-Page"
 _NOT_JSON = 'The request is not valid JSON, or is no JSON object; send one such as {"text": "The [[gap]] sat down."}.'
 
 _Result = TypeVar("_Result")
+Stream = AsyncGenerator[Frame | _Result | LacunaError, None]  # frames, and then one of the others
 
 
 class JsonRoute(APIRoute):
@@ -42,9 +43,7 @@ class JsonRoute(APIRoute):
                 nonlocal size
                 message = await http.receive()
                 if (size := size + len(message.get("body", b""))) > _MOST_BYTES:
-                    raise InputError(
-                        f"The request is too large; send a text of at most {MOST_CHARACTERS:,} characters."
-                    )
+                    raise InputError(f"The request is too large; send at most {MOST_CHARACTERS:,} characters of text.")
                 return message
 
             try:
@@ -54,18 +53,15 @@ class JsonRoute(APIRoute):
                 is_field = problem["type"] != "json_invalid" and len(problem["loc"]) > 1
                 return _refused(http, refusal(problem, problem["loc"][1:]) if is_field else InputError(_NOT_JSON))
             except HTTPException as error:  # the body could not be read
-                return _refused(
-                    http, error.__cause__ if isinstance(error.__cause__, InputError) else InputError(_NOT_JSON)
-                )
+                cause = error.__cause__
+                return _refused(http, cause if isinstance(cause, InputError) else InputError(_NOT_JSON))
             except LacunaError as error:
                 return _refused(http, error)
 
         return handle
 
 
-def submit(
-    editor: SharedLacuna, work: Work[Frame | _Result], http: Request, model: str | None
-) -> AsyncGenerator[Frame | _Result | LacunaError, None]:
+def submit(editor: SharedLacuna, work: Work[Frame | _Result], http: Request, model: str | None) -> Stream[_Result]:
     """Queues the job at once, so that a full queue is known before a stream's status line is sent."""
     loop = asyncio.get_running_loop()
     inbox: asyncio.Queue[Frame | _Result | LacunaError] = asyncio.Queue()
@@ -79,7 +75,7 @@ def submit(
 
     watcher = loop.create_task(cancel_when_client_leaves())
 
-    async def events() -> AsyncGenerator[Frame | _Result | LacunaError, None]:
+    async def events() -> Stream[_Result]:
         try:
             while isinstance(event := await inbox.get(), Frame):
                 yield event
@@ -91,7 +87,7 @@ def submit(
     return events()
 
 
-async def result_of(events: AsyncGenerator[Frame | _Result | LacunaError, None]) -> _Result:
+async def result_of(events: Stream[_Result]) -> _Result:
     async with aclosing(events):
         while isinstance(event := await anext(events), Frame):
             pass

@@ -13,12 +13,11 @@ from lacuna.errors import InputError
 from lacuna.languages import Language
 from lacuna.languages.detection import detect_language
 from lacuna.languages.outline import is_definition, wording_in
-from lacuna.model.training.recipe import Data, Example, Line, Lines
+from lacuna.model.training.recipe import Data, Example, Line, Split
 from lacuna.text.document import Span, Spans
 from lacuna.text.files import read_file
 from lacuna.text.whitespace import normalized
-from lacuna.training.examples import example_from, logic_lines
-from lacuna.training.lines import line_from
+from lacuna.training.examples import example_from, line_from, logic_lines
 
 _USUAL_CHARACTERS = 520
 _LEAST_CHARACTERS = 120
@@ -52,14 +51,14 @@ def training_data(folder: Path, paths: Iterable[Path]) -> Data:
         "sha256": hashlib.sha256("\0".join(excerpt.text for excerpt in excerpts).encode()).hexdigest(),
     }
     trained, tested = ([excerpt for excerpt in excerpts if (excerpt in held_out) == side] for side in (False, True))
-    return Data(partial(_draw, trained), partial(_draw, tested), _lines(trained, tested), description)
+    return Data(Split(partial(_draw, trained), partial(_draw, tested)), _lines(trained, tested), description)
 
 
-def _lines(trained: Sequence[_Excerpt], tested: Sequence[_Excerpt]) -> Lines | None:
+def _lines(trained: Sequence[_Excerpt], tested: Sequence[_Excerpt]) -> Split[Line] | None:
     sides = [[excerpt for excerpt in side if _spans_in(excerpt)] for side in (trained, tested)]
     if not sides[1]:
         sides = [sides[0][:-1], sides[0][-1:]]
-    return Lines(*(partial(_draw_line, side) for side in sides)) if all(sides) else None
+    return Split(*(partial(_draw_line, side) for side in sides)) if all(sides) else None
 
 
 def _spans_in(excerpt: _Excerpt) -> list[Span]:

@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 from random import Random
 
+from lacuna.jobs.fill.blocks import line_spec
+from lacuna.jobs.fill.shapes import Place
 from lacuna.languages import Language
 from lacuna.languages.outline import is_definition, wording_in
-from lacuna.model.training.recipe import Example
+from lacuna.model.training.recipe import Example, Line
 from lacuna.text.document import Span, Spans
 
 _CHARACTERS_PER_GAP = 130
 _MOST_MASKED = 0.4
 _TRIES = 30
+_INDENTED = 0.12  # of lines: the user has typed the indentation
+_FIRST_OF_BLOCK = 0.15  # the line below is missing too
 _EXPRESSION = re.compile(
     r"(?:(?<== )|(?<=return )|(?<=if )|(?<= in )|(?<=while )|(?<=[(\[])|(?<=, ))"
     r"(?=(?P<whole>(?:[^\s,:;(){}\[\]]| (?!for |else |#)|[(\[](?:[^\n()\[\]]|[(\[][^\n()\[\]]*[)\]])*[)\]])+))"
@@ -29,6 +33,18 @@ def example_from(text: str, language: Language, random: Random) -> Example:
         if is_wanted and fits and _is_apart(gap, gaps):
             gaps.append(gap)
     return Example(text, tuple(sorted(gaps)))
+
+
+def line_from(code: str, language: Language, spans: list[Span], random: Random) -> Line:
+    """Takes a line out, and leaves the gap that the editor would make there."""
+    index = random.randrange(len(spans))
+    start, end = spans[index]
+    if random.random() < _INDENTED:
+        start = end - len(code[start:end].lstrip(" "))
+    is_followed = index + 1 < len(spans) and spans[index + 1][0] == end + 1
+    before, after = code[:start], code[spans[index + (is_followed and random.random() < _FIRST_OF_BLOCK)][1] :]
+    spec = line_spec(Place(before, after, language)).for_length_head()
+    return Line(before, spec, after, code[start:end].rstrip())
 
 
 def logic_lines(code: str, wording: Spans) -> list[Span]:

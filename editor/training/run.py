@@ -1,28 +1,20 @@
 """From a folder to an adapter."""
 
 import os
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from lacuna.errors import InputError, LacunaError
 from lacuna.model.loading.catalog import DEFAULT_MODEL
-from lacuna.model.training.recipe import Recipe
+from lacuna.model.training.recipe import Recipe, Say
 from lacuna.model.types import Report
 from lacuna.text.folders import files_in
 from lacuna.training.corpus import training_data
 
 
-def train_adapter(
-    folder: Path,
-    out: Path,
-    recipe: Recipe,
-    say: Callable[[str], None],
-    report: Report,
-    model: str | None,
-    **options: Any,
-) -> None:
+def train_adapter(folder: Path, out: Path, recipe: Recipe, say: Say, report: Report, options: dict[str, Any]) -> None:
+    """`options` name the model and its device, as for `Lacuna`."""
     if not folder.is_dir():
         raise InputError(f"'{folder}' is not a folder; give one that holds your code or prose.")
     if out.suffix != ".safetensors" or not os.access(out.parent, os.W_OK):
@@ -39,7 +31,7 @@ def train_adapter(
     from lacuna.model.loading.choice import choose
     from lacuna.model.training.trainer import Trainer
 
-    choice = choose(model or DEFAULT_MODEL, **options)
+    choice = choose(options.pop("model") or DEFAULT_MODEL, **options)
     if choice.family != "modernbert":
         raise InputError(f"Only ModernBERT models can be trained, and '{choice.name}' is none; choose another --model.")
     excerpts = ", ".join(f"{count:,} of {language}" for language, count in data.description["excerpts"].items())

@@ -21,7 +21,7 @@ class CommandVerifier:
         self._file, self._command, self._seconds, self._say = file, command, seconds, say
         self._path = Path(file.name).resolve()
         self._backup = self._path.with_name(f".{self._path.name}.lacuna-original")
-        self._stamp = int(time.time())
+        self._stamp, self._tried = int(time.time()), 0
 
     def check(self, text: str) -> bool:
         """The test sees the text in the file's own place. Afterwards the file is as it was."""
@@ -29,6 +29,9 @@ class CommandVerifier:
             content = self._file.encode(text)
         except LacunaError:
             return False
+        if content != self._file.content:
+            self._tried += 1
+            self._say(f"Testing suggestion {self._tried}")
         try:
             with self._guarded() as announce:
                 swap_in(self._path, content, expected=self._file.content)

@@ -33,11 +33,8 @@ def problems_in(code: str, language: Language) -> Problems:
         return _python_problems(textwrap.dedent(code))
     if language.grammar:
         return Problems(_grammar_errors(code, language))
-    bare = (
-        text
-        for _, kind, text in language.tokens(code + "\n")
-        if not is_kind(kind, "String") and not is_kind(kind, "Comment")
-    )
+    tokens = language.tokens(code + "\n")
+    bare = (text for _, kind, text in tokens if not is_kind(kind, "String") and not is_kind(kind, "Comment"))
     return Problems(unmatched_brackets("".join(bare)))
 
 

@@ -10,13 +10,15 @@ from typing import Any
 from torch import Tensor
 from transformers import PreTrainedTokenizerFast, Qwen2Tokenizer
 
-from lacuna.model.denoiser import Context, Prediction, Query
+from lacuna.model.denoiser import Chat, Context, Prediction, Query
 from lacuna.model.families.masked import load_whole
 from lacuna.model.runtime.cached import CachedDenoiser
 from lacuna.model.runtime.hardware import Hardware
-from lacuna.model.runtime.stack import Rotation
+from lacuna.model.runtime.stack import Rotation, Stack
 from lacuna.model.types import Interrupt, Tokens
 
+_MESSAGE = "LACUNA-MESSAGE"
+_ENDS_OF_TURN = ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<turn|>", "<|endoftext|>")
 _ONLY_KIND = "full_attention"
 
 
@@ -39,6 +41,18 @@ def token_named(tokenizer: Any, name: str) -> int:
     if token is None:
         raise ValueError(f"its tokenizer lacks {name}")
     return token
+
+
+def chat_of(tokenizer: Any, longest: int) -> Chat | None:
+    """Call it before `Vocabulary` takes the tokenizer, which then no longer reads control tokens."""
+    if not tokenizer.chat_template:
+        return None
+    text = tokenizer.apply_chat_template(
+        [{"role": "user", "content": _MESSAGE}], tokenize=False, add_generation_prompt=True, enable_thinking=False
+    )
+    before, after = (tuple(tokenizer.encode(part, add_special_tokens=False)) for part in text.split(_MESSAGE))
+    stops = {tokenizer.eos_token_id, *map(tokenizer.backend_tokenizer.token_to_id, _ENDS_OF_TURN)}
+    return Chat(before, after, frozenset(stops - {None}), longest)
 
 
 class Decoder(CachedDenoiser):
@@ -85,7 +99,7 @@ def _led(leads: Sequence[Tokens], spans: Sequence[Tokens]) -> tuple[Tokens, ...]
     return tuple(lead + span for lead, span in zip(leads, spans, strict=True))
 
 
-class _Layers:
+class _Layers(Stack):
     def __init__(self, network: Any) -> None:
         self._head, self._decoder = network.lm_head, network.model
         self.kinds = [_ONLY_KIND] * len(self._decoder.layers)

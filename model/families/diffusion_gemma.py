@@ -13,8 +13,7 @@ from transformers import DiffusionGemmaForBlockDiffusion, DynamicCache
 
 from lacuna.model.denoiser import Context, Denoiser, Prediction, Query
 from lacuna.model.errors import InputError
-from lacuna.model.families.chat import chat_of
-from lacuna.model.families.decoder import tokenizer_in
+from lacuna.model.families.decoder import chat_of, tokenizer_in
 from lacuna.model.families.masked import laid_out, load_whole
 from lacuna.model.runtime.cached import memory_explained
 from lacuna.model.runtime.hardware import Hardware

@@ -4,8 +4,7 @@ from pathlib import Path
 
 from transformers import LlamaForCausalLM
 
-from lacuna.model.families.chat import chat_of
-from lacuna.model.families.decoder import Decoder, config_in, tokenizer_in
+from lacuna.model.families.decoder import Decoder, chat_of, config_in, tokenizer_in
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.vocabulary import Vocabulary
 

@@ -13,7 +13,7 @@ from lacuna.model.denoiser import Prediction
 from lacuna.model.families.masked import load_masked_network
 from lacuna.model.runtime.cached import CachedDenoiser
 from lacuna.model.runtime.hardware import Hardware
-from lacuna.model.runtime.stack import Rotation
+from lacuna.model.runtime.stack import Rotation, Stack
 from lacuna.model.vocabulary import Vocabulary
 
 
@@ -39,7 +39,7 @@ class ModernBert(CachedDenoiser):
         super().__init__(_Layers(network), hardware)
 
 
-class _Layers:
+class _Layers(Stack):
     def __init__(self, network: Any) -> None:
         self._network, self._encoder = network, network.model
         config = network.config

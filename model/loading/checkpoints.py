@@ -129,9 +129,8 @@ def _download_if_there(name: str, file: str) -> Path | None:
 
 def _explained(error: Exception, name: str, file: str) -> LacunaError:
     if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
-        return (
-            _unknown(name) if file == _CONFIG else _MissingFileError(f"'{name}' has no {file}; choose another --model.")
-        )
+        missing = _MissingFileError(f"'{name}' has no {file}; choose another --model.")
+        return _unknown(name) if file == _CONFIG else missing
     if isinstance(error, OSError) and error.strerror and not isinstance(error, ConnectionError):
         return LacunaError(f"Could not save '{name}' ({error.strerror}); set HF_HOME to a writable disk with room.")
     return LacunaError(

@@ -1,10 +1,11 @@
 """From the user's choice of model and device to a denoiser."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import torch
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
@@ -19,25 +20,16 @@ from lacuna.model.loading.checkpoints import checkpoint_folder, discard_damaged,
 from lacuna.model.runtime.hardware import Hardware, choose_hardware
 from lacuna.model.types import Report
 
-# Each is in the file of its family's name, which is imported only when it is chosen.
+# Each is imported only when it is chosen.
 _CLASSES = {
-    "modernbert": "ModernBert",
-    "masked": "MaskedModel",
-    "open-dcoder": "OpenDcoder",
-    "a2d": "A2d",
-    "dream": "Dream",
-    "dreamon": "DreamOn",
-    "llada": "Llada",
-    "diffusion-gemma": "DiffusionGemma",
-}
-_BY_MODEL_TYPE = {
-    "modernbert": "modernbert",
-    "a2d-qwen2": "a2d",
-    "a2d-qwen3": "a2d",
-    "dream": "dream",
-    "dreamon": "dreamon",
-    "llada": "llada",
-    "diffusion_gemma": "diffusion-gemma",
+    "modernbert": "modernbert:ModernBert",
+    "masked": "masked:MaskedModel",
+    "open-dcoder": "qwen:OpenDcoder",
+    "a2d": "qwen:A2d",
+    "dream": "qwen:Dream",
+    "dreamon": "qwen:DreamOn",
+    "llada": "llada:Llada",
+    "diffusion-gemma": "diffusion_gemma:DiffusionGemma",
 }
 
 
@@ -56,10 +48,8 @@ class Choice:
 
     def load(self, report: Report) -> Denoiser:
         with self.loading(report) as folder:
-            module = import_module(f"lacuna.model.families.{self.family.replace('-', '_')}")
-            denoiser: Denoiser = getattr(module, _CLASSES[self.family])(
-                folder, self.hardware, *filter(None, [self.adapter])
-            )
+            kind = resolve_name(f"lacuna.model.families.{_CLASSES[self.family]}")
+            denoiser: Denoiser = kind(folder, self.hardware, *filter(None, [self.adapter]))
         denoiser.calibration = calibration_for(self.name)
         # A model that was never tuned for chat often has its ancestor's template all the same.
         if self.name in KNOWN and not KNOWN[self.name].follows_instructions:
@@ -118,8 +108,9 @@ def _family_of(name: str) -> str:
     if name in KNOWN and not Path(name).is_dir():
         return KNOWN[name].family
     found = config["model_type"]
-    if found.lower() in _BY_MODEL_TYPE:
-        return "dreamon" if "expand_token_id" in config else _BY_MODEL_TYPE[found.lower()]
+    # A config names its family, as a2d-qwen3 or diffusion_gemma do.
+    if (family := re.sub(r"-qwen[23]", "", found.lower()).replace("_", "-")) in FAMILIES:
+        return "dreamon" if "expand_token_id" in config else family
     if found in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
         return "masked"
     raise InputError(

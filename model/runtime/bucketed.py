@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 from lacuna.model.denoiser import Prediction
-from lacuna.model.runtime.places import Placed, Places
+from lacuna.model.runtime.places import Batch, Places
 from lacuna.model.runtime.stack import Stack, rotated, run_layers
 from lacuna.model.types import Interrupt
 
@@ -47,9 +47,7 @@ class Bucketed:
         frozen = self._tensor([[position for segment in places.segments for position in segment]])[0]
         return torch.stack(kept)[:, :, 0, :, frozen]
 
-    def predict(
-        self, cache: Tensor | None, places: Places, batch: Sequence[tuple[Placed, Sequence[int]]], interrupt: Interrupt
-    ) -> Prediction:
+    def predict(self, cache: Tensor | None, places: Places, batch: Batch, interrupt: Interrupt) -> Prediction:
         interrupt()
         size, width = _bucket(len(batch), 1), _bucket(max(len(placed.tokens) for placed, _ in batch), 16)
         frozen = self._shelve(cache)

@@ -65,10 +65,8 @@ def memory_explained() -> Iterator[None]:
     try:
         yield
     except torch.OutOfMemoryError as error:
-        raise LacunaError(
-            "The device ran out of memory; close other programs that use it, or choose a smaller --model "
-            "or --device cpu."
-        ) from error
+        advice = "close other programs that use it, or choose a smaller --model or --device cpu"
+        raise LacunaError(f"The device ran out of memory; {advice}.") from error
 
 
 def _batches(queries: Sequence[Query], most_rows: int) -> Iterator[list[Query]]:

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 from lacuna.model.denoiser import Prediction
-from lacuna.model.runtime.places import Placed, Places
+from lacuna.model.runtime.places import Batch, Places
 from lacuna.model.runtime.stack import Rotation, Stack, rotated, run_layers
 from lacuna.model.types import Interrupt
 
@@ -51,13 +51,7 @@ class Packed:
         run_layers(stack, self._tensor(places.tokens), attend, interrupt, None)
         return cache
 
-    def predict(
-        self,
-        cache: list[_KeysAndValues],
-        places: Places,
-        batch: Sequence[tuple[Placed, Sequence[int]]],
-        interrupt: Interrupt,
-    ) -> Prediction:
+    def predict(self, cache: list[_KeysAndValues], places: Places, batch: Batch, interrupt: Interrupt) -> Prediction:
         stack = self._stack
         tokens: list[int] = []
         wanted: list[int] = []

@@ -17,6 +17,9 @@ class Placed:
     shifts: list[int]  # of each frozen segment
 
 
+Batch = Sequence[tuple[Placed, Sequence[int]]]  # each query, with the rows to predict
+
+
 class Places:
     def __init__(self, frozen: Sequence[Tokens], live: Sequence[Tokens]) -> None:
         parts = [*chain.from_iterable(zip(frozen, live, strict=False)), frozen[-1]]

@@ -15,13 +15,8 @@ Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]  # a layer's projection
 
 
 class Stack(Protocol):
-    @property
-    def kinds(self) -> Sequence[str]:
-        """Of each layer."""
-
-    @property
-    def reaches(self) -> Mapping[str, int | None]:
-        """How far each kind of layer sees, if not everywhere."""
+    kinds: Sequence[str]  # of each layer
+    reaches: Mapping[str, int | None]  # how far each kind of layer sees, if not everywhere
 
     def embed(self, tokens: Tensor) -> Tensor: ...
 

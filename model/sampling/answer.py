@@ -5,11 +5,9 @@ from random import Random
 
 from torch import Tensor
 
-from lacuna.model.denoiser import Query
+from lacuna.model.denoiser import ModelRunner, Query
 from lacuna.model.errors import InputError
-from lacuna.model.runtime.runner import ModelRunner
-from lacuna.model.sampling.candidate import Candidate, Cell
-from lacuna.model.sampling.canvas import Canvas, Slot
+from lacuna.model.sampling.candidate import Candidate, Canvas, Cell, Slot
 from lacuna.model.sampling.gap_canvas import printable_tokens
 from lacuna.model.sampling.loop import Sampler, add_noise
 from lacuna.model.types import Pieces, SamplingParams, Snapshot, Tokens

@@ -9,7 +9,7 @@ from functools import lru_cache
 from torch import Tensor
 
 from lacuna.model.denoiser import Query
-from lacuna.model.sampling.canvas import Canvas, Slot
+from lacuna.model.sampling.candidate import Canvas, Slot
 from lacuna.model.sampling.repetition import Repetition
 from lacuna.model.types import MaskSpec, Option, Part, Tokens, Unwritten
 from lacuna.model.vocabulary import Vocabulary

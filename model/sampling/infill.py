@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 from statistics import fmean
 
-from lacuna.model.runtime.runner import ModelRunner
+from lacuna.model.denoiser import ModelRunner
 from lacuna.model.sampling.candidate import Candidate
 from lacuna.model.sampling.gap_canvas import GapCanvas
 from lacuna.model.sampling.length import length_policy
@@ -26,9 +26,7 @@ def infill(
     if denoiser.length_head:
         parts = [part.for_length_head() if isinstance(part, MaskSpec) else part for part in parts]
     canvas = GapCanvas(denoiser.vocabulary, parts, denoiser.window, denoiser.margin)
-    yield Snapshot(
-        "context", Candidate(canvas, [canvas.usual_length(gap) for gap in range(len(canvas.specs))]).pieces()
-    )
+    yield Snapshot("context", Candidate(canvas, list(map(canvas.usual_length, range(len(canvas.specs))))).pieces())
     sampler = Sampler(runner, runner.prefill(canvas.frozen, canvas.masked_spans()), params, Random(params.seed))
     sampler.length = lengths = length_policy(sampler, canvas)
     finished: list[Candidate] = []

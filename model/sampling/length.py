@@ -1,7 +1,9 @@
 """Length policies for a fill: probe the lengths, probe them with an adapter's head, or let the model resize."""
 
-from collections.abc import Generator, Iterable, Sequence
+import math
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from itertools import product
+from statistics import fmean
 
 import torch
 from torch import Tensor
@@ -9,10 +11,8 @@ from torch import Tensor
 from lacuna.model.adapters.length_head import LengthHead, summary_of
 from lacuna.model.denoiser import Prediction, ResizeTokens
 from lacuna.model.errors import InputError
-from lacuna.model.sampling.candidate import Candidate, Cell
-from lacuna.model.sampling.canvas import Slot
+from lacuna.model.sampling.candidate import Candidate, Cell, Slot
 from lacuna.model.sampling.gap_canvas import GapCanvas
-from lacuna.model.sampling.length_prior import LengthPrior
 from lacuna.model.sampling.loop import LengthPolicy, Sampler
 from lacuna.model.sampling.pins import pinned
 from lacuna.model.types import Snapshot
@@ -26,6 +26,23 @@ _LONGEST_RESIZED = 64
 Lengths = tuple[int, ...]
 # Snapshots; then the candidates to denoise, and the step by which they should be done.
 Start = Generator[Snapshot, None, tuple[list[Candidate], int]]
+
+
+class LengthPrior:
+    """A masked model is surest at the right length, but also surer of any short gap, which a logarithm makes up for."""
+
+    def __init__(self, weights: Mapping[str, float], kind: str, former_length: int | None = None) -> None:
+        self._weights, self._kind, self._former_length = weights, kind, former_length
+        self.head_logits: dict[int, float] = {}  # by length, where an adapter's head has seen it
+
+    def fitness(self, cells: Sequence[Cell]) -> float:
+        """In nats a token."""
+        weights, logits, length = self._weights, self.head_logits, len(cells)
+        log_probability = fmean(cell.log_probability for cell in cells)
+        entropy = fmean(cell.first_entropy or 0.0 for cell in cells)
+        prior = weights[self._kind] * math.log(length) + weights["former"] * (length == self._former_length)
+        log_odds = logits[length] - max(logits.values()) if length in logits else 0.0
+        return log_probability - weights["entropy"] * entropy + prior + weights["head"] * log_odds
 
 
 class Probing(LengthPolicy):

@@ -6,10 +6,8 @@ from random import Random
 import torch
 from torch import Tensor
 
-from lacuna.model.denoiser import Prediction
-from lacuna.model.runtime.runner import ModelRunner, Predict
-from lacuna.model.sampling.candidate import Candidate
-from lacuna.model.sampling.canvas import Slot
+from lacuna.model.denoiser import ModelRunner, Predict, Prediction
+from lacuna.model.sampling.candidate import Candidate, Slot
 from lacuna.model.sampling.distribution import TokenDistribution, distributions_from
 from lacuna.model.sampling.gap_canvas import clean_tokens
 from lacuna.model.sampling.reveal import REVEAL

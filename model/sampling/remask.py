@@ -3,8 +3,7 @@
 import math
 from collections.abc import Callable
 
-from lacuna.model.sampling.candidate import Candidate
-from lacuna.model.sampling.canvas import Slot
+from lacuna.model.sampling.candidate import Candidate, Slot
 from lacuna.model.sampling.loop import Sampler
 
 _DOUBTFUL = 0.9  # a token revealed below this is checked

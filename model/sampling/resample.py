@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from torch import Tensor
 
 from lacuna.model.denoiser import Query
-from lacuna.model.sampling.candidate import Candidate
-from lacuna.model.sampling.canvas import Canvas, Slot
+from lacuna.model.sampling.candidate import Candidate, Canvas, Slot
 from lacuna.model.sampling.distribution import TokenDistribution
-from lacuna.model.sampling.length_prior import LengthPrior
+from lacuna.model.sampling.length import LengthPrior
 from lacuna.model.sampling.loop import LengthPolicy, Sampler
 from lacuna.model.types import Contest, Pieces, Resample, Tokens, TokenSpan
 from lacuna.model.vocabulary import Vocabulary

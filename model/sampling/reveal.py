@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from lacuna.model.sampling.candidate import Candidate
-from lacuna.model.sampling.canvas import Slot
+from lacuna.model.sampling.candidate import Candidate, Slot
 
 _CONFIDENT = 0.85  # a token this probable does not wait for its neighbours
 

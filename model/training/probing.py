@@ -15,8 +15,8 @@ from lacuna.model.adapters.length_head import LengthHead, summary_of
 from lacuna.model.denoiser import Denoiser
 from lacuna.model.errors import InputError
 from lacuna.model.sampling.gap_canvas import GapCanvas
-from lacuna.model.training.progress import MEASUREMENTS, Learned, Pace, Progress, Say
-from lacuna.model.training.recipe import Line, Lines, Recipe
+from lacuna.model.training.progress import MEASUREMENTS, Learned, Pace, Progress
+from lacuna.model.training.recipe import Line, Recipe, Say, Split
 from lacuna.model.types import Part
 
 _ROUND = 8  # lines that a process probes before all share them
@@ -32,7 +32,7 @@ Probe = dict[str, Tensor]  # "summaries" and "lengths" for each length that was 
 
 
 class Probing:
-    def __init__(self, accelerator: Accelerator, denoiser: Denoiser, recipe: Recipe, lines: Lines) -> None:
+    def __init__(self, accelerator: Accelerator, denoiser: Denoiser, recipe: Recipe, lines: Split[Line]) -> None:
         self._accelerator, self._denoiser, self._recipe, self._lines = accelerator, denoiser, recipe, lines
 
     def run(self, learned: Learned, progress: Progress, start: Mapping[str, Tensor], say: Say) -> None:
@@ -56,24 +56,20 @@ class Probing:
 
     def _probe(self, number: int, run: int) -> Probe:
         random = Random(f"{self._recipe.seed} {run} {number}")
-        draw = self._lines.draw_held_out if _is_held_out(number) else self._lines.draw
+        draw = self._lines.held_out if _is_held_out(number) else self._lines.trained
         return probe_of(self._denoiser, lambda: draw(random))
 
     def _fit(self, learned: Learned, start: Mapping[str, Tensor], say: Say) -> None:
-        trained, held_out = (
-            [probe for number, probe in enumerate(learned.probes) if _is_held_out(number) == side]
-            for side in (False, True)
-        )
+        trained = [probe for number, probe in enumerate(learned.probes) if not _is_held_out(number)]
+        held_out = [probe for number, probe in enumerate(learned.probes) if _is_held_out(number)]
         head = fitted_head(trained, part_of(start, LENGTH), self._recipe.seed)
         learned.tensors |= head.state_dict(prefix=LENGTH)
         if held_out:
             with torch.no_grad():
                 logits, truths = _answers(head, held_out, 0.0)
             loss, right = functional.cross_entropy(logits, truths), (logits.argmax(dim=1) == truths).float().mean()
-            learned.held_out_lengths[len(learned.probes)] = {
-                "loss": round(float(loss), 4),
-                "right": round(float(right), 4),
-            }
+            figures = {"loss": round(float(loss), 4), "right": round(float(right), 4)}
+            learned.held_out_lengths[len(learned.probes)] = figures
             say(f"Held out, at line {len(learned.probes)}: lengths {loss:.3f}, {right:.0%} of {len(held_out)} right")
 
 

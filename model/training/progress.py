@@ -20,8 +20,6 @@ _CHECKPOINT_VERSION = 2
 _CHECKPOINT_SECONDS = 120
 _REPORT_SECONDS = 15
 
-Say = Callable[[str], None]
-
 
 @dataclass
 class Learned:

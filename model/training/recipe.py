@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from lacuna.model.types import MaskSpec
+
+Say = Callable[[str], None]
+_Drawn = TypeVar("_Drawn")
 
 
 @dataclass(frozen=True)
@@ -25,16 +28,15 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Lines:
-    draw: Callable[[Random], Line]
-    draw_held_out: Callable[[Random], Line]
+class Split(Generic[_Drawn]):
+    trained: Callable[[Random], _Drawn]
+    held_out: Callable[[Random], _Drawn]
 
 
 @dataclass(frozen=True)
 class Data:
-    draw: Callable[[Random], Example]
-    draw_held_out: Callable[[Random], Example]
-    lines: Lines | None  # if there is code
+    examples: Split[Example]
+    lines: Split[Line] | None  # if there is code
     description: dict[str, Any]  # for the manifest; a run resumes only on the same
 
 

@@ -11,8 +11,8 @@ from lacuna.model.families.modernbert import ModernBert, read_network
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.training.lora import SCALE, LoraModel
 from lacuna.model.training.probing import Probing
-from lacuna.model.training.progress import Learned, Progress, Say
-from lacuna.model.training.recipe import Data, Recipe
+from lacuna.model.training.progress import Learned, Progress
+from lacuna.model.training.recipe import Data, Recipe, Say
 from lacuna.model.training.tuning import Tuning
 
 

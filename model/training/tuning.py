@@ -7,8 +7,8 @@ from accelerate import Accelerator  # type: ignore[import-untyped]
 
 from lacuna.model.training.lora import LoraModel
 from lacuna.model.training.noising import noised
-from lacuna.model.training.progress import Learned, Pace, Progress, Say
-from lacuna.model.training.recipe import Data, Recipe
+from lacuna.model.training.progress import Learned, Pace, Progress
+from lacuna.model.training.recipe import Data, Recipe, Say
 from lacuna.model.vocabulary import Vocabulary
 
 _HELD_OUT_EXAMPLES = 40
@@ -59,7 +59,7 @@ class Tuning:
         for index in range(share):
             # An example depends on its number alone, so a resumed run sees what an unbroken one would.
             random = Random(f"{recipe.seed} {run} {step} {accelerator.process_index * share + index}")
-            sample = noised(self._data.draw(random), self._vocabulary, random)
+            sample = noised(self._data.examples.trained(random), self._vocabulary, random)
             with accelerator.no_sync(self._wrapped) if index + 1 < share else torch.enable_grad():
                 result = self._wrapped(sample)
                 accelerator.backward(result[0] / (share * _USUAL_ANSWERS))
@@ -75,7 +75,7 @@ class Tuning:
         totals = torch.zeros(2, device=accelerator.device)
         for number in range(accelerator.process_index, _HELD_OUT_EXAMPLES, accelerator.num_processes):
             random = Random(number)
-            totals += self._model(noised(self._data.draw_held_out(random), self._vocabulary, random))
+            totals += self._model(noised(self._data.examples.held_out(random), self._vocabulary, random))
         loss = _mean(accelerator.reduce(totals, "sum"))
         learned.held_out[learned.steps] = {"tokens": loss}
         return loss

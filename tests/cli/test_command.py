@@ -106,7 +106,7 @@ def test_a_bad_document_is_explained_and_kept(lacuna, draft, content, cause):
         ("--port 0 --device cuda", "no CUDA device"),
         ("fill draft.txt --temperature 9", "temperature"),
         ("fill", "Missing argument"),
-        ("--port 99999", "not in the range"),
+        ("--port 99999", "65535"),
     ],
 )
 def test_a_bad_argument_is_explained(lacuna, draft, monkeypatch, words, cause):

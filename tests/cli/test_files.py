@@ -106,16 +106,19 @@ def test_a_coding_line_is_followed():
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("Привет, как дела?", "cp1251"), ("東京は晴れです。", "shift_jis")])
-def test_another_script_is_read_with_a_warning_that_names_the_guess(lacuna, text, encoding):
-    content = f"{text} {PARIS}".encode(encoding)
-    assert decode(content, "It").text == f"{text} {PARIS}"
-    for named in ([], ["--encoding", encoding]):
-        status, _, messages = lacuna("fill", written("a.txt", content), *named, "--write", "--model", BASE)
-        assert (status, "was read as" in messages) == (0, not named)
-        assert re.fullmatch(rf"{re.escape(text)} The capital of France is \w+\.\n", Path("a.txt").read_text(encoding))
+def test_another_script_is_not_read_as_windows_1252(lacuna, text, encoding):
+    file = written("a.txt", f"{text} {PARIS}".encode(encoding))
+    status, _, messages = lacuna("fill", file, "--model", BASE)
+    assert (status, "--encoding" in messages) == (2, True)
+    assert file.read_text(re.search(r"may be (\S+);", messages)[1]) == f"{text} {PARIS}"
+    assert lacuna("fill", file, "--encoding", encoding, "--write", "--model", BASE)[0] == 0
+    assert re.fullmatch(rf"{re.escape(text)} The capital of France is \w+\.\n", file.read_text(encoding))
 
 
-@pytest.mark.parametrize("text", ["It costs £5.", "A naïve plan.", "t = 5  # °C", "# © 2020 José", "It’s late…"])
+@pytest.mark.parametrize(
+    "text",
+    ["It costs £5.", "A naïve plan.", "t = 5  # °C", "# © 2020 José", "It’s late…", "She paid €9 and went home. " * 9],
+)
 def test_a_few_western_signs_are_read_as_windows_1252(text):
     decoded = decode(text.encode("cp1252"), "It")
     assert (decoded.text, "Windows-1252" in decoded.warning) == (text, True)

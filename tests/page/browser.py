@@ -7,8 +7,8 @@ import sys
 
 from playwright.sync_api import expect
 
-# Only a guard against a hang: every wait is for a state.
-HANG_SECONDS = 300
+from tests.helpers import HANG_SECONDS
+
 expect.set_options(timeout=1000 * HANG_SECONDS)
 
 # Notes what Gradio's controls have told the page, and lets a test add to the props.

@@ -3,8 +3,8 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.helpers import Scripted, serving
-from tests.page.browser import HANG_SECONDS, Editor, launch
+from tests.helpers import HANG_SECONDS, Scripted, serving
+from tests.page.browser import Editor, launch
 
 FOODS = [" soup", " rice", " fish", " bread", " cake", " cheese", " beans"]
 

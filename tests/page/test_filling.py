@@ -6,7 +6,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.helpers import Watched, serving, wait_until
-from tests.page.browser import HANG_SECONDS
 
 BUGGY = "def add(a, b):\n    return a - c\n"
 RECORD_FRAMES = """() => {
@@ -46,7 +45,7 @@ def held(editor_for, scripted):
 
 
 def wait_for_the_hold(editor, watched):
-    wait_until(lambda: not watched.may_step.is_set(), HANG_SECONDS)
+    wait_until(lambda: not watched.may_step.is_set())
     expect(editor.find("running .lacuna-settled").first).to_be_visible()
 
 
@@ -164,7 +163,7 @@ def test_stop_ends_the_run_and_keeps_the_text(held):
     wait_for_the_hold(editor, watched)
     editor.button("Stop").click()
     expect(editor.find("gap")).to_have_text("6 tokens")
-    wait_until(lambda: watched.interruptions == 1, HANG_SECONDS)
+    wait_until(lambda: watched.interruptions == 1)
     assert watched.steps == 2
     assert editor.copy_all() == "It rained. [[gap:6]] We went home."
 

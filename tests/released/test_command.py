@@ -173,7 +173,7 @@ def test_several_files_give_a_line_each_and_the_worst_status(run, paths, status)
         ("--test 'grep -q : unparsed.py'", 0, UNPARSED.replace(")", "):")),
         ("--test true", 0, UNPARSED),
         ("--test false", 1, UNPARSED),
-        ("--test 'sleep 30' --timeout 0.1", 1, UNPARSED),
+        ("--test 'sleep 9000' --timeout 0.1", 1, UNPARSED),
     ],
 )
 def test_fix_tries_suggestions_until_the_test_passes(run, flags, status, text):

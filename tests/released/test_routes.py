@@ -327,7 +327,7 @@ def test_health_and_the_queue_during_and_after_a_load(tiny):
             reported.wait()
             loading = client.get("/api/v1/health")
             sent = [pool.submit(post, client, "fill", text="A [[gap:1]]", stream=True) for _ in range(33)]
-            refusal(next(as_completed(sent, timeout=300)).result(), 503)
+            refusal(next(as_completed(sent, timeout=600)).result(), 503)
         finally:
             may_finish.set()
         assert sorted(request.result().status_code for request in sent) == [200] * 32 + [503]

@@ -2,24 +2,25 @@ import json
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 
 import httpx
 import pytest
 
 from lacuna.engine import MOST_WAITING
 from lacuna.errors import LacunaError
-from tests.helpers import Watched, serving, wait_until
+from tests.helpers import HANG_SECONDS, Watched, serving, wait_until
 
 REQUEST = {"text": "The [[gap]] sat down."}
 
 
 def post(url, **arguments):
-    return httpx.post(f"{url}/api/v1/fill", timeout=120, **arguments)
+    return httpx.post(f"{url}/api/v1/fill", timeout=HANG_SECONDS, **arguments)
 
 
 def health(url, **arguments):
-    return httpx.get(f"{url}/api/v1/health", **arguments)
+    return httpx.get(f"{url}/api/v1/health", timeout=HANG_SECONDS, **arguments)
 
 
 def events_of(response):
@@ -74,7 +75,8 @@ def test_health_is_200_only_once_the_model_is_ready(tiny):
         return tiny
 
     with serving(load) as url:
-        assert (health(url).status_code, health(url).json()["progress"]) == (503, 0.5)
+        wait_until(lambda: health(url).json()["progress"] == 0.5)
+        assert health(url).status_code == 503
         may_finish.set()
         assert post(url, json=REQUEST).status_code == 200
         assert health(url).status_code == 200
@@ -102,8 +104,9 @@ def test_a_client_that_leaves_stops_its_run(tiny, stream):
     watched = Watched(tiny)
     watched.may_step.clear()
     with serving(lambda report: watched) as url:
-        with pytest.raises(httpx.ReadTimeout):
-            httpx.post(f"{url}/api/v1/fill", json={**REQUEST, "stream": stream}, timeout=httpx.Timeout(30, read=2))
+        with closing(HTTPConnection(url.removeprefix("http://"))) as client:
+            client.request("POST", "/api/v1/fill", json.dumps({**REQUEST, "stream": stream}))
+            wait_until(lambda: watched.is_held)
         wait_until(lambda: watched.interruptions == 1)
         assert watched.steps == 0
         watched.may_step.set()
@@ -114,7 +117,7 @@ def test_other_sites_and_file_routes_are_refused(url):
     assert health(url, headers={"Origin": url}).status_code != 403
     assert health(url, headers={"Host": "other.example"}).status_code == 403
     assert post(url, json=REQUEST, headers={"Origin": "http://other.example"}).status_code == 403
-    assert httpx.get(f"{url}/gradio_api/file=README.md").status_code == 403
+    assert httpx.get(f"{url}/gradio_api/file=README.md", timeout=HANG_SECONDS).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -127,14 +130,14 @@ def test_other_sites_and_file_routes_are_refused(url):
     ],
 )
 def test_each_job_has_a_route(url, job, text, result):
-    reply = httpx.post(f"{url}/api/v1/{job}", json={"text": text}, timeout=120).json()
+    reply = httpx.post(f"{url}/api/v1/{job}", json={"text": text}, timeout=HANG_SECONDS).json()
     assert reply["text"] != text
     assert result in reply["text"]
     assert ("suggestions" in reply) == (job == "fix")
 
 
 def test_the_description_covers_every_route_and_resolves(url):
-    described = httpx.get(f"{url}/api/v1/openapi.json")
+    described = httpx.get(f"{url}/api/v1/openapi.json", timeout=HANG_SECONDS)
     names = {"fill", "fix", "docstrings", "proofread", "rewrite", "health"}
     assert set(described.json()["paths"]) == {f"/api/v1/{name}" for name in names}
     referred = set(re.findall(r"#/components/schemas/(\w+)", described.text))
@@ -144,12 +147,12 @@ def test_the_description_covers_every_route_and_resolves(url):
 def test_a_full_queue_refuses_every_route_until_clients_leave(tiny):
     watched = Watched(tiny)
     watched.may_step.clear()
-    with serving(lambda report: watched) as url, httpx.Client(base_url=url, timeout=60) as client:
+    with serving(lambda report: watched) as url, httpx.Client(base_url=url, timeout=HANG_SECONDS) as client:
         with ExitStack() as streams:
             for _ in range(MOST_WAITING + 1):
                 stream = streams.enter_context(client.stream("POST", "/api/v1/fill", json={**REQUEST, "stream": True}))
                 assert stream.status_code == 200
-                wait_until(lambda: watched.reads)
+                wait_until(lambda: watched.is_held)
             for path, body in {
                 "/api/v1/fill": REQUEST,
                 "/infill": {"prompt": "a"},
@@ -159,7 +162,7 @@ def test_a_full_queue_refuses_every_route_until_clients_leave(tiny):
                 assert (refusal.status_code, refusal.headers["retry-after"]) == (503, "5")
         wait_until(lambda: watched.interruptions)
         watched.may_step.set()
-        assert post(url, json=REQUEST).status_code == 200
+        wait_until(lambda: post(url, json=REQUEST).status_code == 200)
 
 
 def test_clients_at_once_each_get_what_they_get_alone(tiny):
@@ -180,7 +183,10 @@ def test_only_the_operators_models_can_be_named(tiny, tiny_folder):
 
 
 def test_a_token_guards_the_page_and_the_api(tiny):
-    with serving(lambda report: tiny, token="s3cret") as url, httpx.Client(base_url=url, timeout=60) as client:
+    with (
+        serving(lambda report: tiny, token="s3cret") as url,
+        httpx.Client(base_url=url, timeout=HANG_SECONDS) as client,
+    ):
         for path in ("/", "/?token=wrong", "/api/v1/health", "/v1/models", "/page/status"):
             assert client.get(path, headers={"Authorization": "Bearer wrong"}).status_code == 401
         assert post(url, json=REQUEST, headers={"Authorization": "Bearer s3cret"}).status_code == 200

@@ -4,19 +4,19 @@ import httpx
 import pytest
 from openai import BadRequestError, OpenAI
 
-from tests.helpers import Watched, data_of, serving
+from tests.helpers import HANG_SECONDS, Watched, data_of, serving
 
 BEFORE, AFTER = "def add(a, b):\n    return ", "\n\nprint(add(1, 2))\n"
 INFILL = {"input_prefix": "def add(a, b):\n", "prompt": "    return ", "input_suffix": AFTER, "id_slot": 0, "top_k": 40}
 
 
 def infill(url, **fields):
-    return httpx.post(f"{url}/infill", json=INFILL | fields, timeout=120)
+    return httpx.post(f"{url}/infill", json=INFILL | fields, timeout=HANG_SECONDS)
 
 
 @pytest.fixture
 def client(url):
-    return OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0)
+    return OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0, timeout=HANG_SECONDS)
 
 
 def test_infill_fills_between_the_prompt_and_the_suffix(url):
@@ -62,7 +62,7 @@ def test_the_openai_client_completes_plain_and_streamed(client):
 
 def test_the_fim_route_gives_the_text_as_a_delta_too(url):
     response = httpx.post(
-        f"{url}/v1/fim/completions", json={"prompt": BEFORE, "suffix": AFTER, "stream": True}, timeout=120
+        f"{url}/v1/fim/completions", json={"prompt": BEFORE, "suffix": AFTER, "stream": True}, timeout=HANG_SECONDS
     )
     assert "".join(event["choices"][0]["delta"]["content"] for event in data_of(response)) == "a + b"
     assert response.text.endswith("data: [DONE]\n\n")

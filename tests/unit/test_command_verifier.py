@@ -23,23 +23,23 @@ def file(tmp_path, monkeypatch):
 
 def test_a_test_that_hangs_fails_and_one_that_is_missing_is_named(file):
     said = []
-    assert not CommandVerifier(read_file("m.py"), "sleep 60", 0.2, said.append).check("tried")
-    assert "more than 0.2 s" in said[0]
+    assert not CommandVerifier(read_file("m.py"), "sleep 9000", 0.2, said.append).check("tried")
+    assert "more than 0.2 s" in said[-1]
     with pytest.raises(InputError, match="could not be run"):
-        CommandVerifier(read_file("m.py"), "no-such-command", 60, said.append).check("tried")
+        CommandVerifier(read_file("m.py"), "no-such-command", 9000, said.append).check("tried")
     assert file.read_text() == BUGGY
 
 
 def test_a_change_made_during_a_test_is_kept_beside_the_original(file):
     with pytest.raises(LacunaError, match="put back"):
-        CommandVerifier(read_file("m.py"), "echo mine >> m.py", 60, print).check("tried\n")
+        CommandVerifier(read_file("m.py"), "echo mine >> m.py", 9000, print).check("tried\n")
     assert sorted(path.read_text() for path in Path().iterdir()) == [BUGGY, "tried\nmine\n"]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_the_file_comes_back_however_lacuna_ends(file, ending):
     program = "from lacuna.verify.command import *; from lacuna.text.files import *\n"
-    program += "CommandVerifier(read_file('m.py'), 'touch started; sleep 60', 60, print).check('tried')"
+    program += "CommandVerifier(read_file('m.py'), 'touch started; sleep 9000', 9000, print).check('tried')"
     with subprocess.Popen(
         [sys.executable, "-c", program], stderr=subprocess.DEVNULL, start_new_session=True
     ) as process:

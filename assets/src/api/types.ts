@@ -1,5 +1,5 @@
-// What the page and the server exchange. `npm run types` generates schema.d.ts from the OpenAPI document.
-import type { components } from "./schema";
+// What the page and the server exchange. `npm run types` generates the schemas from the OpenAPI document.
+import type { components } from "../../generated/openapi";
 
 export type Schemas = components["schemas"];
 export type Piece = Schemas["Piece"];

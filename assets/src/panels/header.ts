@@ -5,6 +5,7 @@ import { keysOf } from "./shortcuts";
 
 type Actions = Record<"open" | "download" | "copy" | "copyDiff" | "shortcuts", Action>;
 
+const DIFF_TITLE = "Copy the changes since the file was opened, or since the first accepted edit";
 const quiet = (label: string, title: string, action: Action) => button(label, title, action, { class: "lacuna-quiet" });
 
 export const header = (actions: Actions, runExample: (example: Example) => void, ...model: Node[]) =>
@@ -16,11 +17,7 @@ export const header = (actions: Actions, runExample: (example: Example) => void,
       quiet("Open", `Open a file, or drop one here (${keysOf("open")})`, actions.open),
       quiet("Download", `Download the text (${keysOf("download")})`, actions.download),
       quiet("Copy", "Copy the text", actions.copy),
-      quiet(
-        "Copy diff",
-        "Copy the changes since the file was opened, or since the first accepted edit",
-        actions.copyDiff,
-      ),
+      quiet("Copy diff", DIFF_TITLE, actions.copyDiff),
       quiet("Shortcuts", `Keyboard shortcuts (${keysOf("shortcuts")})`, actions.shortcuts),
     ),
     group(

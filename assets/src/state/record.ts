@@ -11,6 +11,8 @@ export type RequestGap = Gap & { template?: (string | null)[]; isContext?: boole
 export type HeatSpot = Span & { value: number };
 export type Frame = Omit<Schemas["Frame"], "gaps" | "heat"> & { seconds: number; gaps: GapState[]; heat: HeatSpot[] };
 
+type GapBody = Schemas["GapBody"];
+
 let lastId = 0;
 
 export class RunRecord {
@@ -30,11 +32,7 @@ export class RunRecord {
   // Holds only the fields that the job takes.
   get request() {
     const { toRange } = this.offsets;
-    const gaps: Schemas["GapBody"][] = this.gaps.map((gap) => ({
-      ...toRange(gap),
-      shape: gap.shape,
-      pieces: gap.template,
-    }));
+    const gaps: GapBody[] = this.gaps.map((gap) => ({ ...toRange(gap), shape: gap.shape, pieces: gap.template }));
     const selection = this.selection && toRange(this.selection);
     // With no gaps given the server looks for markers, and so explains a malformed one.
     const all = { ...this.settings, text: this.text, gaps: gaps.length ? gaps : undefined, selection };

@@ -3,7 +3,7 @@ const PHASES: Record<string, string> = {
   context: "Reading the context",
   lengths: "Trying lengths",
   denoise: "Denoising",
-  check: "Masking misfits again",
+  check: "Masking doubtful tokens again",
   scan: "Scoring the text",
   compare: "Comparing versions",
   done: "Done",

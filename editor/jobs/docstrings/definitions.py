@@ -23,13 +23,8 @@ _TYPES = {
 _UNNAMED = {"arrow_function", "function_expression", "generator_function", "lambda", "lambda_expression"}
 _NAMEABLE = _UNNAMED - {"lambda", "lambda_expression"}
 _NAMERS = {"variable_declarator", "field_definition", "public_field_definition", "assignment_expression"}
-_WRAPPERS = {
-    "export_statement",
-    "lexical_declaration",
-    "variable_declaration",
-    "expression_statement",
-    "type_declaration",
-}
+_DECLARATIONS = {"lexical_declaration", "variable_declaration", "type_declaration"}
+_WRAPPERS = {"export_statement", "expression_statement", *_DECLARATIONS}
 _ATTRIBUTES = {"attribute_item", "decorator"}
 _COMMENTS = {"comment", "line_comment", "block_comment"}
 
@@ -51,9 +46,7 @@ def undocumented(code: str, language: Language, form: DocstringForm) -> list[Def
         indent = " " * indent_width(code[code.rfind("\n", 0, start) + 1 : start + 1])
         place, is_one_line = (start, start), False
         if form.is_inside:
-            statement = (
-                next((child for child in body.named_children if child.type != "comment"), None) if body else None
-            )
+            statement = body and next((child for child in body.named_children if child.type != "comment"), None)
             colon = next((child for child in node.children if child.type == ":"), None)
             if statement is None or colon is None or _is_docstring(statement):
                 continue
@@ -165,10 +158,8 @@ def _gives(node: Node, inside: list[Node]) -> str:
     if declared := _result_type(node):
         return "" if declared in ("None", "NoReturn", "void", "never", "()", "Promise<void>") else "returns"
     is_expression = node.type == "arrow_function" and inside[0].type != "statement_block"
-    values = (_text(inner) for inner in inside if inner.type == "return_statement")
-    return (
-        "returns" if is_expression or any(value not in ("return", "return;", "return None") for value in values) else ""
-    )
+    returns = {_text(inner) for inner in inside if inner.type == "return_statement"}
+    return "returns" if is_expression or returns - {"return", "return;", "return None"} else ""
 
 
 def _raised(node: Node, inside: list[Node]) -> Iterator[str]:

@@ -27,9 +27,8 @@ class Draft:
         self._runners_up: list[tuple[Pieces, float]] = []  # for the last block
 
     def begin(self, place: Place, style: WhitespaceStyle, count_tokens: Callable[[str], int]) -> None:
-        self._plan = plan_for(self.gap.shape, place, self._former, count_tokens(self._former.strip()[:1000]))
-        self._plan = replace(self._plan, words=self.gap.words)
-        self._style = style
+        plan = plan_for(self.gap.shape, place, self._former, count_tokens(self._former.strip()[:1000]))
+        self._plan, self._style = replace(plan, words=self.gap.words), style
         self._in_indentation = not place.line_before.strip()
 
     def next_block(self, place: Place) -> Block | None:

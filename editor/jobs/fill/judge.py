@@ -52,9 +52,8 @@ def _code_penalty(fill: str, place: Place) -> float:
     is_python = place.language is PYTHON
     outside_strings = re.sub(r"(['\"]).*?\1", "", fill)
     adds_comment = re.search("#" if is_python else r"//|/\*", outside_strings)
-    joins_statements = (
-        re.search(";" if is_python else r"; *[^\s}]", outside_strings) and "for" not in place.line_before + fill
-    )
+    has_loop = "for" in place.line_before + fill
+    joins_statements = not has_loop and re.search(";" if is_python else r"; *[^\s}]", outside_strings)
     is_pointless = _WITH_ITSELF.search(outside_strings) or fill.strip() == "..." or _repeats_header(fill, place)
     return _FILLER * (bool(adds_comment) + bool(joins_statements) + 2 * bool(is_pointless))
 

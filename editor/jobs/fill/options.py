@@ -28,9 +28,7 @@ class FillOptions(Options):
     gaps: list[GapBody] | None = Field(default=None, description="With these, markers in the text are plain text.")
     marker: str | None = Field(default=None, max_length=40, description="Stands for [[gap]] in the text.")
     words: _Words | None = Field(default=None, description="Words that the fill must contain, in this order.")
-    instruction: Instruction | None = Field(
-        default=None, description="A hint that the model reads, and the text never gets."
-    )
+    instruction: Instruction | None = Field(default=None, description="A hint that only the model reads.")
 
     def check(self, text: str, language: Language) -> None:
         if is_blank(text):

@@ -17,10 +17,8 @@ _UNWRITTEN_GAP = Unwritten(4)
 class Window:
     def __init__(self, text: str, language: Language, drafts: Sequence[Draft], group: Sequence[Draft]) -> None:
         self._language = language
-        start, end = (
-            max(0, group[0].gap.start - CONTEXT_CHARACTERS),
-            min(len(text), group[-1].gap.end + CONTEXT_CHARACTERS),
-        )
+        start = max(0, group[0].gap.start - CONTEXT_CHARACTERS)
+        end = min(len(text), group[-1].gap.end + CONTEXT_CHARACTERS)
         self._is_cut = (start > 0, end < len(text))
         self.style = WhitespaceStyle.of(text[start:end], prefers_tabs=language.prefers_tabs)
         self._items: list[str | Draft] = []

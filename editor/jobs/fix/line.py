@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from lacuna.events import Frame, GapState
+from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.proposals import contests, deletions, exchanges, syntax_mends
 from lacuna.jobs.fix.repair import Repair
@@ -80,7 +80,7 @@ class Line:
         resampler = passage.resample(contests(passage.texts, hot), r" ?\S+")
         for (first, last), pieces in resampler:
             start, end = (self._start + passage.offsets[index] for index in (first, last))
-            yield self._job.frame("denoise", [self._job.source.original_state(GapState(start, end, pieces))])
+            yield self._job.frame("denoise", [self._job.state((start, end), pieces)])
         self._job.tokens += sum(entry.length for entry, _, _ in resampler.results)
         return {passage.replaced(entry.span, text): evidence for entry, text, evidence in resampler.results}
 

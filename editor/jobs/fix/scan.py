@@ -46,8 +46,7 @@ def scan(job: JobContext, regions: Sequence[Span], share_of_run: float) -> Gener
     wording = Spans(wording_in(code, job.language, regions[-1][1], with_messages=True))
     chunks = [chunk for region in regions for chunk in _chunks(code, region, wording)]
     doubts: list[Doubt] = []
-    for number, chunk in enumerate(chunks):
-        job.progress = round(share_of_run * number / len(chunks), 3)
+    for chunk in job.each(chunks, end=share_of_run):
         yield job.frame("scan")
         found = [doubt for doubt in _doubts(job.passage(chunk), chunk[0]) if _may_be_a_bug(doubt, code, wording)]
         doubts += found

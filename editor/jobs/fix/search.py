@@ -35,8 +35,7 @@ def find_repairs(job: JobContext, traceback: str) -> Generator[Frame, None, tupl
     line = cache(lambda span: Line(job, span, lines[span]))
     repairs = list(islice(filter(None, (line(swap[0]).swapped(*swap[1:]) for swap in _swaps(lines))), _SWAPS))
     suspects = sorted(lines, key=lambda span: -_suspicion(lines[span], span in reported))[:most]
-    for number, span in enumerate(suspects):
-        job.progress = round(scan_share + (1 - scan_share) * number / len(suspects), 3)
+    for span in job.each(suspects, start=scan_share):
         repairs += yield from line(span).reworked()
     return repairs, doubts
 
@@ -55,9 +54,8 @@ def _syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Repair]]:
             yield job.frame("scan")
             repairs += yield from Line(job, (first, last)).syntax_repairs(error)
     if not repairs:
-        job.notes.append(
-            f"The code does not parse near line {code.count(chr(10), 0, error) + 1}, and no repair was found."
-        )
+        number = code.count("\n", 0, error) + 1
+        job.notes.append(f"The code does not parse near line {number}, and no repair was found.")
     elif first_error(max(repairs, key=lambda repair: repair.certainty or 0).applied_to(code), job.language) is not None:
         job.notes.append("Another syntax error remains; fix again to mend the next one.")
     return repairs

@@ -9,7 +9,7 @@ from lacuna.errors import InputError
 from lacuna.jobs.fix.traceback import reported_lines
 from lacuna.languages.detection import language_named
 from lacuna.verify.syntax import first_error
-from tests.helpers import BASE, editor_with, gap_over, run
+from tests.helpers import BASE, HANG_SECONDS, editor_with, gap_over, run
 
 CORRECT = '''def largest(numbers):
     """Return the largest of the numbers."""
@@ -119,7 +119,7 @@ def checking(condition):
 )
 def test_suggestions_are_tried_against_a_command(lacuna, file, condition, status, out, message):
     before = file.stat()
-    result = lacuna("fix", file, "--test", checking(condition), "--model", BASE)
+    result = lacuna("fix", file, "--test", checking(condition), "--timeout", HANG_SECONDS, "--model", BASE)
     assert result[:2] == (status, out)
     assert message in result[2]
     assert (os.listdir(), file.read_text(), file.stat().st_mtime_ns) == (["m.py"], BUGGY, before.st_mtime_ns)

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lacuna.model.runtime.runner import ModelRunner
+from lacuna.model.denoiser import ModelRunner
 from lacuna.model.sampling.infill import infill
 from lacuna.model.types import BROKEN, MaskSpec, SamplingParams
 from tests.helpers import Scripted, Watched, fill_of, gap_over, run

@@ -10,7 +10,7 @@ from lacuna.model.adapters import file as adapters
 from lacuna.model.loading.catalog import DEFAULT_MODEL
 from lacuna.model.loading.choice import choose
 from lacuna.model.training.probing import probe_of
-from lacuna.training.lines import line_from
+from lacuna.training.examples import line_from
 from tests.helpers import BASE, Watched, quietly, run
 
 BEFORE, LINE, AFTER = "def total(rows):\n    count = 0\n", "    count += len(rows) - 1", "\n    return count\n"

@@ -1,0 +1,12 @@
+import tree_sitter_java
+
+from lacuna.languages.record import SUMMARY, DocstringForm, Language
+
+GROOVY = Language(
+    "groovy",
+    "Groovy",
+    grammar=tree_sitter_java.language,
+    comment="//!",
+    docstring=DocstringForm(lambda definition, style: [f"/// {definition.name}: {SUMMARY}."]),
+    signs=(r"@groovy\.", r"@groovy\.transform"),
+)
