@@ -3,7 +3,8 @@
 python -m tests.pins FOLDER --checkout OLD    records into FOLDER
 python -m tests.pins FOLDER                   compares this checkout with that recording
 
-Near ties fall differently on another CPU, so a recording holds only where it was made, and none is committed.
+Near ties fall differently on another CPU or number of threads, so a recording holds only where it was made,
+and none is committed.
 """
 
 import argparse

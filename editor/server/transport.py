@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
 from typing import Any, TypeVar
 
@@ -23,7 +23,7 @@ from lacuna.text.document import MOST_CHARACTERS
 # Room for the longest text with every character escaped as a surrogate pair.
 _MOST_BYTES = 13 * MOST_CHARACTERS
 _PAGE_HEADER = "Lacuna-Page"
-_NOT_JSON = 'The request is not valid JSON, or is no JSON object; send one such as {"text": "The [[gap]] sat down."}.'
+_NOT_JSON = 'The request is not valid JSON ({}); send a JSON object, such as {{"text": "The [[gap]] sat down."}}.'
 
 _Result = TypeVar("_Result")
 Stream = AsyncGenerator[Frame | _Result | LacunaError, None]  # frames, and then one of the others
@@ -49,12 +49,10 @@ class JsonRoute(APIRoute):
             try:
                 return await handler(Request(http.scope, receive))
             except RequestValidationError as error:
-                problem = error.errors()[0]
-                is_field = problem["type"] != "json_invalid" and len(problem["loc"]) > 1
-                return _refused(http, refusal(problem, problem["loc"][1:]) if is_field else InputError(_NOT_JSON))
+                return _refused(http, _explained(error.errors()[0]))
             except HTTPException as error:  # the body could not be read
                 cause = error.__cause__
-                return _refused(http, cause if isinstance(cause, InputError) else InputError(_NOT_JSON))
+                return _refused(http, cause if isinstance(cause, InputError) else InputError(_NOT_JSON.format(cause)))
             except LacunaError as error:
                 return _refused(http, error)
 
@@ -98,6 +96,13 @@ async def result_of(events: Stream[_Result]) -> _Result:
 
 def server_event(data: Any, name: str | None = None) -> bytes:
     return format_sse_event(data_str=json.dumps(data), event=name)
+
+
+def _explained(problem: Mapping[str, Any]) -> InputError:
+    _, *place = problem["loc"]
+    if problem["type"] == "json_invalid":
+        return InputError(_NOT_JSON.format(f"{problem['ctx']['error']} at character {place[0]}"))
+    return refusal(problem, place) if place else InputError(_NOT_JSON.format("it is empty, or no object"))
 
 
 def _refused(http: Request, error: LacunaError) -> Response:

@@ -8,7 +8,7 @@ import chardet
 from lacuna.errors import InputError, NothingToDoError
 
 _CERTAIN = 0.8  # the confidence of a byte order mark, a declaration or valid UTF-8
-_LIKELY = 0.08  # below this, a few accents or signs fit a dozen code pages equally well
+_LIKELY = 0.12  # below this, a few accents or signs fit a dozen code pages equally well
 _WESTERN = ("en", "fr", "de", "es", "it", "pt", "nl", "sv", "da", "no", "fi", "is", "ga", "id", "ms")
 _ADVICE = "name its encoding with --encoding"
 _LIKE_ASCII = ("utf-7", "hz")  # code can spell their escapes by chance
