@@ -34,7 +34,8 @@ def main(words: Sequence[str] | None = None) -> int:
         return leaving.exit_code
     except TyperException as error:
         name = f" {words[0]}" if words[0] in getattr(command, "commands", ()) else ""
-        message, status = f"{error.format_message().rstrip('.')}; see 'lacuna{name} --help'.", 2
+        cause = error.format_message().replace("Value error, ", "").rstrip(".")
+        message, status = f"{cause}; see 'lacuna{name} --help'.", 2
     except LacunaError as error:
         message, status = str(error), status_of(error)
     except KeyboardInterrupt:

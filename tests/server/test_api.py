@@ -169,6 +169,7 @@ def test_clients_at_once_each_get_what_they_get_alone(tiny):
     requests = [{"text": f"Client {n} has [[gap]] today.", "seed": n} for n in range(8)]
     with serving(lambda report: tiny) as url, ThreadPoolExecutor(8) as pool:
         alone = [post(url, json=request).json()["edits"] for request in requests]
+        assert len({edit["text"] for (edit,) in alone}) > 1
         assert list(pool.map(lambda request: post(url, json=request).json()["edits"], requests)) == alone
 
 

@@ -113,7 +113,7 @@ def checking(condition):
     ("condition", "status", "out", "message"),
     [
         ("largest([1, 3, 2]) == 3", 0, CORRECT, "test passes with"),
-        ("False", 1, "", "None of"),
+        ("False", 1, "", "Testing suggestion 6"),
         ("True", 0, BUGGY, "already"),
     ],
 )

@@ -56,6 +56,7 @@ def test_every_job_ends_in_edits_that_lie_apart_in_the_text(tiny, parts, job, la
     assume(language != "prose" or job in ("proofread", "rewrite"))
     text = "".join(parts) + "x"
     _, reply = run(tiny, text, job, language=language, steps=1)
+    assert reply.edits or reply.notes, "a job that changes nothing says why"
     edges = [0, *(edge for edit in reply.edits for edge in (edit.start, edit.end)), len(text)]
     assert edges == sorted(edges)
     kept = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]

@@ -99,6 +99,7 @@ def test_the_model_never_sees_masked_text(tiny):
     watched = Watched(tiny)
     text = "The zebra ran. " + "Time passed. " * 30 + "A giraffe came."
     run(watched, text, gaps=[gap_over(text, "zebra"), gap_over(text, "giraffe")])
+    assert len(watched.reads) == 2
     for frozen, live in watched.reads:
         seen = "".join(tiny.vocabulary.texts[token] for run_ in (*frozen, *live) for token in run_)
         assert "zebra" not in seen
