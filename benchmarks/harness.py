@@ -10,7 +10,7 @@ from typing import Any
 
 from lacuna.events import Frame, Reply
 from lacuna.jobs import JOBS
-from lacuna.jobs.spec import Request
+from lacuna.jobs.context import Request
 from lacuna.model.denoiser import Denoiser
 from lacuna.model.inference import Inference
 from lacuna.model.loading.catalog import DEFAULT_MODEL

@@ -5,11 +5,7 @@ from lacuna.model.errors import LacunaError as LacunaError
 
 
 class NothingToDoError(InputError):
-    """The text is binary, empty, or holds nothing for the job. In a folder, such a file is passed over."""
-
-
-class ProseOnlyError(InputError):
-    """The model cannot read code."""
+    """The text is binary, empty, or holds nothing for this job and model. In a folder, such a file is passed over."""
 
 
 class UnavailableError(LacunaError):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from lacuna.cli.terminal import Terminal
-from lacuna.errors import LacunaError, ProseOnlyError
+from lacuna.errors import LacunaError, NothingToDoError
 from lacuna.model.loading.catalog import KNOWN, Known, gigabytes_needed
 from lacuna.session import Lacuna
 
@@ -50,7 +50,7 @@ def _check(editor: Lacuna) -> None:
     status, results = editor.load(), []
     cases = [("fill", text, {"language": language}, expected) for language, text, expected in _FILLS]
     for job, text, options, expected in cases + [("rewrite", *_REWRITE)] * bool(status.follows_instructions):
-        with suppress(ProseOnlyError):
+        with suppress(NothingToDoError):
             reply = editor.run(job, text, **options)
             results.append(bool(re.search(expected, reply.edits[0].text if job == "fill" else reply.text)))
             print(f"{'ok   ' if results[-1] else 'wrong'} {reply.stats.seconds:5.1f} s  {reply.text!r}", flush=True)

@@ -8,7 +8,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from lacuna.events import Frame, GapState, Reply, Status
+from lacuna.events import Frame, Reply, Status
 from lacuna.text.whitespace import LINE_END
 
 _PHASES = {
@@ -81,16 +81,11 @@ def _drawing(text: str, frame: Frame) -> Group:
     position = first.start
     for gap in frame.gaps:
         body.append(_printable(text[position : gap.start]))
-        body.append(_gap_drawing(gap))
+        for piece in gap.pieces:
+            body.append(_printable(piece.text) or "░" * (piece.state != "settled"), _STYLES[piece.state])
         position = gap.end
     body.append(_printable("\n".join(after)))
     return Group(heading, body)
-
-
-def _gap_drawing(gap: GapState) -> Text:
-    return Text.assemble(
-        *((_printable(piece.text) or "░" * (piece.state != "settled"), _STYLES[piece.state]) for piece in gap.pieces)
-    )
 
 
 def _printable(text: str) -> str:

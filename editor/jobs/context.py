@@ -1,15 +1,16 @@
-"""One job on one text: its clock, its counts, and its way to the model."""
+"""A checked request, and one run of it: its clock, its counts, and its way to the model."""
 
 import re
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
 
-from lacuna.errors import InputError, ProseOnlyError
-from lacuna.events import Edit, Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
+from lacuna.errors import InputError, NothingToDoError
+from lacuna.events import Edit, Events, Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
+from lacuna.jobs.options import Options
 from lacuna.languages import Language
 from lacuna.languages.outline import whole_statements
 from lacuna.model.types import Part, Phase, SamplingParams, Snapshot
@@ -28,14 +29,25 @@ CONTEXT_CHARACTERS = 4000
 _Item = TypeVar("_Item")
 
 
+@dataclass(frozen=True)
+class Request:
+    run: Callable[..., Events]
+    options: Options
+    text: str
+    language: Language
+    selection: Span
+    params: SamplingParams
+
+    def events(self, model: "Inference") -> Events:
+        return self.run(JobContext(self, model), self.options)
+
+
 class JobContext:
-    def __init__(
-        self, model: "Inference", text: str, language: Language, selection: Span, params: SamplingParams
-    ) -> None:
-        if not (language.is_prose or model.reads_code):
-            raise ProseOnlyError("This model reads no line breaks, so it serves only prose; choose another.")
-        self.model, self.original, self.language, self.params = model, text, language, params
-        self.original_selection = selection
+    def __init__(self, request: Request, model: "Inference") -> None:
+        if not (request.language.is_prose or model.reads_code):
+            raise NothingToDoError("This model reads no line breaks, so it serves only prose; choose another.")
+        self.model, self.language, self.params = model, request.language, request.params
+        self.original, self.original_selection = request.text, request.selection
         self.tokens = 0
         self.progress: float | None = None
         self.notes: list[str] = []
@@ -142,8 +154,7 @@ class JobContext:
     def _original_heat(self, heat: Sequence[Heat] | None) -> tuple[Heat, ...] | None:
         if heat is None:
             return None
-        spans = [self.source.original_span((spot.start, spot.end)) for spot in heat]
-        return tuple(replace(spot, start=start, end=end) for spot, (start, end) in zip(heat, spans, strict=True))
+        return tuple(Heat(*self.source.original_span((spot.start, spot.end)), spot.value) for spot in heat)
 
     def _seconds(self) -> float:
         return round(time.perf_counter() - self._started, 3)

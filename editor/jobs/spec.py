@@ -1,37 +1,19 @@
-"""What a job is, and a checked request for one."""
+"""What a job is."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, get_type_hints
+from typing import Any, get_type_hints
 
 from pydantic import Field, create_model
 
 from lacuna.events import Events
-from lacuna.jobs.context import JobContext
+from lacuna.jobs.context import Request
 from lacuna.jobs.options import Options
-from lacuna.languages import Language
 from lacuna.languages.detection import detect_language, language_named
-from lacuna.model.types import SamplingParams
-from lacuna.text.document import Span, checked_text
-
-if TYPE_CHECKING:
-    from lacuna.model.inference import Inference
+from lacuna.text.document import checked_text
 
 Test = Callable[[str], bool]  # whether a version of the document passes
-
-
-@dataclass(frozen=True)
-class Request:
-    run: Callable[..., Events]
-    options: Options
-    text: str
-    language: Language
-    selection: Span
-    params: SamplingParams
-
-    def events(self, model: "Inference") -> Events:
-        return self.run(JobContext(model, self.text, self.language, self.selection, self.params), self.options)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,6 @@ def _jsdoc(definition: Definition, style: str) -> list[str]:
 JSX = Language("jsx", grammar=tree_sitter_javascript.language, docstring=DocstringForm(_jsdoc))
 TSX = replace(JSX, name="tsx", grammar=tree_sitter_typescript.language_tsx)
 _TYPED = replace(JSX, name="typescript", grammar=tree_sitter_typescript.language_typescript)
-JAVASCRIPT = replace(
-    JSX, name="javascript", label="JavaScript", extension="js", signs=(_SIGNS,), dialects=(_TYPED, TSX)
-)
+_PLAIN = replace(JSX, name="javascript")
+JAVASCRIPT = replace(_PLAIN, label="JavaScript", extension="js", signs=(_SIGNS,), dialects=(_TYPED, TSX))
 TYPESCRIPT = replace(_TYPED, label="TypeScript", extension="ts", signs=_TYPE_SIGNS, dialects=(TSX,))

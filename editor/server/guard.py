@@ -1,7 +1,7 @@
 """Keeps strangers, and the other web sites that the user's browser runs, away from the server."""
 
 import hashlib
-import secrets
+from secrets import compare_digest
 from urllib.parse import urlsplit
 
 from starlette.requests import HTTPConnection
@@ -48,9 +48,7 @@ class Guard:
         return JSONResponse({"error": message}, 401, {"WWW-Authenticate": "Bearer"})
 
     def _is_token(self, given: str | None) -> bool:
-        return bool(
-            given and self._token and secrets.compare_digest(given.encode(errors="replace"), self._token.encode())
-        )
+        return bool(given and self._token and compare_digest(given.encode(errors="replace"), self._token.encode()))
 
 
 def _refusal(message: str) -> Response:

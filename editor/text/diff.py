@@ -3,7 +3,6 @@
 import difflib
 import os
 import re
-from collections.abc import Iterator
 
 from rapidfuzz.distance import Indel
 
@@ -46,15 +45,11 @@ def with_line_ends_of(original: str, edited: str) -> str:
     if len(set(ends)) <= 1:
         return edited.replace("\n", usual)
     lines = edited.split("\n")
-    own = dict(_same_lines(LINE_END.split(original), lines))
+    # Each new line's number, to that of the old line that it is or replaces.
+    steps = difflib.SequenceMatcher(None, LINE_END.split(original), lines).get_opcodes()
+    own = {new: old for step in steps for new, old in zip(range(*step[3:]), range(*step[1:3]), strict=False)}
     ended = (line + (ends[own[n]] if own.get(n, len(ends)) < len(ends) else usual) for n, line in enumerate(lines[:-1]))
     return "".join(ended) + lines[-1]
-
-
-def _same_lines(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    """Each new line's number, with that of the old line that it is or replaces."""
-    for _, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        yield from zip(range(new_start, new_end), range(old_start, old_end), strict=False)
 
 
 def _header_name(name: str) -> bytes:

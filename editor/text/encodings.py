@@ -33,10 +33,8 @@ def decode(content: bytes, label: str, encoding: str | None = None) -> Decoded:
         elif found["confidence"] < _CERTAIN:
             if found["confidence"] >= _LIKELY and found["language"] not in _WESTERN:
                 raise InputError(f"{label} is not UTF-8, and may be {encoding}; {_ADVICE}.")
-            encoding, warning = (
-                "cp1252",
-                f"{label} is not UTF-8 and was read as Windows-1252; if that is wrong, {_ADVICE}.",
-            )
+            encoding = "cp1252"
+            warning = f"{label} is not UTF-8 and was read as Windows-1252; if that is wrong, {_ADVICE}."
     # Python's own handling of the mark would write it back in this machine's byte order.
     codec = codec_named(encoding).removesuffix("-sig")
     if codec in ("utf-16", "utf-32"):

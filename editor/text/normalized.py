@@ -50,9 +50,8 @@ class NormalizedText:
         pieces = (*fixed(self.text[start : state.start]), *state.pieces, *fixed(self.text[state.end : end]))
         first, last = self.original_span((start, end))
         line_before = self.text[self.text.rfind("\n", 0, start) + 1 : start]
-        return GapState(
-            first, last, self._style(first, last).restored_pieces(pieces, in_indentation=not line_before.strip())
-        )
+        style = self._style(first, last)
+        return GapState(first, last, style.restored_pieces(pieces, in_indentation=not line_before.strip()))
 
     def original_edit(self, edit: Edit) -> Edit:
         def restored(text: str) -> str:

@@ -34,13 +34,9 @@ class DiffusionGemma(Denoiser):
         hardware.without_int8().prepare(self.network)
         self.chat = chat_of(tokenizer, longest=4096)
         # Padding stands for a mask until noise is drawn.
-        self.vocabulary = Vocabulary(
-            tokenizer.backend_tokenizer,
-            self.network.config.text_config.vocab_size,
-            mask=tokenizer.pad_token_id,
-            begin=(tokenizer.bos_token_id,),
-            end=(tokenizer.eos_token_id,),
-        )
+        mask, begin, end = tokenizer.pad_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id
+        size = self.network.config.text_config.vocab_size
+        self.vocabulary = Vocabulary(tokenizer.backend_tokenizer, size, mask=mask, begin=(begin,), end=(end,))
 
     @torch.inference_mode()
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:

@@ -29,10 +29,6 @@ def load_whole(kind: Any, folder: Path, dtype: torch.dtype | str, **options: Any
     return network
 
 
-def load_masked_network(folder: Path) -> Any:
-    return load_whole(AutoModelForMaskedLM, folder, torch.float32)
-
-
 def laid_out(frozen: Sequence[Tokens], query: Query, size: float = math.inf) -> tuple[list[int], list[int]]:
     """All tokens that a model of this size knows, and where the wanted rows fall among them."""
     tokens: list[int] = []
@@ -50,7 +46,7 @@ class MaskedModel(Denoiser):
     window = 160
 
     def __init__(self, folder: Path, hardware: Hardware) -> None:
-        self.network, self.device = load_masked_network(folder), hardware.device
+        self.network, self.device = load_whole(AutoModelForMaskedLM, folder, torch.float32), hardware.device
         self.size: int = self.network.config.vocab_size
         # Only the wanted rows should reach the output layer, which is as costly as all the rest.
         self.output = torch.nn.Sequential(self.network.get_output_embeddings())
@@ -90,7 +86,6 @@ class _WholeContext:
         visible = torch.arange(width) < torch.tensor([[len(tokens)] for tokens, _ in batch])
         hidden = model.network(padded.to(model.device), attention_mask=visible.long().to(model.device)).logits
         logits = model.output(torch.cat([states[rows] for states, (_, rows) in zip(hidden, batch, strict=True)]))
-        logits = torch.nn.functional.pad(
-            logits.float().cpu(), (0, len(model.vocabulary.texts) - model.size), value=-1e4
-        )
+        extra = len(model.vocabulary.texts) - model.size
+        logits = torch.nn.functional.pad(logits.float().cpu(), (0, extra), value=-1e4)
         return list(logits.split([len(rows) for _, rows in batch]))

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
-from torch import Tensor
+from torch import Tensor, float32
+from transformers import AutoModelForMaskedLM
 
 from lacuna.model.adapters.file import Adapter
 from lacuna.model.adapters.length_head import joined_states, tapped_layer
 from lacuna.model.denoiser import Prediction
-from lacuna.model.families.masked import load_masked_network
+from lacuna.model.families.masked import load_whole
 from lacuna.model.runtime.cached import CachedDenoiser
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.stack import Rotation, Stack
@@ -18,7 +19,7 @@ from lacuna.model.vocabulary import Vocabulary
 
 
 def read_network(folder: Path) -> tuple[Any, Vocabulary]:
-    network = load_masked_network(folder)
+    network = load_whole(AutoModelForMaskedLM, folder, float32)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     mask, begin, end = (tokenizer.token_to_id(name) for name in ("[MASK]", "[CLS]", "[SEP]"))
     if mask is None or begin is None or end is None:

@@ -80,9 +80,8 @@ class Choice:
     def _memory_shortage(self, download_bytes: int) -> str:
         billions = download_bytes / 1e9 / (4 if self.family in PROVEN_FAMILIES else 2)
         needed, present = gigabytes_needed(billions, self.family, self.hardware.precision), self.hardware.gigabytes
-        if needed <= present:
-            return ""
-        return f"it needs about {needed:.1f} GB of {self.hardware.device} memory, and there are {present:.1f}"
+        shortage = f"it needs about {needed:.1f} GB of {self.hardware.device} memory, and there are {present:.1f}"
+        return shortage if needed > present else ""
 
 
 def choose(

@@ -7,7 +7,7 @@ result never depends on what it is packed with.
 """
 
 import platform
-from functools import cache
+from functools import cache, reduce
 from typing import Any
 
 import torch
@@ -17,6 +17,7 @@ _BLOCK = 64
 _TYPICAL_ROWS = 48
 _SLICE_ROWS = 1024
 _LARGEST = 127
+_HADAMARD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5] * (_BLOCK.bit_length() - 1))
 _OFFSET = 128  # oneDNN is quickest on unsigned inputs with no zero point of its own
 
 
@@ -100,12 +101,3 @@ def _rounded(weight: Tensor) -> tuple[Tensor, Tensor, Tensor]:
 
 def _turned(rows: Tensor) -> Tensor:
     return (rows.reshape(-1, _BLOCK) @ _HADAMARD).view(rows.shape)
-
-
-def _hadamard(size: int) -> Tensor:
-    if size == 1:
-        return torch.ones(1, 1)
-    return torch.kron(_hadamard(size // 2), torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5)
-
-
-_HADAMARD = _hadamard(_BLOCK)

@@ -38,11 +38,8 @@ def distributions_from(logits: Tensor, allowed: Tensor) -> list[TokenDistributio
     values, tokens = log_probabilities.topk(_OPTIONS, dim=-1)
     # Joined, so that a step waits for its device only once. A float32 holds any token's number exactly.
     rows = torch.column_stack([log_probabilities.logsumexp(-1), entropies, tokens.float(), values]).tolist()
-    return [
-        TokenDistribution(
-            {int(token): log for token, log in zip(best, best[_OPTIONS:], strict=False) if log > -math.inf},
-            mass,
-            entropy,
-        )
-        for mass, entropy, *best in rows
-    ]
+    return [TokenDistribution(_options(best), mass, entropy) for mass, entropy, *best in rows]
+
+
+def _options(row: list[float]) -> dict[int, float]:
+    return {int(token): log for token, log in zip(row, row[_OPTIONS:], strict=False) if log > -math.inf}

@@ -38,7 +38,10 @@ class Trainer:
             say(f"Resuming at {place} from '{progress.checkpoint}'.")
         learned = learned or Learned(dict(self._start))
         if learned.steps < recipe.steps:
-            self._tune(learned, say)
+            torch.manual_seed(recipe.seed)
+            model = LoraModel(self._network, recipe.rank, self._hardware, learned.tensors)
+            Tuning(accelerator, model, self._vocabulary, recipe, self._data).run(learned, progress, say)
+            del model
         # The second stage loads the model as the editor does, and needs the room.
         del self._network
         accelerator.free_memory()
@@ -50,8 +53,3 @@ class Trainer:
             progress.checkpoint.unlink(missing_ok=True)
         accelerator.end_training()
         say(f"Wrote the adapter; use it with --model {progress.base.base_model} --adapter {progress.out}")
-
-    def _tune(self, learned: Learned, say: Say) -> None:
-        torch.manual_seed(self._recipe.seed)
-        model = LoraModel(self._network, self._recipe.rank, self._hardware, learned.tensors)
-        Tuning(self._accelerator, model, self._vocabulary, self._recipe, self._data).run(learned, self._progress, say)

@@ -13,7 +13,6 @@ from lacuna.jobs.fill.options import FillOptions
 from lacuna.jobs.fill.templates import Expansion
 from lacuna.jobs.fill.window import Window
 from lacuna.jobs.spec import job_spec
-from lacuna.languages import Language
 from lacuna.model.types import Outcome
 
 _NEAR_CHARACTERS = 300
@@ -37,15 +36,14 @@ def fill(job: JobContext, options: FillOptions, preamble: str = "") -> Events:
 
 
 def _write(job: JobContext, window: Window, group: Sequence[Draft], preamble: str, hint: str | None) -> Iterator[Frame]:
-    language = job.language
     for draft in group:
         draft.begin(window.place(draft), window.style, job.model.count_tokens)
     earlier_tokens = job.tokens
     while blocks := _next_blocks(window, group):
-        judge = partial(_penalty, window, blocks, language)
+        judge = partial(_penalty, window, blocks)
         parts = job.with_hint([preamble, *window.parts(blocks)], hint)
         outcomes = yield from job.shown(job.model.infill(parts, job.params, judge), partial(_states, group, blocks))
-        _keep(outcomes, window, blocks, language)
+        _keep(outcomes, window, blocks)
         job.tokens = earlier_tokens + sum(draft.tokens for draft in group)
     yield job.frame("done", (draft.state() for draft in group))
 
@@ -76,7 +74,7 @@ def _next_blocks(window: Window, group: Sequence[Draft]) -> dict[Draft, Block]:
     return blocks
 
 
-def _penalty(window: Window, blocks: Mapping[Draft, Block], language: Language, texts: tuple[str, ...]) -> float:
+def _penalty(window: Window, blocks: Mapping[Draft, Block], texts: tuple[str, ...]) -> float:
     penalty = 0.0
     whole_texts = {}
     for (draft, block), text in zip(blocks.items(), texts, strict=True):
@@ -84,16 +82,16 @@ def _penalty(window: Window, blocks: Mapping[Draft, Block], language: Language, 
         penalty += fill_penalty(text, place.after_writing(block.lead))
         closed = with_stub_body(text, place) if block.may_open_body else text
         whole_texts[draft] = draft.written + block.lead + closed + block.trail + draft.trail
-    return penalty + document_penalty(window.excerpt(whole_texts), language)
+    return penalty + document_penalty(window.excerpt(whole_texts), window.language)
 
 
-def _keep(outcomes: Sequence[Outcome], window: Window, blocks: Mapping[Draft, Block], language: Language) -> None:
+def _keep(outcomes: Sequence[Outcome], window: Window, blocks: Mapping[Draft, Block]) -> None:
     for gap, (draft, block) in enumerate(blocks.items()):
         ranked = [(outcome.gaps[gap], outcome.scores[gap]) for outcome in outcomes]
         if block.is_optional:
             line, score = text_of(ranked[0][0]), ranked[0][1]
-            without = document_penalty(window.excerpt({draft: draft.stand_in}), language)
-            gain = without - _penalty(window, {draft: block}, language, (line,))
+            without = document_penalty(window.excerpt({draft: draft.stand_in}), window.language)
+            gain = without - _penalty(window, {draft: block}, (line,))
             if not earns_its_place(line, score, gain, draft.inside(window.place(draft))):
                 draft.is_done = True
                 continue

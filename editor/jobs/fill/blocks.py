@@ -45,8 +45,7 @@ class Block:
 
 def next_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:
     """`place` is where the next block would start: after those already written."""
-    block = _free_block(plan, place, written)
-    if block is None:
+    if not (block := _free_block(plan, place, written)):
         return None
     spec = replace(block.spec, earlier="".join(written[-_REMEMBERED_BLOCKS:]))
     if plan.kind == "paragraph":

@@ -16,7 +16,7 @@ _UNWRITTEN_GAP = Unwritten(4)
 
 class Window:
     def __init__(self, text: str, language: Language, drafts: Sequence[Draft], group: Sequence[Draft]) -> None:
-        self._language = language
+        self.language = language
         start = max(0, group[0].gap.start - CONTEXT_CHARACTERS)
         end = min(len(text), group[-1].gap.end + CONTEXT_CHARACTERS)
         self._is_cut = (start > 0, end < len(text))
@@ -31,7 +31,7 @@ class Window:
 
     def place(self, draft: Draft) -> Place:
         index = self._items.index(draft)
-        return Place(_joined(self._items[:index], {}), _joined(self._items[index + 1 :], {}), self._language)
+        return Place(_joined(self._items[:index], {}), _joined(self._items[index + 1 :], {}), self.language)
 
     def parts(self, blocks: Mapping[Draft, Block]) -> list[Part]:
         """What the model sees: masks for each block, and never the text that was masked."""
@@ -48,12 +48,8 @@ class Window:
     def excerpt(self, texts: Mapping[Draft, str]) -> str:
         """What the parser sees, with these texts in these gaps."""
         first, last = min(map(self._items.index, texts)), max(map(self._items.index, texts))
-        before, after = whole_statements(
-            _joined(self._items[:first], {}),
-            _joined(self._items[last + 1 :], {}),
-            cut_before=self._is_cut[0],
-            cut_after=self._is_cut[1],
-        )
+        before, after = _joined(self._items[:first], {}), _joined(self._items[last + 1 :], {})
+        before, after = whole_statements(before, after, cut_before=self._is_cut[0], cut_after=self._is_cut[1])
         return before + _joined(self._items[first : last + 1], texts) + after
 
 

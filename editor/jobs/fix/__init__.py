@@ -8,11 +8,11 @@ from pydantic import Field
 
 from lacuna.errors import LacunaError, NothingToDoError
 from lacuna.events import Edit, Events, Frame, Reply, Stats
-from lacuna.jobs.context import JobContext
+from lacuna.jobs.context import JobContext, Request
 from lacuna.jobs.fix.scan import heat_of
 from lacuna.jobs.fix.search import find_repairs
 from lacuna.jobs.options import SelectionOptions
-from lacuna.jobs.spec import Request, Test, job_spec
+from lacuna.jobs.spec import Test, job_spec
 from lacuna.languages import Language
 from lacuna.text.document import apply_edits, smallest_edit
 

@@ -31,7 +31,9 @@ def find_repairs(job: JobContext, traceback: str) -> Generator[Frame, None, tupl
     most = min(_LINES + size // _CHARACTERS_PER_EXTRA_LINE, _MOST_LINES)
     scan_share = size / (size + most * 800)
     doubts = yield from scan(job, regions, scan_share)
-    lines = _by_line(job, doubts)
+    lines = defaultdict(list)
+    for doubt in doubts:
+        lines[line_at(job.source.text, doubt.span[0])].append(doubt)
     line = cache(lambda span: Line(job, span, lines[span]))
     repairs = list(islice(filter(None, (line(swap[0]).swapped(*swap[1:]) for swap in _swaps(lines))), _SWAPS))
     suspects = sorted(lines, key=lambda span: -_suspicion(lines[span], span in reported))[:most]
@@ -68,13 +70,6 @@ def _regions(job: JobContext, traceback: str) -> tuple[list[Span], list[Span]]:
     functions = Spans(function_around(code, line) for line in reported)
     selected = [(max(first, start), min(last, end)) for first, last in functions if first < end and start < last]
     return selected or [(start, end)], reported
-
-
-def _by_line(job: JobContext, doubts: Sequence[Doubt]) -> dict[Span, list[Doubt]]:
-    lines = defaultdict(list)
-    for doubt in doubts:
-        lines[line_at(job.source.text, doubt.span[0])].append(doubt)
-    return lines
 
 
 def _swaps(lines: Mapping[Span, Sequence[Doubt]]) -> list[tuple[Span, Doubt, str, float]]:
