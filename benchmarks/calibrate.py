@@ -16,19 +16,19 @@ from typing import Any
 from unittest.mock import patch
 
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from benchmarks import bugs, infill
 from benchmarks.harness import Bench, Row, events_of, options, read_rows
+from benchmarks.regression import Constants, logistic
 from benchmarks.scores import gleu, rouge_l
 from lacuna.events import Events
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.search import find_repairs
 from lacuna.model.calibration import calibration_path
 from lacuna.model.denoiser import Prediction, Query
+from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.model.types import Interrupt, Tokens
 
-Constants = dict[str, float]
 Measure = Callable[[Sequence[Row], Sequence[Any]], float]  # rows and their results, to a score from 0 to 100
 
 _LEAST_GAIN = 1.0  # points; a smaller one is noise, and the constant stays
@@ -40,7 +40,7 @@ def main() -> None:
     for name in _FITS:
         parser.add_argument(f"--{name}", type=Path)
     parser.add_argument("--out", type=Path, help="default: where Lacuna reads this model's calibration")
-    parser.set_defaults(skip=150)
+    parser.set_defaults(skip=150, guide=NO_GUIDE)
     bench = Bench(arguments := parser.parse_args())
     fitted = asdict(bench.denoiser.calibration)
     for name, (part, fit) in _FITS.items():
@@ -118,7 +118,7 @@ def _proofread(bench: Bench, row: Row) -> list[str]:
     return [bench.reply("proofread", text).text for text in (row["source"], row["references"][0])]
 
 
-def _proofreading_score(rows: Sequence[Row], results: Sequence[list[str]]) -> float:
+def proofreading_score(rows: Sequence[Row], results: Sequence[list[str]]) -> float:
     """GLEU, less a third of a point for each percent of correct sentences that it changes."""
     sources, references = ([row[field] for row in rows] for field in ("source", "references"))
     changed = fmean(result[1] != choices[0] for result, choices in zip(results, references, strict=True))
@@ -138,23 +138,10 @@ def _fit_repairs(bench: Bench, rows: Sequence[Row]) -> Constants:
     samples = [repair for repairs in buggy for repair in repairs]
     if not any(passes for _, passes in samples):
         raise SystemExit("No repair of these rows passes, so there is nothing to fit; give more --rows.")
-    names = list(samples[0][0])
-    inputs = torch.tensor([[features[name] for name in names] for features, _ in samples])
-    truths = torch.tensor([float(passes) for _, passes in samples])
-    weights = torch.zeros(len(names), requires_grad=True)
-    optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
-
-    def loss() -> Any:
-        optimizer.zero_grad()
-        total = binary_cross_entropy_with_logits(inputs @ weights, truths, reduction="sum") + _RIDGE * weights @ weights
-        total.backward()
-        return total
-
-    optimizer.step(loss)
-    found = {name: round(weight, 2) for name, weight in zip(names, weights.tolist(), strict=True)}
+    found = logistic(samples, _RIDGE)
 
     def first(repairs: Sequence[tuple[Constants, bool]]) -> tuple[float, bool]:
-        scored = ((sum(found[name] * features[name] for name in names), passes) for features, passes in repairs)
+        scored = ((sum(found[name] * features[name] for name in found), passes) for features, passes in repairs)
         logit, passes = max(scored, key=lambda pair: pair[0])
         return float(torch.tensor(logit).sigmoid()), passes
 
@@ -186,7 +173,7 @@ _FITS: dict[str, tuple[str, Callable[[Bench, Sequence[Row]], Constants]]] = {
     "bugs": ("fix", _fit_repairs),
     "proofreading": (
         "proofread",
-        partial(_search, "proofread", _MARGIN_STEPS | {"keystroke": 0.5}, _proofread, _proofreading_score),
+        partial(_search, "proofread", _MARGIN_STEPS | {"keystroke": 0.5}, _proofread, proofreading_score),
     ),
 }
 

@@ -12,9 +12,12 @@ from lacuna.events import Frame, Reply
 from lacuna.jobs import JOBS
 from lacuna.jobs.context import Request
 from lacuna.model.denoiser import Denoiser
+from lacuna.model.guide import Guide
 from lacuna.model.inference import Inference
-from lacuna.model.loading.catalog import DEFAULT_MODEL
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL, NO_GUIDE
 from lacuna.model.loading.choice import choose
+from lacuna.model.loading.guides import GuideChoice
+from lacuna.model.runtime.hardware import choose_hardware
 
 Row = dict[str, Any]
 
@@ -31,6 +34,7 @@ def options(description: str | None, rows: int, *, takes_data: bool = True) -> a
     parser.add_argument("--rows", type=int, default=rows)
     parser.add_argument("--skip", type=int, default=0, help="rows to pass over first")
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--guide", default=DEFAULT_GUIDE, help=f"or {NO_GUIDE}")
     parser.add_argument("--adapter")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--precision", default="auto")
@@ -55,16 +59,24 @@ class Bench:
         choice = choose(arguments.model, None, arguments.device, arguments.precision, arguments.adapter)
         return choice.load(lambda *_: None)
 
+    @cached_property
+    def guide(self) -> Guide | None:
+        name, hardware = self.arguments.guide, choose_hardware(self.arguments.device, self.arguments.precision)
+        return None if name == NO_GUIDE else GuideChoice(name, hardware).load(lambda *_: None)
+
     def request(self, job: str, text: str, **fields: Any) -> Request:
         spec = next(spec for spec in JOBS if spec.name == job)
         return spec.request(text, spec.options(**fields), self.arguments.seed)
 
     def reply(self, job: str, text: str, **fields: Any) -> Reply:
-        return events_of(self.request(job, text, **fields), self.denoiser)[1]
+        return events_of(self.request(job, text, **fields), self.denoiser, self.guide)[1]
 
     def result(self, attempt: Callable[..., Row], name: str, *details: Any) -> Row:
         """`attempt(self, *details)`, or what the log holds under that name."""
-        key = (self.arguments.model, self.arguments.adapter, self.arguments.precision, self.arguments.seed, name)
+        key = (
+            *(getattr(self.arguments, option) for option in ("model", "guide", "adapter", "precision", "seed")),
+            name,
+        )
         if key not in self._known:
             self._known[key] = {"key": key, **attempt(self, *details)}
             if self.arguments.log:
@@ -73,8 +85,8 @@ class Bench:
         return self._known[key]
 
 
-def events_of(request: Request, denoiser: Denoiser) -> tuple[list[Frame], Reply]:
-    *frames, reply = request.events(Inference(denoiser, lambda: None))
+def events_of(request: Request, denoiser: Denoiser, guide: Guide | None = None) -> tuple[list[Frame], Reply]:
+    *frames, reply = request.events(Inference(denoiser, lambda: None, guide))
     assert isinstance(reply, Reply)
     return [frame for frame in frames if isinstance(frame, Frame)], reply
 

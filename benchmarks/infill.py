@@ -6,7 +6,9 @@ python -m benchmarks.infill infill-single-line.jsonl.gz --rows 50 --modes search
 
 import keyword
 import re
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, median
 from unittest.mock import patch
@@ -14,8 +16,10 @@ from unittest.mock import patch
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, events_of, options, share
 from benchmarks.plot import draw_quality_by_steps
+from lacuna.events import Frame, fixed
+from lacuna.jobs.fill.guided import GuidedGap
 
-_MARKERS = {
+MARKERS = {
     "SingleLineInfilling": "[[gap:line]]\n",
     "MultiLineInfilling": "[[gap:block]]\n",
     "RandomSpanInfilling": "[[gap]]",
@@ -25,8 +29,10 @@ _SETTINGS: dict[str, Row] = {
     "uncached": {},
     **{f"steps-{steps}": {"steps": steps} for steps in (1, 2, 4, 8, 32)},
 }
+_SCORE_BANDS = (0.0, 0.5, 0.7, 0.9, 1.01)
+_ALONE = "guide-alone"
 _WHOLE_DOCUMENT = 8000  # tokens
-_MODES = ["search", "true-length", "true-length-uncached", "hint", "fixed-4", "fixed-8", "fixed-12", *_SETTINGS]
+_MODES = ["search", "true-length", "true-length-uncached", "hint", _ALONE, "fixed-4", "fixed-8", "fixed-12", *_SETTINGS]
 
 
 def main() -> None:
@@ -47,13 +53,16 @@ def main() -> None:
         seconds = median(result["seconds"] for result in results)
         remasked = sum(result["remasked"] for result in results)
         print(f"{mode:22}{share(results, 'passed'):>18}{steps:8.1f}{seconds:10.2f}{remasked:10}", flush=True)
+        for low, high in pairwise(_SCORE_BANDS):
+            if band := [result for result in results if low <= result["score"] < high]:
+                print(f"  scored about {fmean(result['score'] for result in band):.2f}: {share(band, 'passed')}")
         points[mode] = (steps, fmean(result["passed"] for result in results), seconds)
     if bench.arguments.plot:
         draw_quality_by_steps(points, len(bench.rows), bench.arguments.plot)
 
 
 def attempt(bench: Bench, row: Row, mode: str) -> Row:
-    marker = _MARKERS[row["task_id"].split("/")[0]]
+    marker = MARKERS[row["task_id"].split("/")[0]]
     if mode.startswith(("true-length", "fixed-")):
         true_length = len(bench.denoiser.vocabulary.encode(row["canonical_solution"].removesuffix("\n")))
         length = int(mode.removeprefix("fixed-")) if mode.startswith("fixed-") else max(1, true_length)
@@ -65,17 +74,29 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
     window, margin = (
         [_WHOLE_DOCUMENT] * 2 if mode.endswith("uncached") else (bench.denoiser.window, bench.denoiser.margin)
     )
-    with patch.multiple(bench.denoiser, window=window, margin=margin):
-        frames, reply = events_of(request, bench.denoiser)
+    gap = patch("lacuna.jobs.fill.GuidedGap", _GuideAlone if mode == _ALONE else GuidedGap)
+    with patch.multiple(bench.denoiser, window=window, margin=margin), gap:
+        frames, reply = events_of(request, bench.denoiser, bench.guide)
     return {
         "passed": passes(reply.text, row),
         "fill": reply.edits[0].text,
+        "score": reply.edits[0].score,
+        "origin": reply.edits[0].origin,
         "steps": reply.stats.steps,
         "tokens": reply.stats.tokens,
         "seconds": reply.stats.seconds,
         "first_frame": next(frame.seconds for frame in frames if frame.phase != "context"),
         "remasked": any(frame.phase == "check" for frame in frames),
     }
+
+
+class _GuideAlone(GuidedGap):
+    """The same drafts and ranking, with nothing of the denoiser's among them."""
+
+    def write(self) -> Iterator[Frame]:
+        self.ranking.add(fixed("?"), "guide")  # what it comes to with no draft that parses
+        yield from self._job.shown(self._drafts([]), self._states)
+        self._filling.choose(self._versions(self.ranking.decided(self._effort.finalists)))
 
 
 def _hint(row: Row) -> str:

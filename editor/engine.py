@@ -1,17 +1,20 @@
-"""The loaded model, and a queue for sharing it."""
+"""The loaded models, and a queue for sharing them."""
 
 import gc
 import logging
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, TypeVar
 
 from lacuna.errors import InputError, LacunaError, UnavailableError
 from lacuna.events import Status
+from lacuna.guide_slot import GuideSlot, GuideSource
+from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.model.types import Interrupt, Report
 
 if TYPE_CHECKING:
@@ -27,13 +30,19 @@ MOST_WAITING = 32
 
 
 class Engine:
-    """Holds one model at a time. The first of `loaders` is the default."""
+    """Holds one denoiser at a time, and one guide. The first of `loaders` is the default."""
 
-    def __init__(self, loaders: dict[str, Loader], on_status: Callable[[Status], None] | None) -> None:
+    def __init__(
+        self,
+        loaders: dict[str, Loader],
+        guides: Callable[[], Mapping[str, GuideSource]],
+        on_status: Callable[[Status], None] | None,
+    ) -> None:
         self.loaders, self._on_status = loaders, on_status
         self.status = Status("loading", next(iter(loaders)), "Loading the model")
         self._denoiser: Denoiser | None = None
         self._lock = threading.RLock()
+        self.guides = GuideSlot(guides, self._lock, lambda: self._set(self.status))
 
     def load(self, model: str | None = None, interrupt: Interrupt = lambda: None) -> "Denoiser":
         model = model or next(iter(self.loaders))
@@ -53,6 +62,9 @@ class Engine:
                 except Exception as cause:
                     self._set(Status("failed", model, f"Could not load '{model}' ({cause!r}); try again."))
                     raise LacunaError(self.status.message) from cause
+                # First, so that no client sees a status that is ready and silent about a guide to come.
+                if self.guides.in_background and not self.guides.status:
+                    self.guides.start()
                 self._set(Status("ready", model, "Ready", None, bool(denoiser.chat), denoiser.is_proven))
             return self._denoiser
 
@@ -61,12 +73,16 @@ class Engine:
             self._denoiser = None
             gc.collect()
 
-    def run(self, work: Work[Event], model: str | None = None, interrupt: Interrupt = lambda: None) -> Iterator[Event]:
+    def run(
+        self, work: Work[Event], model: str | None = None, guide: str | None = None, interrupt: Interrupt = lambda: None
+    ) -> Iterator[Event]:
         """In the caller's thread. The lock is held for a step at a time, so an unfinished stream blocks no other."""
         denoiser = self.load(model)
         from lacuna.model.inference import Inference
 
-        events = work(Inference(denoiser, interrupt))
+        guidance = self.guides.take(guide, interrupt)
+        with self._lock:
+            events = work(Inference(denoiser, interrupt, *guidance))
         while True:
             with self._lock:
                 interrupt()
@@ -77,9 +93,9 @@ class Engine:
             yield event
 
     def _set(self, status: Status) -> None:
-        self.status = status
+        self.status = replace(status, guide=self.guides.status)
         if self._on_status:
-            self._on_status(status)
+            self._on_status(self.status)
 
 
 class _CancelledError(Exception):
@@ -90,7 +106,7 @@ class Queue:
     """One thread loads the model, and then runs jobs in the order they came."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+        self._engine, engine.guides.in_background = engine, True
         # Each job goes by the event that cancels it.
         self._waiting: dict[threading.Event, Callable[[], None]] = {}
         self._turns: SimpleQueue[threading.Event | None] = SimpleQueue()
@@ -99,15 +115,19 @@ class Queue:
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
 
-    def submit(self, work: Work[Event], deliver: Deliver[Event], model: str | None) -> Callable[[], None]:
+    def submit(
+        self, work: Work[Event], deliver: Deliver[Event], model: str | None, guide: str | None
+    ) -> Callable[[], None]:
         """Gives the function that cancels the work. Until then `deliver` gets its events, or an error."""
         if model is not None and model not in self._engine.loaders:
             offered = " or ".join(self._engine.loaders)
             raise InputError(f"This server does not offer that model; use {offered}, or leave it out.")
+        if guide not in (None, *(guides := [*self._engine.guides.sources(), NO_GUIDE])):
+            raise InputError(f"This server does not offer that guide; use {' or '.join(guides)}, or leave it out.")
         if len(self._waiting) >= MOST_WAITING:
             raise UnavailableError(f"{MOST_WAITING} requests are already waiting; try again shortly.")
         cancelled = threading.Event()
-        self._waiting[cancelled] = partial(self._run, work, deliver, model, cancelled)
+        self._waiting[cancelled] = partial(self._run, work, deliver, model, guide, cancelled)
         self._turns.put(cancelled)
 
         def cancel() -> None:
@@ -128,14 +148,21 @@ class Queue:
             # Never bound to a name, so that no document outlives its run.
             self._waiting.pop(turn, lambda: None)()
 
-    def _run(self, work: Work[Event], deliver: Deliver[Event], model: str | None, cancelled: threading.Event) -> None:
+    def _run(
+        self,
+        work: Work[Event],
+        deliver: Deliver[Event],
+        model: str | None,
+        guide: str | None,
+        cancelled: threading.Event,
+    ) -> None:
         def interrupt() -> None:
             if cancelled.is_set() or self._is_closed:
                 raise _CancelledError
 
         try:
             self._load(model)
-            for event in self._engine.run(work, model, interrupt):
+            for event in self._engine.run(work, model, guide, interrupt):
                 deliver(event)
         except _CancelledError:
             pass

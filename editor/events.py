@@ -1,7 +1,7 @@
 """What a job yields: frames, then one reply. And the state of the model."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from lacuna.model.types import Option as Option
@@ -9,11 +9,15 @@ from lacuna.model.types import Phase
 from lacuna.model.types import Piece as Piece
 from lacuna.model.types import Pieces as Pieces
 
+# Which model wrote a text that the guide then ranked. A revised one is the guide's, changed by the denoiser.
+Origin = Literal["denoiser", "guide", "both", "revised"]
+
 
 @dataclass(frozen=True)
 class Alternative:
     text: str
     score: float
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Suggestion:
 @dataclass(frozen=True)
 class Edit(Suggestion):
     alternatives: tuple[Alternative, ...] = ()
+    origin: Origin | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,15 @@ Events = Iterator[Frame | Reply]
 
 
 @dataclass(frozen=True)
+class GuideStatus:
+    status: Literal["downloading", "loading", "ready", "failed"]
+    model: str
+    message: str
+    progress: float | None = None
+    follows_instructions: bool | None = None
+
+
+@dataclass(frozen=True)
 class Status:
     status: Literal["loading", "ready", "failed"]
     model: str
@@ -85,6 +99,7 @@ class Status:
     # Of a model that is ready.
     follows_instructions: bool | None = None
     run_with_real_weights: bool | None = None
+    guide: GuideStatus | None = None
 
 
 def as_json(event: Frame | Reply) -> dict[str, Any]:
@@ -103,3 +118,15 @@ def fixed(text: str) -> Pieces:
 
 def text_of(pieces: Iterable[Piece]) -> str:
     return "".join(piece.text for piece in pieces)
+
+
+def pieces_until(pieces: Pieces, length: int) -> Pieces:
+    """Those that spell the first `length` characters."""
+    kept = []
+    for piece in pieces:
+        if length > 0:
+            kept.append(
+                piece if len(piece.text) <= length else replace(piece, text=piece.text[:length], runners_up=None)
+            )
+        length -= len(piece.text)
+    return tuple(kept)

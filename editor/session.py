@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from os import PathLike, fspath
+from os import PathLike, environ, fspath
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, cast
 
 from pydantic import ValidationError
@@ -11,6 +11,7 @@ from lacuna.engine import Engine, Queue
 from lacuna.engine import Work as Work
 from lacuna.errors import InputError
 from lacuna.events import Frame, Reply, Status, reply_of
+from lacuna.guide_slot import GuideSource
 from lacuna.jobs import JOBS
 from lacuna.jobs.docstrings import DocstringsOptions
 from lacuna.jobs.fill.options import FillOptions
@@ -18,7 +19,7 @@ from lacuna.jobs.fix import FixOptions
 from lacuna.jobs.options import Options, SelectionOptions, refusal
 from lacuna.jobs.rewrite import RewriteOptions
 from lacuna.jobs.spec import Test
-from lacuna.model.loading.catalog import DEFAULT_MODEL
+from lacuna.model.loading.catalog import DEFAULT_MODEL, GUIDES, NO_GUIDE
 
 if TYPE_CHECKING:
     from lacuna.model.loading.choice import Choice
@@ -41,12 +42,13 @@ def _method(job: str, options: Callable[_Own, Options]) -> "Callable[Concatenate
 
 
 class Lacuna:
-    """An editor with one model. The model is looked up and loaded by the first job, or by `load`."""
+    """An editor with a denoiser and a guide. They are looked up and loaded by the first job, or by `load`."""
 
     def __init__(
         self,
         model: str | PathLike[str] | None = None,
         *,
+        guide: str | PathLike[str] | None = None,
         family: str | None = None,
         adapter: str | PathLike[str] | None = None,
         device: str = "auto",
@@ -62,8 +64,20 @@ class Lacuna:
 
             return choose(name, family, device, precision, None if adapter is None else fspath(adapter))
 
+        named = fspath(guide or environ.get("LACUNA_GUIDE", ""))
+
+        def guides() -> dict[str, GuideSource]:
+            if named == NO_GUIDE:
+                return {}
+            from lacuna.model.loading.guides import GuideChoice, usual_guide
+
+            hardware = self._choice().hardware
+            return {
+                each: GuideChoice(each, hardware) for each in ([named] if named else [usual_guide(hardware), *GUIDES])
+            }
+
         self._choice = cache(choice)
-        self._engine = Engine({name: lambda report: self._choice().load(report)}, on_status)
+        self._engine = Engine({name: lambda report: self._choice().load(report)}, cache(guides), on_status)
 
     fill = _method("fill", FillOptions)
     fix = _method("fix", _FixArguments)
@@ -99,12 +113,14 @@ class Lacuna:
         return spec.tested(request, test, lambda request: self._engine.run(request.events))
 
     def load(self) -> Status:
-        """Loads the model now, after downloading it if need be."""
+        """Loads the models now, after downloading them if need be."""
         self._engine.load()
+        self._engine.guides.start()
         return self._engine.status
 
     def close(self) -> None:
-        """Frees the model's memory. A later job loads it again."""
+        """Frees the models' memory. A later job loads them again."""
+        self._engine.guides.unload()
         self._engine.unload()
 
     def __enter__(self) -> Self:
@@ -120,6 +136,10 @@ class SharedLacuna(Lacuna):
     @property
     def models(self) -> list[str]:
         return list(self._engine.loaders)
+
+    @property
+    def guides(self) -> list[str]:
+        return list(self._engine.guides.sources())
 
     @property
     def status(self) -> Status:

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
-from lacuna.model.loading.catalog import DEFAULT_MODEL
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL
 
 
 @dataclass(frozen=True)
@@ -18,11 +19,27 @@ class Calibration:
     version: int = 1
 
 
+@dataclass(frozen=True)
+class GuideCalibration:
+    rank: Mapping[str, float]  # the weight of each feature of a finalist, in nats
+    score: Mapping[str, float]  # a logistic regression for the chance that the winner is right
+    proofread: Mapping[str, float]  # the nats by which the guide must prefer a change
+    fitted_on: Mapping[str, str]
+    version: int = 1
+
+
 def calibration_path(model: str) -> Path:
     return Path(str(files("lacuna.assets") / "calibrations")) / f"{Path(model).name}.json"
 
 
 def calibration_for(model: str = DEFAULT_MODEL) -> Calibration:
+    return Calibration(**_fields(model, DEFAULT_MODEL))
+
+
+def guide_calibration_for(guide: str = DEFAULT_GUIDE) -> GuideCalibration:
+    return GuideCalibration(**_fields(guide, DEFAULT_GUIDE))
+
+
+def _fields(model: str, default: str) -> Any:
     """A model with none of its own gets the default model's."""
-    path = calibration_path(model if calibration_path(model).is_file() else DEFAULT_MODEL)
-    return Calibration(**json.loads(path.read_bytes()))
+    return json.loads(calibration_path(model if calibration_path(model).is_file() else default).read_bytes())

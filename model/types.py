@@ -1,10 +1,11 @@
 """What the sampler is asked for and what it reports. Free of torch, so that any surface can import it."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-Phase = Literal["context", "lengths", "denoise", "check", "scan", "compare", "done"]
+Phase = Literal["context", "lengths", "denoise", "check", "draft", "rank", "scan", "compare", "done"]
 Tokens = tuple[int, ...]
 TokenSpan = tuple[int, int]
 Interrupt = Callable[[], None]  # called many times in a pass, and raises to abandon it
@@ -56,6 +57,7 @@ class SamplingParams:
     steps: int = 16  # the most passes that one block may take after its context pass
     reveal: Literal["confidence", "left-to-right"] = "confidence"
     remask: Literal["rejected", "none"] = "rejected"
+    finalists: int | None = None  # lengths that are denoised to the end, if the steps are not to decide that
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class Piece:
     p: float
     step: int | None = None  # at which it settled
     runners_up: tuple[Option, ...] | None = None
+    by: Literal["guide"] | None = None  # otherwise the denoiser
+    was: str | None = None  # the guide's token, where the denoiser wrote another in its place
 
 
 Pieces = tuple[Piece, ...]
@@ -106,3 +110,51 @@ class Contest:
 
     entries: Sequence[Resample]
     survivors: int
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """What the guide reads. With `turns`, a request first and last, `text` is the opening of its answer."""
+
+    text: str
+    turns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Search:
+    width: int = 1  # beams from the first start
+    other_width: int = 1  # and from each of the others
+    most_tokens: int = 64
+    temperature: float = 0.0
+    seed: int = 0
+    sources: tuple[str, ...] = ()  # texts that a draft may well quote, from which its next tokens are guessed
+
+
+# From a draft's start and what has been written after it: None to go on, or how much of that to keep, or REFUSED.
+# Where the model stops, it is shown a line break.
+Ending = Callable[[str, str], int | None]
+REFUSED = -1
+
+
+@dataclass(frozen=True)
+class Draft:
+    start: str
+    pieces: Pieces  # after the start
+    log_probability: float  # of those
+    end: Literal["cut", "stop", "limit"]  # by its `Ending`, by the model, or by `most_tokens`
+
+    @property
+    def text(self) -> str:
+        return "".join(piece.text for piece in self.pieces)
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """Of a text, token by token."""
+
+    ends: tuple[int, ...]  # the offset at which each token ends
+    log_probabilities: tuple[float, ...]
+
+    def between(self, start: float = -math.inf, end: float = math.inf) -> float:
+        """Of the tokens that end after `start`, and by `end`."""
+        return sum(value for at, value in zip(self.ends, self.log_probabilities, strict=True) if start < at <= end)

@@ -9,9 +9,13 @@ from transformers import ModernBertConfig, ModernBertForMaskedLM
 from lacuna.cli.main import main
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.loading.choice import Choice, choose
+from lacuna.model.loading.guides import GuideChoice
+from lacuna.model.runtime.hardware import choose_hardware
 from tests.checkpoints import BUILDERS
-from tests.helpers import BASE, quietly, serving
+from tests.helpers import BASE, GUIDE, quietly, serving
 
+# A test that wants a guide names one; the default is several gigabytes.
+os.environ["LACUNA_GUIDE"] = "none"
 if "PYTEST_XDIST_WORKER" in os.environ:
     # Threads that wait for each other crawl when another worker has their core.
     os.environ["OMP_NUM_THREADS"] = "1"
@@ -27,6 +31,12 @@ def base_folder():
 def base(base_folder):
     """The real ModernBERT-base."""
     return choose(str(base_folder), device="cpu").load(quietly)
+
+
+@pytest.fixture(scope="session")
+def guide():
+    """The real SmolLM2-135M-Instruct."""
+    return GuideChoice(GUIDE, choose_hardware("cpu")).load(quietly)
 
 
 @pytest.fixture(scope="session")

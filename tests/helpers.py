@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 import time
 from contextlib import contextmanager
@@ -8,6 +9,8 @@ import torch
 
 from lacuna import Lacuna
 from lacuna.model.denoiser import Chat, Denoiser, Prediction
+from lacuna.model.guide import Guide
+from lacuna.model.types import REFUSED, Draft, Likelihood, Piece, Snapshot
 from lacuna.server.address import listen, url_of
 from lacuna.server.app import build_server
 from lacuna.session import SharedLacuna
@@ -15,6 +18,7 @@ from lacuna.session import SharedLacuna
 ROOT = Path(__file__).parents[1]
 HANG_SECONDS = 600  # the only limit on time: it ends a hang, and no slow machine comes near it
 BASE = "answerdotai/ModernBERT-base"
+GUIDE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 def quietly(message, progress):
@@ -25,15 +29,16 @@ def go_on():
     pass
 
 
-def editor_with(denoiser):
+def editor_with(denoiser, guide=None):
     editor = Lacuna("first")
+    editor._engine.guides.sources = lambda: {"guide": Source(guide)} if guide else {}
     editor._engine.loaders["first"] = lambda report: denoiser
     return editor
 
 
-def run(denoiser, text, job="fill", **fields):
+def run(denoiser, text, job="fill", guide=None, **fields):
     """The frames and the reply."""
-    *frames, reply = editor_with(denoiser).stream(job, text, **fields)
+    *frames, reply = editor_with(denoiser, guide).stream(job, text, **fields)
     return frames, reply
 
 
@@ -59,8 +64,9 @@ def wait_until(condition):
 
 
 @contextmanager
-def serving(load, token=None, port=0, **others):
+def serving(load, token=None, port=0, guide=None, **others):
     editor = SharedLacuna("first")
+    editor._engine.guides.sources = lambda: {"guide": guide} if guide else {}
     editor._engine.loaders.update(first=load, **others)
     with listen("127.0.0.1", port) as listener, editor:
         address = url_of(listener)
@@ -157,3 +163,59 @@ class Answering(Denoiser):
         logits = torch.zeros(len(query.rows), len(self.vocabulary.texts))
         logits[range(len(query.rows)), [self._answer[self._written + row] for row in query.rows]] = 11.0
         return [Prediction(logits)]
+
+
+class Source:
+    """Where a guide comes from. Its download lasts until `may_finish` is set."""
+
+    def __init__(self, guide, is_on_disk=True):
+        self._guide, self.is_on_disk = guide, is_on_disk
+        self.may_finish = threading.Event()
+
+    def download(self, report):
+        report("Downloading the guide", 0.25)
+        assert self.may_finish.wait(HANG_SECONDS)
+
+    def load(self, report, exclusively):
+        if isinstance(self._guide, Exception):
+            raise self._guide
+        return self._guide
+
+
+class Reciting(Guide):
+    """Its drafts are `recite(prompt and start)`, and it finds likely only what it has drafted."""
+
+    follows_instructions = True
+
+    def __init__(self, recite):
+        self._recite, self._drafted = recite, []
+        self.prompts = []
+
+    @classmethod
+    def in_turn(cls, *answers):
+        remaining = list(answers)
+        return cls(lambda _: [remaining.pop(0) if len(remaining) > 1 else remaining[0]])
+
+    def draft(self, prompt, starts, ending, search, *, interrupt):
+        self.prompts.append(prompt)
+        self.passes += 1
+        drafts = [[self._ended(start, text, ending) for text in self._recite(prompt.text + start)] for start in starts]
+        drafts = [list(filter(None, own)) for own in drafts]
+        yield Snapshot("draft", tuple(own[0].pieces if own else () for own in drafts))
+        return drafts
+
+    def _ended(self, start, text, ending):
+        ends = (ending(start, (text + "\n")[:length]) for length in range(1, len(text) + 2))
+        kept = next((end for end in ends if end is not None), len(text))
+        if kept == REFUSED:
+            return None
+        self._drafted.append(start + text[:kept])
+        words = re.findall(r"\s+|\S+", text[:kept])
+        return Draft(start, tuple(Piece(word, "settled", 0.9, by="guide") for word in words), -1.0, "cut")
+
+    def score(self, prompt, texts, *, interrupt):
+        known = [any(own.strip() and text.startswith(own) for own in self._drafted) for text in texts]
+        return [Likelihood((1,), (-1.0 if is_known else -50.0,)) for is_known in known]
+
+    def count_tokens(self, text):
+        return len(text.split())

@@ -13,6 +13,8 @@ export interface components {
             text: string;
             /** Score */
             score: number;
+            /** Origin */
+            origin?: ("denoiser" | "guide" | "both" | "revised") | null;
         };
         /** DocstringsBody */
         DocstringsBody: {
@@ -50,6 +52,11 @@ export interface components {
              */
             model?: string | null;
             /**
+             * Guide
+             * @description One of the server's guides, or none.
+             */
+            guide?: string | null;
+            /**
              * Stream
              * @description Send server-sent events: frames, then a result or an error.
              */
@@ -70,6 +77,8 @@ export interface components {
              * @default []
              */
             alternatives?: components["schemas"]["Alternative"][];
+            /** Origin */
+            origin?: ("denoiser" | "guide" | "both" | "revised") | null;
         };
         /** Error */
         Error: {
@@ -117,6 +126,11 @@ export interface components {
              * @description A hint that only the model reads.
              */
             instruction?: string | null;
+            /**
+             * Notes
+             * @description Characters, setting and style, to steer a story.
+             */
+            notes?: string | null;
             /** Text */
             text: string;
             /**
@@ -124,6 +138,11 @@ export interface components {
              * @description One of the models that the server was started with.
              */
             model?: string | null;
+            /**
+             * Guide
+             * @description One of the server's guides, or none.
+             */
+            guide?: string | null;
             /**
              * Stream
              * @description Send server-sent events: frames, then a result or an error.
@@ -166,6 +185,11 @@ export interface components {
              */
             model?: string | null;
             /**
+             * Guide
+             * @description One of the server's guides, or none.
+             */
+            guide?: string | null;
+            /**
              * Stream
              * @description Send server-sent events: frames, then a result or an error.
              */
@@ -189,6 +213,22 @@ export interface components {
             words?: string[] | null;
             /** Pieces */
             pieces?: (string | null)[] | null;
+        };
+        /** GuideStatus */
+        GuideStatus: {
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "downloading" | "loading" | "ready" | "failed";
+            /** Model */
+            model: string;
+            /** Message */
+            message: string;
+            /** Progress */
+            progress?: number | null;
+            /** Follows Instructions */
+            follows_instructions?: boolean | null;
         };
         /**
          * Heat
@@ -256,7 +296,7 @@ export interface components {
             strength?: number | null;
             /**
              * Instruction
-             * @description How to change it. Only a hint, for some models.
+             * @description How to change it. Without a guide, only a hint.
              */
             instruction?: string | null;
             /** Text */
@@ -266,6 +306,11 @@ export interface components {
              * @description One of the models that the server was started with.
              */
             model?: string | null;
+            /**
+             * Guide
+             * @description One of the server's guides, or none.
+             */
+            guide?: string | null;
             /**
              * Stream
              * @description Send server-sent events: frames, then a result or an error.
@@ -303,6 +348,11 @@ export interface components {
              */
             model?: string | null;
             /**
+             * Guide
+             * @description One of the server's guides, or none.
+             */
+            guide?: string | null;
+            /**
              * Stream
              * @description Send server-sent events: frames, then a result or an error.
              */
@@ -334,6 +384,7 @@ export interface components {
             follows_instructions?: boolean | null;
             /** Run With Real Weights */
             run_with_real_weights?: boolean | null;
+            guide?: components["schemas"]["GuideStatus"] | null;
         };
         /** Suggestion */
         Suggestion: {
@@ -354,7 +405,7 @@ export interface components {
              * Phase
              * @enum {string}
              */
-            phase: "context" | "lengths" | "denoise" | "check" | "scan" | "compare" | "done";
+            phase: "context" | "lengths" | "denoise" | "check" | "draft" | "rank" | "scan" | "compare" | "done";
             /** Gaps */
             gaps: components["schemas"]["GapState"][];
             /**
@@ -415,6 +466,16 @@ export interface components {
              * @default null
              */
             runners_up?: components["schemas"]["Option"][] | null;
+            /**
+             * By
+             * @default null
+             */
+            by?: "guide" | null;
+            /**
+             * Was
+             * @default null
+             */
+            was?: string | null;
         };
     };
     responses: never;

@@ -37,7 +37,7 @@ export function configure(changed: Controls) {
   Object.assign(controls, changed);
 }
 
-export function mount(root: HTMLElement, { models, hardware, seed, jobs, languages }: Props) {
+export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs, languages }: Props) {
   configure({ seed });
   const view: EditorView = new EditorView({
     extensions: [
@@ -72,13 +72,15 @@ export function mount(root: HTMLElement, { models, hardware, seed, jobs, languag
       instruction: instruction.input.value.trim() || undefined,
       language: language.known,
       model: picker.menu.value,
+      // An instruction is worth the wait for a guide that is loading.
+      guide: instruction.input.value.trim() ? picker.guide.menu.value : picker.guide.forRequest,
     }),
   });
   const instruction = instructionBox({
     Enter: () => focusAndStart(gapsOf(view.state).length ? "fill" : "rewrite"),
     Escape: () => view.focus(),
   });
-  const picker = new ModelPicker(models, hardware, instruction.describeFor);
+  const picker = new ModelPicker(models, guides, hardware, instruction.describeFor);
   const language = new LanguageMenu(view, languages);
   const files = fileActions(view, notify, () => language.extension, controls);
   const inspector = new Inspector(view, runner, notify);
@@ -157,9 +159,9 @@ export function mount(root: HTMLElement, { models, hardware, seed, jobs, languag
     language.detectSoon(state.field(sourceFile) !== startState.field(sourceFile));
   }
 
-  const top = header({ ...files, ...actions }, runExample, picker.status, picker.menu);
-  root.append(top, toolbar.above, instruction.dom, view.dom, toolbar.below, comparison.dom, timeline.dom);
-  root.append(inspector.dom, sheet, files.input);
+  const top = header({ ...files, ...actions }, runExample, picker.status, picker.menu, picker.guide.menu);
+  root.append(top, picker.guide.dom, toolbar.above, instruction.dom, view.dom, toolbar.below);
+  root.append(comparison.dom, timeline.dom, inspector.dom, sheet, files.input);
   autosave.restore();
   toolbar.update();
   picker.watch();

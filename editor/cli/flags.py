@@ -10,7 +10,7 @@ from typer import BadParameter, Option
 
 from lacuna.jobs.spec import JobSpec
 from lacuna.languages.detection import language_named
-from lacuna.model.loading.catalog import DEFAULT_MODEL, PRECISIONS
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL, PRECISIONS
 
 Flag = tuple[Any, Any]  # a parameter's annotation for Typer, and its default
 Flags = Mapping[str, Flag]
@@ -52,6 +52,7 @@ def _words(word: str) -> list[str]:
 # The arguments of `Lacuna`.
 MODEL_FLAGS: Flags = {
     "model": flag(str | None, None, "NAME|FOLDER", f"A checkpoint; {DEFAULT_MODEL} by default.", "--model"),
+    "guide": flag(str | None, None, "NAME|FOLDER|none", f"A causal model; {DEFAULT_GUIDE} by default.", "--guide"),
     "family": flag(str | None, None, "NAME", "The kind of checkpoint, where its config does not say.", "--family"),
     "adapter": flag(str | None, None, "PATH|bundled|none", "A file that 'lacuna train' wrote, or Lacuna's own."),
     "device": flag(str, "auto", "NAME", "auto, cpu, cuda, cuda:N or mps."),

@@ -50,8 +50,9 @@ def _app() -> Typer:
     app.callback()(_lacuna)
     for spec in JOBS:
         app.command(spec.command or spec.name, help=f"{spec.summary}.")(job_command(spec))
-    for command in (serve, train, models):
-        app.command()(with_flags(command, MODEL_FLAGS))
+    app.command()(with_flags(serve, MODEL_FLAGS))
+    for command in (train, models):
+        app.command()(with_flags(command, {name: flag for name, flag in MODEL_FLAGS.items() if name != "guide"}))
     return app
 
 

@@ -8,7 +8,7 @@ from typer import Option
 
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import LacunaError, NothingToDoError
-from lacuna.model.loading.catalog import KNOWN, Known, gigabytes_needed
+from lacuna.model.loading.catalog import GUIDES, KNOWN, NO_GUIDE, Known, gigabytes_needed
 from lacuna.session import Lacuna
 
 # A request, and what a working model's edit matches. Only the text after the gap gives away the third and fourth.
@@ -29,9 +29,12 @@ def models(
     """List the known models, or check one."""
     if check is None:
         print("\n\n".join(map(_description, KNOWN.values())))
+        print("\nGuides, for --guide, which also takes any other causal model:")
+        for name, billions in GUIDES.items():
+            print(f"  {name}, Apache-2.0, about {2 * billions:.1f} GB to download")
     else:
         flags["model"] = check
-        _check(Lacuna(**flags, on_status=Terminal().loading))
+        _check(Lacuna(**flags, guide=NO_GUIDE, on_status=Terminal().loading))
 
 
 def _description(model: Known) -> str:

@@ -36,7 +36,7 @@ def serve(
         is_new_token = not token and not is_loopback(listener.getsockname()[0])
         token = secrets.token_urlsafe(24) if is_new_token else token
         terminal.say("Starting Lacuna")
-        editor = SharedLacuna(**flags, on_status=lambda status: terminal.report(status.message, status.progress))
+        editor = SharedLacuna(**flags, on_status=terminal.serving)
         editor.offer(allow_model or ([] if flags["model"] else [SMALL_MODEL]))
 
         from lacuna.server.app import build_server

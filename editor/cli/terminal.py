@@ -16,6 +16,8 @@ _PHASES = {
     "lengths": "trying lengths",
     "denoise": "denoising",
     "check": "checking",
+    "draft": "the guide drafts",
+    "rank": "the guide ranks",
     "scan": "reading",
     "compare": "comparing versions",
     "done": "done",
@@ -43,6 +45,14 @@ class Terminal:
 
     def loading(self, status: Status) -> None:
         if status.status == "loading":
+            self.report(status.message, status.progress)
+        elif status.guide and status.guide.status in ("downloading", "loading"):
+            self.report(status.guide.message, status.guide.progress)
+
+    def serving(self, status: Status) -> None:
+        if guide := status.status == "ready" and status.guide:
+            self.report(f"The guide: {guide.message}", guide.progress)
+        else:
             self.report(status.message, status.progress)
 
     def conclude(self, text: str, reply: Reply) -> None:

@@ -20,7 +20,7 @@ from lacuna.text.normalized import NormalizedText
 from lacuna.verify.syntax import problems_in
 
 if TYPE_CHECKING:
-    from lacuna.model.inference import Inference
+    from lacuna.model.inference import Guidance, Inference
     from lacuna.model.passage import Passage
 
 # On each side. More than the model's window holds, so that the parser can see whole functions.
@@ -52,6 +52,12 @@ class JobContext:
         self.progress: float | None = None
         self.notes: list[str] = []
         self._started = time.perf_counter()
+
+    @property
+    def guide(self) -> "Guidance | None":
+        """A job that asks for it says so when it has to do without."""
+        self.notes += filter(None, [self.model.caveat])
+        return self.model.guide
 
     @cached_property
     def source(self) -> NormalizedText:

@@ -55,5 +55,6 @@ def _body_with(options: type[Options]) -> type[Options]:
         __base__=options,
         text=str,
         model=(str | None, Field(None, description="One of the models that the server was started with.")),
+        guide=(str | None, Field(None, description="One of the server's guides, or none.")),
         stream=(bool | None, Field(None, description="Send server-sent events: frames, then a result or an error.")),
     )

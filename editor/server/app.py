@@ -20,7 +20,7 @@ def build_server(editor: SharedLacuna, listener: socket.socket, hardware: str, t
     app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
     for router in (jobs_router, llama_router, openai_router, page_router):
         app.include_router(router(editor))
-    mount_page(app, editor.models, hardware, editor.seed)
+    mount_page(app, editor.models, editor.guides, hardware, editor.seed)
     guarded = Guard(app, loopback_only=is_loopback(listener.getsockname()[0]), token=token)
     config = uvicorn.Config(guarded, ws="none", log_level="error", access_log=False, timeout_graceful_shutdown=1)
     return uvicorn.Server(config)

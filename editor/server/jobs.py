@@ -66,7 +66,7 @@ def description(router: APIRouter) -> dict[str, Any]:
 def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec) -> None:
     async def route(body: Any, http: Request) -> Response:
         request = await asyncio.to_thread(spec.request, body.text, body, editor.seed)
-        events: Stream[Reply] = submit(editor, request.events, http, body.model)
+        events: Stream[Reply] = submit(editor, request.events, http, body.model, body.guide)
         if body.stream:
             return EventSourceResponse(_server_sent(events), headers={"Cache-Control": "no-store"})
         return JSONResponse(as_json(await result_of(events)))

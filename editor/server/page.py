@@ -11,6 +11,7 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from lacuna.jobs import JOBS
+from lacuna.jobs.effort import FAST_STEPS, THOROUGH_STEPS
 from lacuna.jobs.options import USUAL_STEPS, VARIATION_TEMPERATURE
 from lacuna.jobs.rewrite import USUAL_STRENGTH
 from lacuna.jobs.spec import JobSpec
@@ -18,10 +19,10 @@ from lacuna.languages import LANGUAGES, Language
 from lacuna.model.loading.catalog import KNOWN
 
 _BUNDLE = Path(str(files("lacuna.assets") / "bundle"))
-_QUALITIES = [("Fast", 4), ("Balanced", USUAL_STEPS), ("Thorough", 32)]
+_QUALITIES = [("Fast", FAST_STEPS), ("Balanced", USUAL_STEPS), ("Thorough", THOROUGH_STEPS)]
 
 
-def mount_page(app: FastAPI, models: Sequence[str], hardware: str, seed: int) -> None:
+def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], hardware: str, seed: int) -> None:
     app.mount("/bundle", StaticFiles(directory=_BUNDLE))
     # System fonts, so that the page asks no other host for anything.
     theme = gr.themes.Base(
@@ -32,7 +33,7 @@ def mount_page(app: FastAPI, models: Sequence[str], hardware: str, seed: int) ->
     )
     gr.mount_gradio_app(
         app,
-        _blocks(models, hardware, seed),
+        _blocks(models, guides, hardware, seed),
         path="/",
         theme=theme,
         css_paths=_BUNDLE / "editor.css",
@@ -47,7 +48,7 @@ def mount_page(app: FastAPI, models: Sequence[str], hardware: str, seed: int) ->
     )
 
 
-def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
+def _blocks(models: Sequence[str], guides: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
     version = hashlib.sha256((_BUNDLE / "editor.js").read_bytes()).hexdigest()[:12]
     blocks = gr.Blocks(title="Lacuna", analytics_enabled=False, fill_width=True)
     with blocks:
@@ -59,6 +60,7 @@ def _blocks(models: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
             apply_default_css=False,
             padding=False,
             models=[_described(name) for name in models],
+            guides=list(guides),
             jobs=[_button(spec) for spec in JOBS],
             languages=[_menu_entry(language) for language in LANGUAGES if language.label],
             hardware=hardware,
@@ -100,7 +102,9 @@ def _described(name: str) -> dict[str, Any]:
 def _sampler_controls(seed: int) -> dict[str, Any]:
     automatic = f"From 0 to 2. Automatic is 0 for seed 0, else {VARIATION_TEMPERATURE}."
     return {
-        "steps": gr.Slider(1, 32, USUAL_STEPS, step=1, label="Steps", info="The most for one block."),
+        "steps": gr.Slider(
+            1, 32, USUAL_STEPS, step=1, label="Steps", info="The most for one block, and the guide's effort."
+        ),
         "temperature": gr.Textbox(label="Temperature", placeholder="automatic", info=automatic, max_lines=1),
         "seed": gr.Number(seed, label="Seed", precision=0, info="One seed gives one result."),
     }
@@ -109,6 +113,7 @@ def _sampler_controls(seed: int) -> dict[str, Any]:
 def _job_controls() -> dict[str, Any]:
     styles = [("As in the file", ""), ("Google", "google"), ("NumPy", "numpy"), ("Sphinx", "sphinx")]
     return {
+        "notes": gr.Textbox(label="Story notes", info="Characters, setting and style.", lines=2, max_lines=8),
         "words": gr.Textbox(label="Words to include", info="Separated by commas. For one gap.", max_lines=1),
         "traceback": gr.Textbox(label="Traceback", info="For Fix bugs. It narrows the search.", lines=2, max_lines=8),
         "style": gr.Radio(styles, value="", label="Python docstring style"),

@@ -59,11 +59,13 @@ class JsonRoute(APIRoute):
         return handle
 
 
-def submit(editor: SharedLacuna, work: Work[Frame | _Result], http: Request, model: str | None) -> Stream[_Result]:
+def submit(
+    editor: SharedLacuna, work: Work[Frame | _Result], http: Request, model: str | None, guide: str | None = None
+) -> Stream[_Result]:
     """Queues the job at once, so that a full queue is known before a stream's status line is sent."""
     loop = asyncio.get_running_loop()
     inbox: asyncio.Queue[Frame | _Result | LacunaError] = asyncio.Queue()
-    cancel = editor.submit(work, lambda event: loop.call_soon_threadsafe(inbox.put_nowait, event), model)
+    cancel = editor.submit(work, lambda event: loop.call_soon_threadsafe(inbox.put_nowait, event), model, guide)
 
     async def cancel_when_client_leaves() -> None:
         while (await http.receive())["type"] != "http.disconnect":

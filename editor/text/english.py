@@ -44,6 +44,11 @@ def near_words(typed: str) -> list[str]:
     return [word for word, *_ in sorted(found, key=lambda near: (near[1], -_dictionary()[near[0]]))[:_NEAR_WORDS]]
 
 
+def content_words(text: str) -> set[str]:
+    """Roughly stemmed."""
+    return {word[:5] for word in re.findall(r"[^\W\d_]{3,}", text.lower()) if word not in _ENGLISH}
+
+
 def reads_as_english(text: str, offset: int) -> bool:
     """Foreign text lacks both English function words and words from the dictionary."""
     text = MARKER.sub(" ", text[max(0, offset - _SAMPLE_CHARACTERS) : offset + _SAMPLE_CHARACTERS])

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 from typing import NamedTuple
 
-from lacuna.events import Alternative, Edit, GapState, fixed, text_of
+from lacuna.events import Edit, GapState, fixed, text_of
 from lacuna.text.document import Span
 from lacuna.text.whitespace import IRREGULAR, WhitespaceStyle, normalized, regular_form
 
@@ -58,7 +58,7 @@ class NormalizedText:
             return text_of(self.original_state(GapState(edit.start, edit.end, fixed(text))).pieces)
 
         start, end = self.original_span((edit.start, edit.end))
-        alternatives = tuple(Alternative(restored(other.text), other.score) for other in edit.alternatives)
+        alternatives = tuple(replace(other, text=restored(other.text)) for other in edit.alternatives)
         return replace(edit, start=start, end=end, text=restored(edit.text), alternatives=alternatives)
 
     def _style(self, first: int, last: int) -> WhitespaceStyle:

@@ -51,8 +51,11 @@ def chat_of(tokenizer: Any, longest: int) -> Chat | None:
         [{"role": "user", "content": _MESSAGE}], tokenize=False, add_generation_prompt=True, enable_thinking=False
     )
     before, after = (tuple(tokenizer.encode(part, add_special_tokens=False)) for part in text.split(_MESSAGE))
-    stops = {tokenizer.eos_token_id, *map(tokenizer.backend_tokenizer.token_to_id, _ENDS_OF_TURN)}
-    return Chat(before, after, frozenset(stops - {None}), longest)
+    return Chat(before, after, stops_of(tokenizer), longest)
+
+
+def stops_of(tokenizer: Any) -> frozenset[int]:
+    return frozenset({tokenizer.eos_token_id, *map(tokenizer.backend_tokenizer.token_to_id, _ENDS_OF_TURN)} - {None})
 
 
 class Decoder(CachedDenoiser):

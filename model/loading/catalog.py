@@ -4,6 +4,10 @@ from dataclasses import dataclass
 
 DEFAULT_MODEL = "answerdotai/ModernBERT-large"
 SMALL_MODEL = "answerdotai/ModernBERT-base"
+DEFAULT_GUIDE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+SMALL_GUIDE = "HuggingFaceTB/SmolLM2-360M-Instruct"
+NO_GUIDE = "none"
+GUIDES = {DEFAULT_GUIDE: 1.71, SMALL_GUIDE: 0.362}  # billions of weights
 PRECISIONS = ("auto", "int8", "float32", "bfloat16", "float16")
 PROVEN_FAMILIES = ("modernbert", "masked")  # run with real weights
 FAMILIES = (*PROVEN_FAMILIES, "open-dcoder", "a2d", "dream", "dreamon", "llada", "diffusion-gemma")

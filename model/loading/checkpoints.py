@@ -43,11 +43,8 @@ def checkpoint_folder(name: str, report: Report, shortage: Callable[[int], str] 
 
     `shortage` says why weights of so many bytes would not fit in memory, if they would not.
     """
-    if Path(name).is_dir():
-        return Path(name)
-    has_tokenizer = _cached(name, _TOKENIZER) or all(_cached(name, file) for file in _OLD_TOKENIZER)
-    if (config := _cached(name, _CONFIG)) and has_tokenizer and all(_cached(name, file) for file in _weights(name)):
-        return config.parent
+    if found := folder_on_disk(name):
+        return found
     folder = _download(name, _CONFIG).parent
     if not _download_if_there(name, _TOKENIZER) and not all(_download_if_there(name, file) for file in _OLD_TOKENIZER):
         raise InputError(f"'{name}' has no {_TOKENIZER}; choose another --model.")
@@ -62,6 +59,15 @@ def checkpoint_folder(name: str, report: Report, shortage: Callable[[int], str] 
         _download(name, file, _progress_bar(message, done, total, report))
         done += size
     return folder
+
+
+def folder_on_disk(name: str) -> Path | None:
+    if Path(name).is_dir():
+        return Path(name)
+    has_tokenizer = _cached(name, _TOKENIZER) or all(_cached(name, file) for file in _OLD_TOKENIZER)
+    if (config := _cached(name, _CONFIG)) and has_tokenizer and all(_cached(name, file) for file in _weights(name)):
+        return config.parent
+    return None
 
 
 def discard_damaged(name: str) -> bool:

@@ -1,10 +1,11 @@
 """Where a network runs, and in what numbers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import psutil
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from lacuna.model.errors import InputError
 from lacuna.model.loading.catalog import PRECISIONS
@@ -38,10 +39,10 @@ class Hardware:
     def without_int8(self) -> "Hardware":
         return Hardware(self.device, "float32") if self.precision == "int8" else self
 
-    def prepare(self, network: nn.Module) -> None:
+    def prepare(self, network: nn.Module, read: Callable[[str], Tensor | None] = lambda _: None) -> None:
         network.eval().requires_grad_(False)
         if self.precision == "int8":
-            use_int8(network)
+            use_int8(network, read)
         # Buffers keep their type, since rotary frequencies need every bit.
         for weight in network.parameters():
             # Beside 8-bit layers, a weight that still pointed into the checkpoint would keep the whole file mapped.

@@ -7,6 +7,9 @@ result never depends on what it is packed with.
 """
 
 import platform
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, reduce
 from typing import Any
 
@@ -15,31 +18,42 @@ from torch import Tensor, nn
 
 _BLOCK = 64
 _TYPICAL_ROWS = 48
-_SLICE_ROWS = 1024
+_SLICE_ROWS = 128
 _LARGEST = 127
 _HADAMARD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5] * (_BLOCK.bit_length() - 1))
 _OFFSET = 128  # oneDNN is quickest on unsigned inputs with no zero point of its own
 
+# From 8-bit weights, their rows' scales and a bias, to their product with rows of whole numbers from 0 to 255.
+Kernel = Callable[[Tensor, Tensor, Tensor], Callable[[Tensor], Tensor]]
+
 
 class Int8Linear(nn.Module):
-    def __init__(self, weight: Tensor, bias: Tensor | None = None) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None = None, kernel: Kernel | None = None) -> None:
         super().__init__()
         # In slices, because whole copies of an output layer would set the process's peak memory.
         slices = map(_rounded, weight.detach().split(_SLICE_ROWS))
-        weight, self._scales, self._offset_undone = map(torch.cat, zip(*slices, strict=True))
-        self._zero_points = torch.zeros(len(weight), dtype=torch.long)
-        self._packed = torch.ops.onednn.qlinear_prepack(weight, [_TYPICAL_ROWS, weight.shape[1]])
+        kernel = kernel or _best_kernel()
+        assert kernel
+        self._multiply = kernel(*map(torch.cat, zip(*slices, strict=True)))
         self._bias = None if bias is None else bias.detach().float().clone()
 
     def forward(self, rows: Tensor) -> Tensor:
         turned = _turned(rows.reshape(-1, rows.shape[-1]))
         scales = turned.abs().amax(1, keepdim=True).clamp_min_(1e-20).div_(_LARGEST)
-        rounded = turned.div_(scales).add_(_OFFSET + 0.5).to(torch.uint8)
-        weights = (self._packed, self._scales, self._zero_points, self._offset_undone)
-        result: Tensor = torch.ops.onednn.qlinear_pointwise(
-            rounded, 1.0, 0, *weights, 1.0, 0, torch.float32, "none", [], ""
-        ).mul_(scales)
+        result = self._multiply(turned.div_(scales).add_(_OFFSET + 0.5).floor_()).mul_(scales)
         return (result if self._bias is None else result.add_(self._bias)).view(*rows.shape[:-1], -1)
+
+
+def _onednn(weight: Tensor, scales: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
+    packed = torch.ops.onednn.qlinear_prepack(weight, [_TYPICAL_ROWS, weight.shape[1]])
+    rest = (packed, scales, torch.zeros(len(weight), dtype=torch.long), bias, 1.0, 0, torch.float32, "none", [], "")
+    return lambda rows: torch.ops.onednn.qlinear_pointwise(rows.to(torch.uint8), 1.0, 0, *rest)
+
+
+def _fbgemm(weight: Tensor, scales: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
+    packed = torch.ops.quantized.linear_prepack(torch._make_per_tensor_quantized_tensor(weight, 1.0, 0), None)
+    multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
+    return lambda rows: multiply(rows, 1.0, 0, packed).mul_(scales).add_(bias)
 
 
 class FrozenInt8Linear(nn.Module):
@@ -69,24 +83,38 @@ class _BothWays(torch.autograd.Function):
         return state.layer.back(gradients[0]), None
 
 
-@cache
 def int8_works() -> bool:
-    """The kernels are not a promised part of torch, so they are tried before they are trusted."""
-    if platform.machine().lower() not in ("x86_64", "amd64") or torch.backends.cpu.get_cpu_capability() == "DEFAULT":
-        return False
+    return _best_kernel() is not None
+
+
+@cache
+def _best_kernel() -> Kernel | None:
+    """The kernels are not a promised part of torch, so they are tried before they are trusted.
+
+    With AVX2 alone, oneDNN packs the weights again at every call, which makes a pass of a few rows five times slower.
+    """
+    capability = torch.backends.cpu.get_cpu_capability()
+    if platform.machine().lower() not in ("x86_64", "amd64") or capability == "DEFAULT":
+        return None
     layer = nn.Linear(_BLOCK, _BLOCK).requires_grad_(False)
-    try:
-        return torch.allclose(Int8Linear(layer.weight, layer.bias)(layer.weight), layer(layer.weight), atol=0.02)
-    except (AttributeError, RuntimeError):
-        return False
+    for kernel in (_fbgemm, _onednn) if capability == "AVX2" else (_onednn,):
+        # Torch says once that FBGEMM's tensors are deprecated.
+        with suppress(AttributeError, RuntimeError), warnings.catch_warnings(action="ignore"):
+            found = Int8Linear(layer.weight, layer.bias, kernel)(layer.weight)
+            if torch.allclose(found, layer(layer.weight), atol=0.02):
+                return kernel
+    return None
 
 
-def use_int8(network: nn.Module) -> None:
-    for name, child in network.named_children():
-        if isinstance(child, nn.Linear) and child.in_features % _BLOCK == 0:
-            setattr(network, name, Int8Linear(child.weight, child.bias))
-        else:
-            use_int8(child)
+def use_int8(network: nn.Module, read: Callable[[str], Tensor | None] = lambda _: None) -> None:
+    """`read` may give a weight by its name, from a mapping of the checkpoint that ends when the weight is dropped."""
+    modules = network.named_modules()
+    names = [name for name, module in modules if isinstance(module, nn.Linear) and module.in_features % _BLOCK == 0]
+    for name in names:
+        layer: Any = network.get_submodule(name)
+        weight = read(f"{name}.weight")
+        weight = layer.weight if weight is None or weight.shape != layer.weight.shape else weight
+        network.set_submodule(name, Int8Linear(weight, layer.bias))
 
 
 def _rounded(weight: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -63,11 +63,12 @@ class GapCanvas(Canvas):
         self.frozen = [tuple(run) for run in runs]
         # The tokens that each gap's former text would take here.
         self.former_lengths = [
-            len(vocabulary.encode(self._text(site.head) + site.spec.former + self._text(site.tail)))
-            if site.spec.former
-            else None
-            for site in self._sites
+            len(self.tokens_of(gap, spec.former)) if spec.former else None for gap, spec in enumerate(self.specs)
         ]
+
+    def tokens_of(self, gap: int, text: str) -> Tokens:
+        site = self._sites[gap]
+        return self.vocabulary.encode(self._text(site.head) + text + self._text(site.tail))
 
     def usual_length(self, gap: int) -> int:
         lengths = self.specs[gap].lengths

@@ -63,7 +63,7 @@ class Probing(LengthPolicy):
 
     def start(self) -> Start:
         budget, longest = self._sampler.params.steps, max(map(len, self._choices))
-        count = min(max(budget // _STEPS_PER_FINALIST, 2), 8)
+        count = self._sampler.params.finalists or min(max(budget // _STEPS_PER_FINALIST, 2), 8)
         # The first round leaves steps for a second and for the check, unless there are only a few.
         last_step = max(min(budget, 6), budget // 2)
         probes = self._possible(tuple(own[n * len(own) // longest] for own in self._choices) for n in range(longest))

@@ -18,7 +18,14 @@ export type EditedFile = SourceFile & { name: string; text: string };
 export type WordDiff = ["equal" | "delete" | "insert", string][];
 
 // What the Gradio page gives to `mount`.
-export type Props = { models: Model[]; hardware: string; seed: number; jobs: Job[]; languages: Language[] };
+export type Props = {
+  models: Model[];
+  guides: string[];
+  hardware: string;
+  seed: number;
+  jobs: Job[];
+  languages: Language[];
+};
 export type Model = Pick<Schemas["Status"], "follows_instructions" | "run_with_real_weights"> & { name: string };
 export type Language = { name: string; label: string; extension: string };
 export interface Job {

@@ -4,7 +4,7 @@ import type { Notify } from "../state/editor";
 import { isSampled, remasked, textOf } from "../state/pieces";
 import { accept } from "../state/review";
 import type { Runner } from "../state/runner";
-import { percent } from "../state/wording";
+import { authorOf, percent } from "../state/wording";
 import { button, closest, element } from "../view/dom";
 import { type Token, tokenOf } from "../view/tokens";
 
@@ -82,6 +82,7 @@ export class Inspector {
     const when = piece.step == null ? UNSETTLED[piece.state] : `, step ${piece.step}`;
     this.dom.replaceChildren(
       element("p", { role: "status" }, code(piece.text), ` ${isSampled(piece) ? probability(piece.p) + when : ""}`),
+      ...(isSampled(piece) ? [element("p", { class: "lacuna-note lacuna-author" }, authorOf(piece))] : []),
       ...(this.runner.running ? [] : [...this.pinButtons(token), ...this.keepButtons(token)]),
     );
     this.dom.hidden = false;

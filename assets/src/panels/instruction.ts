@@ -25,11 +25,11 @@ export function instructionBox(onKey: Record<string, Action>) {
   function describeFor({ follows_instructions }: Model) {
     label.textContent = follows_instructions ? "Instruction" : "Hint";
     input.placeholder = follows_instructions
-      ? "Select text and say how to change it: fix the grammar, translate to French, add type hints"
+      ? "Select text and say how to change it: fix the grammar, make it shorter, add type hints"
       : "Words to steer a fill. They never reach your text.";
     note.textContent = follows_instructions
       ? ""
-      : "This model cannot follow instructions. Qwen3-diffusion, Dream and LLaDA can: see “lacuna models”.";
+      : "This model cannot follow instructions. A guide can, as can Qwen3-diffusion, Dream and LLaDA.";
   }
 
   return { dom: element("div", { class: "lacuna-row lacuna-instruction" }, label, input, note), input, describeFor };

@@ -2,6 +2,7 @@
 import { modelStatus } from "../api/client";
 import type { Model } from "../api/types";
 import { element, option, select } from "../view/dom";
+import { GuidePicker } from "./guides";
 
 const POLL_MILLISECONDS = 500;
 
@@ -17,15 +18,18 @@ export class ModelPicker {
     { title: "Model. Start Lacuna with --allow-model to offer others.", onchange: () => this.describe() },
     ...this.models.map(({ name }) => option(name, name)),
   );
+  readonly guide: GuidePicker;
   private isPolling = false;
   private isAwaited = () => false;
 
   // `onModel` is given what is known of the picked model, whenever that may have changed.
   constructor(
     private models: Model[],
+    guides: string[],
     private hardware: string,
     private onModel: (model: Model) => void,
   ) {
+    this.guide = new GuidePicker(guides, () => this.describe());
     this.describe();
   }
 
@@ -37,7 +41,8 @@ export class ModelPicker {
     for (;;) {
       // Asked first, since a status from before the wait ended may be the previous model's.
       const wasAwaited = this.isAwaited();
-      const { status, message, progress, model, ...traits } = await modelStatus();
+      const { status, message, progress, model, guide, ...traits } = await modelStatus();
+      this.guide.show(guide);
       if (status === "ready") {
         this.models = this.models.map((known) => (known.name === model ? { name: model, ...traits } : known));
         this.describe();
@@ -46,7 +51,7 @@ export class ModelPicker {
       const loading = `${message}${done} You can already paste and mask.`;
       this.status.dataset.status = status;
       setText(this.status, { ready: `Ready on ${this.hardware}`, loading, failed: message }[status]);
-      if (status === "ready" && !wasAwaited && !this.isAwaited()) break;
+      if (status === "ready" && !wasAwaited && !this.isAwaited() && !this.guide.isOnItsWay) break;
       await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
     }
     this.isPolling = false;
@@ -57,7 +62,9 @@ export class ModelPicker {
       const entry = this.menu.options[index];
       const caveat = model.run_with_real_weights ? "" : " (not run with real weights)";
       if (entry) setText(entry, (model.name.split("/").at(-1) || model.name) + caveat);
-      if (entry?.selected) this.onModel(model);
+      const follows_instructions = model.follows_instructions || this.guide.followsInstructions;
+      if (entry?.selected) this.onModel({ ...model, follows_instructions });
     }
+    this.guide.show();
   }
 }

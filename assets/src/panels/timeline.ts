@@ -1,7 +1,7 @@
 // The timeline of the latest run: scrubbing, replay, and what can be done from a step.
 import type { RunRecord } from "../state/record";
 import type { Runner } from "../state/runner";
-import { stepTitle } from "../state/wording";
+import { originName, stepTitle } from "../state/wording";
 import { type Action, button, element, group, iconButton, option, row, select } from "../view/dom";
 import type { Comparison } from "./comparison";
 import { exportReplay } from "./export";
@@ -112,7 +112,10 @@ export class Timeline {
     this.play.setAttribute("aria-label", this.timer ? "Pause" : "Replay");
     this.slider.max = `${frames.length}`;
     this.slider.value = `${index}`;
-    const idle = frames.length ? (record?.reply ? "Result" : "Stopped") : "The steps of a run appear here.";
+    const origins = new Set(record?.reply?.edits.map((edit) => edit.origin));
+    const [origin] = origins;
+    const result = origins.size === 1 && origin ? `Result. ${originName(origin)}` : "Result";
+    const idle = frames.length ? (record?.reply ? result : "Stopped") : "The steps of a run appear here.";
     this.label.textContent = frame ? stepTitle(frame.step, frame.phase) : idle;
     this.slider.setAttribute("aria-valuetext", this.label.textContent);
     this.readout.textContent = record ? readout(record) : "";

@@ -5,7 +5,7 @@ import type { RunRecord } from "./record";
 import { type Span, keyOf, sameAs } from "./spans";
 
 // `key` is the span that it had in its run's request.
-export type Candidate = GapState & { text: string; score: number; diff: WordDiff; key: string };
+export type Candidate = GapState & { text: string; score: number; origin?: string | null; diff: WordDiff; key: string };
 // `candidates[choice]` is on show, and each candidate has its own span.
 export type Proposal = { id: number; runId: number; job: string; candidates: Candidate[]; choice: number };
 
@@ -25,7 +25,10 @@ export async function proposalsIn(
 ): Promise<Proposal[]> {
   const groups: Schemas["Suggestion"][][] = suggestions?.length
     ? [suggestions]
-    : edits.map(({ alternatives = [], ...edit }) => [edit, ...alternatives.map((other) => ({ ...edit, ...other }))]);
+    : edits.map(({ alternatives = [], ...edit }) => [
+        edit,
+        ...alternatives.map((other) => ({ ...edit, origin: undefined, ...other })),
+      ]);
   const spans = groups.map((group) => group.map(record.offsets.toSpan));
   const replaced = (span: Span) =>
     record.gaps.find(sameAs(span))?.isMarker ? "" : record.text.slice(span.from, span.to);

@@ -1,7 +1,7 @@
 // From the Gradio controls under the editor to the fields of a request.
 import type { JobBody } from "../api/types";
 
-export type Controls = Pick<JobBody, "steps" | "seed" | "traceback" | "strength"> & {
+export type Controls = Pick<JobBody, "steps" | "seed" | "traceback" | "notes" | "strength"> & {
   temperature?: string | null;
   words?: string | null;
   style?: JobBody["style"] | "";
@@ -12,7 +12,8 @@ export type Settings = Omit<JobBody, "text" | "gaps" | "selection" | "seed" | "t
   temperature?: number | string;
 };
 
-export function settingsFrom({ steps, seed, temperature, words, traceback, style, strength }: Controls): Settings {
+export function settingsFrom(controls: Controls): Settings {
+  const { steps, seed, temperature, words, notes, traceback, style, strength } = controls;
   const typed = temperature?.trim() || undefined;
   return {
     steps,
@@ -20,6 +21,7 @@ export function settingsFrom({ steps, seed, temperature, words, traceback, style
     // What is not a number goes as it is, for the server to explain.
     temperature: Number.isFinite(Number(typed)) ? Number(typed) : typed,
     words: words?.split(",").flatMap((word) => word.trim() || []),
+    notes: notes?.trim() || undefined,
     traceback,
     style: style || undefined,
     strength,

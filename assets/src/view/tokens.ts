@@ -14,7 +14,11 @@ function pieceNode(piece: Piece, text = piece.text) {
   if (!isSampled(piece)) return element("span", { class: "lacuna-token" }, text);
   const isSettled = piece.state === "settled";
   const classes = `lacuna-token lacuna-${piece.state}${isSettled && piece.p < UNSURE ? " lacuna-unsure" : ""}`;
-  return element("span", { class: classes, style: `--p: ${piece.p}` }, text || (isSettled ? "" : "·"));
+  return element(
+    "span",
+    { class: classes + (piece.by ? " lacuna-drafted" : ""), style: `--p: ${piece.p}` },
+    text || (isSettled ? "" : "·"),
+  );
 }
 
 function tokenNode(token: Token, text?: string) {

@@ -4,7 +4,7 @@ import { type EditorView, WidgetType } from "@codemirror/view";
 import type { GapState } from "../state/pieces";
 import { type Proposal, chosenOf } from "../state/proposals";
 import { accept, nextAlternative, reject } from "../state/review";
-import { percent } from "../state/wording";
+import { originName, percent } from "../state/wording";
 import { element, iconButton } from "./dom";
 import { diffNodes, gapNodes } from "./tokens";
 
@@ -72,7 +72,7 @@ function reviewNodes(view: EditorView, proposal: Proposal) {
     iconButton("✕", "Reject this edit", () => reject(view, id)),
     iconButton("↻", "Retry this edit", () => view.state.facet(retryHandler)[0]?.(id)),
     candidates.length > 1 ? next : "",
-    element("span", { class: "lacuna-score", title: "Score" }, score),
+    element("span", { class: "lacuna-score", title: `Score. ${originName(chosenOf(proposal).origin)}` }, score),
   );
   const nodes = diffNodes(chosenOf(proposal), id);
   // The controls go before a closing line break, or they would push the next line's text aside.

@@ -6,8 +6,10 @@ from functools import partial
 
 from lacuna.events import Events, Frame, GapState, Pieces, text_of
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.effort import beside_guide
 from lacuna.jobs.fill.blocks import Block, with_stub_body
-from lacuna.jobs.fill.draft import Draft
+from lacuna.jobs.fill.filling import Filling
+from lacuna.jobs.fill.guided import Brief, GuidedGap
 from lacuna.jobs.fill.judge import document_penalty, earns_its_place, fill_penalty
 from lacuna.jobs.fill.options import FillOptions
 from lacuna.jobs.fill.templates import Expansion
@@ -26,73 +28,103 @@ def fill(job: JobContext, options: FillOptions, preamble: str = "") -> Events:
     if job.language.is_prose:
         job.note_if_foreign(gaps[0].start)
     expansion = Expansion(job.original, gaps)
-    drafts = [Draft(gap, expansion.text[gap.start : gap.end]) for gap in expansion.gaps]
-    groups = _groups(drafts)
+    fillings = [Filling(gap, expansion.text[gap.start : gap.end]) for gap in expansion.gaps]
+    groups = _groups(fillings)
+    brief = Brief(preamble, " ".join(f"{options.notes or ''} {options.instruction or ''}".split()))
     for group in job.each(groups) if len(groups) > 1 else groups:
-        window = Window(expansion.text, job.language, drafts, group)
-        for frame in _write(job, window, group, preamble, options.instruction):
+        window = Window(expansion.text, job.language, fillings, group)
+        for frame in _write(job, window, group, brief):
             yield replace(frame, gaps=expansion.states(frame.gaps))
-    yield job.reply(expansion.edits([edit for draft in drafts if (edit := draft.edit())]))
+    yield job.reply(expansion.edits([edit for filling in fillings if (edit := filling.edit())]))
 
 
-def _write(job: JobContext, window: Window, group: Sequence[Draft], preamble: str, hint: str | None) -> Iterator[Frame]:
-    for draft in group:
-        draft.begin(window.place(draft), window.style, job.model.count_tokens)
-    earlier_tokens = job.tokens
-    while blocks := _next_blocks(window, group):
+def _write(job: JobContext, window: Window, group: Sequence[Filling], brief: Brief) -> Iterator[Frame]:
+    for filling in group:
+        filling.begin(window.place(filling), window.style, job.model.count_tokens)
+    earlier_tokens, guide = job.tokens, job.guide
+    # A gap of so many tokens, and a decoding from the left, ask for the denoiser's own work.
+    guided = [each for each in group if guide and each.plan.kind != "tokens" and job.params.reveal == "confidence"]
+    # The denoiser's first block is what starts the frames. The guide writes the rest, unless words must be in it.
+    yield from _denoise(job, window, group, brief, [each for each in guided if not each.plan.words], earlier_tokens)
+    for filling in guided:
+        assert guide
+        yield from GuidedGap(job, guide, window, group, filling, brief).write()
+    # Where the guide had no usable draft.
+    yield from _denoise(job, window, group, brief, [], earlier_tokens)
+    for filling in group:
+        if window.language.is_prose and filling.plan.kind not in ("tokens", "word"):
+            filling.close_quotations(window.place(filling))
+    job.tokens = earlier_tokens + sum(filling.tokens for filling in group)
+    yield job.frame("done", (filling.state() for filling in group))
+
+
+def _denoise(
+    job: JobContext,
+    window: Window,
+    group: Sequence[Filling],
+    brief: Brief,
+    once: Sequence[Filling],
+    earlier_tokens: int,
+) -> Iterator[Frame]:
+    """Block by block, until each gap is done or, for those in `once`, begun."""
+    params = beside_guide(job.params) if len(once) == len(group) else job.params
+    while blocks := _next_blocks(window, [each for each in group if not (each in once and each.versions())]):
         judge = partial(_penalty, window, blocks)
-        parts = job.with_hint([preamble, *window.parts(blocks)], hint)
-        outcomes = yield from job.shown(job.model.infill(parts, job.params, judge), partial(_states, group, blocks))
+        parts = job.with_hint([brief.preamble, *window.parts(blocks)], brief.wishes)
+        outcomes = yield from job.shown(job.model.infill(parts, params, judge), partial(_states, group, blocks))
         _keep(outcomes, window, blocks)
-        job.tokens = earlier_tokens + sum(draft.tokens for draft in group)
-    yield job.frame("done", (draft.state() for draft in group))
+        job.tokens = earlier_tokens + sum(filling.tokens for filling in group)
 
 
-def _states(group: Sequence[Draft], blocks: Mapping[Draft, Block], gaps: Sequence[Pieces]) -> list[GapState]:
+def _states(group: Sequence[Filling], blocks: Mapping[Filling, Block], gaps: Sequence[Pieces]) -> list[GapState]:
     pieces = dict(zip(blocks, gaps, strict=True))
-    return [draft.state(blocks.get(draft), pieces.get(draft, ())) for draft in group]
+    return [filling.state(blocks.get(filling), pieces.get(filling, ())) for filling in group]
 
 
-def _groups(drafts: Sequence[Draft]) -> list[list[Draft]]:
+def _groups(fillings: Sequence[Filling]) -> list[list[Filling]]:
     """Gaps near each other share a canvas, so that they agree. Later groups see the earlier ones' fills."""
-    groups: list[list[Draft]] = []
-    for draft in drafts:
-        if groups and len(groups[-1]) < _LARGEST_GROUP and draft.gap.start - groups[-1][-1].gap.end <= _NEAR_CHARACTERS:
-            groups[-1].append(draft)
+    groups: list[list[Filling]] = []
+    for filling in fillings:
+        if (
+            groups
+            and len(groups[-1]) < _LARGEST_GROUP
+            and filling.gap.start - groups[-1][-1].gap.end <= _NEAR_CHARACTERS
+        ):
+            groups[-1].append(filling)
         else:
-            groups.append([draft])
+            groups.append([filling])
     return groups
 
 
-def _next_blocks(window: Window, group: Sequence[Draft]) -> dict[Draft, Block]:
+def _next_blocks(window: Window, group: Sequence[Filling]) -> dict[Filling, Block]:
     blocks = {}
-    for draft in group:
-        if not draft.is_done and (block := draft.next_block(window.place(draft))):
-            blocks[draft] = block
+    for filling in group:
+        if not filling.is_done and (block := filling.next_block(window.place(filling))):
+            blocks[filling] = block
         else:
-            draft.is_done = True
+            filling.is_done = True
     return blocks
 
 
-def _penalty(window: Window, blocks: Mapping[Draft, Block], texts: tuple[str, ...]) -> float:
+def _penalty(window: Window, blocks: Mapping[Filling, Block], texts: tuple[str, ...]) -> float:
     penalty = 0.0
     whole_texts = {}
-    for (draft, block), text in zip(blocks.items(), texts, strict=True):
-        place = draft.inside(window.place(draft))
+    for (filling, block), text in zip(blocks.items(), texts, strict=True):
+        place = filling.inside(window.place(filling))
         penalty += fill_penalty(text, place.after_writing(block.lead))
         closed = with_stub_body(text, place) if block.may_open_body else text
-        whole_texts[draft] = draft.written + block.lead + closed + block.trail + draft.trail
+        whole_texts[filling] = filling.written + block.lead + closed + block.trail + filling.trail
     return penalty + document_penalty(window.excerpt(whole_texts), window.language)
 
 
-def _keep(outcomes: Sequence[Outcome], window: Window, blocks: Mapping[Draft, Block]) -> None:
-    for gap, (draft, block) in enumerate(blocks.items()):
+def _keep(outcomes: Sequence[Outcome], window: Window, blocks: Mapping[Filling, Block]) -> None:
+    for gap, (filling, block) in enumerate(blocks.items()):
         ranked = [(outcome.gaps[gap], outcome.scores[gap]) for outcome in outcomes]
         if block.is_optional:
             line, score = text_of(ranked[0][0]), ranked[0][1]
-            without = document_penalty(window.excerpt({draft: draft.stand_in}), window.language)
-            gain = without - _penalty(window, {draft: block}, (line,))
-            if not earns_its_place(line, score, gain, draft.inside(window.place(draft))):
-                draft.is_done = True
+            without = document_penalty(window.excerpt({filling: filling.stand_in}), window.language)
+            gain = without - _penalty(window, {filling: block}, (line,))
+            if not earns_its_place(line, score, gain, filling.inside(window.place(filling))):
+                filling.is_done = True
                 continue
-        draft.add(block, ranked)
+        filling.add(block, ranked)

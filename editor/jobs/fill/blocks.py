@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 
+from lacuna.events import Pieces, fixed
 from lacuna.jobs.fill.shapes import LONGEST_BLOCK, Place, Plan
 from lacuna.languages.python import PYTHON
 from lacuna.model.types import MaskSpec, Part, Unwritten
@@ -41,6 +42,9 @@ class Block:
     upcoming: tuple[Part, ...] = ()  # stands for the gap's later blocks
     is_optional: bool = False  # dropped, which ends the gap, unless it is convincing
     may_open_body: bool = False  # the gap can go on, so `if x:` is no error yet
+
+    def framed(self, pieces: Pieces) -> Pieces:
+        return fixed(self.lead) + pieces + fixed(self.trail)
 
 
 def next_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:

@@ -29,6 +29,7 @@ class FillOptions(Options):
     marker: str | None = Field(default=None, max_length=40, description="Stands for [[gap]] in the text.")
     words: _Words | None = Field(default=None, description="Words that the fill must contain, in this order.")
     instruction: Instruction | None = Field(default=None, description="A hint that only the model reads.")
+    notes: Instruction | None = Field(default=None, description="Characters, setting and style, to steer a story.")
 
     def check(self, text: str, language: Language) -> None:
         if is_blank(text):

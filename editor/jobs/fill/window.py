@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from lacuna.jobs.context import CONTEXT_CHARACTERS
 from lacuna.jobs.fill.blocks import Block
-from lacuna.jobs.fill.draft import Draft
+from lacuna.jobs.fill.filling import Filling
 from lacuna.jobs.fill.shapes import Place
 from lacuna.languages import Language
 from lacuna.languages.outline import whole_statements
@@ -15,25 +15,25 @@ _UNWRITTEN_GAP = Unwritten(4)
 
 
 class Window:
-    def __init__(self, text: str, language: Language, drafts: Sequence[Draft], group: Sequence[Draft]) -> None:
+    def __init__(self, text: str, language: Language, fillings: Sequence[Filling], group: Sequence[Filling]) -> None:
         self.language = language
         start = max(0, group[0].gap.start - CONTEXT_CHARACTERS)
         end = min(len(text), group[-1].gap.end + CONTEXT_CHARACTERS)
         self._is_cut = (start > 0, end < len(text))
         self.style = WhitespaceStyle.of(text[start:end], prefers_tabs=language.prefers_tabs)
-        self._items: list[str | Draft] = []
+        self._items: list[str | Filling] = []
         position = start
-        for draft in drafts:
-            if start <= draft.gap.end and draft.gap.start <= end:
-                self._items += [normalized(text[position : draft.gap.start]), draft]
-                position = draft.gap.end
+        for filling in fillings:
+            if start <= filling.gap.end and filling.gap.start <= end:
+                self._items += [normalized(text[position : filling.gap.start]), filling]
+                position = filling.gap.end
         self._items.append(normalized(text[position:end]))
 
-    def place(self, draft: Draft) -> Place:
-        index = self._items.index(draft)
+    def place(self, filling: Filling) -> Place:
+        index = self._items.index(filling)
         return Place(_joined(self._items[:index], {}), _joined(self._items[index + 1 :], {}), self.language)
 
-    def parts(self, blocks: Mapping[Draft, Block]) -> list[Part]:
+    def parts(self, blocks: Mapping[Filling, Block]) -> list[Part]:
         """What the model sees: masks for each block, and never the text that was masked."""
         parts: list[Part] = []
         for item in self._items:
@@ -45,7 +45,12 @@ class Window:
                 parts.append(item.stand_in if item.is_done else _UNWRITTEN_GAP)
         return parts
 
-    def excerpt(self, texts: Mapping[Draft, str]) -> str:
+    def parts_with(self, filling: Filling, block: Block) -> list[Part]:
+        """As when that block was the gap's first, with nothing after it."""
+        place = filling.within_margins(self.place(filling))
+        return [place.before, block.lead, block.spec, block.trail, place.after]
+
+    def excerpt(self, texts: Mapping[Filling, str]) -> str:
         """What the parser sees, with these texts in these gaps."""
         first, last = min(map(self._items.index, texts)), max(map(self._items.index, texts))
         before, after = _joined(self._items[:first], {}), _joined(self._items[last + 1 :], {})
@@ -53,5 +58,5 @@ class Window:
         return before + _joined(self._items[first : last + 1], texts) + after
 
 
-def _joined(items: Sequence[str | Draft], texts: Mapping[Draft, str]) -> str:
+def _joined(items: Sequence[str | Filling], texts: Mapping[Filling, str]) -> str:
     return "".join(item if isinstance(item, str) else texts.get(item, item.stand_in) for item in items)

@@ -7,21 +7,13 @@ from dataclasses import replace
 from functools import partial
 from random import Random
 
-from pydantic import Field
-
-from lacuna.errors import InputError
 from lacuna.events import Edit, Events, Frame, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.instruct import follow_instruction
-from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.prose import Prose
-from lacuna.jobs.spec import job_spec
-from lacuna.languages import Language
-from lacuna.model.loading.catalog import SMALLEST_INSTRUCTED
+from lacuna.jobs.rewrite.objections import NEGATION, numbers_in
 from lacuna.model.types import MaskSpec, Part
 from lacuna.text.document import Span, smallest_edit
 
-USUAL_STRENGTH = 0.35
 _ATTEMPTS = 3
 _LONGEST_RUN = 60  # characters of neighbouring words that share one gap
 _LONGEST_LINE = 300
@@ -29,48 +21,30 @@ _CONTEXT_CHARACTERS = 600
 _WORDS = r" ?[^\W\d_]+|['’]\w+"
 
 
-class RewriteOptions(SelectionOptions):
-    strength: float | None = Field(default=None, gt=0, le=1, description=f"Share of words to mask ({USUAL_STRENGTH}).")
-    instruction: Instruction | None = Field(default=None, description="How to change it. Only a hint, for some models.")
-
-    @property
-    def wants_variety(self) -> bool:
-        return not (self.instruction or "").strip()
-
-    def check(self, text: str, language: Language) -> None:
-        """With an instruction, a model may write from nothing."""
-        if self.wants_variety:
-            super().check(text, language)
-
-
-@job_spec("Rewrite", "Write text again, freely or by instruction", shortcut="Alt+Shift+W")
-def rewrite(job: JobContext, options: RewriteOptions) -> Events:
-    if instruction := (options.instruction or "").strip():
-        if job.model.follows_instructions:
-            yield from follow_instruction(job, instruction)
-            return
-        others = f"'lacuna models' lists those that can, such as --model {SMALLEST_INSTRUCTED}."
-        if not job.source.text.strip():
-            raise InputError(f"This model cannot write from an instruction alone; {others}")
-        job.notes.append(f"This model cannot follow instructions, so yours was only a hint; {others}")
+def renoise(job: JobContext, strength: float, hint: str) -> Events:
     if job.language.is_prose:
         job.note_if_foreign(job.original_selection[0])
         prose = Prose(job)
         units = [prose.free_words(sentence) for sentence in prose.sentences()]
     else:
         units = _lines_of_code(job)
-    random, strength = Random(job.params.seed), options.strength or USUAL_STRENGTH
+    units = [[span for span in words if not _states_fact(job.source.text[slice(*span)])] for words in units]
+    random = Random(job.params.seed)
     edits = []
-    for words in job.each(units):
+    for words in job.each(list(filter(None, units))):
         # Lightly masked text often comes back as it was.
         for _ in range(_ATTEMPTS):
             masked = _joined(job.source.text, random.sample(words, max(1, round(strength * len(words)))))
-            if edit := (yield from _redrawn(job, masked, random.getrandbits(32), instruction)):
+            if edit := (yield from _redrawn(job, masked, random.getrandbits(32), hint)):
                 edits.append(job.source.original_edit(edit))
                 break
     if not edits:
         job.notes.append("The model wrote the same text again; try a higher strength or another seed.")
     yield job.reply(edits)
+
+
+def _states_fact(word: str) -> bool:
+    return word[0].isdigit() or bool(NEGATION.search(word))
 
 
 def _lines_of_code(job: JobContext) -> list[list[Span]]:
@@ -101,11 +75,13 @@ def _redrawn(job: JobContext, spans: Sequence[Span], seed: int, hint: str) -> Ge
     best, *_ = yield from job.shown(job.model.infill(parts, params, lambda _: 0.0), partial(map, job.state, spans))
     job.tokens += sum(map(len, best.gaps))
     new = "".join(text_of(pieces) + following for pieces, following in zip(best.gaps, kept, strict=True))
-    if new == text[start:end] or job.breaks_code((start, end), new):
+    old = text[start:end]
+    keeps_facts = numbers_in(new) == numbers_in(old) and len(NEGATION.findall(new)) == len(NEGATION.findall(old))
+    if new == old or not keeps_facts or job.breaks_code((start, end), new):
         yield job.frame("done")
         return None
     yield job.frame("done", map(job.state, spans, best.gaps))
-    return smallest_edit(start, text[start:end], new, round(sum(best.scores) / len(best.scores), 6))
+    return smallest_edit(start, old, new, round(sum(best.scores) / len(best.scores), 6))
 
 
 def _spec(job: JobContext, span: Span) -> MaskSpec:

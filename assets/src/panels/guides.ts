@@ -1,0 +1,50 @@
+// The guide picker, and the guide's download.
+import type { Schemas } from "../api/types";
+import { element, option, select } from "../view/dom";
+
+const NO_GUIDE = "none";
+
+export class GuidePicker {
+  private bar = element("progress", { "aria-label": "Getting the guide" });
+  private text = element("span", { role: "status" });
+  readonly dom = element("div", { class: "lacuna-row lacuna-guide lacuna-note", hidden: "" }, this.bar, this.text);
+  readonly menu: HTMLSelectElement;
+  private status?: Schemas["GuideStatus"] | null;
+
+  constructor(guides: string[], onChange: () => void) {
+    this.menu = select(
+      "Guide",
+      { title: "The model that drafts and ranks. With none, a fill is pure diffusion.", onchange: onChange },
+      ...guides.map((name) => option(name, `Guide: ${name.split("/").at(-1) || name}`)),
+      option(NO_GUIDE, "No guide"),
+    );
+    this.menu.hidden = !guides.length;
+  }
+
+  get isOnItsWay() {
+    return this.status?.status === "downloading" || this.status?.status === "loading";
+  }
+
+  // The server would make a job wait for a guide that is loading.
+  get forRequest() {
+    return this.status?.status === "loading" ? NO_GUIDE : this.menu.value;
+  }
+
+  get followsInstructions() {
+    const isKnown = this.status?.model === this.menu.value;
+    return this.menu.value !== NO_GUIDE && (!isKnown || Boolean(this.status?.follows_instructions));
+  }
+
+  show(status = this.status) {
+    this.status = status;
+    const hasFailed = status?.status === "failed" && status.model === this.menu.value;
+    const text = hasFailed
+      ? `Jobs run without the guide. ${status.message}`
+      : `${status?.message}. Until it is ready, jobs run without the guide.`;
+    this.dom.hidden = !hasFailed && !this.isOnItsWay;
+    this.bar.hidden = hasFailed;
+    if (this.text.textContent !== text) this.text.textContent = text;
+    if (status?.progress == null) this.bar.removeAttribute("value");
+    else this.bar.value = status.progress;
+  }
+}

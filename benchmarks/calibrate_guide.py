@@ -1,0 +1,122 @@
+"""Fits how a guide ranks the finalists for a gap in code, the winner's score, and proofreading's margins.
+
+python -m benchmarks.calibrate_guide infill-single-line.jsonl.gz:80 infill-random-span.jsonl.gz:20 --log finalists.jsonl
+
+Each file comes with its number of rows. By default it passes over the rows that the other benchmarks report.
+"""
+
+import json
+from dataclasses import asdict, replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from benchmarks import infill
+from benchmarks.calibrate import proofreading_score
+from benchmarks.harness import Bench, Row, options, read_rows
+from benchmarks.regression import Constants, logistic, softmax_choice
+from lacuna.events import Edit
+from lacuna.jobs.effort import effort_for
+from lacuna.jobs.fill.chances import evidence, merit_of, shares_of
+from lacuna.jobs.fill.ranking import Finalist, Ranking
+from lacuna.jobs.proofread.grammar import Change, accepted, reviewed
+from lacuna.model.calibration import calibration_path, guide_calibration_for
+from lacuna.model.types import SamplingParams
+from lacuna.text.document import apply_edits
+
+_RIDGE = 0.3
+_MARGINS = {
+    "veto": (-8.0, -5.0, -3.0, -1.5),
+    "change": (0.0, 1.5, 3.0, 4.5, 6.0),
+    "denoiser_weight": (0.0, 0.25, 0.5, 1.0),
+}
+_EFFORT = replace(effort_for(SamplingParams()), stops_on_agreement=False)
+
+
+def main() -> None:
+    parser = options(__doc__, rows=40, takes_data=False)
+    parser.add_argument("files", nargs="*", metavar="FILE:ROWS")
+    parser.add_argument("--proofreading", type=Path, help="also fits proofreading's margins, on --rows of these")
+    parser.add_argument("--out", type=Path, help="default: where Lacuna reads this guide's calibration")
+    parser.set_defaults(skip=150)
+    bench = Bench(arguments := parser.parse_args())
+    fitted, contests = asdict(guide_calibration_for(arguments.guide)), []
+    for path, _, count in (file.rpartition(":") for file in arguments.files):
+        rows = read_rows(Path(path))[arguments.skip :][: int(count)]
+        contests += [bench.result(_finalists, row["task_id"], row)["finalists"] for row in rows]
+        fitted["fitted_on"][Path(path).name.partition(".")[0]] = (
+            f"rows {arguments.skip + 1} to {arguments.skip + len(rows)}"
+        )
+    if contests:
+        fitted["rank"] = softmax_choice([[(f["features"], f["passed"]) for f in each] for each in contests], _RIDGE)
+        winners = [_winner(finalists, fitted["rank"]) for finalists in contests]
+        fitted["score"] = logistic(winners, _RIDGE)
+        print(f"{sum(passed for _, passed in winners)} of {len(winners)} winners pass")
+    if arguments.proofreading:
+        rows = read_rows(arguments.proofreading)[arguments.skip :][: arguments.rows]
+        fitted["proofread"] = _margins(bench, rows)
+        fitted["fitted_on"]["proofreading"] = f"rows {arguments.skip + 1} to {arguments.skip + len(rows)}"
+    (arguments.out or calibration_path(arguments.guide)).write_text(json.dumps(fitted, indent=2) + "\n")
+
+
+def _winner(finalists: list[Row], weights: Constants) -> tuple[Constants, bool]:
+    best, *_ = ranked = sorted(finalists, key=lambda each: -merit_of(each["features"], weights))
+    share, *_ = shares_of([merit_of(each["features"], weights) for each in ranked])
+    return evidence(best["features"], share, best["text"]), best["passed"]
+
+
+def _finalists(bench: Bench, row: Row) -> Row:
+    found: list[Row] = []
+    decided, ending = Ranking.decided, infill.MARKERS[row["task_id"].split("/")[0]].partition("]]")[2]
+
+    def noted(ranking: Ranking, *arguments: Any) -> list[Finalist]:
+        ranked = decided(ranking, *arguments)
+        found.extend({"text": f.text, "origin": f.origin, "features": ranking.features(f)} for f in ranked)
+        return ranked
+
+    with patch.object(Ranking, "decided", noted), patch("lacuna.jobs.fill.guided.effort_for", lambda _: _EFFORT):
+        seconds = infill.attempt(bench, row, "search")["seconds"]
+    for each in found:
+        each["passed"] = infill.passes(row["prompt"] + each["text"] + ending + row["suffix"], row)
+    return {"finalists": found, "seconds": seconds}
+
+
+def _margins(bench: Bench, rows: list[Row]) -> Constants:
+    pairs = [[bench.result(_changes, text, text) for text in (row["source"], row["references"][0])] for row in rows]
+
+    def score(values: tuple[float, ...]) -> float:
+        margins = dict(zip(_MARGINS, values, strict=True))
+        return proofreading_score(rows, [[_corrected(each, margins) for each in pair] for pair in pairs])
+
+    return dict(zip(_MARGINS, max(product(*_MARGINS.values()), key=score), strict=True))
+
+
+def _changes(bench: Bench, text: str) -> Row:
+    """Every change that either model proposes, in the text's offsets."""
+    found: list[Row] = []
+
+    def noted(guide: Any, passage: Any, *arguments: Any) -> Any:
+        changes = yield from reviewed(guide, passage, *arguments)
+        found.extend(asdict(change) | {"origin": text.index(passage.text)} for change in changes)
+        return changes
+
+    with patch("lacuna.jobs.proofread.reviewed", noted):
+        bench.reply("proofread", text)
+    return {"text": text, "changes": found}
+
+
+def _corrected(result: Row, margins: Constants) -> str:
+    changes = [
+        Change(
+            Edit(**c["edit"] | {end: c["edit"][end] + c["origin"] for end in ("start", "end")}),
+            c["guide_nats"],
+            c["denoiser_nats"],
+        )
+        for c in result["changes"]
+    ]
+    return apply_edits(result["text"], [change.edit for change in accepted(changes, margins)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,167 @@
+"""A docstring with the guide, which has read the whole definition and continues the skeleton that the parser gives.
+
+A description that is empty, or that the code does not bear out, is left out with its entry.
+"""
+
+import re
+import textwrap
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lacuna.events import Alternative, Edit, Frame, GapState, Origin, Pieces, text_of
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.docstrings.claims import is_informative, is_supported, misstates_default
+from lacuna.jobs.docstrings.templates import bare, blanks_in, code_around, pieces_of, template_of
+from lacuna.jobs.effort import effort_for
+from lacuna.jobs.fill.chances import shares_of
+from lacuna.languages.record import Definition, DocstringForm
+from lacuna.model.types import REFUSED, MaskSpec, Prompt, Search
+
+if TYPE_CHECKING:
+    from lacuna.model.inference import Guidance
+
+_LONGEST_DESCRIPTION = 36  # tokens
+_CHARACTERS_PER_TOKEN = 4
+_WORDINESS_NATS = 0.5  # given back for each token, or the shortest summary would always win
+# These could end or escape the string or comment, or be read as markup in it.
+_UNSAFE = re.compile(r'["\\@<>{}]|\*/|/\*|\A\W')
+_DANGLING = re.compile(r"(?i)(\b(the|an?|of|and|or|that|is|its)|[,:;(-])\Z")
+
+
+@dataclass
+class _Entry:
+    """One parameter, the result or one exception."""
+
+    alone: Definition  # with nothing else to describe
+    name: str
+    written: list[Pieces] = field(default_factory=list)
+
+
+class GuidedDocstring:
+    def __init__(
+        self, job: JobContext, guide: "Guidance", definition: Definition, form: DocstringForm, style: str
+    ) -> None:
+        self._job, self._guide, self._definition = job, guide, definition
+        self._template, self._effort = partial(template_of, form=form, style=style), effort_for(job.params)
+        text, (start, end) = job.source.text, definition.span
+        start = text.rfind("\n", 0, start) + 1 if not text[text.rfind("\n", 0, start) + 1 : start].strip() else start
+        self._code, self._header = text[start:end], text[start : definition.header_end]
+        shown = textwrap.dedent(self._code[: max(self._effort.window, 256) * _CHARACTERS_PER_TOKEN])
+        name = job.language.name
+        request = f"```{name}\n{shown}\n```\n\nDocument {definition.name}. Say briefly and exactly what this code does."
+        self._prompt = Prompt(f"```{name}\n{text[start : definition.place[0]]}", (request,))
+        self._search = Search(
+            most_tokens=_LONGEST_DESCRIPTION, temperature=job.params.temperature, seed=job.params.seed
+        )
+
+    def write(self) -> Generator[Frame, None, Edit | None]:
+        yield self._job.frame("context", self._states([], []))
+        if not (summaries := (yield from self._summaries())):
+            yield self._job.frame("done")
+            return None
+        entries = yield from self._described(self._entries(), summaries[0][0])
+        yield self._job.frame("done", self._states(entries, [summaries[0][0]]))
+        self._job.tokens += len(summaries[0][0]) + sum(len(pieces) for entry in entries for pieces in entry.written)
+        best, *others = (
+            Alternative(text_of(self._pieces(entries, [pieces])), round(score, 6), origin)
+            for pieces, score, origin in summaries
+        )
+        return Edit(*self._definition.place, best.text, best.score, tuple(others), best.origin)
+
+    def _summaries(self) -> Generator[Frame, None, list[tuple[Pieces, float, Origin]]]:
+        job, template = self._job, self._template(bare(self._definition))
+        start, spec, end = template
+        assert isinstance(start, str) and isinstance(spec, MaskSpec) and isinstance(end, str)  # noqa: PT018
+        states, search = partial(self._states, []), replace(self._search, width=self._effort.drafts - 1)
+        (drafts,) = yield from job.shown(self._guide.draft(self._prompt, [start], _description_end, search), states)
+        usable = [_cased(d.pieces, spec) for d in drafts if d.end != "limit" and self._holds(d.text, "")]
+        finalists: dict[str, tuple[Pieces, Origin]] = {text_of(pieces): (pieces, "guide") for pieces in usable}
+        if not finalists:
+            return []
+        if job.model.can_score:
+            before, after = code_around(job, self._definition)
+            revising = job.model.revise([before, *template, after], usable[:1], job.params)
+            for pieces in (yield from job.shown(revising, states)):
+                if self._holds(text_of(pieces), ""):
+                    finalists.setdefault(text_of(pieces), (pieces, "revised"))
+        yield job.frame("rank", states(usable[:1]))
+        likelihoods = self._guide.score(self._prompt, [f"{start}{text}." for text in finalists])
+        merits = [likelihood.between() + _WORDINESS_NATS * len(likelihood.ends) for likelihood in likelihoods]
+        ranked = sorted(zip(merits, finalists.values(), strict=True), key=lambda pair: -pair[0])
+        shares = shares_of([merit for merit, _ in ranked])
+        return [(pieces, share, origin) for (_, (pieces, origin)), share in zip(ranked, shares, strict=True)]
+
+    def _entries(self) -> list[_Entry]:
+        whole, none = self._definition, bare(self._definition)
+        return [
+            *(_Entry(replace(none, parameters=(each,)), each.name) for each in whole.parameters),
+            _Entry(replace(none, gives=whole.gives, result_type=whole.result_type), ""),
+            *(_Entry(replace(none, raises=(error,)), error) for error in whole.raises),
+        ]
+
+    def _described(self, entries: list[_Entry], summary: Pieces) -> Generator[Frame, None, list[_Entry]]:
+        """All side by side, each as if it were the only one. An entry may have two blanks, as NumPy's result has."""
+        while waiting := [e for e in entries if len(e.written) + 1 < len(blanks_in(self._template(e.alone)))]:
+            starts, specs = [], []
+            for entry in waiting:
+                template = self._template(entry.alone)
+                blanks, own = blanks_in(template), [summary, *entry.written]
+                starts.append(text_of(pieces_of(template[: blanks[len(own)]], dict(zip(blanks, own, strict=False)))))
+                specs.append(template[blanks[len(own)]])
+
+            def states(gaps: Sequence[Pieces], entries: list[_Entry] = entries) -> list[GapState]:
+                drafts = {id(entry): pieces for entry, pieces in zip(waiting, gaps, strict=True)}
+                shown = [replace(e, written=[*e.written, drafts[id(e)]]) if id(e) in drafts else e for e in entries]
+                return self._states(shown, [summary])
+
+            width = 2 if len(waiting) <= self._effort.drafts else 1
+            search = replace(self._search, width=width, other_width=width)
+            drafted = yield from self._job.shown(
+                self._guide.draft(self._prompt, starts, _description_end, search), states
+            )
+            for entry, spec, drafts in zip(waiting, specs, drafted, strict=True):
+                assert isinstance(spec, MaskSpec)
+                is_type = spec.lengths == (1,)
+                usable = (d for d in drafts if d.end != "limit" and (is_type or self._holds(d.text, entry.name)))
+                if best := next(usable, None):
+                    entry.written.append(best.pieces if is_type else _cased(best.pieces, spec))
+                else:
+                    entries = [other for other in entries if other is not entry]
+        return entries
+
+    def _holds(self, text: str, name: str) -> bool:
+        is_parameter = any(name == parameter.name for parameter in self._definition.parameters)
+        if _DANGLING.search(text) or (is_parameter and misstates_default(text, name, self._header)):
+            return False
+        return is_supported(text, self._code) and is_informative(text, name)
+
+    def _states(self, entries: Sequence[_Entry], summary: Sequence[Pieces]) -> list[GapState]:
+        return [self._job.state(self._definition.place, self._pieces(entries, summary))]
+
+    def _pieces(self, entries: Sequence[_Entry], summary: Sequence[Pieces]) -> Pieces:
+        result = next((entry.alone for entry in entries if not entry.name), bare(self._definition))
+        parameters = tuple(each for entry in entries for each in entry.alone.parameters)
+        template = self._template(
+            replace(result, parameters=parameters, raises=sum((e.alone.raises for e in entries), ()))
+        )
+        written = [*summary, *(pieces for entry in entries for pieces in entry.written)]
+        return pieces_of(template, dict(zip(blanks_in(template), written, strict=False)))
+
+
+def _description_end(start: str, text: str) -> int | None:
+    """One sentence, without its full stop."""
+    if end := re.search(r'(?<!\be\.g)(?<!\bi\.e)\.(?=\s|"|\*)|\n|"""| ?\*/', text):
+        return len(text[: end.start()].rstrip(". ")) or REFUSED
+    return REFUSED if _UNSAFE.search(text.removesuffix('"') if text.endswith('."') else text) else None
+
+
+def _cased(pieces: Pieces, spec: MaskSpec) -> Pieces:
+    """With the first letter that the form asks for, unless the first word is a name."""
+    first, word = pieces[0], text_of(pieces).split()[0]
+    other = first.text[:1].swapcase() + first.text[1:]
+    is_plain = word.isalpha() and (word[1:].islower() or len(word) == 1)
+    if is_plain and not re.fullmatch(spec.first, first.text) and re.fullmatch(spec.first, other):
+        return (replace(first, text=other), *pieces[1:])
+    return pieces

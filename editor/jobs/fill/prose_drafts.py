@@ -1,0 +1,123 @@
+"""The guide's drafts for a gap in prose: words from a beam, and sentences drawn at random so that they differ."""
+
+import re
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from lacuna.events import Pieces, fixed, pieces_until
+from lacuna.jobs.fill.quotes import open_quote
+from lacuna.jobs.fill.ranking import Ranking
+from lacuna.jobs.fill.shapes import Place, Plan
+from lacuna.model.types import REFUSED, Prompt, Search, Snapshot
+from lacuna.text.english import content_words
+
+if TYPE_CHECKING:
+    from lacuna.model.inference import Guidance
+
+_TEMPERATURE = 0.7
+_TOKENS_PER_SENTENCE = 40
+_USUAL_WORDS = 6
+_TERSE_WORDS = 13  # in a sentence; a guide is wordier than that unless it is told
+_ECHO_WORDS = 5  # in a row, which a draft may not take from its surroundings or from itself
+_RESTATED = 0.6  # the share of a sentence's content words from which it only says its neighbour again
+_FOLLOWING_CHARACTERS = 300
+_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)(?<!\b[MS][st])[.!?…]+[\"'”’)]*(?=\s)|[。！？]+")
+
+
+def prose_drafts(
+    guide: "Guidance", ranking: Ranking, place: Place, plan: Plan, search: Search, wishes: str
+) -> Generator[Snapshot, None, None]:
+    """Adds them to the ranking. `wishes` are the user's notes and hint."""
+    if plan.kind in ("word", "span"):
+        words = 1 if plan.kind == "word" else max(_USUAL_WORDS, len(plan.former.split()) * 3 // 2)
+        (drafts,) = yield from guide.draft(ranking.prompt, [""], partial(_phrase_end, place, words), search)
+        fills = [fill for draft in drafts for fill in _phrases(draft.pieces, draft.text, place, plan)]
+    else:
+        count = plan.count or 1
+        temperature, starts = max(search.temperature, _TEMPERATURE), [""] * search.width
+        search = replace(search, width=1, temperature=temperature, most_tokens=count * _TOKENS_PER_SENTENCE)
+        prompt = _prompt(ranking.prompt.text, place, plan, wishes) if guide.follows_instructions else ranking.prompt
+        drafted = yield from guide.draft(prompt, starts, partial(_passage_end, place, count), search)
+        fills = [
+            fill for each in drafted for draft in each for fill in _passages(draft.pieces, draft.text, place, count)
+        ]
+    for fill in fills:
+        needs_space = re.match(r"[\w“]|\"\w", place.after) and plan.kind != "word"
+        ranking.add(fill + fixed(" " if needs_space else ""), "guide")
+
+
+def sentences_in(text: str) -> list[str]:
+    ends = [found.end() for found in _SENTENCE_END.finditer(f"{text}\n")]
+    return [
+        text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True) if text[start:end].strip()
+    ]
+
+
+def _prompt(before: str, place: Place, plan: Plan, wishes: str) -> Prompt:
+    """The text before the gap opens the answer, so that the draft goes on in its voice."""
+    nearby = f"{place.before[-600:]} {place.after[:600]}"
+    is_terse = len(nearby.split()) < _TERSE_WORDS * len(sentences_in(nearby))
+    request = "Write a very short passage" + (" in plain, short sentences of under ten words." if is_terse else ".")
+    if wishes:
+        request += f" Follow these notes: {wishes}"
+    if plan.words:
+        request += f" Use the words {', '.join(plan.words)}."
+    if following := " ".join(sentences_in(place.after.lstrip(".!? \n")[:_FOLLOWING_CHARACTERS])[:2]).strip():
+        request += f" Tell step by step what leads up to this ending, without giving it away:\n\n{following}"
+    return Prompt(before, (request,))
+
+
+def _phrase_end(place: Place, words: int, start: str, text: str) -> int | None:
+    if not re.match(r" ?[\w'’]| \Z", text) or (text[0] == " " and not place.line_before[-1:].strip()):
+        return REFUSED
+    end = re.match(rf" ?(?>[\w'’-]+)(?:,? (?>[\w'’-]+)){{0,{words - 1}}}+", text)
+    is_open = not end or re.fullmatch(",? ?" if len(end[0].split()) < words else "", text[end.end() :])
+    return None if is_open or not end else end.end()
+
+
+def _phrases(pieces: Pieces, text: str, place: Place, plan: Plan) -> Iterator[Pieces]:
+    least = len(plan.former.split()) // 2 if plan.kind == "span" else 0
+    for word in list(re.finditer(r"[\w'’-]+", text))[max(0, least - 1) :]:
+        phrase = pieces_until(pieces, word.end())
+        is_unended = plan.kind == "span" and place.ends_sentence and not re.match(r"\s*[.,;:!?]", place.after)
+        yield phrase + fixed("." if is_unended and re.search(r"[.!?]", place.before + place.after) else "")
+
+
+def _passage_end(place: Place, count: int, start: str, text: str) -> int | None:
+    ends = _ends_in(text, place)
+    if len(ends) >= count:
+        return ends[count - 1]
+    if "\n" in text:
+        is_whole = len(ends) >= max(1, count - 1) and not text[ends[-1] :].strip()
+        return ends[-1] if is_whole else REFUSED
+    if re.match(r"\s\s|\s*[^\w\s\"“'’,]", text):
+        return REFUSED
+    earlier = re.findall(r"[\w'’]+", text.lower())
+    around = re.findall(r"[\w'’]+", f"{place.before[-1000:]} {place.after[:1000]}".lower())
+    echo = " ".join(earlier[-_ECHO_WORDS:])
+    return REFUSED if len(earlier) >= _ECHO_WORDS and echo in " ".join([*around, *earlier[:-1]]) else None
+
+
+def _ends_in(text: str, place: Place) -> list[int]:
+    """A quotation that the draft opens is part of one sentence."""
+    ends = (found.end() for found in _SENTENCE_END.finditer(text))
+    return [end for end in ends if not open_quote(text[:end].lstrip()) or open_quote(place.before)]
+
+
+def _passages(pieces: Pieces, text: str, place: Place, count: int) -> Iterator[Pieces]:
+    """Up to where the draft starts to tell what the document tells already, which would make that seem likely."""
+    neighbours = [*sentences_in(place.before[-400:])[-1:], *sentences_in(place.after[:400])[:2]]
+    ends = _ends_in(f"{text}\n", place)
+    for number, (start, end) in enumerate(zip([0, *ends], ends, strict=False), 1):
+        if any(restates(text[start:end], other) for other in neighbours):
+            return
+        if number >= count - (count > 2):
+            is_closed_later = re.match(r"[.!?]", place.after)
+            yield pieces_until(pieces, len(text[:end].rstrip(".!?")) if is_closed_later else end)
+
+
+def restates(sentence: str, other: str) -> bool:
+    own, theirs = content_words(sentence), content_words(other)
+    return len(own & theirs) >= max(2, _RESTATED * min(len(own), len(theirs)))

@@ -1,0 +1,95 @@
+"""The guide's part in proofreading: it corrects the whole sentence, and gives its view of each change."""
+
+import re
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from lacuna.events import Edit
+from lacuna.model.types import Prompt, Search, Snapshot
+from lacuna.text.changes import changed_words
+from lacuna.text.document import Span, apply_edits
+
+if TYPE_CHECKING:
+    from lacuna.model.inference import Guidance
+    from lacuna.model.passage import Passage
+
+# The same for every sentence, so that it is read once.
+_EXAMPLES = Prompt(
+    "Each sentence is copied with its mistakes corrected. A correct sentence is copied exactly.\n\n"
+    "Sentence: The boxes of old paper was moved, and nobody know where is they.\n"
+    "Corrected: The boxes of old paper were moved, and nobody knows where they are.\n\n"
+    "Sentence: It rained all week, so we stayed in and got a lot done.\n"
+    "Corrected: It rained all week, so we stayed in and got a lot done.\n\n"
+    "Sentence: However he have lived in small town since ten year and enjoy to walk there.\n"
+    "Corrected: However, he has lived in a small town for ten years and enjoys walking there.\n\n"
+    "Sentence:"
+)
+_MOST_WORDS = 4  # on either side of a change; more is a rewrite
+_STRIDE = 3
+
+
+@dataclass(frozen=True)
+class Change:
+    edit: Edit  # in the sentence's offsets
+    guide_nats: float  # by which the guide prefers it to a copy
+    denoiser_nats: float = 0.0  # by which the sentence is likelier with it; only for the guide's own
+
+    def merit(self, margins: Mapping[str, float]) -> float:
+        if self.edit.origin != "guide":
+            return self.guide_nats - margins["veto"]
+        return self.guide_nats + margins["denoiser_weight"] * self.denoiser_nats - margins["change"]
+
+
+def reviewed(
+    guide: "Guidance", passage: "Passage", edits: Sequence[Edit], free: Sequence[Span]
+) -> Generator[Snapshot, None, list[Change]]:
+    """The denoiser's `edits` and the guide's own. It may change only the `free` words, and commas."""
+    old, flat = passage.text, re.sub(r"\s", " ", passage.text)
+    space = "" if flat.startswith(" ") else " "
+    start = f"{space}{flat}\nCorrected:{space}"
+    search = Search(most_tokens=2 * guide.count_tokens(flat) + 8, sources=(space + flat,))
+    (drafts,) = yield from guide.draft(_EXAMPLES, [start], _line_end, search)
+    proposed = changed_words(old, drafts[0].text) if drafts and drafts[0].end != "limit" else []
+    by_result = {apply_edits(old, [e]): replace(e, origin="guide") for e in proposed if _may_make(e, old, free)}
+    for edit in edits:
+        result = apply_edits(old, [edit])
+        by_result[result] = replace(edit, origin="both" if result in by_result else "denoiser")
+    own = [result for result, edit in by_result.items() if edit.origin == "guide"]
+    ratios = dict(zip(own, passage.log_likelihood_ratios(own, _STRIDE), strict=True))
+    texts = []
+    for edit in by_result.values():
+        # Up to the end of the next word, by when the two have come together again.
+        following = re.match(r"\w*\s*(?:\w+|\S)?", flat[edit.end :])
+        tail = following[0] if following else ""
+        tail += "\n" * (not flat[edit.end :].strip())
+        texts += [start + flat[: edit.start] + text + tail for text in (edit.text, flat[edit.start : edit.end])]
+    nats = [likelihood.between() for likelihood in guide.score(_EXAMPLES, texts)] if texts else []
+    return [
+        Change(edit, new - copy, ratios.get(result, 0.0))
+        for (result, edit), new, copy in zip(by_result.items(), nats[::2], nats[1::2], strict=True)
+    ]
+
+
+def accepted(changes: Sequence[Change], margins: Mapping[str, float]) -> list[Change]:
+    """Of two that touch, the one that the guide prefers."""
+    kept: list[Change] = []
+    for change in sorted(changes, key=lambda change: -change.guide_nats):
+        apart = (change.edit.start > other.edit.end or other.edit.start > change.edit.end for other in kept)
+        if change.merit(margins) > 0 and all(apart):
+            kept.append(change)
+    return sorted(kept, key=lambda change: change.edit.start)
+
+
+def _line_end(start: str, text: str) -> int | None:
+    return text.index("\n") if "\n" in text else None
+
+
+def _may_make(edit: Edit, old: str, free: Sequence[Span]) -> bool:
+    own = old[edit.start : edit.end]
+    words = [(edit.start + word.start(), edit.start + word.end()) for word in re.finditer(r"[\w'’]+", own)]
+    is_plain = all(re.fullmatch(r"(?:[^\W\d_]|[ ,'’])*", text) for text in (own, edit.text))
+    # An insertion must stand beside a word that may change, and not inside code or a link.
+    is_beside = any(start - 2 <= edit.end and edit.start <= end + 2 for start, end in free)
+    is_small = max(len(words), len(edit.text.split())) <= _MOST_WORDS
+    return is_plain and is_small and is_beside and all(word in free for word in words)

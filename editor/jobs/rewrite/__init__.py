@@ -1,0 +1,45 @@
+"""Writes text again: as an instruction asks, or freely."""
+
+from pydantic import Field
+
+from lacuna.errors import InputError
+from lacuna.events import Events
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.options import Instruction, SelectionOptions
+from lacuna.jobs.rewrite.instruct import can_follow, follow_instruction
+from lacuna.jobs.rewrite.renoise import renoise
+from lacuna.jobs.spec import job_spec
+from lacuna.languages import Language
+from lacuna.model.loading.catalog import SMALLEST_INSTRUCTED
+
+USUAL_STRENGTH = 0.35
+_SAME_MEANING = "Say exactly the same in other words."
+
+
+class RewriteOptions(SelectionOptions):
+    strength: float | None = Field(default=None, gt=0, le=1, description=f"Share of words to mask ({USUAL_STRENGTH}).")
+    instruction: Instruction | None = Field(default=None, description="How to change it. Without a guide, only a hint.")
+
+    @property
+    def wants_variety(self) -> bool:
+        return not (self.instruction or "").strip()
+
+    def check(self, text: str, language: Language) -> None:
+        """With an instruction, a model may write from nothing."""
+        if self.wants_variety:
+            super().check(text, language)
+
+
+@job_spec("Rewrite", "Write text again, freely or by instruction", shortcut="Alt+Shift+W")
+def rewrite(job: JobContext, options: RewriteOptions) -> Events:
+    if instruction := (options.instruction or "").strip():
+        if can_follow(job):
+            return follow_instruction(job, instruction)
+        others = f"use a --guide that can, or a model such as --model {SMALLEST_INSTRUCTED}."
+        if not job.source.text.strip():
+            raise InputError(f"This model cannot write from an instruction alone; {others}")
+        job.notes.append(f"This model cannot follow instructions, so yours was only a hint; {others}")
+    # Words drawn at random say something else. A strength asks for just that.
+    elif options.strength is None and job.language.is_prose and job.guide and job.guide.follows_instructions:
+        return follow_instruction(job, _SAME_MEANING)
+    return renoise(job, options.strength or USUAL_STRENGTH, instruction)

@@ -1,0 +1,64 @@
+"""From the user's choice of guide to a loaded one."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass
+
+from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
+
+from lacuna.model.calibration import guide_calibration_for
+from lacuna.model.errors import InputError, LacunaError
+from lacuna.model.guide import Guide
+from lacuna.model.guides.causal import CausalGuide
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, SMALL_GUIDE
+from lacuna.model.loading.checkpoints import checkpoint_folder, folder_on_disk, read_config
+from lacuna.model.loading.choice import Choice
+from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.types import Report
+
+# Of the device, for the larger guide beside the denoiser and the user's other programs.
+_GIGABYTES_WANTED = {"int8": 10, "float32": 20}
+_GIGABYTES_WANTED_IN_16_BITS = 7
+
+
+def usual_guide(hardware: Hardware) -> str:
+    wanted = _GIGABYTES_WANTED.get(hardware.precision, _GIGABYTES_WANTED_IN_16_BITS)
+    return DEFAULT_GUIDE if hardware.gigabytes >= wanted else SMALL_GUIDE
+
+
+@dataclass(frozen=True)
+class GuideChoice:
+    name: str
+    hardware: Hardware
+
+    @property
+    def is_on_disk(self) -> bool:
+        with _naming_the_flag():
+            return folder_on_disk(self.name) is not None
+
+    def download(self, report: Report) -> None:
+        with _naming_the_flag():
+            self._check_kind()
+            checkpoint_folder(self.name, report)
+
+    def load(self, report: Report, exclusively: AbstractContextManager[object] | None = None) -> Guide:
+        with _naming_the_flag():
+            self._check_kind()
+            with Choice(self.name, "causal", self.hardware).loading(report) as folder:
+                guide = CausalGuide(folder, self.hardware, exclusively or nullcontext())
+        guide.calibration = guide_calibration_for(self.name)
+        return guide
+
+    def _check_kind(self) -> None:
+        kind = read_config(self.name)["model_type"]
+        if kind not in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
+            raise InputError(f"'{self.name}' is a {kind} model; give --guide one that writes from left to right.")
+
+
+@contextmanager
+def _naming_the_flag() -> Iterator[None]:
+    """A checkpoint's faults are worded for the denoiser."""
+    try:
+        yield
+    except LacunaError as error:
+        raise type(error)(str(error).replace("--model", "--guide")) from error
