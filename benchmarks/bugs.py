@@ -11,6 +11,7 @@ from statistics import median
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, events_of, options, share
 from lacuna.jobs.fix import MOST_TRIALS, fix
+from lacuna.model.loading.catalog import NO_GUIDE
 
 
 def main() -> None:
@@ -18,6 +19,7 @@ def main() -> None:
     only = parser.add_mutually_exclusive_group()
     only.add_argument("--only-buggy", action="store_true", help="do not run the correct programs")
     only.add_argument("--only-correct", action="store_true", help="do not run the buggy programs")
+    parser.set_defaults(guide=NO_GUIDE)
     bench = Bench(parser.parse_args())
     rows = [row for row in bench.rows if is_sound(row)]
     print(f"{len(rows)} of {len(bench.rows)} rows pass when correct and fail when buggy; the others are left out")

@@ -26,11 +26,7 @@ from lacuna.model.types import SamplingParams
 from lacuna.text.document import apply_edits
 
 _RIDGE = 0.3
-_MARGINS = {
-    "veto": (-8.0, -5.0, -3.0, -1.5),
-    "change": (0.0, 1.5, 3.0, 4.5, 6.0),
-    "denoiser_weight": (0.0, 0.25, 0.5, 1.0),
-}
+_MARGINS = {"denoiser": (-5.0, -3.0, -1.5), "grammar": (2.0, 3.5, 5.0, 6.5), "wording": (6.0, 7.5, 9.0)}
 _EFFORT = replace(effort_for(SamplingParams()), stops_on_agreement=False)
 
 
@@ -96,9 +92,9 @@ def _changes(bench: Bench, text: str) -> Row:
     """Every change that either model proposes, in the text's offsets."""
     found: list[Row] = []
 
-    def noted(guide: Any, passage: Any, *arguments: Any) -> Any:
-        changes = yield from reviewed(guide, passage, *arguments)
-        found.extend(asdict(change) | {"origin": text.index(passage.text)} for change in changes)
+    def noted(guide: Any, sentence: str, *arguments: Any) -> Any:
+        changes = yield from reviewed(guide, sentence, *arguments)
+        found.extend(asdict(change) | {"origin": text.index(sentence)} for change in changes)
         return changes
 
     with patch("lacuna.jobs.proofread.reviewed", noted):
@@ -110,8 +106,8 @@ def _corrected(result: Row, margins: Constants) -> str:
     changes = [
         Change(
             Edit(**c["edit"] | {end: c["edit"][end] + c["origin"] for end in ("start", "end")}),
-            c["guide_nats"],
-            c["denoiser_nats"],
+            c["kind"],
+            c["nats"],
         )
         for c in result["changes"]
     ]

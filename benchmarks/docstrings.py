@@ -1,6 +1,8 @@
 """Docstrings for standard-library functions that were stripped of their own.
 
 python -m benchmarks.docstrings
+
+No score tells a true line from a false one, so it prints them all, to be read.
 """
 
 import ast
@@ -23,8 +25,8 @@ def main() -> None:
     print(f"ROUGE-L, Lacuna           {fmean(result['rouge'] for result in results):.1f}")
     print(f"ROUGE-L, the template     {fmean(result['template_rouge'] for result in results):.1f}")
     print(f"median seconds            {median(result['seconds'] for result in results):.1f}")
-    for result in results[:10]:
-        print(f"\n{result['key'][-1]}\n  real:   {result['real']}\n  Lacuna: {result['summary']}")
+    for result in results:
+        print(f"\n# {result['key'][-1]}: {result['real']}\n{result['text']}")
 
 
 def _functions() -> list[tuple[str, ast.FunctionDef]]:

@@ -18,7 +18,7 @@ from typing import Any
 import httpx
 import psutil
 
-from lacuna.model.loading.catalog import DEFAULT_MODEL
+from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
 
 _CLIENTS = 8
 _THINGS = ("bread", "a map", "her keys", "the letter", "some wood", "a lamp", "the boat", "two coats")
@@ -43,7 +43,7 @@ def main() -> None:
 @contextmanager
 def _server(model: str) -> Iterator[tuple[httpx.Client, psutil.Process]]:
     app = str(Path(__file__).parents[1] / "app.py")
-    command = [sys.executable, app, "--port", "0", "--no-browser", "--model", model]
+    command = [sys.executable, app, "--port", "0", "--no-browser", "--model", model, "--guide", NO_GUIDE]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = next(found[0] for line in server.stderr or () if (found := re.search(r"http://127\S+", line)))

@@ -6,6 +6,7 @@ Each contender has a process of its own, so that its memory is its own, and they
 so that a busy machine slows them alike.
 """
 
+import math
 import resource
 from argparse import Namespace
 from concurrent.futures import ProcessPoolExecutor
@@ -22,11 +23,20 @@ from benchmarks.floor import Floor, Metered
 from benchmarks.harness import Bench, Row, options, read_rows, share
 from benchmarks.stock import timed_stock_fill
 from lacuna.model.families.modernbert import read_network
+from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.runtime.hardware import choose_hardware
 from lacuna.model.vocabulary import Vocabulary
 
-_CONTENDERS = ("stock", "true-length", "search")
+# Each one's mode, and whether it has the guide.
+_CONTENDERS = {
+    "stock": ("", False),
+    "true-length": ("true-length", False),
+    "no-guide": ("search", False),
+    "fast": ("steps-4", True),
+    "balanced": ("search", True),
+    "thorough": ("steps-32", True),
+}
 _WARM_UP: Row = {
     "task_id": "SingleLineInfilling",
     "prompt": "def one():\n",
@@ -41,19 +51,21 @@ def main() -> None:
     parser = options(__doc__, rows=50)
     parser.add_argument("--bugs", type=Path, help="also times Fix bugs on these programs")
     parser.add_argument("--bug-rows", type=int, default=21)
+    parser.add_argument("--contenders", nargs="+", choices=list(_CONTENDERS)[1:], default=list(_CONTENDERS)[1:])
     parser.set_defaults(device="cpu")
     arguments = parser.parse_args()
     bench = Bench(arguments)
-    pools = {name: ProcessPoolExecutor(1, get_context("spawn"), _start, (arguments, name)) for name in _CONTENDERS}
+    names = list(dict.fromkeys(["stock", *arguments.contenders, *["no-guide"] * bool(arguments.bugs)]))
+    pools = {name: ProcessPoolExecutor(1, get_context("spawn"), _start, (arguments, name)) for name in names}
 
     def result(name: str, job: str, row: Row) -> Row:
         return bench.result(lambda _: pools[name].submit(_work, job, row).result(), f"{name} {job} {row['task_id']}")
 
-    by_row = [[result(name, "fill", row) for name in _CONTENDERS] for row in bench.rows]
-    _report(dict(zip(_CONTENDERS, map(list, zip(*by_row, strict=True)), strict=True)), arguments)
+    by_row = [[result(name, "fill", row) for name in names] for row in bench.rows]
+    _report(dict(zip(names, map(list, zip(*by_row, strict=True)), strict=True)), arguments)
     if arguments.bugs:
         rows = read_rows(arguments.bugs)[: arguments.bug_rows]
-        pairs = [[result(name, "fix", row)["seconds"] for name in ("search", "stock")] for row in rows]
+        pairs = [[result(name, "fix", row)["seconds"] for name in ("no-guide", "stock")] for row in rows]
         seconds, ratio = median(fix for fix, _ in pairs), median(fix / one_pass for fix, one_pass in pairs)
         print(f"Fix bugs, at the median of {len(rows)}: {seconds:.1f} s, or {ratio:.1f} stock passes")
 
@@ -69,10 +81,11 @@ def _report(results: dict[str, list[Row]], arguments: Namespace) -> None:
     print(f"{'':12}", *(f"{title:>9}" for title in titles), " pass@1")
     for name, rows in results.items():
         seconds = fmean(row["seconds"] for row in rows)
+        floor = fmean((stock_floor if name == "stock" else own_floor).seconds(row["passes"], config) for row in rows)
         figures = (
             fmean(row["first_frame"] for row in rows),
             seconds,
-            fmean((stock_floor if name == "stock" else own_floor).seconds(row["passes"], config) for row in rows),
+            math.nan if _CONTENDERS[name][1] else floor,
             fmean(row["seconds"] for row in results["stock"]) / seconds,
             fmean(row["tokens"] for row in rows) / seconds,
             fmean(len(row["passes"]) for row in rows),
@@ -82,9 +95,9 @@ def _report(results: dict[str, list[Row]], arguments: Namespace) -> None:
 
 
 class _Lacuna(Bench):
-    def __init__(self, arguments: Namespace, mode: str) -> None:
-        super().__init__(arguments)
-        self._mode = mode
+    def __init__(self, arguments: Namespace, name: str) -> None:
+        self._mode, is_guided = _CONTENDERS[name]
+        super().__init__(arguments if is_guided else Namespace(**vars(arguments) | {"guide": NO_GUIDE}))
 
     @cached_property
     def denoiser(self) -> Metered:

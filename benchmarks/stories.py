@@ -16,21 +16,26 @@ _COPY_LIKENESS = 90
 
 def main() -> None:
     parser = options(__doc__, rows=100)
+    parser.add_argument("--sentences", type=int, default=100)
     parser.add_argument("--paragraphs", type=int, default=20)
     parser.add_argument("--hint", action="store_true", help="gives each sentence's two longest words as a hint")
     bench = Bench(parser.parse_args())
     stories = [row["sentences"] for row in bench.rows]
-    sentences = [bench.result(_sentence, f"sentence {bench.arguments.hint} {story[0]}", story) for story in stories]
-    print(f"ROUGE-L                         {fmean(result['rouge'] for result in sentences):.1f}")
-    print(f"has one of the longest words    {share(sentences, 'has_keyword')}")
-    print(f"copies of a neighbour           {share(sentences, 'is_copy')}", flush=True)
+    sentences = [
+        bench.result(_sentence, f"sentence {bench.arguments.hint} {story[0]}", story)
+        for story in stories[: bench.arguments.sentences]
+    ]
+    if sentences:
+        print(f"ROUGE-L                         {fmean(result['rouge'] for result in sentences):.1f}")
+        print(f"has one of the longest words    {share(sentences, 'has_keyword')}")
+        print(f"copies of a neighbour           {share(sentences, 'is_copy')}", flush=True)
     paragraphs = [
         bench.result(_paragraph, f"paragraph {story[0]}", story) for story in stories[: bench.arguments.paragraphs]
     ]
     if paragraphs:
         print(f"paragraphs of three sentences   {share(paragraphs, 'is_long_enough')}")
         print(f"paragraphs that repeat 4 words  {share(paragraphs, 'repeats')}")
-        print(*(result["story"] for result in paragraphs[:5]), sep="\n")
+        print(*(result["story"] for result in paragraphs), sep="\n")
 
 
 def _filled(bench: Bench, text: str, hint: str | None = None) -> str:

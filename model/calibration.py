@@ -23,7 +23,7 @@ class Calibration:
 class GuideCalibration:
     rank: Mapping[str, float]  # the weight of each feature of a finalist, in nats
     score: Mapping[str, float]  # a logistic regression for the chance that the winner is right
-    proofread: Mapping[str, float]  # the nats by which the guide must prefer a change
+    proofread: Mapping[str, float]  # the nats by which the guide must prefer a change of each kind
     fitted_on: Mapping[str, str]
     version: int = 1
 

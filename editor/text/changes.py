@@ -69,9 +69,9 @@ def _between(words: list[re.Match[str]], first: int, last: int, text: str) -> tu
 
 
 def _without_margins(start: int, old: str, new: str) -> Edit:
-    """White space that both have at an end stays as the user typed it."""
+    """White space at an end stays as the user typed it, also before a mark that the model would close up to."""
     if old[:1].isspace() and new[:1].isspace():
         start, old, new = start + len(old) - len(old.lstrip()), old.lstrip(), new.lstrip()
-    if old[-1:].isspace() and new[-1:].isspace():
+    if old[-1:].isspace() and (new[-1:].isspace() or (old.strip() and new[-1:].isalnum())):
         old, new = old.rstrip(), new.rstrip()
     return Edit(start, start + len(old), new, 0.0)

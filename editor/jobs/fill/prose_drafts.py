@@ -38,11 +38,13 @@ def prose_drafts(
         count = plan.count or 1
         temperature, starts = max(search.temperature, _TEMPERATURE), [""] * search.width
         search = replace(search, width=1, temperature=temperature, most_tokens=count * _TOKENS_PER_SENTENCE)
-        prompt = _prompt(ranking.prompt.text, place, plan, wishes) if guide.follows_instructions else ranking.prompt
-        drafted = yield from guide.draft(prompt, starts, partial(_passage_end, place, count), search)
-        fills = [
-            fill for each in drafted for draft in each for fill in _passages(draft.pieces, draft.text, place, count)
-        ]
+        asked = [_prompt(ranking.prompt.text, place, plan, wishes)] * guide.follows_instructions
+        # A guide that knows the ending may rush to it in every draft. Then it writes without knowing.
+        for prompt in (*asked, ranking.prompt):
+            drafted = yield from guide.draft(prompt, starts, partial(_passage_end, place, count), search)
+            drafts = [draft for each in drafted for draft in each]
+            if fills := [fill for draft in drafts for fill in _passages(draft.pieces, draft.text, place, count)]:
+                break
     for fill in fills:
         needs_space = re.match(r"[\w“]|\"\w", place.after) and plan.kind != "word"
         ranking.add(fill + fixed(" " if needs_space else ""), "guide")
@@ -119,5 +121,5 @@ def _passages(pieces: Pieces, text: str, place: Place, count: int) -> Iterator[P
 
 
 def restates(sentence: str, other: str) -> bool:
-    own, theirs = content_words(sentence), content_words(other)
+    own, theirs = (content_words(re.sub(r"\b[A-Z]\w*", "", text)) for text in (sentence, other))  # names recur
     return len(own & theirs) >= max(2, _RESTATED * min(len(own), len(theirs)))

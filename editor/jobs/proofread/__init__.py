@@ -18,7 +18,6 @@ from lacuna.text.english import reads_as_english
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
-    from lacuna.model.passage import Passage
 
 _CONTEXT_CHARACTERS = 160
 
@@ -60,21 +59,21 @@ def _proofread(job: JobContext, sentence: Span, words: Sequence[Span]) -> Genera
     yield job.frame("compare", states([c for c in corrections if c.nats is None or c.merit(margins) > 0], "noise"))
     corrections = chosen(weighed(passage, corrections), margins)
     if job.guide:
-        return (yield from _with_guide(job, job.guide, passage, sentence, list(map(edit, corrections)), words))
+        return (yield from _with_guide(job, job.guide, sentence, list(map(edit, corrections)), words))
     job.tokens += len(corrections)
     yield job.frame("done", states(corrections, "settled"))
     return list(map(edit, corrections))
 
 
 def _with_guide(
-    job: JobContext, guide: "Guidance", passage: "Passage", sentence: Span, edits: Sequence[Edit], words: Sequence[Span]
+    job: JobContext, guide: "Guidance", sentence: Span, edits: Sequence[Edit], words: Sequence[Span]
 ) -> Generator[Frame, None, list[Edit]]:
     def moved(edit: Edit, by: int) -> Edit:
         return replace(edit, start=edit.start + by, end=edit.end + by)
 
     origin, margins = sentence[0], guide.calibration.proofread
     free = [(start - origin, end - origin) for start, end in words]
-    review = reviewed(guide, passage, [moved(edit, -origin) for edit in edits], free)
+    review = reviewed(guide, job.source.text[slice(*sentence)], [moved(edit, -origin) for edit in edits], free)
     changes = accepted((yield from job.shown(review, partial(map, job.state, [sentence]))), margins)
     edits = [replace(moved(change.edit, origin), score=_score(change.merit(margins))) for change in changes]
     job.tokens += len(edits)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from lacuna.events import Edit
+from lacuna.jobs.proofread.likeness import relation
 from lacuna.model.types import Prompt, Search, Snapshot
 from lacuna.text.changes import changed_words
 from lacuna.text.document import Span, apply_edits
+from lacuna.text.english import content_words
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
-    from lacuna.model.passage import Passage
 
 # The same for every sentence, so that it is read once.
 _EXAMPLES = Prompt(
@@ -26,26 +27,23 @@ _EXAMPLES = Prompt(
     "Sentence:"
 )
 _MOST_WORDS = 4  # on either side of a change; more is a rewrite
-_STRIDE = 3
 
 
 @dataclass(frozen=True)
 class Change:
     edit: Edit  # in the sentence's offsets
-    guide_nats: float  # by which the guide prefers it to a copy
-    denoiser_nats: float = 0.0  # by which the sentence is likelier with it; only for the guide's own
+    kind: str  # "denoiser" for one that the denoiser made; of the guide's own, "grammar" or "wording"
+    nats: float  # by which the guide prefers it to a copy
 
     def merit(self, margins: Mapping[str, float]) -> float:
-        if self.edit.origin != "guide":
-            return self.guide_nats - margins["veto"]
-        return self.guide_nats + margins["denoiser_weight"] * self.denoiser_nats - margins["change"]
+        return self.nats - margins[self.kind]
 
 
 def reviewed(
-    guide: "Guidance", passage: "Passage", edits: Sequence[Edit], free: Sequence[Span]
+    guide: "Guidance", old: str, edits: Sequence[Edit], free: Sequence[Span]
 ) -> Generator[Snapshot, None, list[Change]]:
     """The denoiser's `edits` and the guide's own. It may change only the `free` words, and commas."""
-    old, flat = passage.text, re.sub(r"\s", " ", passage.text)
+    flat = re.sub(r"\s", " ", old)
     space = "" if flat.startswith(" ") else " "
     start = f"{space}{flat}\nCorrected:{space}"
     search = Search(most_tokens=2 * guide.count_tokens(flat) + 8, sources=(space + flat,))
@@ -55,8 +53,6 @@ def reviewed(
     for edit in edits:
         result = apply_edits(old, [edit])
         by_result[result] = replace(edit, origin="both" if result in by_result else "denoiser")
-    own = [result for result, edit in by_result.items() if edit.origin == "guide"]
-    ratios = dict(zip(own, passage.log_likelihood_ratios(own, _STRIDE), strict=True))
     texts = []
     for edit in by_result.values():
         # Up to the end of the next word, by when the two have come together again.
@@ -66,15 +62,15 @@ def reviewed(
         texts += [start + flat[: edit.start] + text + tail for text in (edit.text, flat[edit.start : edit.end])]
     nats = [likelihood.between() for likelihood in guide.score(_EXAMPLES, texts)] if texts else []
     return [
-        Change(edit, new - copy, ratios.get(result, 0.0))
-        for (result, edit), new, copy in zip(by_result.items(), nats[::2], nats[1::2], strict=True)
+        Change(edit, _kind(edit, old), new - copy)
+        for edit, new, copy in zip(by_result.values(), nats[::2], nats[1::2], strict=True)
     ]
 
 
 def accepted(changes: Sequence[Change], margins: Mapping[str, float]) -> list[Change]:
     """Of two that touch, the one that the guide prefers."""
     kept: list[Change] = []
-    for change in sorted(changes, key=lambda change: -change.guide_nats):
+    for change in sorted(changes, key=lambda change: -change.nats):
         apart = (change.edit.start > other.edit.end or other.edit.start > change.edit.end for other in kept)
         if change.merit(margins) > 0 and all(apart):
             kept.append(change)
@@ -83,6 +79,20 @@ def accepted(changes: Sequence[Change], margins: Mapping[str, float]) -> list[Ch
 
 def _line_end(start: str, text: str) -> int | None:
     return text.index("\n") if "\n" in text else None
+
+
+def _kind(edit: Edit, old: str) -> str:
+    """Grammar changes only small words, word order and the forms of words."""
+    if edit.origin != "guide":
+        return "denoiser"
+    before, after = (re.findall(r"\w+", text.lower()) for text in (old[edit.start : edit.end], edit.text))
+    unmatched = (
+        word
+        for own, others in ((before, after), (after, before))
+        for word in own
+        if content_words(word) and not any(word == other or relation(word, other) == "form" for other in others)
+    )
+    return "wording" if before == after or any(unmatched) else "grammar"
 
 
 def _may_make(edit: Edit, old: str, free: Sequence[Span]) -> bool:
