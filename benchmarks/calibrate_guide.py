@@ -26,7 +26,12 @@ from lacuna.model.types import SamplingParams
 from lacuna.text.document import apply_edits
 
 _RIDGE = 0.3
-_MARGINS = {"denoiser": (-5.0, -3.0, -1.5), "grammar": (2.0, 3.5, 5.0, 6.5), "wording": (6.0, 7.5, 9.0)}
+_MARGINS = {
+    "denoiser": (-5.0, -3.0, -1.5),
+    "grammar": (2.0, 3.5, 5.0, 6.5),
+    "wording": (6.0, 7.5, 9.0),
+    "credit": (0.0, 1.5, 3.0),
+}
 _EFFORT = replace(effort_for(SamplingParams()), stops_on_agreement=False)
 
 

@@ -1,7 +1,7 @@
 """The `Lacuna` class: the one way in for the page, the command, the routes and other programs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from os import PathLike, environ, fspath
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, cast
 
@@ -106,11 +106,12 @@ class Lacuna:
         except ValidationError as error:
             raise refusal(error.errors()[0], error.errors()[0]["loc"]) from None
         request = spec.request(text, body, filename=filename)
+        run = partial(self._engine.run, guide=None if spec.is_guided else NO_GUIDE)
         if test is None:
-            return self._engine.run(request.events)
+            return run(request.events)
         if not (spec.tested and callable(test)):
             raise InputError("'test' is for fix alone, and is a function from a text to whether it passes.")
-        return spec.tested(request, test, lambda request: self._engine.run(request.events))
+        return spec.tested(request, test, lambda request: run(request.events))
 
     def load(self) -> Status:
         """Loads the models now, after downloading them if need be."""

@@ -23,7 +23,8 @@ class Calibration:
 class GuideCalibration:
     rank: Mapping[str, float]  # the weight of each feature of a finalist, in nats
     score: Mapping[str, float]  # a logistic regression for the chance that the winner is right
-    proofread: Mapping[str, float]  # the nats by which the guide must prefer a change of each kind
+    # The nats by which the guide must prefer a change of each kind, and the credit for each other in its sentence.
+    proofread: Mapping[str, float]
     fitted_on: Mapping[str, str]
     version: int = 1
 

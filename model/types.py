@@ -128,6 +128,7 @@ class Search:
     temperature: float = 0.0
     seed: int = 0
     sources: tuple[str, ...] = ()  # texts that a draft may well quote, from which its next tokens are guessed
+    least_nats: float = -math.inf  # a draft is given up once it is less likely
 
 
 # From a draft's start and what has been written after it: None to go on, or how much of that to keep, or REFUSED.

@@ -186,6 +186,7 @@ class Reciting(Guide):
     """Its drafts are `recite(prompt and start)`, and it finds likely only what it has drafted."""
 
     follows_instructions = True
+    log_probability = -1.0  # of each draft
 
     def __init__(self, recite):
         self._recite, self._drafted = recite, []
@@ -211,7 +212,9 @@ class Reciting(Guide):
             return None
         self._drafted.append(start + text[:kept])
         words = re.findall(r"\s+|\S+", text[:kept])
-        return Draft(start, tuple(Piece(word, "settled", 0.9, by="guide") for word in words), -1.0, "cut")
+        return Draft(
+            start, tuple(Piece(word, "settled", 0.9, by="guide") for word in words), self.log_probability, "cut"
+        )
 
     def score(self, prompt, texts, *, interrupt):
         known = [any(own.strip() and text.startswith(own) for own in self._drafted) for text in texts]

@@ -16,6 +16,7 @@ from lacuna.cli.terminal import Terminal
 from lacuna.errors import InputError, LacunaError, NothingToDoError
 from lacuna.events import Frame, Reply, as_json
 from lacuna.jobs.spec import JobSpec
+from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.session import Lacuna
 from lacuna.text.diff import unified_diff
 from lacuna.text.encodings import codec_named
@@ -42,6 +43,7 @@ def job_command(spec: JobSpec) -> Callable[..., int | None]:
 
     def command(files: _Files, **flags: Any) -> int:
         terminal = Terminal()
+        flags |= {} if spec.is_guided else {"guide": NO_GUIDE}
         with Lacuna(**{name: flags.pop(name) for name in MODEL_FLAGS}, on_status=terminal.loading) as editor:
             return _Batch(editor, terminal, spec, files, {name: flags.pop(name) for name in own}, **flags).run()
 

@@ -28,6 +28,7 @@ class JobSpec:
     command: str = ""  # if not its name
     shortcut: str | None = None
     is_random: bool = True  # whether another seed gives another result
+    is_guided: bool = True  # if not, it neither loads the guide nor waits for it
     # For a job that can try its ideas against a test. Its last argument runs a request.
     tested: Callable[[Request, Test, Callable[[Request], Events]], Events] | None = None
 

@@ -16,6 +16,7 @@ from lacuna.errors import LacunaError
 from lacuna.events import Frame, Reply, Status, as_json
 from lacuna.jobs import JOBS
 from lacuna.jobs.spec import JobSpec
+from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.server.transport import JsonRoute, Stream, result_of, server_event, submit
 from lacuna.session import SharedLacuna
 
@@ -66,7 +67,8 @@ def description(router: APIRouter) -> dict[str, Any]:
 def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec) -> None:
     async def route(body: Any, http: Request) -> Response:
         request = await asyncio.to_thread(spec.request, body.text, body, editor.seed)
-        events: Stream[Reply] = submit(editor, request.events, http, body.model, body.guide)
+        guide = body.guide if spec.is_guided else NO_GUIDE
+        events: Stream[Reply] = submit(editor, request.events, http, body.model, guide)
         if body.stream:
             return EventSourceResponse(_server_sent(events), headers={"Cache-Control": "no-store"})
         return JSONResponse(as_json(await result_of(events)))

@@ -83,7 +83,7 @@ class BeamSearch:
             text = self._words.decode(beam.tokens)[len(root.held) :]
             has_stopped = beam.tokens[-1] in self._stops
             kept = self._ending(root.start, text + "\n" * has_stopped) if text or has_stopped else None
-            if kept == REFUSED:
+            if kept == REFUSED or beam.log_probability < self._search.least_nats:
                 continue
             if kept is None and not has_stopped and len(beam.tokens) < most_tokens:
                 group.live.append(beam)

@@ -1,6 +1,6 @@
 """A docstring with the guide, which has read the whole definition and continues the skeleton that the parser gives.
 
-A description that is empty, or that the code does not bear out, is left out with its entry.
+A description that is empty or unsure, or that the code does not bear out, is left out with its entry.
 """
 
 import re
@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 _LONGEST_DESCRIPTION = 36  # tokens
 _CHARACTERS_PER_TOKEN = 4
 _WORDINESS_NATS = 0.5  # given back for each token, or the shortest summary would always win
+# Of the descriptions that are less likely than this, about half are false. What raises an error is seldom mistaken.
+_LEAST_NATS, _LEAST_NATS_FOR_ERROR = -2.6, -4.0
+_GUESSED_TYPE = re.compile(r"[\w.\[\], |]{1,40}: ")
+# A clause that trails a whole description, and is where a model makes things up.
+_AFTERTHOUGHT = re.compile(r"(?<=.{30}), (?:each|where|which|[a-z]+ing) ")
 # These could end or escape the string or comment, or be read as markup in it.
 _UNSAFE = re.compile(r'["\\@<>{}]|\*/|/\*|\A\W')
 _DANGLING = re.compile(r"(?i)(\b(the|an?|of|and|or|that|is|its)|[,:;(-])\Z")
@@ -37,6 +42,10 @@ class _Entry:
     alone: Definition  # with nothing else to describe
     name: str
     written: list[Pieces] = field(default_factory=list)
+
+    @property
+    def least_nats(self) -> float:
+        return _LEAST_NATS_FOR_ERROR if self.alone.raises else _LEAST_NATS
 
 
 class GuidedDocstring:
@@ -117,16 +126,19 @@ class GuidedDocstring:
                 return self._states(shown, [summary])
 
             width = 2 if len(waiting) <= self._effort.drafts else 1
-            search = replace(self._search, width=width, other_width=width)
+            least = min(entry.least_nats for entry in waiting)
+            search = replace(self._search, width=width, other_width=width, least_nats=least)
             drafted = yield from self._job.shown(
                 self._guide.draft(self._prompt, starts, _description_end, search), states
             )
             for entry, spec, drafts in zip(waiting, specs, drafted, strict=True):
                 assert isinstance(spec, MaskSpec)
                 is_type = spec.lengths == (1,)
-                usable = (d for d in drafts if d.end != "limit" and (is_type or self._holds(d.text, entry.name)))
-                if best := next(usable, None):
-                    entry.written.append(best.pieces if is_type else _cased(best.pieces, spec))
+                said = {text_of(pieces).lower() for other in entries for pieces in other.written}
+                sure = (_untyped(d.pieces) for d in drafts if d.end != "limit" and d.log_probability > entry.least_nats)
+                new = (pieces for pieces in sure if pieces and text_of(pieces).lower() not in said)
+                if best := next((pieces for pieces in new if is_type or self._holds(text_of(pieces), entry.name)), ()):
+                    entry.written.append(best if is_type else _cased(best, spec))
                 else:
                     entries = [other for other in entries if other is not entry]
         return entries
@@ -152,9 +164,20 @@ class GuidedDocstring:
 
 def _description_end(start: str, text: str) -> int | None:
     """One sentence, without its full stop."""
-    if end := re.search(r'(?<!\be\.g)(?<!\bi\.e)\.(?=\s|"|\*)|\n|"""| ?\*/', text):
+    if end := re.search(r'(?<!\be\.g)(?<!\bi\.e)\.(?=\s|"|\*)|\n|"""| ?\*/', text) or _AFTERTHOUGHT.search(text):
         return len(text[: end.start()].rstrip(". ")) or REFUSED
     return REFUSED if _UNSAFE.search(text.removesuffix('"') if text.endswith('."') else text) else None
+
+
+def _untyped(pieces: Pieces) -> Pieces:
+    """Without a type in front, which nothing has checked."""
+    guess = _GUESSED_TYPE.match(text_of(pieces))
+    length, kept = guess.end() if guess else 0, []
+    for piece in pieces:
+        if length < len(piece.text):
+            kept.append(replace(piece, text=piece.text[length:], runners_up=None) if length > 0 else piece)
+        length -= len(piece.text)
+    return tuple(kept)
 
 
 def _cased(pieces: Pieces, spec: MaskSpec) -> Pieces:

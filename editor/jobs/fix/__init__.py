@@ -46,7 +46,14 @@ def _fix_until_passing(request: Request, test: Test, run: Callable[[Request], Ev
     )
 
 
-@job_spec("Fix bugs", "Find and repair a bug", shortcut="Alt+Shift+B", is_random=False, tested=_fix_until_passing)
+@job_spec(
+    "Fix bugs",
+    "Find and repair a bug",
+    shortcut="Alt+Shift+B",
+    is_random=False,
+    is_guided=False,
+    tested=_fix_until_passing,
+)
 def fix(job: JobContext, options: FixOptions, most_suggestions: int = 5) -> Events:
     job.require_scores("fix")
     repairs, doubts = yield from find_repairs(job, options.traceback or "")

@@ -68,12 +68,17 @@ def reviewed(
 
 
 def accepted(changes: Sequence[Change], margins: Mapping[str, float]) -> list[Change]:
-    """Of two that touch, the one that the guide prefers."""
+    """Of two that touch, the one that the guide prefers. Each mistake in a sentence makes another likelier."""
     kept: list[Change] = []
-    for change in sorted(changes, key=lambda change: -change.nats):
-        apart = (change.edit.start > other.edit.end or other.edit.start > change.edit.end for other in kept)
-        if change.merit(margins) > 0 and all(apart):
-            kept.append(change)
+    waiting = sorted(changes, key=lambda change: -change.nats)
+    while waiting:
+        # Only what the guide prefers to a copy gains from the others.
+        credit = len(kept) * margins["credit"]
+        credited = (replace(each, nats=each.nats + credit) if each.nats > 0 else each for each in waiting)
+        if not (best := next((each for each in credited if each.merit(margins) > 0), None)):
+            break
+        kept.append(best)
+        waiting = [each for each in waiting if each.edit.start > best.edit.end or best.edit.start > each.edit.end]
     return sorted(kept, key=lambda change: change.edit.start)
 
 

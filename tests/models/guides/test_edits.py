@@ -5,7 +5,9 @@ import ast
 import pytest
 
 from benchmarks.instructions import passes, read_cases, unmarked
-from lacuna import InputError
+from lacuna import Edit, InputError
+from lacuna.jobs.proofread.grammar import Change, accepted
+from lacuna.model.types import Likelihood
 from tests.helpers import Reciting, gap_over, run
 
 SCALE = "def scale(year, factor, unit=10):\n    return year * factor * unit\n"
@@ -37,6 +39,21 @@ def test_an_empty_or_unfounded_description_is_left_out(tiny, description):
     )
     written = ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0])
     assert written == "Multiply a year.\n\nArgs:\n    factor: The multiplier."
+
+
+def test_a_repeated_description_a_guessed_type_and_an_afterthought_are_left_out(tiny):
+    summary = "Multiply a year by two other numbers, rounding the product up"
+    guide = describing(summary=summary, year="A count of days", factor="A count of days", result="str: the product")
+    written = ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0])
+    assert written == f"{summary.split(',')[0]}.\n\nArgs:\n    year: A count of days.\n\nReturns:\n    The product."
+
+
+def test_an_unsure_description_is_left_out(tiny):
+    guide = describing(summary="Multiply a year", factor="The multiplier")
+    guide.log_probability = -3.0
+    assert (
+        ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0]) == "Multiply a year."
+    )
 
 
 def test_without_a_sound_summary_nothing_is_said(tiny):
@@ -126,7 +143,18 @@ def test_a_free_rewrite_keeps_numbers_and_negations(base):
 def test_proofreading_takes_the_guide_s_grammar_and_leaves_names_and_code(base):
     text = "She have went to Pariss with `teh_code` yesterday."
     guide = Reciting(lambda _: [" She went to Paris with `the_code` yesterday."])
+    guide.score = lambda _, texts, interrupt: [
+        Likelihood((1,), (-20.0 * ("She ha" in each.rpartition("Corrected:")[2]),)) for each in texts
+    ]
     assert run(base, text, "proofread", guide=guide)[1].text == text.replace("have ", "")
+
+
+@pytest.mark.parametrize(("nats", "kept"), [((5, 4), 0), ((7, 4), 2), ((7, 2), 1), ((7, 4, 2), 3), ((7, 7, 7, -1), 3)])
+def test_a_doubtful_change_is_made_only_beside_sure_ones(nats, kept):
+    changes = [Change(Edit(10 * at, 10 * at + 1, "a", 0.0), "grammar", each) for at, each in enumerate(nats)]
+    assert [change.edit for change in accepted(changes, {"grammar": 6, "credit": 3})] == [
+        c.edit for c in changes[:kept]
+    ]
 
 
 def test_a_real_guide_leaves_correct_text_alone(base, guide):

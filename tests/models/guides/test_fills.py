@@ -74,7 +74,7 @@ def test_a_counted_gap_is_the_denoiser_s_alone(tiny):
 
 
 def test_a_paragraph_s_alternatives_differ_from_their_first_sentence(base, guide):
-    edit = edit_of(base, guide, STORY, notes="A cold northern lake.")
+    edit = edit_of(base, guide, STORY, notes="A cold northern lake.", steps=32)
     texts = [edit.text, *(other.text for other in edit.alternatives)]
     assert len(texts) == len({sentences_in(text)[0] for text in texts}) > 1
     assert all(len(sentences_in(text)) >= 3 for text in texts)
