@@ -11,6 +11,7 @@ from rapidfuzz.distance import Prefix
 from lacuna.events import Pieces, fixed, pieces_until, text_of
 from lacuna.jobs.fill.ranking import Ranking
 from lacuna.jobs.fill.shapes import Place
+from lacuna.languages.outline import is_definition
 from lacuna.model.types import REFUSED, Draft, Search, Snapshot
 from lacuna.text.whitespace import indent_width
 
@@ -74,7 +75,7 @@ def _worth_continuing(guide: "Guidance", ranking: Ranking, blocks: Sequence[Piec
     by_text = {text_of(pieces): pieces for pieces in blocks}
     likelihoods = guide.score(ranking.prompt, list(by_text))
     nats = {text: likelihood.between() for text, likelihood in zip(by_text, likelihoods, strict=True)}
-    shortfall = weights["join"] * best.join + weights["penalty"] * min(best.penalty, 5.0)
+    shortfall = (weights["join"] + weights["rest"]) * best.join + weights["penalty"] * min(best.penalty, 5.0)
     floor = max((best.fill or 0.0) + shortfall / weights["fill"] + _NEXT_LINE_NATS, max(nats.values()) - _BEHIND_NATS)
     kept = sorted((text for text in nats if nats[text] > floor), key=lambda text: -nats[text])[:_OPEN_BLOCKS]
     return {f"{text}\n": by_text[text] + fixed("\n") for text in kept}
@@ -90,10 +91,16 @@ def _line_end(place: Place, kind: str, start: str, text: str) -> int | None:
         own, has_ended = own[: comment - len(before)], "\n"
     if start.endswith("\n") and re.match(r"\w", own) and (place.line_before + start).startswith(" "):
         return REFUSED  # it has left the definition
+    if not before and (header := re.match(r"\w.*?\(", own)) and _is_defined(header[0], place):
+        return REFUSED  # it starts the definition again
     if not has_ended:
         return None
     may_be_empty = (start or kind == "span") and before.strip()
     return len(own.rstrip()) if own.strip() or may_be_empty else REFUSED
+
+
+def _is_defined(header: str, place: Place) -> bool:
+    return is_definition(header) and f"\n{header}" in f"\n{place.before}"
 
 
 def _comment_in(line: str, mark: str) -> int | None:

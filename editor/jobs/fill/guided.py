@@ -77,7 +77,8 @@ class GuidedGap:
             ranking.add(version.pieces, "denoiser", version.score)
         if not agrees:
             yield from self._job.shown(self._drafts([version.pieces for version in own[:1]]), self._states)
-            yield from self._job.shown(self._revisions(), self._states)
+            if not (effort.stops_on_agreement and ranking.ranked()[0].origin == "both"):
+                yield from self._job.shown(self._revisions(), self._states)
             yield self._job.frame("rank", self._states([ranking.ranked()[0].pieces]))
         ranked = ranking.decided(1 if agrees else effort.finalists)
         # Otherwise the denoiser goes on with its own, which is only begun.

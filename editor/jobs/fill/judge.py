@@ -55,7 +55,8 @@ def _code_penalty(fill: str, place: Place) -> float:
     has_loop = "for" in place.line_before + fill
     joins_statements = not has_loop and re.search(";" if is_python else r"; *[^\s}]", outside_strings)
     is_pointless = _WITH_ITSELF.search(outside_strings) or fill.strip() == "..." or _repeats_header(fill, place)
-    return _FILLER * (bool(adds_comment) + bool(joins_statements) + 2 * bool(is_pointless))
+    is_stub = fill.strip() == "pass" and not re.match(r" *(except|class)\b", place.before.rstrip().rpartition("\n")[2])
+    return _FILLER * (bool(adds_comment) + bool(joins_statements) + is_stub + 2 * bool(is_pointless))
 
 
 def _repeats_header(fill: str, place: Place) -> bool:

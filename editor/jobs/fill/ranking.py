@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 # Words and marks after the gap. The first few are read after every finalist, and the rest after the best.
 _JOIN, _REST = 3, 15
-_CONTENDING_NATS = 7.0
+_CONTENDING_NATS = 5.0
 _MOST_NEW = 12  # finalists that are scored at once; the judge and the denoiser choose which
-_VARIATION_NATS = 4.0  # of noise, at a temperature of 1
+_VARIATION_NATS = 3.0  # of noise, at a temperature of 1
 
 
 @dataclass(eq=False)

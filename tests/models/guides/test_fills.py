@@ -53,6 +53,12 @@ def test_a_draft_is_cut_where_it_joins_the_code_after_it(tiny, text, drafts, exp
     assert edit_of(tiny, Reciting.in_turn(*drafts), text, language="python").text == expected
 
 
+def test_a_draft_does_not_start_its_own_definition_again(tiny):
+    guide = Reciting(lambda _: ["def area(width):", "    return width * height"])
+    edit = edit_of(tiny, guide, AREA + "\n[[gap:line]]\n")
+    assert [each.text for each in (edit, *edit.alternatives) if each.origin == "guide"] == ["    return width * height"]
+
+
 def test_a_block_goes_on_until_it_reaches_what_follows(tiny):
     body = "def f(xs):\n    total = 0\n    for x in xs:\n        total += x\n    return total\n"
     guide = Reciting(lambda before: [body.removeprefix(before)] if body.startswith(before) else [])
