@@ -63,7 +63,7 @@ def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(
         ("Proofread", selection, False),
         ("Rewrite", {**selection, "strength": 0.5, "instruction": "be brief"}, True),
     ]
-    shared = {"text": CODE + " + [[gap]]", "seed": 0, "model": "first", "stream": True}
+    shared = {"text": CODE + " + [[gap]]", "seed": 0, "model": "first", "guide": "none", "stream": True}
     for label, own, is_random in jobs:
         assert editor.sending(editor.button(label).click) == shared | own
         expect(editor.button("Retry")).to_be_enabled(enabled=is_random)

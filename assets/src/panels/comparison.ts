@@ -26,7 +26,7 @@ function pane(title: string) {
 export class Comparison {
   private controller?: AbortController;
   private diffusion = pane("Diffusion, as recorded");
-  private leftToRight = pane("The denoiser alone, one token a step from the left");
+  private leftToRight = pane("Same weights, one token a step from the left, no guide");
   readonly dom: HTMLElement = element(
     "section",
     { class: "lacuna-comparison", "aria-label": "Comparison", hidden: "" },

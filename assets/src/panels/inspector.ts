@@ -82,7 +82,7 @@ export class Inspector {
     const when = piece.step == null ? UNSETTLED[piece.state] : `, step ${piece.step}`;
     this.dom.replaceChildren(
       element("p", { role: "status" }, code(piece.text), ` ${isSampled(piece) ? probability(piece.p) + when : ""}`),
-      ...(isSampled(piece) ? [element("p", { class: "lacuna-note lacuna-author" }, authorOf(piece))] : []),
+      ...(isSampled(piece) ? [element("div", { class: "lacuna-note lacuna-author" }, authorOf(piece))] : []),
       ...(this.runner.running ? [] : [...this.pinButtons(token), ...this.keepButtons(token)]),
     );
     this.dom.hidden = false;

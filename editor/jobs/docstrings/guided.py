@@ -134,7 +134,7 @@ class GuidedDocstring:
             for entry, spec, drafts in zip(waiting, specs, drafted, strict=True):
                 assert isinstance(spec, MaskSpec)
                 is_type = spec.lengths == (1,)
-                said = {text_of(pieces).lower() for other in entries for pieces in other.written}
+                said = {text_of(pieces).lower() for other in entries if other is not entry for pieces in other.written}
                 sure = (_untyped(d.pieces) for d in drafts if d.end != "limit" and d.log_probability > entry.least_nats)
                 new = (pieces for pieces in sure if pieces and text_of(pieces).lower() not in said)
                 if best := next((pieces for pieces in new if is_type or self._holds(text_of(pieces), entry.name)), ()):

@@ -16,7 +16,7 @@ _CHAT = re.compile(
     r"|\b(?:rewritten|revised) (?:text|version)"
 )
 # What an instruction allows, by the words in it.
-_LONGER = r"longer|lengthen|expand|elaborat|detail|continu|\badd\b"
+_LONGER = r"longer|lengthen|expand|elaborat|detail|continu|\badd\b|\b(?:say|tell|write) more\b"
 _LESS = r"short|concise|brief|summar|condens|trim|cut|remov|delet|drop|simplif|title|headline"
 _OTHER_LANGUAGE = r"translat|\b(?:in|to|into) [A-Z]\w+(?:ish|ese|an|ch|ic|ek|di)\b"
 _OTHER_NUMBERS = r"\d|number|digit|numer|spell|convert|round|doubl|halv|metric|list|fix|bug"

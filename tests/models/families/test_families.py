@@ -11,7 +11,7 @@ from transformers import AutoConfig, AutoModelForCausalLM
 from lacuna.errors import InputError, LacunaError
 from lacuna.model.denoiser import Query
 from lacuna.model.families.decoder import config_in
-from lacuna.model.loading.catalog import KNOWN
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, KNOWN
 from lacuna.model.loading.choice import choose
 from tests.checkpoints import BUILDERS
 from tests.helpers import Watched, go_on, quietly, run
@@ -102,7 +102,8 @@ def test_an_instruction_goes_through_the_chat_template(family, name):
     assert (prompt[: len(chat.before)], prompt[-len(chat.after) :]) == (chat.before, chat.after)
     assert "" in [watched.vocabulary.texts[token] for token in chat.before]
     assert "Shorter" in watched.vocabulary.decode(prompt)
-    assert "Change this." not in reply.text
+    # Random weights may never end their answer.
+    assert ("Change this." in reply.text) == ("was not used" in " ".join(reply.notes or ()))
     assert reply.text.startswith("Keep this. ")
     assert reply.text.endswith(" Keep that.")
 
@@ -168,7 +169,8 @@ def test_lower_precisions_stay_close(family, family_folder, name, precision):
 def test_the_list_marks_what_has_not_been_run(lacuna):
     status, out, _ = lacuna("models")
     entries = dict(entry.split("\n", 1) for entry in out.strip().split("\n\n"))
-    assert (status, list(entries)) == (0, list(KNOWN))
+    *denoisers, guides = entries
+    assert (status, denoisers, DEFAULT_GUIDE in entries[guides]) == (0, list(KNOWN), True)
     assert "NOT RUN with real weights" in entries["GSAI-ML/LLaDA-8B-Instruct"]
     assert "NOT RUN" not in entries["answerdotai/ModernBERT-large"]
 

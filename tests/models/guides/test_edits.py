@@ -64,15 +64,15 @@ def test_without_a_sound_summary_nothing_is_said(tiny):
 @pytest.mark.parametrize(
     ("language", "code", "expected"),
     [
-        ("javascript", "function f(a) { return a; }\n", " * @param a - Some whole numbers.\n * @returns Some whole"),
+        ("javascript", "function f(a) { return a; }\n", " * @param a - Some whole numbers.\n * @returns Some odd"),
         ("java", "class A { int f(int a) { return a; } }\n", "@param a some whole numbers\n"),
         ("go", "package a\n\nfunc F() {}\n", "// F some whole numbers.\n"),
-        ("rust", "fn f(a: u8) -> Result<u8> { Ok(a) }\n", "Returns an error if some whole numbers.\n"),
-        ("python", "def f(a):\n    return a\n", "Returns\n    -------\n    Some whole numbers\n        Some whole"),
+        ("rust", "fn f(a: u8) -> Result<u8> { Ok(a) }\n", "Returns an error if some odd numbers.\n"),
+        ("python", "def f(a):\n    return a\n", "Returns\n    -------\n    Some odd numbers\n        Some odd"),
     ],
 )
 def test_each_language_keeps_its_form(tiny, language, code, expected):
-    guide = Reciting.in_turn('Some whole numbers. More */ """')
+    guide = Reciting(lambda before: [f'Some {"odd" if "eturns" in before else "whole"} numbers. More */ """'])
     assert expected in run(tiny, code, "docstrings", guide=guide, language=language, style="numpy")[1].text
 
 
