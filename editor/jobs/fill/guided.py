@@ -15,7 +15,7 @@ from lacuna.jobs.fill.chances import chances, evidence, shares_of
 from lacuna.jobs.fill.code_drafts import code_drafts
 from lacuna.jobs.fill.filling import Filling, Version
 from lacuna.jobs.fill.judge import document_penalty, fill_penalty
-from lacuna.jobs.fill.prose_drafts import prose_drafts, restates, sentences_in
+from lacuna.jobs.fill.prose_drafts import gives_away, prose_drafts, sentences_in
 from lacuna.jobs.fill.ranking import Finalist, Ranking
 from lacuna.jobs.fill.window import Window
 from lacuna.model.types import BROKEN, Prompt, Search, Snapshot
@@ -121,7 +121,7 @@ class GuidedGap:
             own, around = sentences_in(text), f"{place.before[-2000:]} {place.after[:2000]} {self._brief.wishes}"
             names = set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", text))
             penalty += _NEW_NAME * sum(name not in around for name in names)
-            penalty += _RESTATING * any(restates(a, b) for a in own for b in sentences_in(place.after[:400])[:1])
+            penalty += _RESTATING * gives_away(text, place)
             penalty += BROKEN * (len(own) < (self._plan.count or 1) - ((self._plan.count or 1) > 2))
         return penalty
 

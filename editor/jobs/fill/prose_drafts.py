@@ -23,6 +23,7 @@ _TERSE_WORDS = 13  # in a sentence; a guide is wordier than that unless it is to
 _ECHO_WORDS = 5  # in a row, which a draft may not take from its surroundings or from itself
 _RESTATED = 0.6  # the share of a sentence's content words from which it only says its neighbour again
 _FOLLOWING_CHARACTERS = 300
+_ABOUT_THE_TASK = re.compile(r"(?i)\b(?:the|this) (?:ending|passage)\b")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)(?<!\b[MS][st])[.!?…]+[\"'”’)]*(?=\s)|[。！？]+")
 
 
@@ -96,6 +97,8 @@ def _passage_end(place: Place, count: int, start: str, text: str) -> int | None:
         return ends[-1] if is_whole else REFUSED
     if re.match(r"\s\s|\s*[^\w\s\"“'’,]", text):
         return REFUSED
+    if (leak := _ABOUT_THE_TASK.search(text)) and leak[0].lower() not in f"{place.before} {place.after}".lower():
+        return REFUSED
     earlier = re.findall(r"[\w'’]+", text.lower())
     around = re.findall(r"[\w'’]+", f"{place.before[-1000:]} {place.after[:1000]}".lower())
     echo = " ".join(earlier[-_ECHO_WORDS:])
@@ -113,13 +116,24 @@ def _passages(pieces: Pieces, text: str, place: Place, count: int) -> Iterator[P
     neighbours = [*sentences_in(place.before[-400:])[-1:], *sentences_in(place.after[:400])[:2]]
     ends = _ends_in(f"{text}\n", place)
     for number, (start, end) in enumerate(zip([0, *ends], ends, strict=False), 1):
-        if any(restates(text[start:end], other) for other in neighbours):
+        if any(_restates(text[start:end], other) for other in neighbours):
             return
         if number >= count - (count > 2):
             is_closed_later = re.match(r"[.!?]", place.after)
             yield pieces_until(pieces, len(text[:end].rstrip(".!?")) if is_closed_later else end)
 
 
-def restates(sentence: str, other: str) -> bool:
-    own, theirs = (content_words(re.sub(r"\b[A-Z]\w*", "", text)) for text in (sentence, other))  # names recur
+def _restates(sentence: str, other: str) -> bool:
+    own, theirs = _things_in(sentence), _things_in(other)
     return len(own & theirs) >= max(2, _RESTATED * min(len(own), len(theirs)))
+
+
+def gives_away(passage: str, place: Place) -> bool:
+    """Whether it holds half of what is new in the next sentence, which would then only repeat it."""
+    news = _things_in("".join(sentences_in(place.after[:400])[:1])) - _things_in(place.before[-400:])
+    return len(news & _things_in(passage)) >= max(2, len(news) / 2)
+
+
+def _things_in(text: str) -> set[str]:
+    """Names recur, so they do not count."""
+    return content_words(re.sub(r"\b[A-Z]\w*", "", text))

@@ -24,11 +24,16 @@ _OTHER_NAMES = r"name|person|anonym|pronoun|case|capital|spell|typo"
 _OTHER_SENSE = r"negat|opposite|positive|affirm|revers|invert|agree|accept|optimis|happ"
 _OTHER_SIGNATURE = r"nam|case|param|argument|signature|translat|convert|port|rewrite|class|inline|remov|delet"
 _SIGNATURE = re.compile(r"\b(?:def|function|func|fn) (\w+\([^()\[\]]*)")
+_NUMBER_WORDS = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _LEAST_SHARED = 0.2
 
 
 def numbers_in(text: str) -> set[str]:
     return {number.replace(",", "") for number in _NUMBER.findall(text)}
+
+
+def _spelled_in(text: str) -> set[str]:
+    return {str(_NUMBER_WORDS.split("|").index(word)) for word in re.findall(rf"\b({_NUMBER_WORDS})\b", text.lower())}
 
 
 def longest_answer(old: str, instruction: str, *, is_code: bool) -> int:
@@ -62,8 +67,8 @@ def objection_to_prose(old: str, new: str, instruction: str, around: str) -> str
         return "talked about the text, or made a letter of it"
     if not old:
         return None
-    lost = set() if allows(_LESS) else numbers_in(old) - numbers_in(new)
-    invented = numbers_in(new) - numbers_in(f"{old} {around}")
+    lost = set() if allows(_LESS) else numbers_in(old) - numbers_in(new) - _spelled_in(new)
+    invented = numbers_in(new) - numbers_in(f"{old} {around}") - _spelled_in(old)
     if (lost or invented) and not allows(_OTHER_NUMBERS):
         return f"{'lost' if lost else 'made up'} the number {min(lost or invented)}"
     if allows(_OTHER_LANGUAGE):

@@ -135,6 +135,10 @@ def test_too_much_code_is_refused_before_the_guide_reads_it(tiny):
         rewritten(tiny, "x = 1\n" * 300, "x", language="python")
 
 
+def test_a_number_may_be_spelled_out(tiny):
+    assert rewritten(tiny, "It takes like 2 hours.", "It takes about two hours.").text == "It takes about two hours."
+
+
 def test_a_free_rewrite_keeps_numbers_and_negations(base):
     assert "1.2" in run(base, "y = price * 1.2 + tax\n", "rewrite", language="python", strength=1)[1].text
     assert " not " in run(base, "We will not give you a refund.", "rewrite", strength=1)[1].text

@@ -93,6 +93,15 @@ def test_the_guide_reads_the_notes_and_the_ending_and_does_not_tell_it_early(tin
     assert all(words in guide.prompts[0].turns[0] for words in ("Mara is ten.", "That night she cooked"))
 
 
+@pytest.mark.parametrize(
+    "spoiled",
+    ["She got a pan. A fish lay there. She cooked slowly.", "It was calm. A pike bit. The ending is near."],
+)
+def test_a_draft_that_gives_the_ending_away_or_talks_about_it_loses(tiny, spoiled):
+    sound = "The lake was calm. A pike bit. It fought hard."
+    assert edit_of(tiny, Reciting(lambda _: [spoiled, sound]), STORY).text == sound
+
+
 def test_the_denoiser_writes_it_all_where_the_guide_has_no_draft(base):
     assert len(sentences_in(edit_of(base, Reciting(lambda _: []), STORY, steps=2).text)) == 4
 
