@@ -1,7 +1,8 @@
 """From the user's choice of guide to a loaded one."""
 
+import ctypes
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
@@ -46,6 +47,7 @@ class GuideChoice:
             self._check_kind()
             with Choice(self.name, "causal", self.hardware).loading(report) as folder:
                 guide = CausalGuide(folder, self.hardware, exclusively or nullcontext())
+        _give_back_memory()
         guide.calibration = guide_calibration_for(self.name)
         return guide
 
@@ -53,6 +55,12 @@ class GuideChoice:
         kind = read_config(self.name)["model_type"]
         if kind not in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
             raise InputError(f"'{self.name}' is a {kind} model; give --guide one that writes from left to right.")
+
+
+def _give_back_memory() -> None:
+    """glibc keeps what the rounding of the weights freed, which is over half a gigabyte."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 @contextmanager

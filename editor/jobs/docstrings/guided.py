@@ -128,9 +128,7 @@ class GuidedDocstring:
             width = 2 if len(waiting) <= self._effort.drafts else 1
             least = min(entry.least_nats for entry in waiting)
             search = replace(self._search, width=width, other_width=width, least_nats=least)
-            drafted = yield from self._job.shown(
-                self._guide.draft(self._prompt, starts, _description_end, search), states
-            )
+            drafted = yield from self._job.shown(self._guide.draft(self._prompt, starts, _entry_end, search), states)
             for entry, spec, drafts in zip(waiting, specs, drafted, strict=True):
                 assert isinstance(spec, MaskSpec)
                 is_type = spec.lengths == (1,)
@@ -167,6 +165,12 @@ def _description_end(start: str, text: str) -> int | None:
     if end := re.search(r'(?<!\be\.g)(?<!\bi\.e)\.(?=\s|"|\*)|\n|"""| ?\*/', text) or _AFTERTHOUGHT.search(text):
         return len(text[: end.start()].rstrip(". ")) or REFUSED
     return REFUSED if _UNSAFE.search(text.removesuffix('"') if text.endswith('."') else text) else None
+
+
+def _entry_end(start: str, text: str) -> int | None:
+    """Before an aside in brackets, which is mostly a guess at a range or a type."""
+    aside = re.search(r"(?<=.{12}) \(", text)
+    return _description_end(start, text[: aside.start()] + "\n" if aside else text)
 
 
 def _untyped(pieces: Pieces) -> Pieces:

@@ -43,7 +43,9 @@ def test_an_empty_or_unfounded_description_is_left_out(tiny, description):
 
 def test_a_repeated_description_a_guessed_type_and_an_afterthought_are_left_out(tiny):
     summary = "Multiply a year by two other numbers, rounding the product up"
-    guide = describing(summary=summary, year="A count of days", factor="A count of days", result="str: the product")
+    guide = describing(
+        summary=summary, year="A count of days (1-365)", factor="A count of days", result="str: the product"
+    )
     written = ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0])
     assert written == f"{summary.split(',')[0]}.\n\nArgs:\n    year: A count of days.\n\nReturns:\n    The product."
 
