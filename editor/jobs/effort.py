@@ -1,6 +1,5 @@
 """How much work the guide does. A request's steps choose it, so that one setting trades time for quality."""
 
-import math
 from dataclasses import dataclass, replace
 
 from lacuna.jobs.options import USUAL_STEPS
@@ -15,12 +14,11 @@ class Effort:
     drafts: int
     finalists: int  # that the guide scores far into the text after them; the denoiser revises half as many drafts
     stops_on_agreement: bool
-    sure_score: float = math.inf  # from which the denoiser's fill stands without the guide
 
 
 def effort_for(params: SamplingParams) -> Effort:
     if params.steps <= FAST_STEPS:
-        return Effort(window=96, drafts=3, finalists=2, stops_on_agreement=True, sure_score=0.97)
+        return Effort(window=96, drafts=3, finalists=2, stops_on_agreement=True)
     if params.steps <= USUAL_STEPS:
         return Effort(window=384, drafts=4, finalists=4, stops_on_agreement=True)
     return Effort(window=1024, drafts=8, finalists=8, stops_on_agreement=False)

@@ -68,8 +68,6 @@ class GuidedGap:
         # A seed asks for a variation, and a hint for something that the denoiser cannot see.
         may_stop = not (self._job.params.temperature or self._brief.wishes or self._is_passage)
         may_stop = may_stop and self._plan.kind != "block" and self._penalty(text_of(own[0].pieces)) <= 0
-        if may_stop and own[0].score >= effort.sure_score:
-            return
         ranking.add(own[0].pieces, "denoiser", own[0].score)
         yield self._job.frame("rank", self._states([own[0].pieces]))
         agrees = may_stop and effort.stops_on_agreement and self._agrees(ranking.ranked()[0])
