@@ -54,7 +54,7 @@ def passes(text: str, case: Row) -> bool:
         and not any(re.search(pattern, text) for pattern in case.get("lacks", ()))
         and (
             "run" not in case
-            or runs_clean(f"{text}\n{case['run']}", case.get("runs_as", case.get("language", "python")))
+            or runs_clean(f"{text}\n{case['run']}", case.get("runs_as") or case.get("language", "python"))
         )
     )
 

@@ -32,7 +32,7 @@ class Inference:
 
     def __init__(self, denoiser: Denoiser, interrupt: Interrupt, guide: Guide | None = None, caveat: str = "") -> None:
         """`caveat` tells the user why there is no guide, where one was wanted."""
-        self.guide, self.caveat = guide and Guidance(guide, interrupt), caveat
+        self.guide, self.caveat = Guidance(guide, interrupt) if guide else None, caveat
         self._runner = runner = ModelRunner(denoiser, interrupt)
         self._words = denoiser.vocabulary
         self.infill, self.answer = partial(infill, runner), partial(answer, runner)

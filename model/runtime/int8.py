@@ -46,7 +46,8 @@ class Int8Linear(nn.Module):
 
 def _onednn(weight: Tensor, scales: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
     packed = torch.ops.onednn.qlinear_prepack(weight, [_TYPICAL_ROWS, weight.shape[1]])
-    rest = (packed, scales, torch.zeros(len(weight), dtype=torch.long), bias, 1.0, 0, torch.float32, "none", [], "")
+    zero_points = torch.zeros(len(weight), dtype=torch.long)
+    rest: tuple[object, ...] = (packed, scales, zero_points, bias, 1.0, 0, torch.float32, "none", [], "")
     return lambda rows: torch.ops.onednn.qlinear_pointwise(rows.to(torch.uint8), 1.0, 0, *rest)
 
 

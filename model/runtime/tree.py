@@ -66,8 +66,8 @@ class Tree(Branches):
 
     def __init__(self, network: Any, dtype: torch.dtype) -> None:
         super().__init__(network)
-        self._dtype = dtype
-        self._layers = [_Store() for _ in range(network.config.get_text_config().num_hidden_layers)]
+        self._dtype, depth = dtype, network.config.get_text_config().num_hidden_layers
+        self._layers = [_Store() for _ in range(depth)]  # type: ignore[no-untyped-call]
         # transformers is renaming this argument, model by model.
         name = "cache" if "cache" in signature(network.forward).parameters else "past_key_values"
         self._cache = {name: Cache(layers=list(self._layers))}

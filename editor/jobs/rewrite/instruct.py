@@ -5,9 +5,10 @@ from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
+from typing import Literal
 
 from lacuna.errors import InputError
-from lacuna.events import Edit, Events, Frame, Piece, Pieces, text_of
+from lacuna.events import Edit, Events, Frame, Origin, Piece, Pieces, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.rewrite.objections import longest_answer, objection_to_code, objection_to_prose
 from lacuna.jobs.rewrite.prompts import Task
@@ -37,10 +38,10 @@ def follow_instruction(job: JobContext, instruction: str) -> Events:
         and any(job.guide.count_tokens(text[a : min(b, a + 20_000)]) > _MOST_TOKENS for a, b in spans)
     ):
         raise InputError(f"That is more than the guide can write again at once, {_MOST_TOKENS} tokens; select less.")
+    by: Literal["guide"] | None = "guide" if by_guide else None
     edits = []
     for span in job.each(spans) if len(spans) > 1 else spans:
         own = yield from _edits(job, span, _task(job, span, instruction))
-        by = "guide" if by_guide else None
         yield job.frame("done", [job.state((e.start, e.end), (Piece(e.text, "settled", e.score, by=by),)) for e in own])
         edits += own
     yield job.reply(map(job.source.original_edit, edits))
@@ -70,7 +71,8 @@ def _edits(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, li
     if task.target is task.language and job.breaks_code(span, new):
         job.notes.append("The new code has an undefined or unused name that the old did not; check it.")
     job.tokens += len(pieces)
-    score, origin = round(fmean(piece.p for piece in pieces), 6), None if job.model.follows_instructions else "guide"
+    score = round(fmean(piece.p for piece in pieces), 6)
+    origin: Origin | None = None if job.model.follows_instructions else "guide"
     return [replace(e, start=span[0] + e.start, end=span[0] + e.end, score=score, origin=origin) for e in edits]
 
 
