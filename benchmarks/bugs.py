@@ -1,67 +1,137 @@
-"""HumanEvalFix: bugs mended with no location and no tests given, and correct programs broken.
+"""Bugs mended with no location given, and correct programs broken.
 
-python -m benchmarks.bugs bugs-python.jsonl.gz
+python -m benchmarks.bugs bugs-python.jsonl.gz --folds folds.json
 python -m benchmarks.bugs bugs-js.jsonl.gz    (needs Node)
+python -m benchmarks.bugs benchmarks/bugs.toml
 """
 
+import json
+import shlex
+import sys
+import tempfile
+import time
+import tomllib
+from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import partial
+from pathlib import Path
 from statistics import median
+from typing import Any
+from unittest.mock import patch
 
 from benchmarks.execution import runs_clean
-from benchmarks.harness import Bench, Row, events_of, options, share
-from lacuna.jobs.fix import MOST_TRIALS, fix
-from lacuna.model.loading.catalog import NO_GUIDE
+from benchmarks.harness import Bench, Row, options, share
+from lacuna.errors import LacunaError
+from lacuna.events import Reply, Stats, reply_of
+from lacuna.jobs.fix import fix
+from lacuna.model.inference import Inference
+from lacuna.text.files import read_file
+from lacuna.verify.command import CommandVerifier
+from lacuna.verify.local import LocalExamples
+from lacuna.verify.verifier import Verifier
+
+# Whether each runs the correct program, and what it reports beside its time.
+_MODES = {
+    "unchecked": (False, "applied_passes one_of_five_passes"),
+    "complaint": (False, "applied_passes one_of_five_passes"),
+    "examples": (False, "applied_passes checks_failed_before checks_pass"),
+    "test": (False, "applied_passes"),
+    "correct": (True, "changed broken"),
+    "correct-examples": (True, "changed broken"),
+}
+_TEST_SECONDS = 10
 
 
 def main() -> None:
     parser = options(__doc__, rows=82)
-    only = parser.add_mutually_exclusive_group()
-    only.add_argument("--only-buggy", action="store_true", help="do not run the correct programs")
-    only.add_argument("--only-correct", action="store_true", help="do not run the buggy programs")
-    parser.set_defaults(guide=NO_GUIDE)
-    bench = Bench(parser.parse_args())
-    rows = [row for row in bench.rows if is_sound(row)]
-    print(f"{len(rows)} of {len(bench.rows)} rows pass when correct and fail when buggy; the others are left out")
-    if not bench.arguments.only_correct:
-        buggy = [bench.result(_on_buggy, f"buggy {row['task_id']}", row) for row in rows]
-        print(f"applied fix passes        {share(buggy, 'applied')}")
-        print(f"one of five passes        {share(buggy, 'in_five')}")
-        print(f"--test finds one          {share(buggy, 'in_trials')}")
-        print(f"median seconds            {median(result['seconds'] for result in buggy):.1f}", flush=True)
-    if not bench.arguments.only_buggy:
-        correct = [bench.result(_on_correct, f"correct {row['task_id']}", row) for row in rows]
-        print(f"correct programs changed  {share(correct, 'changed')}")
-        print(f"correct programs broken   {share(correct, 'broken')}")
+    usual = [mode for mode in _MODES if mode != "complaint"]
+    parser.add_argument("--modes", nargs="+", choices=_MODES, default=usual, metavar="MODE", help=", ".join(_MODES))
+    parser.add_argument("--folds", type=Path, help="from calibrate_fix: weights that were not fitted on their row")
+    bench = Bench(arguments := parser.parse_args())
+    folds = json.loads(arguments.folds.read_bytes()) if arguments.folds else {}
+    given = (
+        _written_rows(arguments.data)[arguments.skip :][: arguments.rows]
+        if arguments.data.suffix == ".toml"
+        else bench.rows
+    )
+    rows = [row for row in given if is_sound(row)]
+    print(f"{len(rows)} of {len(given)} rows pass when correct and fail when buggy; the others are left out")
+    for mode in arguments.modes:
+        results = [bench.result(_attempt, f"{mode} {r['task_id']}", r, mode, folds.get(r["task_id"], {})) for r in rows]
+        print(f"{mode}: median {median(result['seconds'] for result in results):.1f} s")
+        for field in _MODES[mode][1].split():
+            print(f"  {field.replace('_', ' '):24}{share(results, field)}", flush=True)
 
 
 def is_sound(row: Row) -> bool:
-    return passes(row["prompt"] + row["canonical_solution"], row) and not passes(
-        row["prompt"] + row["buggy_solution"], row
-    )
-
-
-def _on_buggy(bench: Bench, row: Row) -> Row:
-    code = row["prompt"] + row["buggy_solution"]
-    request = replace(bench.request("fix", code), run=partial(fix.run, most_suggestions=MOST_TRIALS))
-    _, reply = events_of(request, bench.denoiser)
-    versions = (code[: found.start] + found.text + code[found.end :] for found in reply.suggestions or ())
-    rank = next((rank for rank, version in enumerate(versions, 1) if passes(version, row)), None)
-    return {
-        "applied": bool(reply.edits) and rank == 1,
-        "in_five": rank is not None and rank <= 5,
-        "in_trials": rank is not None,
-        "seconds": reply.stats.seconds,
-    }
-
-
-def _on_correct(bench: Bench, row: Row) -> Row:
-    reply = bench.reply("fix", row["prompt"] + row["canonical_solution"])
-    return {"changed": bool(reply.edits), "broken": not passes(reply.text, row)}
+    correct, buggy = (passes(row["prompt"] + row[kind], row) for kind in ("canonical_solution", "buggy_solution"))
+    return correct and not buggy
 
 
 def passes(program: str, row: Row) -> bool:
-    return runs_clean(f"{program}\n{row['test']}\n", row["task_id"].partition("/")[0].lower())
+    return runs_clean(f"{program}\n{row['test']}\n", _language(row))
+
+
+def weighing(bench: Bench, weights: Row) -> AbstractContextManager[Any]:
+    model = bench.guide or bench.denoiser
+    return patch.object(model, "calibration", replace(model.calibration, **weights))
+
+
+def _written_rows(path: Path) -> list[Row]:
+    """In the form of HumanEvalFix's."""
+    return [
+        bug
+        | {
+            "task_id": f"Python/{bug['name']}",
+            "prompt": "",
+            "canonical_solution": bug["code"],
+            "buggy_solution": bug["code"].replace(bug["right"], bug["wrong"]),
+        }
+        for bug in tomllib.loads(path.read_text(encoding="utf-8"))["bugs"]
+    ]
+
+
+def _attempt(bench: Bench, row: Row, mode: str, weights: Row) -> Row:
+    code = row["prompt"] + row["canonical_solution" if _MODES[mode][0] else "buggy_solution"]
+    request = bench.request("fix", code, instruction=row["complaint"] if mode == "complaint" else None)
+    with weighing(bench, weights), tempfile.TemporaryDirectory() as folder:
+        model, started = Inference(bench.denoiser, lambda: None, bench.guide), time.perf_counter()
+        verifier: Verifier | None = LocalExamples(code, request.language) if mode.endswith("examples") else None
+        verifier = _test_command(code, row, Path(folder)) if mode == "test" else verifier
+        assert fix.checked
+        try:
+            events = fix.checked(request, verifier, lambda it: it.events(model)) if verifier else request.events(model)
+            reply = reply_of(events)
+        except LacunaError as error:
+            reply = Reply(code, (), Stats(0, 0, 0.0), (str(error),))
+        seconds = time.perf_counter() - started
+    versions = (code[: found.start] + found.text + code[found.end :] for found in reply.suggestions or ())
+    return {
+        "applied_passes": (is_right := passes(reply.text, row)),
+        "one_of_five_passes": any(passes(version, row) for version in versions),
+        "checks_failed_before": bool(reply.checks and reply.checks.failed_before),
+        "checks_pass": bool(reply.checks and reply.checks.passed == reply.checks.total),
+        "changed": bool(reply.edits),
+        "broken": not is_right,
+        "edits": [(code[edit.start : edit.end], edit.text) for edit in reply.edits],
+        "notes": reply.notes,
+        "seconds": seconds,
+    }
+
+
+def _test_command(code: str, row: Row, folder: Path) -> Verifier:
+    """As `--test` with a command that runs the program and then the row's test."""
+    program, test = folder / "program", folder / "test"
+    program.write_text(code, encoding="utf-8")
+    is_python = _language(row) == "python"
+    throwing = 'console.assert = (holds) => { if (!holds) throw new Error("assertion failed") };'
+    test.write_text(f"\n{throwing * (not is_python)}\n{row['test']}\n", encoding="utf-8")
+    runner = f"{shlex.quote(sys.executable)} -I -S" if is_python else "node --max-old-space-size=512"
+    command = f"ulimit -d 2000000; cd {shlex.quote(str(folder))} && cat program test | {runner} -"
+    return CommandVerifier(read_file(str(program)), command, _TEST_SECONDS, lambda _: None)
+
+
+def _language(row: Row) -> str:
+    return str(row["task_id"].partition("/")[0].lower())
 
 
 if __name__ == "__main__":

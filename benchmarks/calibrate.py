@@ -1,9 +1,9 @@
 """Fits a model's constants, and writes its calibration. A part whose data is not given keeps its values.
 
 python -m benchmarks.calibrate --model NAME --lines infill-single-line.jsonl.gz --spans infill-random-span.jsonl.gz \\
-    --stories stories.jsonl.gz --bugs bugs-python.jsonl.gz --proofreading proofreading.jsonl.gz
+    --stories stories.jsonl.gz --proofreading proofreading.jsonl.gz
 
-By default it passes over the rows that the other benchmarks report; --bugs has too few for that.
+By default it passes over the rows that the other benchmarks report. Fix has `calibrate_fix`.
 """
 
 import json
@@ -15,15 +15,10 @@ from statistics import fmean
 from typing import Any
 from unittest.mock import patch
 
-import torch
-
-from benchmarks import bugs, infill
-from benchmarks.harness import Bench, Row, events_of, options, read_rows
-from benchmarks.regression import Constants, logistic
+from benchmarks import infill
+from benchmarks.harness import Bench, Row, options, read_rows
+from benchmarks.regression import Constants
 from benchmarks.scores import gleu, rouge_l
-from lacuna.events import Events
-from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.search import find_repairs
 from lacuna.model.calibration import calibration_path
 from lacuna.model.denoiser import Prediction, Query
 from lacuna.model.loading.catalog import NO_GUIDE
@@ -32,7 +27,6 @@ from lacuna.model.types import Interrupt, Tokens
 Measure = Callable[[Sequence[Row], Sequence[Any]], float]  # rows and their results, to a score from 0 to 100
 
 _LEAST_GAIN = 1.0  # points; a smaller one is noise, and the constant stays
-_RIDGE = 0.1
 
 
 def main() -> None:
@@ -45,7 +39,7 @@ def main() -> None:
     fitted = asdict(bench.denoiser.calibration)
     for name, (part, fit) in _FITS.items():
         if path := getattr(arguments, name):
-            skip = 0 if name == "bugs" else arguments.skip
+            skip = arguments.skip
             rows = read_rows(path)[skip:][: arguments.rows]
             found = fit(bench, rows)
             print(name, *(f"\n  {key:16}{fitted[part][key]:7.2f} ->{found[key]:7.2f}" for key in found), flush=True)
@@ -129,48 +123,11 @@ def _mean(_: Sequence[Row], results: Sequence[float]) -> float:
     return fmean(results)
 
 
-def _fit_repairs(bench: Bench, rows: Sequence[Row]) -> Constants:
-    """A logistic regression on whether a repair passes, and the threshold that mends most beyond what it breaks."""
-    buggy, correct = (
-        [bench.result(_repairs, f"{kind} {row['task_id']}", row, kind)["repairs"] for row in rows if bugs.is_sound(row)]
-        for kind in ("buggy_solution", "canonical_solution")
-    )
-    samples = [repair for repairs in buggy for repair in repairs]
-    if not any(passes for _, passes in samples):
-        raise SystemExit("No repair of these rows passes, so there is nothing to fit; give more --rows.")
-    found = logistic(samples, _RIDGE)
-
-    def first(repairs: Sequence[tuple[Constants, bool]]) -> tuple[float, bool]:
-        scored = ((sum(found[name] * features[name] for name in found), passes) for features, passes in repairs)
-        logit, passes = max(scored, key=lambda pair: pair[0])
-        return float(torch.tensor(logit).sigmoid()), passes
-
-    mended = [score for score, passes in map(first, filter(None, buggy)) if passes]
-    broken = [score for score, passes in map(first, filter(None, correct)) if not passes]
-    gains = {n / 100: sum(s >= n / 100 for s in mended) - sum(s >= n / 100 for s in broken) for n in range(50, 0, -1)}
-    return found | {"threshold": max(gains, key=gains.__getitem__)}
-
-
-def _repairs(bench: Bench, row: Row, kind: str) -> Row:
-    """The features of each, and whether the program passes with it."""
-    found: list[tuple[Constants, bool]] = []
-
-    def search(job: JobContext, _: object) -> Events:
-        repairs, _ = yield from find_repairs(job, "")
-        code = job.source.text
-        found.extend((each.features, bugs.passes(each.applied_to(code), row)) for each in repairs if not each.certainty)
-        yield job.reply([])
-
-    events_of(replace(bench.request("fix", row["prompt"] + row[kind]), run=search), bench.denoiser)
-    return {"repairs": found}
-
-
 _MARGIN_STEPS = dict.fromkeys(("spelling", "capital", "doubled", "form", "slip", "choice", "insert", "delete"), 1.5)
 _FITS: dict[str, tuple[str, Callable[[Bench, Sequence[Row]], Constants]]] = {
     "lines": ("length", partial(_search, "length", {"line": 0.25, "entropy": 0.2, "head": 0.3}, _passes, _mean)),
     "spans": ("length", partial(_search, "length", {"code_span": 0.25}, _passes, _mean)),
     "stories": ("length", partial(_search, "length", {"sentence": 0.4, "phrase": 0.2}, _story_overlap, _mean)),
-    "bugs": ("fix", _fit_repairs),
     "proofreading": (
         "proofread",
         partial(_search, "proofread", _MARGIN_STEPS | {"keystroke": 0.5}, _proofread, proofreading_score),

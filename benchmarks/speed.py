@@ -20,7 +20,7 @@ from transformers import AutoConfig
 
 from benchmarks import infill
 from benchmarks.floor import Floor, Metered
-from benchmarks.harness import Bench, Row, options, read_rows, share
+from benchmarks.harness import Bench, Row, events_of, options, read_rows, share
 from benchmarks.stock import timed_stock_fill
 from lacuna.model.families.modernbert import read_network
 from lacuna.model.loading.catalog import NO_GUIDE
@@ -55,7 +55,7 @@ def main() -> None:
     parser.set_defaults(device="cpu")
     arguments = parser.parse_args()
     bench = Bench(arguments)
-    names = list(dict.fromkeys(["stock", *arguments.contenders, *["no-guide"] * bool(arguments.bugs)]))
+    names = list(dict.fromkeys(["stock", *arguments.contenders, *["balanced"] * bool(arguments.bugs)]))
     pools = {name: ProcessPoolExecutor(1, get_context("spawn"), _start, (arguments, name)) for name in names}
 
     def result(name: str, job: str, row: Row) -> Row:
@@ -65,9 +65,10 @@ def main() -> None:
     _report(dict(zip(names, map(list, zip(*by_row, strict=True)), strict=True)), arguments)
     if arguments.bugs:
         rows = read_rows(arguments.bugs)[: arguments.bug_rows]
-        pairs = [[result(name, "fix", row)["seconds"] for name in ("no-guide", "stock")] for row in rows]
-        seconds, ratio = median(fix for fix, _ in pairs), median(fix / one_pass for fix, one_pass in pairs)
-        print(f"Fix bugs, at the median of {len(rows)}: {seconds:.1f} s, or {ratio:.1f} stock passes")
+        pairs = [(result("balanced", "fix", row), result("stock", "fix", row)["seconds"]) for row in rows]
+        for field, name in (("first_heat", "The first heat"), ("seconds", "Fix bugs")):
+            seconds, ratio = median(fix[field] for fix, _ in pairs), median(fix[field] / one for fix, one in pairs)
+            print(f"{name}, at the median of {len(rows)}: {seconds:.1f} s, or {ratio:.1f} stock passes")
 
 
 def _report(results: dict[str, list[Row]], arguments: Namespace) -> None:
@@ -108,7 +109,9 @@ class _Lacuna(Bench):
         return infill.attempt(self, row, self._mode) | {"passes": self.denoiser.passes}
 
     def fix(self, row: Row) -> Row:
-        return {"seconds": self.reply("fix", row["prompt"] + row["buggy_solution"]).stats.seconds}
+        frames, reply = events_of(self.request("fix", row["prompt"] + row["buggy_solution"]), self.denoiser, self.guide)
+        first_heat = next(frame.seconds for frame in frames if frame.heat is not None)
+        return {"seconds": reply.stats.seconds, "first_heat": first_heat}
 
 
 class _Stock:

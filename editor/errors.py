@@ -8,5 +8,9 @@ class NothingToDoError(InputError):
     """The text is binary, empty, or holds nothing for this job and model. In a folder, such a file is passed over."""
 
 
+class NoneFoundError(LacunaError):
+    """No version of the text passes the user's test."""
+
+
 class UnavailableError(LacunaError):
     """Nothing is wrong with the request, and it may succeed later."""

@@ -69,6 +69,15 @@ class Stats:
 
 
 @dataclass(frozen=True)
+class Checks:
+    """How the reply's text fares with the user's checks."""
+
+    passed: int
+    total: int
+    failed_before: int
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     edits: tuple[Edit, ...]
@@ -76,6 +85,7 @@ class Reply:
     notes: tuple[str, ...] | None = None
     suggestions: tuple[Suggestion, ...] | None = None
     heat: tuple[Heat, ...] | None = None
+    checks: Checks | None = None
 
 
 Events = Iterator[Frame | Reply]

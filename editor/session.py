@@ -1,7 +1,7 @@
 """The `Lacuna` class: the one way in for the page, the command, the routes and other programs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from os import PathLike, environ, fspath
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, cast
 
@@ -18,8 +18,9 @@ from lacuna.jobs.fill.options import FillOptions
 from lacuna.jobs.fix import FixOptions
 from lacuna.jobs.options import Options, SelectionOptions, refusal
 from lacuna.jobs.rewrite import RewriteOptions
-from lacuna.jobs.spec import Test
 from lacuna.model.loading.catalog import DEFAULT_MODEL, GUIDES, NO_GUIDE
+from lacuna.verify.local import LocalExamples
+from lacuna.verify.verifier import FunctionVerifier, Test, Verifier
 
 if TYPE_CHECKING:
     from lacuna.model.loading.choice import Choice
@@ -27,8 +28,18 @@ if TYPE_CHECKING:
 _Own = ParamSpec("_Own")
 
 
-class _FixArguments(FixOptions):
+class _Checking(Options):
     test: Test | None = None
+    examples: bool = False
+
+
+class _FillArguments(FillOptions, _Checking): ...
+
+
+class _FixArguments(FixOptions, _Checking): ...
+
+
+class _RewriteArguments(RewriteOptions, _Checking): ...
 
 
 def _method(job: str, options: Callable[_Own, Options]) -> "Callable[Concatenate[Lacuna, str, _Own], Reply]":
@@ -79,22 +90,29 @@ class Lacuna:
         self._choice = cache(choice)
         self._engine = Engine({name: lambda report: self._choice().load(report)}, cache(guides), on_status)
 
-    fill = _method("fill", FillOptions)
+    fill = _method("fill", _FillArguments)
     fix = _method("fix", _FixArguments)
     docstrings = _method("docstrings", DocstringsOptions)
     proofread = _method("proofread", SelectionOptions)
-    rewrite = _method("rewrite", RewriteOptions)
+    rewrite = _method("rewrite", _RewriteArguments)
 
     def run(self, job: str, text: str, **options: Any) -> Reply:
         """Takes what `stream` takes, and gives the reply alone."""
         return reply_of(self.stream(job, text, **options))
 
     def stream(
-        self, job: str, text: str, *, filename: str | None = None, test: Test | None = None, **options: Any
+        self,
+        job: str,
+        text: str,
+        *,
+        filename: str | None = None,
+        test: Test | Verifier | None = None,
+        examples: bool = False,
+        **options: Any,
     ) -> Iterator[Frame | Reply]:
         """Frames, and then the reply. Wrong input is refused at once; the job advances as it is iterated.
 
-        `filename` helps to tell the language. With `test`, Fix gives the first repair for which that returns true.
+        `filename` helps to tell the language. Results are checked with `test`, or by running the text's own `examples`.
         """
         if not (spec := next((spec for spec in JOBS if spec.name == job), None)):
             raise InputError(f"There is no job called '{job}'; use {', '.join(spec.name for spec in JOBS)}.")
@@ -106,12 +124,16 @@ class Lacuna:
         except ValidationError as error:
             raise refusal(error.errors()[0], error.errors()[0]["loc"]) from None
         request = spec.request(text, body, filename=filename)
-        run = partial(self._engine.run, guide=None if spec.is_guided else NO_GUIDE)
+        if test is None and not examples:
+            return self._engine.run(request.events)
+        if not spec.checked:
+            raise InputError(f"'test' and 'examples' are for {', '.join(it.name for it in JOBS if it.checked)}.")
         if test is None:
-            return run(request.events)
-        if not (spec.tested and callable(test)):
-            raise InputError("'test' is for fix alone, and is a function from a text to whether it passes.")
-        return spec.tested(request, test, lambda request: run(request.events))
+            test = LocalExamples(text, request.language)
+        elif examples or not (callable(test) or isinstance(test, Verifier)):
+            raise InputError("'test' is a function from a text to whether it passes; give it or 'examples', not both.")
+        verifier = test if isinstance(test, Verifier) else FunctionVerifier(test)
+        return spec.checked(request, verifier, lambda request: self._engine.run(request.events))
 
     def load(self) -> Status:
         """Loads the models now, after downloading them if need be."""

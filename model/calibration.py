@@ -13,7 +13,8 @@ from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL
 @dataclass(frozen=True)
 class Calibration:
     length: Mapping[str, float]  # the weights of the length prior, in nats a token
-    fix: Mapping[str, float]  # a logistic regression on a repair's features, and the score from which it is applied
+    shortlist: Mapping[str, float]  # the weights that pick the repairs worth a closer look, without a guide
+    fix: Mapping[str, float]  # a logistic regression on those repairs, and the score from which one is applied
     proofread: Mapping[str, float]  # the nats by which the model must prefer a change of each kind
     fitted_on: Mapping[str, str]  # the rows of each kind of data
     version: int = 1
@@ -23,6 +24,8 @@ class Calibration:
 class GuideCalibration:
     rank: Mapping[str, float]  # the weight of each feature of a finalist, in nats
     score: Mapping[str, float]  # a logistic regression for the chance that the winner is right
+    shortlist: Mapping[str, float]  # as the denoiser's, with the guide's evidence too
+    fix: Mapping[str, float]
     # The nats by which the guide must prefer a change of each kind, and the credit for each other in its sentence.
     proofread: Mapping[str, float]
     fitted_on: Mapping[str, str]

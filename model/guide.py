@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 
 from lacuna.model.calibration import guide_calibration_for
-from lacuna.model.types import Draft, Ending, Interrupt, Likelihood, Prompt, Search, Snapshot
+from lacuna.model.types import Draft, Ending, Interrupt, Likelihood, Parting, Prompt, Search, Snapshot
 
 
 class Guide(ABC):
@@ -25,6 +25,10 @@ class Guide(ABC):
     @abstractmethod
     def score(self, prompt: Prompt, texts: Sequence[str], *, interrupt: Interrupt) -> list[Likelihood]:
         """Of each text, after the prompt."""
+
+    @abstractmethod
+    def partings(self, prompt: Prompt, text: str, versions: Sequence[str], *, interrupt: Interrupt) -> list[Parting]:
+        """Where each version leaves the text. One reading of the text serves any number of them."""
 
     @abstractmethod
     def count_tokens(self, text: str) -> int: ...

@@ -19,6 +19,7 @@ class Guidance:
         self._guide, self._first_pass = guide, guide.passes
         self.draft, self.score = partial(guide.draft, interrupt=interrupt), partial(guide.score, interrupt=interrupt)
         self.answer, self.count_tokens = partial(guide.answer, interrupt=interrupt), guide.count_tokens
+        self.partings = partial(guide.partings, interrupt=interrupt)
         self.follows_instructions, self.longest = guide.follows_instructions, guide.longest
         self.calibration = guide.calibration
 

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from random import Random
 from typing import NamedTuple
 
-from rapidfuzz.distance import Postfix, Prefix
 from torch import Tensor
 
 from lacuna.model.denoiser import ModelRunner, Prediction, Query
@@ -111,31 +110,12 @@ class Passage:
             return []
         texts = [self._tokens, *(self._words.split(version)[0] for version in versions)]
         strides = [[tuple(range(phase, len(tokens), stride)) for phase in range(stride)] for tokens in texts]
-        hidings = [(n, texts[n], rows, rows) for n, phases in enumerate(strides) for rows in phases if rows]
-        totals = self._totals(hidings, len(texts))
-        return [total - totals[0] for total in totals[1:]]
-
-    def change_log_probabilities(self, versions: Sequence[str]) -> list[float]:
-        """For each version, the log-probability of its changed tokens and of their neighbours."""
-        hidings = []
-        for number, version in enumerate(versions):
-            tokens = self._words.split(version)[0]
-            start = Prefix.similarity(tokens, self._tokens)
-            end = len(tokens) - Postfix.similarity(tokens[start:], self._tokens[start:])
-            changed = tuple(range(start, end))
-            neighbours = tuple(at for at in (start - 1, end) if 0 <= at < len(tokens))
-            # Half of the change is scored with the rest of it hidden, or its tokens would vouch for each other.
-            for hidden, rows in ((changed, changed[::2]), (changed[1::2],) * 2, (neighbours,) * 2):
-                hidings += [(number, tokens, hidden, rows)] if rows else []
-        return self._totals(hidings, len(versions))
-
-    def _totals(self, hidings: Sequence[tuple[int, Tokens, Tokens, Tokens]], count: int) -> list[float]:
-        """Each hiding is a text's number, its tokens, the positions to mask and those of them to score."""
-        queries = [Query((hiding(tokens, hidden, self._words.mask),), rows) for _, tokens, hidden, rows in hidings]
-        totals = [0.0] * count
-        for (number, tokens, _, rows), answer in zip(hidings, self._predict(queries), strict=True):
+        hidings = [(n, texts[n], rows) for n, phases in enumerate(strides) for rows in phases if rows]
+        queries = [Query((hiding(tokens, rows, self._words.mask),), rows) for _, tokens, rows in hidings]
+        totals = [0.0] * len(texts)
+        for (number, tokens, rows), answer in zip(hidings, self._predict(queries), strict=True):
             totals[number] += float(answer.logits[range(len(rows)), [tokens[row] for row in rows]].sum())
-        return totals
+        return [total - totals[0] for total in totals[1:]]
 
     def _predict(self, queries: Sequence[Query]) -> list[Prediction]:
         return [Prediction(answer.logits.log_softmax(dim=-1).cpu()) for answer in self._logits(queries)]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-Phase = Literal["context", "lengths", "denoise", "check", "draft", "rank", "scan", "compare", "done"]
+Phase = Literal["context", "lengths", "denoise", "check", "draft", "rank", "scan", "compare", "verify", "done"]
 Tokens = tuple[int, ...]
 TokenSpan = tuple[int, int]
 Interrupt = Callable[[], None]  # called many times in a pass, and raises to abandon it
@@ -155,7 +155,16 @@ class Likelihood:
 
     ends: tuple[int, ...]  # the offset at which each token ends
     log_probabilities: tuple[float, ...]
+    regrets: tuple[float, ...] = ()  # the nats by which the likeliest token beats each
 
     def between(self, start: float = -math.inf, end: float = math.inf) -> float:
         """Of the tokens that end after `start`, and by `end`."""
         return sum(value for at, value in zip(self.ends, self.log_probabilities, strict=True) if start < at <= end)
+
+
+@dataclass(frozen=True)
+class Parting:
+    """The log-probabilities of the first tokens in which two texts differ."""
+
+    old: float
+    new: float

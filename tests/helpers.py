@@ -10,7 +10,7 @@ import torch
 from lacuna import Lacuna
 from lacuna.model.denoiser import Chat, Denoiser, Prediction
 from lacuna.model.guide import Guide
-from lacuna.model.types import REFUSED, Draft, Likelihood, Piece, Snapshot
+from lacuna.model.types import REFUSED, Draft, Likelihood, Parting, Piece, Snapshot
 from lacuna.server.address import listen, url_of
 from lacuna.server.app import build_server
 from lacuna.session import SharedLacuna
@@ -218,7 +218,10 @@ class Reciting(Guide):
 
     def score(self, prompt, texts, *, interrupt):
         known = [any(own.strip() and text.startswith(own) for own in self._drafted) for text in texts]
-        return [Likelihood((1,), (-1.0 if is_known else -50.0,)) for is_known in known]
+        return [Likelihood((1,), (-1.0 if is_known else -50.0,), (0.0,)) for is_known in known]
+
+    def partings(self, prompt, text, versions, *, interrupt):
+        return [Parting(-1.0, -1.0) for _ in versions]
 
     def count_tokens(self, text):
         return len(text.split())

@@ -16,6 +16,18 @@ export interface components {
             /** Origin */
             origin?: ("denoiser" | "guide" | "both" | "revised") | null;
         };
+        /**
+         * Checks
+         * @description How the reply's text fares with the user's checks.
+         */
+        Checks: {
+            /** Passed */
+            passed: number;
+            /** Total */
+            total: number;
+            /** Failed Before */
+            failed_before: number;
+        };
         /** DocstringsBody */
         DocstringsBody: {
             /**
@@ -46,6 +58,11 @@ export interface components {
             style?: ("google" | "numpy" | "sphinx") | null;
             /** Text */
             text: string;
+            /**
+             * Filename
+             * @description The text's file, which is never read.
+             */
+            filename?: string | null;
             /**
              * Model
              * @description One of the models that the server was started with.
@@ -134,6 +151,11 @@ export interface components {
             /** Text */
             text: string;
             /**
+             * Filename
+             * @description The text's file, which is never read.
+             */
+            filename?: string | null;
+            /**
              * Model
              * @description One of the models that the server was started with.
              */
@@ -177,8 +199,18 @@ export interface components {
              * @description An error report about the text.
              */
             traceback?: string | null;
+            /**
+             * Instruction
+             * @description What is wrong, in your own words.
+             */
+            instruction?: string | null;
             /** Text */
             text: string;
+            /**
+             * Filename
+             * @description The text's file, which is never read.
+             */
+            filename?: string | null;
             /**
              * Model
              * @description One of the models that the server was started with.
@@ -265,6 +297,7 @@ export interface components {
             suggestions?: components["schemas"]["Suggestion"][] | null;
             /** Heat */
             heat?: components["schemas"]["Heat"][] | null;
+            checks?: components["schemas"]["Checks"] | null;
         };
         /** RewriteBody */
         RewriteBody: {
@@ -301,6 +334,11 @@ export interface components {
             instruction?: string | null;
             /** Text */
             text: string;
+            /**
+             * Filename
+             * @description The text's file, which is never read.
+             */
+            filename?: string | null;
             /**
              * Model
              * @description One of the models that the server was started with.
@@ -342,6 +380,11 @@ export interface components {
             selection?: components["schemas"]["Range"] | null;
             /** Text */
             text: string;
+            /**
+             * Filename
+             * @description The text's file, which is never read.
+             */
+            filename?: string | null;
             /**
              * Model
              * @description One of the models that the server was started with.
@@ -405,7 +448,7 @@ export interface components {
              * Phase
              * @enum {string}
              */
-            phase: "context" | "lengths" | "denoise" | "check" | "draft" | "rank" | "scan" | "compare" | "done";
+            phase: "context" | "lengths" | "denoise" | "check" | "draft" | "rank" | "scan" | "compare" | "verify" | "done";
             /** Gaps */
             gaps: components["schemas"]["GapState"][];
             /**

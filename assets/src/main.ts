@@ -1,9 +1,10 @@
 // Puts the page together. The Gradio page calls `mount` once, and `configure` whenever one of its controls changes.
 import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 import { EditorView, type ViewUpdate, drawSelection, keymap, lineNumbers, placeholder } from "@codemirror/view";
-import { streamJob, wordDiffs } from "./api/client";
+import { wordDiffs } from "./api/client";
 import type { Props } from "./api/types";
 import { Autosave } from "./panels/autosave";
+import { ChecksBox } from "./panels/checks";
 import { Comparison } from "./panels/comparison";
 import type { Example } from "./panels/examples";
 import { fileActions } from "./panels/files";
@@ -61,8 +62,9 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
     message.setAttribute("aria-live", tone === "busy" ? "off" : "polite");
     if (tone === "error") picker.watch();
   };
+  const checks = new ChecksBox(view, jobs, () => language.known);
   const runner = new Runner(view, jobNamed("fill"), {
-    streamJob,
+    streamJob: checks.streamJob,
     wordDiffs,
     notify,
     onChange: onRunChange,
@@ -71,6 +73,7 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
       ...settingsFrom(controls),
       instruction: instruction.input.value.trim() || undefined,
       language: language.known,
+      filename: view.state.field(sourceFile)?.name,
       model: picker.menu.value,
       // An instruction is worth the wait for a guide that is loading.
       guide: instruction.input.value.trim() ? picker.guide.menu.value : picker.guide.forRequest,
@@ -82,6 +85,7 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
   });
   const picker = new ModelPicker(models, guides, hardware, instruction.describeFor);
   const language = new LanguageMenu(view, languages);
+  language.dom.addEventListener("change", () => checks.lookSoon());
   const files = fileActions(view, notify, () => language.extension, controls);
   const inspector = new Inspector(view, runner, notify);
   const comparison = new Comparison(notify);
@@ -134,6 +138,7 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
   function runExample({ text, job }: Example) {
     runner.stop();
     language.dom.value = instruction.input.value = "";
+    checks.clear();
     replaceDocument(view, text);
     focusAndStart(job);
   }
@@ -156,11 +161,12 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
     if (isReviewOver || (docChanged && message.dataset.tone === "error")) notify(HINT);
     if (!docChanged) return;
     timeline.reset();
+    checks.lookSoon();
     language.detectSoon(state.field(sourceFile) !== startState.field(sourceFile));
   }
 
   const top = header({ ...files, ...actions }, runExample, picker.status, picker.menu, picker.guide.menu);
-  root.append(top, picker.guide.dom, toolbar.above, instruction.dom, view.dom, toolbar.below);
+  root.append(top, picker.guide.dom, toolbar.above, instruction.dom, view.dom, checks.dom, toolbar.below);
   root.append(comparison.dom, timeline.dom, inspector.dom, sheet, files.input);
   autosave.restore();
   toolbar.update();

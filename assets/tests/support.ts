@@ -68,6 +68,7 @@ export const jobWith = (name: string, ...fields: string[]): Job => ({
   shortcut: null,
   fields: ["text", "seed", ...fields],
   is_random: true,
+  is_checked: false,
 });
 export const FILL = jobWith("fill", "gaps", "words");
 export const FIX = jobWith("fix", "selection", "traceback");

@@ -12,18 +12,22 @@ from typing import Annotated, Any
 from typer import Argument
 
 from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, with_flags
+from lacuna.cli.suspect_files import suspect_files
 from lacuna.cli.terminal import Terminal
-from lacuna.errors import InputError, LacunaError, NothingToDoError
+from lacuna.errors import InputError, LacunaError, NoneFoundError, NothingToDoError
 from lacuna.events import Frame, Reply, as_json
 from lacuna.jobs.spec import JobSpec
-from lacuna.model.loading.catalog import NO_GUIDE
+from lacuna.languages.detection import detect_language, language_named
 from lacuna.session import Lacuna
 from lacuna.text.diff import unified_diff
 from lacuna.text.encodings import codec_named
 from lacuna.text.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_file
 from lacuna.text.folders import files_in
 from lacuna.text.whitespace import LINE_END
-from lacuna.verify.command import CommandVerifier
+from lacuna.verify.command import TEST_SECONDS, CommandVerifier, run_test
+from lacuna.verify.examples import USUAL_SECONDS
+from lacuna.verify.local import LocalExamples
+from lacuna.verify.verifier import Verifier
 
 _Files = Annotated[list[str], Argument(metavar="FILE...", help="Text files, folders, or - for standard input.")]
 _FILE_FLAGS: Flags = {
@@ -33,8 +37,9 @@ _FILE_FLAGS: Flags = {
     "encoding": flag(str | None, None, "NAME", "Such as cp1251. Detected when left out.", parser=codec_named),
 }
 _TEST_FLAGS: Flags = {
-    "test": flag(str | None, None, "COMMAND", "Try suggestions until this command passes."),
-    "timeout": flag(float, 60.0, "SECONDS", "For each test.", parser=between(0, 1e6)),
+    "test": flag(str | None, None, "COMMAND", "Try versions until this command passes."),
+    "examples": flag(bool, False, None, "Run the file's own doctests, asserts and examples.", "--examples"),
+    "timeout": flag(float | None, None, "SECONDS", "For each run of the checks.", parser=between(0, 1e6)),
 }
 
 
@@ -43,11 +48,10 @@ def job_command(spec: JobSpec) -> Callable[..., int | None]:
 
     def command(files: _Files, **flags: Any) -> int:
         terminal = Terminal()
-        flags |= {} if spec.is_guided else {"guide": NO_GUIDE}
         with Lacuna(**{name: flags.pop(name) for name in MODEL_FLAGS}, on_status=terminal.loading) as editor:
             return _Batch(editor, terminal, spec, files, {name: flags.pop(name) for name in own}, **flags).run()
 
-    return with_flags(command, {**own, **(_TEST_FLAGS if spec.tested else {}), **_FILE_FLAGS, **MODEL_FLAGS})
+    return with_flags(command, {**own, **(_TEST_FLAGS if spec.checked else {}), **_FILE_FLAGS, **MODEL_FLAGS})
 
 
 def status_of(error: LacunaError) -> int:
@@ -66,7 +70,8 @@ class _Batch:
     write: bool
     encoding: str | None
     test: str | None = None
-    timeout: float = 0.0
+    examples: bool = False
+    timeout: float | None = None
     _piped: dict[str, TextFile] = field(default_factory=dict)
     _status: int = 0
 
@@ -74,10 +79,12 @@ class _Batch:
         """A file that fails does not stop the others. The worst status is returned."""
         self._is_several = len(self.files) > 1 or Path(self.files[0]).is_dir()
         self._check_usage()
+        if self.test and self._is_several:
+            return self._mend_folder(self.test)
         names = [name for name, is_named in self._names().items() if self._has_work(name, is_named=is_named)]
         if not names and self._status == 0:
             raise InputError(f"No file there has anything for {self.spec.label} to do; check the path.")
-        if names and not self.test:
+        if names and not (self.test or self.examples):
             self.editor.load()  # a failure to load ends the run, not just one file
         for number, name in enumerate(names, 1):
             if self._is_several:
@@ -88,14 +95,32 @@ class _Batch:
                 self._fail(name, error)
         return self._status
 
+    def _mend_folder(self, command: str) -> int:
+        """Starts from the failing test, and works on the files that it points at until one can be mended."""
+        verdict = run_test(command, self.timeout or TEST_SECONDS)
+        if verdict.passes:
+            self.terminal.say("The test passes already, so nothing was changed.")
+            return 0
+        if not (names := suspect_files(Path(self.files[0]), verdict.failure, self.encoding)):
+            raise LacunaError("The test's output points at no source file in that folder; name the file to fix.")
+        for name in names:
+            self.terminal.say(f"Looking in {name}")
+            with suppress(NoneFoundError):
+                self._work_on(name)
+                return self._status
+        raise LacunaError(f"No change to {' or '.join(names)} made the test pass, so nothing was changed.")
+
     def _check_usage(self) -> None:
+        if self.test and self.examples:
+            raise InputError("--test is not allowed with --examples; choose one.")
         if self.diff and self.as_reply:
             raise InputError("--diff is not allowed with --json; choose one.")
         for name, value in {"write": self.write, "test": self.test}.items():
             if value and STANDARD_INPUT in self.files:
                 raise InputError(f"--{name} needs a file; leave it out to print the result.")
         lines, traceback = self.options.get("selection"), self.options.get("traceback")
-        for name, value in {"lines": lines, "test": self.test, "traceback": traceback}.items():
+        finds_file = self.spec.name == "fix" and len(self.files) == 1
+        for name, value in {"lines": lines, "test": self.test and not finds_file, "traceback": traceback}.items():
             if value and self._is_several:
                 raise InputError(f"--{name} is about one file; name that file alone.")
 
@@ -131,9 +156,14 @@ class _Batch:
             options["selection"] = _selection(file.decoded.text, lines[0], lines[-1])
         if report := options.get("traceback"):
             options["traceback"] = self._read(report).decoded.text
-        name = None if file.name == STANDARD_INPUT else Path(file.name).name
-        test = CommandVerifier(file, self.test, self.timeout, self.terminal.say).check if self.test else None
-        return self.editor.stream(self.spec.name, file.decoded.text, filename=name, test=test, **options)
+        name, text = None if file.name == STANDARD_INPUT else file.name, file.decoded.text
+        test: Verifier | None = None
+        if self.test:
+            test = CommandVerifier(file, self.test, self.timeout or TEST_SECONDS, self.terminal.say)
+        elif self.examples:
+            language = language_named(options["language"]) if options["language"] else detect_language(text, name)
+            test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "").parent)
+        return self.editor.stream(self.spec.name, text, filename=name, test=test, **options)
 
     def _work_on(self, name: str) -> None:
         file = self._read(name)
@@ -145,7 +175,10 @@ class _Batch:
                 draw(reply)
         self.terminal.conclude(file.decoded.text, reply)
         content = file.encode(reply.text)
-        if self.write and content != file.content:
+        if reply.checks and reply.checks.passed < reply.checks.total:
+            self.terminal.say("Checks fail, so nothing was written." if self.write else "Checks fail.")
+            self._status = max(self._status, 1)
+        elif self.write and content != file.content:
             replace_file(file, content)
         with suppress(BrokenPipeError):
             sys.stdout.buffer.write(self._output(file, reply, content))

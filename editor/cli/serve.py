@@ -40,6 +40,7 @@ def serve(
         editor.offer(allow_model or ([] if flags["model"] else [SMALL_MODEL]))
 
         from lacuna.server.app import build_server
+        from lacuna.server.pyodide import fetch_ahead
 
         with editor, suppress(KeyboardInterrupt):
             server = build_server(editor, listener, editor.hardware, token or None)
@@ -49,4 +50,5 @@ def serve(
                 terminal.say("Other machines can reach this address, so every request needs that token.")
             if not no_browser:
                 threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+            fetch_ahead()
             server.run([listener])

@@ -20,6 +20,7 @@ _PHASES = {
     "rank": "the guide ranks",
     "scan": "reading",
     "compare": "comparing versions",
+    "verify": "running the checks",
     "done": "done",
 }
 _STYLES = {"noise": "dim italic", "settled": "bold green", "remasked": "strike red"}

@@ -37,6 +37,7 @@ class Request:
     language: Language
     selection: Span
     params: SamplingParams
+    filename: str | None = None
 
     def events(self, model: "Inference") -> Events:
         return self.run(JobContext(self, model), self.options)
@@ -48,6 +49,7 @@ class JobContext:
             raise NothingToDoError("This model reads no line breaks, so it serves only prose; choose another.")
         self.model, self.language, self.params = model, request.language, request.params
         self.original, self.original_selection = request.text, request.selection
+        self.filename = request.filename
         self.tokens = 0
         self.progress: float | None = None
         self.notes: list[str] = []

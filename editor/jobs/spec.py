@@ -12,8 +12,7 @@ from lacuna.jobs.context import Request
 from lacuna.jobs.options import Options
 from lacuna.languages.detection import detect_language, language_named
 from lacuna.text.document import checked_text
-
-Test = Callable[[str], bool]  # whether a version of the document passes
+from lacuna.verify.verifier import Verifier
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,8 @@ class JobSpec:
     command: str = ""  # if not its name
     shortcut: str | None = None
     is_random: bool = True  # whether another seed gives another result
-    is_guided: bool = True  # if not, it neither loads the guide nor waits for it
-    # For a job that can try its ideas against a test. Its last argument runs a request.
-    tested: Callable[[Request, Test, Callable[[Request], Events]], Events] | None = None
+    # For a job that can try its ideas against the user's checks. Its last argument runs a request.
+    checked: Callable[[Request, Verifier, Callable[[Request], Events]], Events] | None = None
 
     @property
     def body(self) -> type[Options]:
@@ -41,7 +39,9 @@ class JobSpec:
         checked_text(text)
         language = language_named(options.language) if options.language else detect_language(text, filename)
         options.check(text, language)
-        return Request(self.run, options, text, language, options.span_in(text), options.sampling_params(seed))
+        return Request(
+            self.run, options, text, language, options.span_in(text), options.sampling_params(seed), filename
+        )
 
 
 def job_spec(label: str, summary: str, **more: Any) -> Callable[[Callable[..., Events]], JobSpec]:
@@ -55,6 +55,7 @@ def _body_with(options: type[Options]) -> type[Options]:
         options.__name__.replace("Options", "Body"),
         __base__=options,
         text=str,
+        filename=(str | None, Field(None, max_length=4096, description="The text's file, which is never read.")),
         model=(str | None, Field(None, description="One of the models that the server was started with.")),
         guide=(str | None, Field(None, description="One of the server's guides, or none.")),
         stream=(bool | None, Field(None, description="Send server-sent events: frames, then a result or an error.")),

@@ -6,6 +6,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from lacuna.server.address import is_loopback
+from lacuna.server.checking import checking_router
 from lacuna.server.guard import Guard
 from lacuna.server.jobs import jobs_router
 from lacuna.server.llama import llama_router
@@ -18,7 +19,7 @@ from lacuna.session import SharedLacuna
 def build_server(editor: SharedLacuna, listener: socket.socket, hardware: str, token: str | None) -> uvicorn.Server:
     # FastAPI's documentation pages would load scripts from a CDN, and its telemetry can record a request's body.
     app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
-    for router in (jobs_router, llama_router, openai_router, page_router):
+    for router in (jobs_router, llama_router, openai_router, page_router, checking_router):
         app.include_router(router(editor))
     mount_page(app, editor.models, editor.guides, hardware, editor.seed)
     guarded = Guard(app, loopback_only=is_loopback(listener.getsockname()[0]), token=token)

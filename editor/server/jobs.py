@@ -16,8 +16,7 @@ from lacuna.errors import LacunaError
 from lacuna.events import Frame, Reply, Status, as_json
 from lacuna.jobs import JOBS
 from lacuna.jobs.spec import JobSpec
-from lacuna.model.loading.catalog import NO_GUIDE
-from lacuna.server.transport import JsonRoute, Stream, result_of, server_event, submit
+from lacuna.server.transport import Aside, JsonRoute, Stream, result_of, server_event, submit
 from lacuna.session import SharedLacuna
 
 
@@ -66,15 +65,18 @@ def description(router: APIRouter) -> dict[str, Any]:
 
 def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec) -> None:
     async def route(body: Any, http: Request) -> Response:
-        request = await asyncio.to_thread(spec.request, body.text, body, editor.seed)
-        guide = body.guide if spec.is_guided else NO_GUIDE
-        events: Stream[Reply] = submit(editor, request.events, http, body.model, guide)
+        request = await asyncio.to_thread(spec.request, body.text, body, editor.seed, body.filename)
+        events: Stream[Reply] = submit(editor, request.events, http, body.model, body.guide)
         if body.stream:
-            return EventSourceResponse(_server_sent(events), headers={"Cache-Control": "no-store"})
+            return event_stream(events)
         return JSONResponse(as_json(await result_of(events)))
 
     route.__annotations__["body"] = spec.body
     router.post(f"/api/v1/{spec.name}", operation_id=spec.name, summary=spec.summary, responses=_RESPONSES)(route)
+
+
+def event_stream(events: Stream[Reply]) -> Response:
+    return EventSourceResponse(_server_sent(events), headers={"Cache-Control": "no-store"})
 
 
 async def _server_sent(events: Stream[Reply]) -> AsyncIterator[bytes]:
@@ -82,5 +84,7 @@ async def _server_sent(events: Stream[Reply]) -> AsyncIterator[bytes]:
         async for event in events:
             if isinstance(event, LacunaError):
                 yield server_event({"error": str(event)}, "error")
+            elif isinstance(event, Aside):
+                yield server_event(*event)
             else:
                 yield server_event(as_json(event), "frame" if isinstance(event, Frame) else "result")

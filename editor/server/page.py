@@ -82,7 +82,11 @@ def _blocks(models: Sequence[str], guides: Sequence[str], hardware: str, seed: i
 def _button(spec: JobSpec) -> dict[str, Any]:
     own = {name: getattr(spec, name) for name in ("name", "label", "shortcut", "is_random")}
     scope = ", in the selection or in all the text" * ("selection" in spec.body.model_fields)
-    return own | {"title": spec.summary + scope, "fields": list(spec.body.model_fields)}
+    return own | {
+        "title": spec.summary + scope,
+        "fields": list(spec.body.model_fields),
+        "is_checked": bool(spec.checked),
+    }
 
 
 def _menu_entry(language: Language) -> dict[str, str]:

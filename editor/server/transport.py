@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -27,6 +27,13 @@ _NOT_JSON = 'The request is not valid JSON ({}); send a JSON object, such as {{"
 
 _Result = TypeVar("_Result")
 Stream = AsyncGenerator[Frame | _Result | LacunaError, None]  # frames, and then one of the others
+
+
+class Aside(NamedTuple):
+    """An event of a stream that is not the job's own."""
+
+    data: Any
+    name: str
 
 
 class JsonRoute(APIRoute):
@@ -60,11 +67,18 @@ class JsonRoute(APIRoute):
 
 
 def submit(
-    editor: SharedLacuna, work: Work[Frame | _Result], http: Request, model: str | None, guide: str | None = None
+    editor: SharedLacuna,
+    work: Work[Frame | _Result],
+    http: Request,
+    model: str | None,
+    guide: str | None = None,
+    inbox: asyncio.Queue[Any] | None = None,
 ) -> Stream[_Result]:
-    """Queues the job at once, so that a full queue is known before a stream's status line is sent."""
-    loop = asyncio.get_running_loop()
-    inbox: asyncio.Queue[Frame | _Result | LacunaError] = asyncio.Queue()
+    """Queues the job at once, so that a full queue is known before a stream's status line is sent.
+
+    A caller that gives the `inbox` can put an `Aside` among the frames.
+    """
+    loop, inbox = asyncio.get_running_loop(), inbox or asyncio.Queue()
     cancel = editor.submit(work, lambda event: loop.call_soon_threadsafe(inbox.put_nowait, event), model, guide)
 
     async def cancel_when_client_leaves() -> None:
@@ -77,7 +91,7 @@ def submit(
 
     async def events() -> Stream[_Result]:
         try:
-            while isinstance(event := await inbox.get(), Frame):
+            while isinstance(event := await inbox.get(), Frame | Aside):
                 yield event
             yield event
         finally:

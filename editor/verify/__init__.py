@@ -1,1 +1,1 @@
-"""Checks on a text: its syntax, its names, and the user's own test."""
+"""Checks on a text: its syntax, its names, and the user's own examples and tests."""

@@ -1,52 +1,101 @@
 """Tries versions of a file against the user's own test command. The server never does this."""
 
 import os
+import re
 import shutil
-import signal
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from lacuna.errors import InputError, LacunaError
 from lacuna.text.files import TextFile, swap_in
+from lacuna.verify.processes import kill_group
+from lacuna.verify.verifier import Verdict, Verifier
+
+TEST_SECONDS = 60.0
 
 _NOT_FOUND = (126, 127)
+_BLOCK_BYTES, _KEPT_BLOCKS = 4096, 16
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_SLOWER, _SPARE_SECONDS = 5, 1.0  # than the first run, when versions are screened
 
 
-class CommandVerifier:
+def run_test(command: str, seconds: float, announce: Callable[[int | str], None] = lambda _: None) -> Verdict:
+    """`announce` is told the test's process group, and then that there is none."""
+    environment, tail = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}, deque[bytes](maxlen=_KEPT_BLOCKS)
+    streams: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    test = subprocess.Popen(command, shell=True, env=environment, start_new_session=True, **streams)
+
+    def keep_tail() -> None:
+        assert test.stdout
+        with test.stdout as output:
+            tail.extend(iter(lambda: output.read(_BLOCK_BYTES), b""))
+
+    (reader := threading.Thread(target=keep_tail, daemon=True)).start()
+    try:
+        announce(test.pid)
+        status = test.wait(seconds)
+    except subprocess.TimeoutExpired:
+        return Verdict((False,), ran_out=True)
+    finally:
+        kill_group(test)
+        test.wait()
+        announce("")
+    if status in _NOT_FOUND:
+        raise InputError(f"The test command could not be run (status {status}); check what --test names.")
+    reader.join(timeout=1)  # a process that left the group may hold the pipe open
+    return Verdict((status == 0,), _COLOURS.sub("", b"".join(tail.copy()).decode(errors="replace")) if status else "")
+
+
+class CommandVerifier(Verifier):
     def __init__(self, file: TextFile, command: str, seconds: float, say: Callable[[str], None]) -> None:
         self._file, self._command, self._seconds, self._say = file, command, seconds, say
         self._path = Path(file.name).resolve()
         self._backup = self._path.with_name(f".{self._path.name}.lacuna-original")
         self._stamp, self._tried = int(time.time()), 0
+        self._first_seconds: float | None = None
 
-    def check(self, text: str) -> bool:
+    def check(self, text: str) -> Verdict:
+        started = time.monotonic()
+        if (verdict := self._try(text, self._seconds)).ran_out:
+            self._say(f"The test took more than {self._seconds:g} s, which counts as a failure.")
+        if self._first_seconds is None:
+            self._first_seconds = 0.0 if verdict.ran_out else time.monotonic() - started
+        return verdict
+
+    def screen(self, texts: Sequence[str]) -> Iterator[Verdict]:
+        seconds = min(self._seconds, _SLOWER * (self._first_seconds or 1.0) + _SPARE_SECONDS)
+        return (self._try(text, seconds) for text in texts)
+
+    def _try(self, text: str, seconds: float) -> Verdict:
         """The test sees the text in the file's own place. Afterwards the file is as it was."""
         try:
             content = self._file.encode(text)
         except LacunaError:
-            return False
+            return Verdict((False,))
         if content != self._file.content:
             self._tried += 1
-            self._say(f"Testing suggestion {self._tried}")
+            if self._tried <= 10 or self._tried % 10 == 0:
+                self._say(f"Testing suggestion {self._tried}")
         try:
             with self._guarded() as announce:
                 swap_in(self._path, content, expected=self._file.content)
                 # Build tools and Python's bytecode cache go by the second in which a file changed.
                 self._stamp = max(self._stamp, int(time.time())) + 1
                 os.utime(self._path, (self._stamp, self._stamp))
-                status = self._run(announce)
+                verdict = run_test(self._command, seconds, announce)
                 self._keep_if_changed(content)
         except OSError as error:
             raise LacunaError(
                 f"{self._file.label} cannot be tried in place ({error.strerror}); leave out --test."
             ) from None
-        if status in _NOT_FOUND:
-            raise InputError(f"The test command could not be run (status {status}); check what --test names.")
-        return status == 0
+        return verdict
 
     @contextmanager
     def _guarded(self) -> Iterator[Callable[[int | str], None]]:
@@ -68,23 +117,6 @@ class CommandVerifier:
                 yield lambda group: print(group, file=watchdog.stdin, flush=True)
             finally:
                 watchdog.communicate()
-
-    def _run(self, announce: Callable[[int | str], None]) -> int | None:
-        quiet = subprocess.DEVNULL
-        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
-        with subprocess.Popen(
-            self._command, shell=True, stdin=quiet, stdout=quiet, stderr=quiet, env=environment, start_new_session=True
-        ) as test:
-            try:
-                announce(test.pid)
-                return test.wait(self._seconds)
-            except subprocess.TimeoutExpired:
-                self._say(f"The test took more than {self._seconds:g} s, which counts as a failure.")
-                return None
-            finally:
-                with suppress(OSError):
-                    os.killpg(test.pid, signal.SIGKILL) if hasattr(os, "killpg") else test.kill()
-                announce("")
 
     def _keep_if_changed(self, tried: bytes) -> None:
         """The change may be the user's own, so it is not thrown away."""

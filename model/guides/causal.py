@@ -4,11 +4,12 @@ import re
 import string
 from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import torch
+from rapidfuzz.distance import Prefix
 from safetensors import safe_open
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -21,7 +22,7 @@ from lacuna.model.guides.beams import BeamSearch, Root
 from lacuna.model.runtime.cached import memory_explained
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.tree import branches_for
-from lacuna.model.types import Draft, Ending, Interrupt, Likelihood, Prompt, Search, Snapshot, Tokens
+from lacuna.model.types import Draft, Ending, Interrupt, Likelihood, Parting, Prompt, Search, Snapshot, Tokens
 from lacuna.model.vocabulary import Vocabulary
 
 _MESSAGE = "LACUNA-MESSAGE"
@@ -69,10 +70,23 @@ class CausalGuide(Guide):
         prefix = self._prefix(prompt)
         paths = [[part[: max(0, self.longest - len(prefix))] for part in self._path(prompt, text)] for text in texts]
         known = self._predict(prefix, [path[:-1] for path, _ in paths], interrupt=interrupt)
-        return [
-            Likelihood(ends, tuple(float(known[path[:at]][token]) for at, token in enumerate(path)))
-            for path, ends in paths
-        ]
+        best = cache(lambda start: float(known[start].max()))
+        likelihoods = []
+        for path, ends in paths:
+            own = tuple(float(known[path[:at]][token]) for at, token in enumerate(path))
+            likelihoods.append(Likelihood(ends, own, tuple(best(path[:at]) - value for at, value in enumerate(own))))
+        return likelihoods
+
+    def partings(self, prompt: Prompt, text: str, versions: Sequence[str], *, interrupt: Interrupt) -> list[Parting]:
+        prefix = self._prefix(prompt)
+        path = self._path(prompt, text)[0][: self.longest - len(prefix)]
+        known = self._predict(prefix, [path[:-1]], interrupt=interrupt)
+        partings = []
+        for other in (self._path(prompt, version)[0] for version in versions):
+            interrupt()
+            at = min(Prefix.similarity(path, other), len(path) - 1, len(other) - 1)
+            partings.append(Parting(*(float(known[path[:at]][tokens[at]]) for tokens in (path, other))))
+        return partings
 
     def count_tokens(self, text: str) -> int:
         return len(self._words.split(text)[0])

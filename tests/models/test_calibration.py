@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks import calibrate
+from benchmarks import calibrate, calibrate_fix
 from lacuna import Lacuna
 from lacuna.model import calibration
 from lacuna.model.calibration import calibration_for
@@ -41,12 +41,12 @@ def fitted(tmp_path, monkeypatch, base):
     (tmp_path / "calibrations" / usual.name).write_bytes(usual.read_bytes())
     monkeypatch.setattr(calibration, "files", lambda package: tmp_path)
 
-    def fit(kind, rows, start=base):
+    def fit(command, flags, rows, start=base):
         (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         with monkeypatch.context() as patch:
             patch.setattr(Choice, "load", lambda choice, report: start)
-            patch.setattr(sys, "argv", ["", "--model", BASE, "--skip", "0", f"--{kind}", str(tmp_path / "rows.jsonl")])
-            calibrate.main()
+            patch.setattr(sys, "argv", ["", "--model", BASE, "--skip", "0", *flags, str(tmp_path / "rows.jsonl")])
+            command.main()
         return calibration_for(BASE)
 
     return fit
@@ -59,7 +59,7 @@ def test_the_command_mends_a_margin_and_only_that_model_gets_it(fitted, base, mo
         for margin in range(40)
         if not run(with_constants(base, "proofread", doubled=margin), rows[0]["source"], "proofread")[1].edits
     )
-    found = fitted("proofreading", rows, with_constants(base, "proofread", doubled=timid))
+    found = fitted(calibrate, ["--proofreading"], rows, with_constants(base, "proofread", doubled=timid))
     assert found.proofread == {**base.calibration.proofread, "doubled": timid - 1.5}
     assert (found.length, found.fitted_on["proofreading"]) == (base.calibration.length, f"rows 1 to 1, with {BASE}")
     assert Lacuna(tiny_folder)._engine.load().calibration == base.calibration != found
@@ -68,6 +68,9 @@ def test_the_command_mends_a_margin_and_only_that_model_gets_it(fitted, base, mo
 def test_the_regression_learns_which_repair_passes(fitted, base):
     row = {"task_id": "Python/0", "prompt": CODE, "test": "assert largest([1, 3, 2]) == 3"}
     row |= {"buggy_solution": BODY.format("numbers"), "canonical_solution": BODY.format("best")}
-    found = fitted("bugs", [row], with_constants(base, "fix", log_probability=-5.0, log_doubt=-5.0))
-    _, reply = run(with_constants(base, "fix", **found.fix), CODE + row["buggy_solution"], "fix")
+    found = fitted(
+        calibrate_fix, ["--guide", "none"], [row], with_constants(base, "fix", denoiser_new=-5.0, doubt=-5.0)
+    )
+    (refitted := Watched(base)).calibration = found
+    _, reply = run(refitted, CODE + row["buggy_solution"], "fix")
     assert reply.text == CODE + row["canonical_solution"]

@@ -58,7 +58,7 @@ def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(
     selection = {"selection": {"start": 21, "end": 31}}
     jobs = [
         ("Fill", {"gaps": [{"start": 34, "end": 41}], "words": ["a", "b"], "instruction": "be brief"}, True),
-        ("Fix bugs", {**selection, "traceback": "line 2"}, False),
+        ("Fix bugs", {**selection, "traceback": "line 2", "instruction": "be brief"}, False),
         ("Add docstrings", {**selection, "style": "numpy"}, True),
         ("Proofread", selection, False),
         ("Rewrite", {**selection, "strength": 0.5, "instruction": "be brief"}, True),

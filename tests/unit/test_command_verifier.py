@@ -23,7 +23,7 @@ def file(tmp_path, monkeypatch):
 
 def test_a_test_that_hangs_fails_and_one_that_is_missing_is_named(file):
     said = []
-    assert not CommandVerifier(read_file("m.py"), "sleep 9000", 0.2, said.append).check("tried")
+    assert not CommandVerifier(read_file("m.py"), "sleep 9000", 0.2, said.append).check("tried").passes
     assert "more than 0.2 s" in said[-1]
     with pytest.raises(InputError, match="could not be run"):
         CommandVerifier(read_file("m.py"), "no-such-command", 9000, said.append).check("tried")

@@ -85,7 +85,7 @@ def test_markers_are_plain_text_when_gaps_are_given():
         ({"text": "a [[gap]]", "seed": "1"}, "'seed'"),
         ({"text": "a [[gap]]", "temperature": float("nan")}, "'temperature'"),
         ({"text": "a [[gap]]", "step": 2}, "no option 'step'"),
-        ({"text": "a [[gap]]", "test": bool}, "for fix alone"),
+        ({"text": "a [[gap]]", "test": "true"}, "is a function"),
         ({"text": "abc", "gaps": [3]}, "should be an object"),
         ({"text": "a [[gap]]", "steps": 0}, "'steps'"),
         ({"text": "a [[gap]]", "marker": " "}, "marker is empty"),

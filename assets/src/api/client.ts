@@ -1,6 +1,7 @@
 // The page's calls to the server.
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import type { EditedFile, Schemas, SourceFile, StreamJob, WordDiff } from "./types";
+import type { Report, Trials } from "../sandbox/protocol";
+import type { EditedFile, FoundChecks, Schemas, SourceFile, StreamJob, WordDiff } from "./types";
 
 // With this header a refusal comes back as a 200 that has it too, which the console does not log.
 const PAGE_HEADER = "Lacuna-Page";
@@ -31,16 +32,31 @@ export const modelStatus = (): Promise<Schemas["Status"]> =>
     .then((response) => response.json())
     .catch(() => ({ status: "failed", model: "", message: UNREACHABLE }));
 
+export const findChecks = (document: object, signal?: AbortSignal) => call<FoundChecks>("checks", document, signal);
+export const pythonFile = async (name: string) => (await post(`/page/python/${name}`, {})).arrayBuffer();
+
+type OnFrame = Parameters<StreamJob>[3];
+type RunTrials = (trials: Trials) => Promise<Report[]>;
+
+export const streamJob: StreamJob = (job, request, signal, onFrame) =>
+  stream(`/api/v1/${job}`, request, signal, onFrame);
+
+// The server sends versions of the code among the frames, and waits to hear how they fare.
+export const streamChecked = (job: string, request: object, signal: AbortSignal, onFrame: OnFrame, run: RunTrials) =>
+  stream(`/page/checked/${job}`, request, signal, onFrame, run);
+
 // Aborting the signal closes the connection, which stops the run.
-export const streamJob: StreamJob = async (job, request, signal, onFrame) => {
-  const { body } = await post(`/api/v1/${job}`, { ...request, stream: true }, signal);
+async function stream(path: string, request: object, signal: AbortSignal, onFrame: OnFrame, run?: RunTrials) {
+  const { body } = await post(path, { ...request, stream: true }, signal);
   if (!body) return unreachable();
   const events = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
   for (;;) {
     const { value, done } = await events.read().catch(unreachable);
     if (done || signal.aborted) return unreachable();
-    if (value.event === "result") return JSON.parse(value.data);
-    if (value.event === "error") throw refusal(JSON.parse(value.data));
-    onFrame(JSON.parse(value.data));
+    const data = JSON.parse(value.data);
+    if (value.event === "result") return data as Schemas["Reply"];
+    if (value.event === "error") throw refusal(data);
+    if (value.event === "trials") await call("reports", { id: data.id, reports: await run?.(data) }, signal);
+    else onFrame(data);
   }
-};
+}

@@ -15,6 +15,7 @@ export type StreamJob = (
 // The private /page routes. `content` is Base64.
 export type SourceFile = { name?: string; content: string; encoding?: string };
 export type EditedFile = SourceFile & { name: string; text: string };
+export type FoundChecks = { is_code: boolean; count: number; loose: string[]; problem: string | null };
 export type WordDiff = ["equal" | "delete" | "insert", string][];
 
 // What the Gradio page gives to `mount`.
@@ -35,4 +36,5 @@ export interface Job {
   shortcut: string | null;
   fields: string[];
   is_random: boolean;
+  is_checked: boolean;
 }

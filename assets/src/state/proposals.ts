@@ -4,8 +4,15 @@ import { type GapState, textOf } from "./pieces";
 import type { RunRecord } from "./record";
 import { type Span, keyOf, sameAs } from "./spans";
 
-// `key` is the span that it had in its run's request.
-export type Candidate = GapState & { text: string; score: number; origin?: string | null; diff: WordDiff; key: string };
+// `key` is the span that it had in its run's request. With `passes`, the checks were run with it, and all passed.
+export type Candidate = GapState & {
+  text: string;
+  score: number;
+  origin?: string | null;
+  diff: WordDiff;
+  key: string;
+  passes?: boolean;
+};
 // `candidates[choice]` is on show, and each candidate has its own span.
 export type Proposal = { id: number; runId: number; job: string; candidates: Candidate[]; choice: number };
 
@@ -17,28 +24,37 @@ const plainPieces = (text: string): Piece[] =>
 // A proposal that loses its chosen candidate is dropped, so there always is one.
 export const chosenOf = ({ candidates, choice }: Proposal) => candidates[choice]!;
 
-// In the record's offsets. Suggestions exclude each other, so they are one proposal's alternatives.
+// In the record's offsets. Suggestions exclude each other, so they are one proposal's alternatives,
+// unless several edits go together.
 export async function proposalsIn(
   record: RunRecord,
-  { edits, suggestions }: Schemas["Reply"],
+  { edits, suggestions, checks }: Schemas["Reply"],
   wordDiffs: (pairs: string[][]) => Promise<WordDiff[]>,
 ): Promise<Proposal[]> {
-  const groups: Schemas["Suggestion"][][] = suggestions?.length
-    ? [suggestions]
-    : edits.map(({ alternatives = [], ...edit }) => [
-        edit,
-        ...alternatives.map((other) => ({ ...edit, origin: undefined, ...other })),
-      ]);
+  const groups: Schemas["Suggestion"][][] =
+    suggestions?.length && edits.length < 2
+      ? [suggestions]
+      : edits.map(({ alternatives = [], ...edit }) => [
+          edit,
+          ...alternatives.map((other) => ({ ...edit, origin: undefined, ...other })),
+        ]);
   const spans = groups.map((group) => group.map(record.offsets.toSpan));
   const replaced = (span: Span) =>
     record.gaps.find(sameAs(span))?.isMarker ? "" : record.text.slice(span.from, span.to);
   const pairs = spans.flat().map((span) => [replaced(span), span.text]);
   const diffs = pairs.length ? await wordDiffs(pairs) : [];
+  const passes = Boolean(edits.length && checks && checks.passed === checks.total);
   return spans.map((group) => {
-    const candidates = group.map((span) => {
+    const candidates = group.map((span, index) => {
       const last = record.piecesAt(span);
       const pieces = last && textOf(last) === span.text ? last : plainPieces(span.text);
-      return { ...span, key: keyOf(span), pieces, diff: diffs.shift() ?? [] };
+      return {
+        ...span,
+        key: keyOf(span),
+        pieces,
+        diff: diffs.shift() ?? [],
+        passes: passes && (index === 0 || (group === spans[0] && groups[0] === suggestions)),
+      };
     });
     return { id: ++lastId, runId: record.id, job: record.job.name, candidates, choice: 0 };
   });

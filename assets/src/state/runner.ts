@@ -115,7 +115,11 @@ export class Runner {
       const onFrame = (frame: Schemas["Frame"]) => this.show(record, record.add(frame));
       record.reply = await host.streamJob(record.job.name, record.request, signal, onFrame);
       const proposals = await proposalsIn(record, record.reply, (pairs) => host.wordDiffs(pairs, signal));
-      if (!signal.aborted) this.finish(record.gaps, record.reply, proposals);
+      if (signal.aborted) return;
+      // The scan's doubt gives way to the places of the likeliest repairs.
+      const heat = mapAllIntact(record.reply.heat?.map(record.offsets.toSpan) ?? [], this.overlay.typed);
+      editor.dispatch({ effects: setOverlay.of({ heat }) });
+      this.finish(record.gaps, record.reply, proposals);
     } catch (error) {
       if (!signal.aborted) this.abandon(messageOf(error), "error");
     }

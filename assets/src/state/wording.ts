@@ -10,6 +10,7 @@ const PHASES: Record<string, string> = {
   rank: "The guide ranks the finalists",
   scan: "Scoring the text",
   compare: "Comparing versions",
+  verify: "Running the checks",
   done: "Done",
 };
 

@@ -59,11 +59,12 @@ export class OverlayWidget extends WidgetType {
   }
 }
 
-const isUnsure = (proposal: Proposal) => chosenOf(proposal).score < LOW_SCORE;
+const isUnsure = (proposal: Proposal) => !chosenOf(proposal).passes && chosenOf(proposal).score < LOW_SCORE;
 
 function reviewNodes(view: EditorView, proposal: Proposal) {
   const { id, candidates, choice } = proposal;
-  const score = `${isUnsure(proposal) ? "unsure, " : ""}${percent(chosenOf(proposal).score)}`;
+  const guess = `${isUnsure(proposal) ? "unsure, " : ""}${percent(chosenOf(proposal).score)}`;
+  const score = chosenOf(proposal).passes ? "passes the checks" : guess;
   const next = iconButton(`${choice + 1}/${candidates.length} ›`, "Next alternative", () => nextAlternative(view, id));
   const controls = element(
     "span",

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from lacuna.events import Events, Frame, GapState, Pieces, text_of
+from lacuna.jobs.checking import checked_edits
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import beside_guide
 from lacuna.jobs.fill.blocks import Block, with_stub_body
@@ -21,7 +22,7 @@ _NEAR_CHARACTERS = 300
 _LARGEST_GROUP = 4
 
 
-@job_spec("Fill", "Fill every gap")
+@job_spec("Fill", "Fill every gap", checked=checked_edits)
 def fill(job: JobContext, options: FillOptions, preamble: str = "") -> Events:
     """The model may read `preamble` before the document."""
     gaps = options.gaps_in(job.original)

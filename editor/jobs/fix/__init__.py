@@ -1,67 +1,150 @@
-"""Ranks the repairs, and applies the first if it is convincing or if it passes the caller's test."""
+"""Ranks repairs, and applies those that are convincing or that pass the user's checks."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from pydantic import Field
 
-from lacuna.errors import LacunaError, NothingToDoError
-from lacuna.events import Edit, Events, Frame, Reply, Stats
+from lacuna.errors import InputError, NoneFoundError, NothingToDoError
+from lacuna.events import Events, Frame, Heat, Reply, Stats
+from lacuna.jobs.checking import frames_before_reply, with_verdict
 from lacuna.jobs.context import JobContext, Request
-from lacuna.jobs.fix.scan import heat_of
-from lacuna.jobs.fix.search import find_repairs
-from lacuna.jobs.options import SelectionOptions
-from lacuna.jobs.spec import Test, job_spec
+from lacuna.jobs.fix.checked import CheckedSearch
+from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
+from lacuna.jobs.fix.repair import Repair, hunks
+from lacuna.jobs.fix.search import find_suspects, is_long
+from lacuna.jobs.fix.syntax import syntax_repairs
+from lacuna.jobs.fix.unchecked import convincing, ranked_repairs
+from lacuna.jobs.options import Instruction, SelectionOptions
+from lacuna.jobs.spec import job_spec
 from lacuna.languages import Language
-from lacuna.text.document import apply_edits, smallest_edit
+from lacuna.text.whitespace import normalized
+from lacuna.verify.syntax import first_error
+from lacuna.verify.verifier import Verdict, Verifier
 
-MOST_TRIALS = 30
+_SUGGESTIONS = 5
+_SYNTAX_TRIALS = 30
 
 
 class FixOptions(SelectionOptions):
     traceback: str | None = Field(default=None, max_length=100_000, description="An error report about the text.")
+    instruction: Instruction | None = Field(default=None, description="What is wrong, in your own words.")
 
     def check(self, text: str, language: Language) -> None:
         super().check(text, language)
         if language.is_prose:
             raise NothingToDoError("This reads as prose, not code; proofread it instead, or name its language.")
 
-
-def _fix_until_passing(request: Request, test: Test, run: Callable[[Request], Events]) -> Events:
-    if test(request.text):
-        yield Reply(request.text, (), Stats(0, 0, 0.0), ("The test passes already, so nothing was changed.",), ())
-        return
-    events = run(replace(request, run=partial(request.run, most_suggestions=MOST_TRIALS)))
-    while isinstance(reply := next(events), Frame):
-        yield reply
-    for found in reply.suggestions or ():
-        edit = Edit(found.start, found.end, found.text, found.score)
-        if test(text := apply_edits(request.text, [edit])):
-            yield replace(reply, text=text, edits=(edit,), suggestions=(found,), notes=("The test passes with this.",))
-            return
-    raise LacunaError(
-        f"None of {len(reply.suggestions or ())} suggestions made the test pass, so nothing was changed; "
-        "narrow the search to some lines, or with a traceback."
-    )
+    @property
+    def complaint(self) -> str:
+        return " ".join((self.instruction or "").split())
 
 
-@job_spec(
-    "Fix bugs",
-    "Find and repair a bug",
-    shortcut="Alt+Shift+B",
-    is_random=False,
-    is_guided=False,
-    tested=_fix_until_passing,
-)
-def fix(job: JobContext, options: FixOptions, most_suggestions: int = 5) -> Events:
+def _checked(request: Request, verifier: Verifier, run: Callable[[Request], Events]) -> Events:
+    assert isinstance(request.options, FixOptions)
+    before = verifier.check(request.text)
+    if before.obstacle:
+        yield with_verdict((yield from frames_before_reply(run(request))), before, before, verifier)
+    elif before.passes and not request.options.complaint:
+        passes = "The test passes" if verifier.is_required else f"Passes {(n := len(before.passed))} of {n} checks"
+        notes = (f"{passes} already, so nothing was changed.", "If something is wrong all the same, say what.")
+        yield Reply(request.text, (), Stats(0, 0, 0.0), notes, (), checks=before.since(before))
+    else:
+        yield from run(replace(request, run=partial(_fix_until_passing, verifier=verifier, before=before)))
+
+
+@job_spec("Fix bugs", "Find and repair bugs", shortcut="Alt+Shift+B", is_random=False, checked=_checked)
+def fix(job: JobContext, options: FixOptions) -> Events:
     job.require_scores("fix")
-    repairs, doubts = yield from find_repairs(job, options.traceback or "")
-    weights = job.model.calibration.fix
-    ranked = sorted(repairs, key=lambda repair: -repair.score(weights))[:most_suggestions]
-    edits = (smallest_edit(repair.start, repair.old, repair.new, round(repair.score(weights), 6)) for repair in ranked)
-    suggestions = list(map(job.source.original_edit, edits))
-    is_convincing = bool(ranked) and ranked[0].score(weights) >= weights["threshold"]
-    if not is_convincing:
+    if ranked := (yield from syntax_repairs(job)):
+        yield _reply(job, ranked[:1], ranked)
+        return
+    suspects = yield from find_suspects(job, _reported(job, options))
+    ranked = yield from ranked_repairs(job, suspects, options.complaint)
+    applied = convincing(job.source.text, ranked, (job.guide or job.model).calibration.fix["threshold"])
+    # The threshold is for code that may well be right.
+    if not (applied := applied or ranked[: bool(options.complaint)]):
         job.notes.append("Nothing looks convincingly wrong, so nothing was changed.")
-    yield job.reply(suggestions[:is_convincing], suggestions, heat_of(doubts, job.source.text))
+    yield _reply(job, applied, ranked)
+
+
+def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict) -> Events:
+    job.require_scores("fix")
+    search = CheckedSearch(job, verifier, before)
+    if mends := (yield from syntax_repairs(job)):
+        if not (found := (yield from search.first_passing(mends[:_SYNTAX_TRIALS]))):
+            yield from _after_mending(job, options, verifier, before, mends)
+            return
+    elif before.passes:
+        suspects = yield from find_suspects(job, _reported(job, options))
+        found = yield from search.first_passing((yield from ranked_repairs(job, suspects, options.complaint)))
+    else:
+        clues = _reported(job, options) or clues_in_run(before, job.source.text)
+        hints = clues or clues_in_report(before.failure, job.source.text, job.filename)
+        suspects = yield from find_suspects(job, hints, narrows=bool(clues) or is_long(job))
+        found = yield from search.run(suspects, options.complaint)
+    if not found and verifier.is_required:
+        raise NoneFoundError(
+            f"None of {search.trials} suggestions made the test pass, so nothing was changed; "
+            "narrow the search to some lines, or say what is wrong."
+        )
+    if not found:
+        job.notes.append(f"None of {search.trials} repairs passes every check.")
+    ideas = found or search.kept or sorted(search.weighed, key=lambda repair: -repair.score)
+    reply = _reply(job, found[:1] or search.kept, ideas, heated=found[:1] or ideas)
+    yield with_verdict(reply, search.verdict, before, verifier)
+
+
+def _after_mending(
+    job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict, mends: Sequence[Repair]
+) -> Events:
+    """The syntax was not all that is wrong, so the search goes on in the mended code."""
+    reply = _reply(job, mends[:1], mends)
+    verdict, growth = verifier.check(reply.text), len(reply.text) - len(job.original)
+    if verdict.passed and first_error(mends[0].applied_to(job.source.text), job.language) is None:
+        selection = (job.original_selection[0], job.original_selection[1] + growth)
+        run = partial(_fix_until_passing, verifier=verifier, before=verdict)
+        events = Request(run, options, reply.text, job.language, selection, job.params, job.filename).events(job.model)
+        # Their places are those of a text that the user does not have.
+        while isinstance(event := next(events), Frame):
+            yield job.frame(event.phase)
+        code = job.source.text
+        whole = Repair(hunks(0, code, normalized(event.text)), "rewrite", score=mends[0].score)
+        yield replace(_reply(job, [whole], [whole]), notes=event.notes, checks=event.checks)
+    elif verifier.is_required:
+        raise NoneFoundError(
+            "No repair of the syntax made the test pass, so nothing was changed; mend the syntax first."
+        )
+    else:
+        yield with_verdict(reply, verdict, before, verifier)
+
+
+def _reported(job: JobContext, options: FixOptions) -> Clues:
+    if not (report := (options.traceback or "").strip()):
+        return {}
+    if not (clues := clues_in_report(report, job.source.text, job.filename)):
+        raise InputError("The traceback names no line of this code; give the code that it came from, or leave it out.")
+    return clues
+
+
+def _reply(
+    job: JobContext, applied: Sequence[Repair], ranked: Sequence[Repair], heated: Sequence[Repair] | None = None
+) -> Reply:
+    code, restored = job.source.text, job.source.original_edit
+    edits = [restored(replace(edit, score=round(each.score, 6))) for each in applied for edit in each.edits]
+    suggestions = [restored(repair.as_one_edit(code)) for repair in ranked[:_SUGGESTIONS]]
+    heat: dict[tuple[int, int], float] = {}
+    for repair in (ranked if heated is None else heated)[:_SUGGESTIONS]:
+        for edit in repair.edits:
+            heat.setdefault(_marked(code, edit.start, edit.end), round(math.sqrt(repair.score), 3))
+    return job.reply(edits, suggestions, [Heat(*span, value) for span, value in sorted(heat.items())])
+
+
+def _marked(code: str, start: int, end: int) -> tuple[int, int]:
+    """Something missing is marked on the character before it."""
+    if (text := code[start:end]).strip():
+        return end - len(text.lstrip()), start + len(text.rstrip())
+    last = len(code[:start].rstrip())
+    return max(0, last - 1), last

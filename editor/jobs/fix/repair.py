@@ -1,39 +1,73 @@
-"""A changed line, the evidence for it, and the chance that it is the fix."""
+"""A change to the code, the evidence for it, and the chance that it is the fix."""
 
 import math
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from lacuna.events import Edit
+from lacuna.text.changes import changed_lines
+from lacuna.text.document import Span, apply_edits
+
+# The first seven are made by rule, the next two by the denoiser, and the last three by the guide.
+Kind = Literal[
+    "operator", "value", "name", "cut", "addition", "exchange", "statement", "swap", "refill", "draft", "insertion",
+    "rewrite",
+]  # fmt: skip
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Repair:
-    start: int
-    old: str
-    new: str
-    log_probability: float = 0.0  # of what changed, when it is masked
-    doubt: float = 0.0  # in nats, about the text that it replaces
-    names_mended: int = 0
-    length_evidence: float = 0.0  # the nats a token by which a search preferred its length to the old one
-    certainty: float | None = None  # where the parser, not the model, is the judge
+    edits: tuple[Edit, ...]  # in reading order
+    kind: Kind
+    evidence: dict[str, float] = field(default_factory=dict)
+    promise: float = 0.0  # in nats, by the evidence that costs nothing
+    score: float = 0.0  # once it has been weighed
+
+    @classmethod
+    def of(cls, kind: Kind, *changes: tuple[int, int, str]) -> "Repair":
+        return cls(tuple(Edit(*change, 0.0) for change in sorted(changes)), kind)
+
+    @property
+    def span(self) -> Span:
+        return self.edits[0].start, self.edits[-1].end
+
+    @property
+    def size(self) -> int:
+        return sum(edit.end - edit.start + len(edit.text) for edit in self.edits)
 
     @property
     def features(self) -> dict[str, float]:
-        old, new = (re.findall(r"\w+|[^\w\s]+", line) for line in (self.old, self.new))
-        return {
-            "log_probability": max(self.log_probability, -8.0),
-            "log_doubt": math.log1p(self.doubt),
-            # What is left after a cut always fits, since nothing in it is new.
-            "deletes": float(len(new) < len(old)),
-            "length_evidence": max(-1.0, min(self.length_evidence, 1.0)),
-            # A pasted fragment has undefined names of its own, so the model must doubt the name too.
-            "mends_name": float(self.names_mended > 0 and self.doubt > 1.5 and len(new) >= len(old)),
-            "bias": 1.0,
-        }
+        return {"bias": 1.0, f"is_{self.kind}": 1.0, **self.evidence}
 
-    def applied_to(self, code: str) -> str:
-        return code[: self.start] + self.new + code[self.start + len(self.old) :]
+    def applied_to(self, code: str, span: Span | None = None) -> str:
+        """Gives that span of the code, if one is named."""
+        start, end = span or (0, len(code))
+        return apply_edits(code[start:end], shifted(self.edits, -start))
 
-    def score(self, weights: Mapping[str, float]) -> float:
-        logit = sum(weights[name] * value for name, value in self.features.items())
-        return self.certainty or 1 / (1 + math.exp(-logit))
+    def as_one_edit(self, code: str) -> Edit:
+        return Edit(*self.span, self.applied_to(code, self.span), round(self.score, 6))
+
+    def collides_with(self, other: "Repair") -> bool:
+        return any(own.start <= theirs.end and theirs.start <= own.end for own in self.edits for theirs in other.edits)
+
+    def joined(self, other: "Repair") -> "Repair":
+        edits = tuple(sorted(self.edits + other.edits, key=lambda edit: edit.start))
+        return Repair(edits, other.kind, promise=other.promise, score=other.score)
+
+
+def shifted(edits: Sequence[Edit], by: int) -> tuple[Edit, ...]:
+    return tuple(replace(edit, start=edit.start + by, end=edit.end + by) for edit in edits)
+
+
+def hunks(start: int, old: str, new: str, stays: Callable[[str], bool] = lambda _: False) -> tuple[Edit, ...]:
+    """The smallest edits, line by line, that turn `old`, which stands at `start`, into `new`."""
+    return shifted(list(changed_lines(old, new, stays)), start)
+
+
+def nats_of(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(weights.get(name, 0.0) * value for name, value in features.items())
+
+
+def chance_of(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return 1 / (1 + math.exp(-nats_of(features, weights)))

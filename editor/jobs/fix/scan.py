@@ -2,14 +2,16 @@
 
 import math
 import re
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, Heat
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.lexemes import lexemes_in
 from lacuna.languages.outline import is_definition, wording_in
 from lacuna.text.document import Span, Spans
+from lacuna.text.whitespace import indent_width
 
 if TYPE_CHECKING:
     from lacuna.model.passage import Passage
@@ -17,11 +19,11 @@ if TYPE_CHECKING:
 LONGEST_LINE = 240
 _CHUNK_CHARACTERS = 420
 _STRIDE = 6
-_SWAPS = 4
+_GUESSES = 12
 _HEAT_NATS = 4.0
 _LEAST_NATS = 0.3
-_LEAST_LOG_PROBABILITY = -6.0
 _SURPRISE_WEIGHT = 0.3
+_NAME_REACH = 2000
 _NO_LOGIC = re.compile(r"\s*(import |from \S+ import |package |use |#include|@|[)\]};\s]*$)")
 
 
@@ -32,25 +34,40 @@ class Doubt:
     swaps: Mapping[str, float]  # what else the model might write there, with log-probabilities
 
 
-def heat_of(doubts: Sequence[Doubt], code: str) -> list[Heat]:
-    """A word's heat leaves out the space that its token starts with."""
+def _heat_of(doubts: Sequence[Doubt], code: str) -> list[Heat]:
+    """A word's heat leaves out the space that its token starts with. A name is no slip where it is first given."""
     return [
         Heat(start + bool(re.match(r" \S", code[start:end])), end, round(1 - math.exp(-nats / _HEAT_NATS), 3))
         for (start, end), nats in ((doubt.span, doubt.nats) for doubt in doubts)
-        if nats >= _LEAST_NATS
+        if nats >= _LEAST_NATS and not _is_naming(code, start, end)
     ]
 
 
-def scan(job: JobContext, regions: Sequence[Span], share_of_run: float) -> Generator[Frame, None, list[Doubt]]:
+def _is_naming(code: str, start: int, end: int) -> bool:
+    """Whether the token is part of a word that has not occurred before and is used later, or of a string."""
+    first, last = line_at(code, start)
+    for lexeme in lexemes_in(code, (first, last)):
+        if lexeme.start < end <= lexeme.end:
+            word = re.compile(rf"\b{re.escape(lexeme.text)}\b")
+            is_new = lexeme.is_word and not word.search(code, max(0, first - _NAME_REACH), lexeme.start)
+            is_new = is_new and bool(word.search(code, lexeme.end, last + _NAME_REACH))
+            return is_new or (lexeme.is_string and bool(re.search(r"\w\w\W* ", lexeme.text)))
+    return False
+
+
+def scan(
+    job: JobContext, regions: Sequence[Span], checks: Iterable[Span], share_of_run: float
+) -> Generator[Frame, None, list[Doubt]]:
+    """The checks say what is right, so they are passed over, as words are."""
     code = job.source.text
-    wording = Spans(wording_in(code, job.language, regions[-1][1], with_messages=True))
+    wording = Spans([*wording_in(code, job.language, regions[-1][1], with_messages=True), *checks])
     chunks = [chunk for region in regions for chunk in _chunks(code, region, wording)]
     doubts: list[Doubt] = []
     for chunk in job.each(chunks, end=share_of_run):
         yield job.frame("scan")
         found = [doubt for doubt in _doubts(job.passage(chunk), chunk[0]) if _may_be_a_bug(doubt, code, wording)]
         doubts += found
-        yield job.frame("scan", heat=heat_of(found, code))
+        yield job.frame("scan", heat=_heat_of(found, code))
     return doubts
 
 
@@ -85,16 +102,12 @@ def _doubts(passage: "Passage", origin: int) -> Iterator[Doubt]:
     clozes = passage.clozes([(index, index + 1) for index in range(len(passage.texts))], _STRIDE)
     for index, (own, cloze) in enumerate(zip(passage.texts, clozes, strict=True)):
         # A token that is merely the best of many poor choices may stand where a longer piece belongs.
-        nats, guesses = cloze.regret(own_weight=1 + _SURPRISE_WEIGHT), cloze.best(_SWAPS)
+        nats, guesses = cloze.regret(own_weight=1 + _SURPRISE_WEIGHT), cloze.best(_GUESSES)
         options = {guess.text: guess.log_probability for guess in guesses}
         # A taste in spacing or in blank lines is no doubt about the logic; the width of an indent may be.
         is_indent = own.isspace() and "\n" not in own
         is_taste = own.strip() == next(iter(options)).strip() and not is_indent
-        swaps = {
-            text: value
-            for text, value in options.items()
-            if text and text != own and "\n" not in text + own and value > _LEAST_LOG_PROBABILITY
-        }
+        swaps = {text: value for text, value in options.items() if text and text != own}
         span = (origin + passage.offsets[index], origin + passage.offsets[index + 1])
         if own:
             yield Doubt(span, -_SURPRISE_WEIGHT * guesses[0].log_probability if is_taste else nats, swaps)
@@ -106,4 +119,5 @@ def _may_be_a_bug(doubt: Doubt, code: str, wording: Spans) -> bool:
     # The model never expects a file to end.
     ends_file = len(code) - start < LONGEST_LINE and not code[start:].strip()
     is_own_name = is_definition(code[line_start:line_end]) and "(" not in code[line_start:start]
-    return not (ends_file or is_own_name or wording.cover(end - 1) or _NO_LOGIC.match(code[line_start:line_end]))
+    is_wording = wording.cover(end - 1) or wording.cover(line_start + indent_width(code[line_start:line_end]))
+    return not (ends_file or is_own_name or is_wording or _NO_LOGIC.match(code[line_start:line_end]))

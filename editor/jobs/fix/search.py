@@ -1,83 +1,67 @@
-"""Mends a syntax error if there is one; otherwise scans the code and reworks its most doubted lines."""
+"""Where to look: scans the code, and picks the stretches that the guide will read."""
 
 from collections import defaultdict
-from collections.abc import Generator, Mapping, Sequence
-from functools import cache
-from itertools import islice
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.line import Line
-from lacuna.jobs.fix.repair import Repair
-from lacuna.jobs.fix.scan import LONGEST_LINE, Doubt, line_at, scan
-from lacuna.jobs.fix.traceback import reported_lines
+from lacuna.jobs.fix.scan import Doubt, line_at, scan
+from lacuna.jobs.fix.suspect import Suspect, suspicion_of
 from lacuna.languages.outline import function_around
 from lacuna.text.document import Span, Spans
-from lacuna.verify.syntax import first_error
+from lacuna.verify.checks import check_spans
 
-_LINES = 3
-_MOST_LINES = 10
-_CHARACTERS_PER_EXTRA_LINE = 1500
-_SWAPS = 24
-_NATS_PER_TOKEN = 0.06
-_REPORTED_NATS = 3.0
+_LONGEST_STRETCH = 1200  # characters
+_MOST_STRETCHES = 4
 
 
-def find_repairs(job: JobContext, traceback: str) -> Generator[Frame, None, tuple[list[Repair], list[Doubt]]]:
-    if repairs := (yield from _syntax_repairs(job)):
-        return repairs, []
-    regions, reported = _regions(job, traceback)
-    size = sum(end - start for start, end in regions)
-    most = min(_LINES + size // _CHARACTERS_PER_EXTRA_LINE, _MOST_LINES)
-    scan_share = size / (size + most * 800)
-    doubts = yield from scan(job, regions, scan_share)
-    lines = defaultdict(list)
+def find_suspects(
+    job: JobContext, clues: Mapping[Span, float], *, narrows: bool = True
+) -> Generator[Frame, None, list[Suspect]]:
+    """The likeliest first. If the clues narrow the search, only their functions are read."""
+    code, (start, end) = job.source.text, job.selection
+    functions = Spans(function_around(code, line) for line in clues if narrows)
+    regions = [(max(first, start), min(last, end)) for first, last in functions if first < end and start < last]
+    regions = regions or [(start, end)]
+    size = sum(last - first for first, last in regions)
+    share = size / (size + 4 * min(size, _MOST_STRETCHES * _LONGEST_STRETCH))
+    doubts = yield from scan(job, regions, check_spans(code), share)
+    job.progress = round(share, 3)
+    lines: dict[Span, list[Doubt]] = defaultdict(list)
     for doubt in doubts:
-        lines[line_at(job.source.text, doubt.span[0])].append(doubt)
-    line = cache(lambda span: Line(job, span, lines[span]))
-    repairs = list(islice(filter(None, (line(swap[0]).swapped(*swap[1:]) for swap in _swaps(lines))), _SWAPS))
-    suspects = sorted(lines, key=lambda span: -_suspicion(lines[span], span in reported))[:most]
-    for span in job.each(suspects, start=scan_share):
-        repairs += yield from line(span).reworked()
-    return repairs, doubts
+        if code[slice(*(line := line_at(code, doubt.span[0])))].strip():
+            lines[line].append(doubt)
+    stretches = sorted(_stretches(code, lines), key=partial(_suspicion, lines, clues), reverse=True)
+    if len(stretches) > _MOST_STRETCHES:
+        job.notes.append(
+            f"Only the {_MOST_STRETCHES} most doubted of {len(stretches)} parts of the code were searched; "
+            "select some code to search that."
+        )
+    return [Suspect(job, [d for line in each for d in lines[line]], clues) for each in stretches[:_MOST_STRETCHES]]
 
 
-def _syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Repair]]:
-    code, (start, end) = job.source.text, job.selection
-    error = first_error(code, job.language)
-    if error is None:
-        return []
-    # A parser often notices only on the line after the slip.
-    line = line_at(code, min(error, len(code.rstrip()) - 1))
-    lines = dict.fromkeys([line, line_at(code, max(0, len(code[: line[0]].rstrip()) - 1))])
-    repairs = []
-    for first, last in lines:
-        if first < end and start <= last and last - first <= LONGEST_LINE and code[first:last].strip():
-            yield job.frame("scan")
-            repairs += yield from Line(job, (first, last)).syntax_repairs(error)
-    if not repairs:
-        number = code.count("\n", 0, error) + 1
-        job.notes.append(f"The code does not parse near line {number}, and no repair was found.")
-    elif first_error(max(repairs, key=lambda repair: repair.certainty or 0).applied_to(code), job.language) is not None:
-        job.notes.append("Another syntax error remains; fix again to mend the next one.")
-    return repairs
+def is_long(job: JobContext) -> bool:
+    """Whether some of the selection would go unsearched."""
+    return job.selection[1] - job.selection[0] > _MOST_STRETCHES * _LONGEST_STRETCH
 
 
-def _regions(job: JobContext, traceback: str) -> tuple[list[Span], list[Span]]:
-    """What to scan, and the lines that a traceback names."""
-    code, (start, end) = job.source.text, job.selection
-    reported = reported_lines(traceback, code) if traceback.strip() else []
-    functions = Spans(function_around(code, line) for line in reported)
-    selected = [(max(first, start), min(last, end)) for first, last in functions if first < end and start < last]
-    return selected or [(start, end)], reported
+def _suspicion(lines: Mapping[Span, Sequence[Doubt]], clues: Mapping[Span, float], stretch: Iterable[Span]) -> float:
+    return max(suspicion_of(lines[line]) + clues.get(line, 0.0) for line in stretch)
 
 
-def _swaps(lines: Mapping[Span, Sequence[Doubt]]) -> list[tuple[Span, Doubt, str, float]]:
-    """One token for another, the most promising first."""
-    swaps = [(span, doubt, *swap) for span, doubts in lines.items() for doubt in doubts for swap in doubt.swaps.items()]
-    return sorted(swaps, key=lambda swap: -swap[1].nats - swap[3])
-
-
-def _suspicion(doubts: Sequence[Doubt], is_reported: bool) -> float:
-    """What is missing from a line raises no doubt about any token, and a long line has more room to miss things."""
-    return max(doubt.nats for doubt in doubts) + _NATS_PER_TOKEN * min(len(doubts), 20) + _REPORTED_NATS * is_reported
+def _stretches(code: str, lines: Iterable[Span]) -> Iterator[list[Span]]:
+    """Runs of whole functions, as far as their size allows."""
+    functions: dict[Span, list[Span]] = defaultdict(list)
+    function: Span = (0, 0)
+    for line in lines:
+        if line[0] >= function[1] or line[1] - functions[function][0][0] > _LONGEST_STRETCH:
+            function = (line[0], function_around(code, line)[1])
+        functions[function].append(line)
+    stretch: list[Span] = []
+    for own in functions.values():
+        if stretch and own[-1][1] - stretch[0][0] > _LONGEST_STRETCH:
+            yield stretch
+            stretch = []
+        stretch += own
+    yield from [stretch] if stretch else []

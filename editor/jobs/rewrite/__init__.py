@@ -4,6 +4,7 @@ from pydantic import Field
 
 from lacuna.errors import InputError
 from lacuna.events import Events
+from lacuna.jobs.checking import checked_edits
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.rewrite.instruct import can_follow, follow_instruction
@@ -30,7 +31,7 @@ class RewriteOptions(SelectionOptions):
             super().check(text, language)
 
 
-@job_spec("Rewrite", "Write text again, freely or by instruction", shortcut="Alt+Shift+W")
+@job_spec("Rewrite", "Write text again, freely or by instruction", shortcut="Alt+Shift+W", checked=checked_edits)
 def rewrite(job: JobContext, options: RewriteOptions) -> Events:
     if instruction := (options.instruction or "").strip():
         if can_follow(job):

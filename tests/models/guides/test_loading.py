@@ -40,14 +40,6 @@ def test_a_guide_that_cannot_load_leaves_the_denoiser_s_result_and_a_note(tiny, 
     assert (editor.load().status, editor.load().guide.status) == ("ready", "failed")
 
 
-def test_fix_does_not_load_the_guide(tiny):
-    editor = editor_with(tiny, LacunaError("There is no network."))
-    statuses = []
-    editor._engine._on_status = statuses.append
-    editor.fix("def f(x):\n    return x + 1\n")
-    assert {status.guide for status in statuses} == {None}
-
-
 def test_a_wrong_guide_is_named_as_one(tiny_folder, tmp_path):
     for wrong, cause in ((tiny_folder, "give --guide one that writes"), (tmp_path, "no config.json")):
         (note,) = Lacuna(tiny_folder, guide=wrong).fill(**BODY).notes

@@ -1,15 +1,11 @@
 import ast
-import os
-import sys
-from pathlib import Path
 
 import pytest
 
 from lacuna.errors import InputError
-from lacuna.jobs.fix.traceback import reported_lines
 from lacuna.languages.detection import language_named
 from lacuna.verify.syntax import first_error
-from tests.helpers import BASE, HANG_SECONDS, editor_with, gap_over, run
+from tests.helpers import gap_over, run
 
 CORRECT = '''def largest(numbers):
     """Return the largest of the numbers."""
@@ -85,10 +81,30 @@ def test_a_selection_or_a_traceback_narrows_the_search(base):
         assert all(found.start >= len(BUGGY) for found in (*reply.suggestions, *reply.heat))
 
 
-def test_a_traceback_names_lines_by_text_or_number():
-    assert reported_lines("at f (/app/a.js:2:5)\nat run (node:internal/x.js:1:1)", "one\ntwo\n") == [(4, 7)]
+def test_a_traceback_of_other_code_is_refused(tiny):
     with pytest.raises(InputError, match="names no line"):
-        reported_lines('File "other.py", line 1, in f\n    something_else()', "one\ntwo\n")
+        run(tiny, BUGGY, "fix", traceback='File "other.py", line 1, in f\n    something_else()')
+
+
+def test_several_syntax_errors_are_mended_in_one_run(base):
+    broken = CORRECT.replace("in numbers:", "in numbers").replace("numbers[0]", "numbers[0").replace("best:", "best")
+    assert run(base, broken, "fix")[1].text == CORRECT
+
+
+def test_the_heat_spares_new_names_and_messages(base):
+    code = 'def check(qty):\n    zorp = qty * 2\n    print(f"Flurb {zorp} wug", "Snarf it")\n    return zorp\n'
+    frames, _ = run(base, code, "fix")
+    heat = [spot for frame in frames for spot in frame.heat or ()]
+    spared = [gap_over(code, word) for word in ("zorp", "Flurb", "wug", "Snarf")]
+    assert heat
+    assert not any(spot.start < word["end"] and word["start"] < spot.end for spot in heat for word in spared)
+
+
+def test_the_guide_drafts_and_ranks(base, guide):
+    frames, reply = run(base, BUGGY, "fix", guide=guide)
+    assert CORRECT in versions(BUGGY, reply)
+    assert any(piece.by == "guide" for frame in frames for gap in frame.gaps for piece in gap.pieces)
+    assert next(n for n, frame in enumerate(frames) if frame.heat) < [frame.phase for frame in frames].index("rank")
 
 
 def test_a_long_file_is_scanned_function_by_function_with_progress(tiny):
@@ -96,42 +112,3 @@ def test_a_long_file_is_scanned_function_by_function_with_progress(tiny):
     progress = [frame.progress for frame in frames]
     assert sum(frame.heat is not None for frame in frames) == 6
     assert progress == sorted(progress)
-
-
-@pytest.fixture
-def file(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("m.py").write_text(BUGGY)
-    return Path("m.py")
-
-
-def checking(condition):
-    return f'{sys.executable} -c "from m import largest; assert {condition}"'
-
-
-@pytest.mark.parametrize(
-    ("condition", "status", "out", "message"),
-    [
-        ("largest([1, 3, 2]) == 3", 0, CORRECT, "test passes with"),
-        ("False", 1, "", "Testing suggestion 6"),
-        ("True", 0, BUGGY, "already"),
-    ],
-)
-def test_suggestions_are_tried_against_a_command(lacuna, file, condition, status, out, message):
-    before = file.stat()
-    result = lacuna("fix", file, "--test", checking(condition), "--timeout", HANG_SECONDS, "--model", BASE)
-    assert result[:2] == (status, out)
-    assert message in result[2]
-    assert (os.listdir(), file.read_text(), file.stat().st_mtime_ns) == (["m.py"], BUGGY, before.st_mtime_ns)
-
-
-def test_python_callers_can_test_suggestions_too(base):
-    tried = []
-
-    def test(code):
-        tried.append(code)
-        return len(tried) == 4
-
-    reply = editor_with(base).fix(BUGGY, test=test)
-    assert (tried[:2], reply.text, len(set(tried))) == ([BUGGY, CORRECT], tried[3], 4)
-    assert versions(BUGGY, reply) == [reply.text]

@@ -1,0 +1,133 @@
+"""Fits the weights with which Fix shortlists and scores repairs, for a guide or with `--guide none`.
+
+python -m benchmarks.calibrate_fix bugs-python.jsonl.gz --folds folds.json
+
+The calibration is fitted on all rows. The figures printed are cross-validated, and `--folds` keeps each row's weights
+from the other folds, with which `benchmarks.bugs` reports on rows that they were not fitted on.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from benchmarks import bugs
+from benchmarks.harness import Bench, Row, events_of, options, share
+from benchmarks.regression import Constants, Sample, logistic, softmax_choice
+from lacuna.events import Events
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.effort import effort_for
+from lacuna.jobs.fix.repair import chance_of
+from lacuna.jobs.fix.search import find_suspects
+from lacuna.jobs.fix.unchecked import ranked_repairs
+from lacuna.languages.python import PYTHON
+from lacuna.model.calibration import calibration_path
+from lacuna.model.loading.catalog import NO_GUIDE
+from lacuna.verify.local import LocalExamples
+
+_FOLDS = 5
+_RIDGE = 0.5
+_MOST_BROKEN = 0.03  # the share of correct programs
+
+
+def main() -> None:
+    parser = options(__doc__, rows=82)
+    parser.add_argument("--folds", type=Path, help="where to write each row's weights from the other folds")
+    parser.add_argument("--out", type=Path, help="default: where Lacuna reads this model's calibration")
+    bench = Bench(arguments := parser.parse_args())
+    rows = [row for row in bench.rows if bugs.is_sound(row)]
+    count = min(_FOLDS, len(rows))
+    # The last is of all rows, as is the only one of a single row.
+    others = [[n for n in range(len(rows)) if n % count != fold or count == 1] for fold in range(count + 1)]
+    pools = [bench.result(_pool, f"pool {row['task_id']}", row)["repairs"] for row in rows]
+    if not any(passes for pool in pools for _, passes in pool):
+        raise SystemExit("No repair of these rows passes, so there is nothing to fit; give more --rows.")
+    names = sorted({name for pool in pools for features, _ in pool for name in features} - {"bias"})
+    shortlists = [softmax_choice([_filled(pools[n], names) for n in own if pools[n]], _RIDGE) for own in others]
+    finalists = [
+        bench.result(_finalists, json.dumps([row["task_id"], shortlists[n % count]]), row, shortlists[n % count])
+        for n, row in enumerate(rows)
+    ]
+    weights = [
+        {"shortlist": shortlist, "fix": fitted_scores([finalists[n] for n in own])}
+        for shortlist, own in zip(shortlists, others, strict=True)
+    ]
+    outcomes = [outcome(each, weights[n % count]["fix"]) for n, each in enumerate(finalists)]
+    print(f"any repair passes         {sum(any(passes for _, passes in pool) for pool in pools)}/{len(pools)}")
+    for field in outcomes[0]:
+        print(f"{field.replace('_', ' '):26}{share(outcomes, field)}")
+    fitted = asdict((bench.guide or bench.denoiser).calibration) | weights[-1]
+    fitted["fitted_on"]["bugs"] = f"rows {arguments.skip + 1} to {arguments.skip + len(bench.rows)}"
+    name = arguments.model if arguments.guide == NO_GUIDE else arguments.guide
+    (arguments.out or calibration_path(name)).write_text(json.dumps(fitted, indent=2) + "\n")
+    if arguments.folds:
+        arguments.folds.write_text(json.dumps({row["task_id"]: weights[n % count] for n, row in enumerate(rows)}))
+
+
+def fitted_scores(finalists: Sequence[Row]) -> Constants:
+    """For the chance that a repair mends a bug, where half of all programs have none. And the lowest safe threshold."""
+    samples = [sample for each in finalists for sample in each["buggy"]]
+    samples += [(features, False) for each in finalists for features, _ in each["correct"]]
+    found = logistic(_filled(samples, sorted({name for features, _ in samples for name in features})), _RIDGE)
+    for threshold in (percent / 100 for percent in range(5, 101)):
+        broken = sum(outcome(each, found | {"threshold": threshold})["correct_broken"] for each in finalists)
+        if broken <= _MOST_BROKEN * len(finalists):
+            break
+    return found | {"threshold": threshold}
+
+
+def outcome(finalists: Row, weights: Constants) -> Row:
+    buggy, correct = (
+        sorted(((chance_of(features, weights), passes) for features, passes in finalists[kind]), key=lambda it: -it[0])
+        for kind in ("buggy", "correct")
+    )
+    return {
+        "first_passes": any(passes for _, passes in buggy[:1]),
+        "applied_passes": any(passes and score >= weights["threshold"] for score, passes in buggy[:1]),
+        "one_of_five_passes": any(passes for _, passes in buggy[:5]),
+        "a_finalist_passes": any(passes for _, passes in buggy),
+        "correct_broken": any(not passes and score >= weights["threshold"] for score, passes in correct[:1]),
+    }
+
+
+def _filled(samples: Sequence[Sample], names: Sequence[str]) -> list[Sample]:
+    return [({name: features.get(name, 0.0) for name in names}, passes) for features, passes in samples]
+
+
+def _pool(bench: Bench, row: Row) -> Row:
+    """The features of every sound repair, and whether the row's test passes with it."""
+    code, found = row["prompt"] + row["buggy_solution"], list[Sample]()
+    # Far quicker than a process for each. The row's test is the last check.
+    verifier = LocalExamples("", PYTHON, extra=row["test"])
+    verifier.check(row["prompt"] + row["canonical_solution"])
+
+    def search(job: JobContext, _: object) -> Events:
+        for suspect in (yield from find_suspects(job, {})):
+            proposed = yield from suspect.propose(effort_for(job.params).drafts)
+            sound = [(repair.features, repair) for repair in proposed if suspect.is_sound(replace(repair, evidence={}))]
+            verdicts = verifier.screen([repair.applied_to(job.source.text) for _, repair in sound])
+            found.extend(
+                (each[0], verdict.passed[-1:] == (True,)) for each, verdict in zip(sound, verdicts, strict=True)
+            )
+        yield job.reply([])
+
+    events_of(replace(bench.request("fix", code), run=search), bench.denoiser, bench.guide)
+    return {"repairs": found}
+
+
+def _finalists(bench: Bench, row: Row, shortlist: Constants) -> Row:
+    found: dict[str, list[Sample]] = {}
+
+    def search(job: JobContext, _: object) -> Events:
+        ranked = yield from ranked_repairs(job, (yield from find_suspects(job, {})), "")
+        found[kind] = [(each.features, bugs.passes(each.applied_to(job.source.text), row)) for each in ranked]
+        yield job.reply([])
+
+    with bugs.weighing(bench, {"shortlist": shortlist}):
+        for kind, body in {"buggy": row["buggy_solution"], "correct": row["canonical_solution"]}.items():  # noqa: B007
+            events_of(replace(bench.request("fix", row["prompt"] + body), run=search), bench.denoiser, bench.guide)
+    return found
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""What jobs share when the user's checks are run: the words for a verdict, and the choice among alternatives."""
+
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
+
+from lacuna.errors import NoneFoundError
+from lacuna.events import Alternative, Edit, Events, Frame, Reply
+from lacuna.jobs.context import Request
+from lacuna.text.document import apply_edits
+from lacuna.verify.verifier import Verdict, Verifier
+
+_MOST_ALTERNATIVES = 30
+
+
+def checked_edits(request: Request, verifier: Verifier, run: Callable[[Request], Events]) -> Events:
+    """If the result fails, one edit's alternative may take its place."""
+    before = verifier.check(request.text)
+    reply = yield from frames_before_reply(run(request))
+    if not (verdict := verifier.check(reply.text)).passes and not verdict.obstacle:
+        others = list(_with_alternatives(reply.edits))[:_MOST_ALTERNATIVES]
+        texts = [apply_edits(request.text, edits) for edits in others]
+        for edits, text, tried in zip(others, texts, verifier.screen(texts), strict=True):
+            if tried.passes:
+                reply, verdict = replace(reply, text=text, edits=edits), tried
+                break
+    if verifier.is_required and not verdict.passes:
+        raise NoneFoundError(
+            "Neither the result nor an alternative passes the test, so nothing was changed; try again."
+        )
+    yield with_verdict(reply, verdict, before, verifier)
+
+
+def with_verdict(reply: Reply, verdict: Verdict, before: Verdict, verifier: Verifier) -> Reply:
+    if obstacle := verdict.obstacle:
+        return with_note(reply, f"Not checked: {obstacle}.")
+    checks = verdict.since(before)
+    if verifier.is_required:
+        return with_note(replace(reply, checks=checks), "The test passes with this.")
+    if not checks.total:
+        return with_note(reply, f"Not checked: {verdict.failure}.")
+    note = f"Passes {checks.passed} of {checks.total} check{'s' * (checks.total != 1)}"
+    note += f"; {checks.failed_before} failed before" * bool(reply.edits and before.passed)
+    return with_note(replace(reply, checks=checks), f"{note}." if verdict.passes else f"{note}: {verdict.failure}.")
+
+
+def with_note(reply: Reply, note: str) -> Reply:
+    return replace(reply, notes=(note, *(reply.notes or ())))
+
+
+def frames_before_reply(events: Events) -> Generator[Frame, None, Reply]:
+    while isinstance(event := next(events), Frame):
+        yield event
+    return event
+
+
+def _with_alternatives(edits: tuple[Edit, ...]) -> Iterator[tuple[Edit, ...]]:
+    for at, edit in enumerate(edits):
+        for other in edit.alternatives:
+            rest = (Alternative(edit.text, edit.score, edit.origin), *(a for a in edit.alternatives if a is not other))
+            chosen = Edit(edit.start, edit.end, other.text, other.score, rest, other.origin)
+            yield (*edits[:at], chosen, *edits[at + 1 :])

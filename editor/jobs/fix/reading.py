@@ -1,0 +1,142 @@
+"""The guide's reading of a stretch of code: what surprises it, what it would write, and how it weighs a change."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Generator, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from lacuna.events import Frame, GapState, Pieces
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.lexemes import changed_lexemes
+from lacuna.jobs.fix.repair import Repair
+from lacuna.jobs.fix.scan import line_at
+from lacuna.model.types import REFUSED, Prompt, Search
+from lacuna.text.document import Span, Spans, apply_edits, smallest_edit, words_of
+from lacuna.text.whitespace import indent_width
+
+if TYPE_CHECKING:
+    from lacuna.model.inference import Guidance
+
+_CHARACTERS_BEFORE = 1400
+_TOKENS_AFTER = 10  # a change is weighed with these
+_LEAST_REGRET = 0.5
+_STARTS_PER_LINE = 2
+_LONGEST_DRAFT = 40  # tokens
+_LEAST_DRAFT_NATS = -9.0
+_MOST_DRAFTED_LINES = 3
+_MOST_NATS = 15.0  # beyond which more evidence says no more
+
+
+class Reading:
+    def __init__(self, job: JobContext, guide: "Guidance", span: Span) -> None:
+        """The span is of whole lines."""
+        self._job, self._guide, self._span, self._code = job, guide, span, job.source.text
+        before = job.around(span, _CHARACTERS_BEFORE)[0]
+        self._prompt = Prompt(before if len(before) == span[0] else before.partition("\n")[2])
+        # One line break says that no indented line follows, so a missing last statement is a surprise.
+        self._text = self._code[slice(*span)] + "\n"
+        (self._likelihood,) = guide.score(self._prompt, [self._text])
+
+    def glance(self, repairs: Sequence[Repair]) -> None:
+        """Adds the evidence of each one's first token, which costs no pass."""
+        partings = self._guide.partings(self._prompt, self._text, [self._version(repair) for repair in repairs])
+        for repair, parting in zip(repairs, partings, strict=True):
+            repair.evidence |= {"guide_old": _bounded(parting.old), "guide_new": _bounded(parting.new)}
+
+    def weigh(self, repairs: Sequence[Repair]) -> None:
+        """Adds the evidence of all that each one changes, and of the tokens after it."""
+        old, versions = self._likelihood, [self._version(repair) for repair in repairs]
+        ends = [repair.span[1] - self._span[0] for repair in repairs]
+        stops = [old.ends[min(bisect_left(old.ends, end + 1) + _TOKENS_AFTER, len(old.ends)) - 1] for end in ends]
+        growths = [len(version) - len(self._text) for version in versions]
+        texts = [version[: stop + growth] for version, stop, growth in zip(versions, stops, growths, strict=True)]
+        likelihoods = self._guide.score(self._prompt, texts)
+        for repair, new, end, stop, growth in zip(repairs, likelihoods, ends, stops, growths, strict=True):
+            start = repair.span[0] - self._span[0]
+            # A bug is one sharp surprise, where another style is many mild ones.
+            worst = [
+                max((regret for at, regret in zip(it.ends, it.regrets, strict=True) if start < at <= last), default=0.0)
+                for it, last in ((old, stop), (new, stop + growth))
+            ]
+            repair.evidence |= {
+                "old_regret": _bounded(worst[0]),
+                "new_regret": _bounded(worst[1]),
+                "gain": _bounded(new.between() - old.between(end=stop)),
+                "gain_after": _bounded(new.between(end + growth) - old.between(end, stop)),
+                "nats_left": _bounded(new.between(start)),
+                "tokens_added": max(-6, min(len(new.ends) - bisect_left(old.ends, stop + 1), 6)),
+            }
+
+    def surprises(self, lines: Spans) -> list[int]:
+        """The offsets on these lines at which the guide would have written something else, the most surely first."""
+        starts = (self._span[0] + max(0, end) for end in (0, *self._likelihood.ends))
+        found, count = [], Counter[Span]()
+        for regret, start in sorted(zip(self._likelihood.regrets, starts, strict=False), reverse=True):
+            count[line := line_at(self._code, start)] += 1
+            if regret >= _LEAST_REGRET and lines.cover(start) and count[line] <= _STARTS_PER_LINE:
+                found.append(start)
+        return found
+
+    def drafts(self, offsets: Sequence[int], width: int = 1) -> Generator[Frame, None, list[Repair]]:
+        """The guide writes on from each offset to the end of a statement."""
+        if not offsets:
+            return []
+        starts = [self._text[: offset - self._span[0]] for offset in offsets]
+        search = Search(width, width, _LONGEST_DRAFT, sources=(self._text,), least_nats=_LEAST_DRAFT_NATS)
+
+        def states(drafts: Sequence[Pieces]) -> list[GapState]:
+            return [self._job.state((offsets[0], line_at(self._code, offsets[0])[1]), drafts[0])]
+
+        found = yield from self._job.shown(self._guide.draft(self._prompt, starts, self._end, search), states)
+        self._job.tokens += sum(len(draft.pieces) for drafts in found for draft in drafts)
+        pairs = ((offset, draft) for offset, drafts in zip(offsets, found, strict=True) for draft in drafts)
+        repairs = (repair for at, draft in pairs if draft.end != "limit" for repair in self._uses(at, draft.text))
+        return [repair for repair in repairs if self._span[0] <= repair.span[0] and repair.span[1] <= self._span[1]]
+
+    def _end(self, start: str, text: str) -> int | None:
+        """A new line that opens a block goes on to the end of that block."""
+        head = "" if text.startswith("\n") else start.rpartition("\n")[2]
+        lines = (head + text.lstrip("\n")).split("\n")
+        comment = re.compile(rf"(?<!\S){re.escape(self._job.language.comment)}|\"\"\"|/\*")
+        if text.count("\n") > _MOST_DRAFTED_LINES + 1 or comment.match(lines[0].lstrip()):
+            return REFUSED
+        if found := comment.search(text):
+            return len(text[: found.start()].rstrip()) or REFUSED
+        if len(lines) == 1:
+            return None
+        opens_block = not head.strip() and lines[0].rstrip().endswith((":", "{"))
+        if not opens_block:
+            return len(text.rpartition("\n")[0].rstrip())
+        last = lines[-1]
+        has_left = last.strip() and indent_width(last) <= indent_width(lines[0])
+        if has_left and last.lstrip().startswith("}"):
+            return text.rindex("}") + 1
+        return len(text.rpartition("\n")[0].rstrip()) if has_left or len(lines) > _MOST_DRAFTED_LINES else None
+
+    def _uses(self, offset: int, draft: str) -> Iterator[Repair]:
+        """In place of the rest of its line, or as new lines; whole, or only as far as its first change."""
+        code, (start, end) = self._code, line_at(self._code, offset)
+        if draft.startswith("\n") and not code[offset:end].strip():
+            yield Repair.of("insertion", (end, end, "\n" + draft.strip("\n")))
+            following = re.compile(r"\n+(.+)").match(code, end, self._span[1])
+            yield from self._replacements(*following.span(1), draft.strip("\n")) if following else ()
+        elif not draft.startswith("\n"):
+            new = code[start:offset] + draft
+            yield from self._replacements(start, end, new)
+            if len(words_of(code[start:offset].strip())) < 4:
+                yield Repair.of("insertion", (start, start, new + "\n"))
+                yield from [Repair.of("insertion", (start, start, new.partition("\n")[0] + "\n"))] * ("\n" in new)
+
+    def _replacements(self, start: int, end: int, new: str) -> Iterator[Repair]:
+        old = self._code[start:end]
+        changes = changed_lexemes(old, new.partition("\n")[0], self._job.language.comment)
+        for count in {1, 2, len(changes)}:
+            yield Repair((smallest_edit(start, old, apply_edits(old, changes[:count]), 0.0),), "draft")
+
+    def _version(self, repair: Repair) -> str:
+        return repair.applied_to(self._code, self._span) + "\n"
+
+
+def _bounded(nats: float) -> float:
+    return max(-_MOST_NATS, min(nats, _MOST_NATS))

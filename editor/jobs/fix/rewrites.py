@@ -1,0 +1,66 @@
+"""The guide's own version of a function, from its docstring or from what is said to be wrong with it."""
+
+import re
+from collections.abc import Generator, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from lacuna.events import Frame, GapState, Pieces
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.repair import Repair, hunks
+from lacuna.model.types import Prompt, Search
+from lacuna.text.document import Span
+from lacuna.text.whitespace import indent_width
+
+if TYPE_CHECKING:
+    from lacuna.model.inference import Guidance
+
+_CHARACTERS_BEFORE = 1400
+_LONGEST_BODY = 300  # tokens
+_SPARE_TOKENS = 48
+
+
+def rewrites(
+    job: JobContext, guide: "Guidance", function: Span, body: Span, complaint: str = ""
+) -> Generator[Frame, None, list[Repair]]:
+    """The whole new body, and then each of its changes alone. With no complaint, the guide never sees the old one."""
+    code, old = job.source.text, job.source.text[slice(*body)]
+    if (tokens := guide.count_tokens(old)) > _LONGEST_BODY:
+        return []
+    before = job.around(body, _CHARACTERS_BEFORE)[0]
+    prompt = Prompt(before if len(before) == body[0] else before.partition("\n")[2])
+    if complaint and guide.follows_instructions:
+        name, head = job.language.name, code[function[0] : body[0]][-_CHARACTERS_BEFORE:]
+        request = (
+            f"```{name}\n{head}{old}\n```\n\nThis code has a bug: {complaint}\nFix the bug, and change nothing else."
+        )
+        # The docstring is not written twice.
+        prompt = Prompt(f"Here is the fixed code:\n\n```{name}\n{_without_docstring(head)}", (request,))
+    depth = indent_width(old)
+    leaves = re.compile(rf"(?:\A|\n)(?: {{0,{depth - 1}}}\S|```)" if depth else r"\n```|\n\n\n")
+
+    def end(_: str, text: str) -> int | None:
+        return found.start() if (found := leaves.search(text)) else None
+
+    def states(drafts: Sequence[Pieces]) -> list[GapState]:
+        return [job.state(body, drafts[0])]
+
+    search = Search(most_tokens=tokens * 3 // 2 + _SPARE_TOKENS, sources=(old,))
+    draft = yield from job.shown(guide.answer(prompt, end, search), states)
+    if not draft or draft.end == "limit" or not draft.text.strip():
+        return []
+    job.tokens += len(draft.pieces)
+    return list(_reduced(body[0], old, draft.text.rstrip(), job.language.comment))
+
+
+def _without_docstring(head: str) -> str:
+    return re.sub(r"(?s) *(\"\"\"|''').*?\1 *\n", "", head)
+
+
+def _reduced(start: int, old: str, new: str, comment: str) -> Iterator[Repair]:
+    """The user's comments stay, and the guide's go."""
+    own = {line.strip() for line in old.split("\n")}
+    lines = (line for line in new.split("\n") if line.strip() in own or not line.lstrip().startswith(comment))
+    edits = hunks(
+        start, old, "\n".join(lines), stays=lambda line: not line.strip() or line.lstrip().startswith(comment)
+    )
+    yield from (Repair(some, "rewrite") for some in [edits, *((edit,) for edit in edits)] if some)

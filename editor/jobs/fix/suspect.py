@@ -1,0 +1,233 @@
+"""A stretch of code under suspicion, and the repairs that have been thought of for it."""
+
+import math
+import re
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from lacuna.events import Frame
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.effort import effort_for
+from lacuna.jobs.fix.lexemes import lexemes_in
+from lacuna.jobs.fix.mutations import mutations
+from lacuna.jobs.fix.reading import Reading
+from lacuna.jobs.fix.refills import refills, with_breaks
+from lacuna.jobs.fix.repair import Repair, chance_of, nats_of
+from lacuna.jobs.fix.rewrites import rewrites
+from lacuna.jobs.fix.scan import Doubt, line_at
+from lacuna.jobs.fix.statements import statement_changes
+from lacuna.languages.outline import function_around, is_definition, wording_in
+from lacuna.text.document import Span, Spans, smallest_edit, words_of
+from lacuna.verify.checks import check_spans
+from lacuna.verify.syntax import meaning_of, problems_in
+
+_REFILLED_LINES = 3
+_SWAPS = 3
+_LEAST_SWAP = -6.0
+_UNGUESSED = -9.0  # the log-probability of a token that is not among the denoiser's guesses
+_NATS_PER_TOKEN = 0.06
+_FINALISTS_PER_DRAFT = 3
+_LONGEST_WEIGHED = 200  # characters
+_MOST_ALIKE = 3  # on a shortlist, of repairs that only their later tokens tell apart
+
+
+class Suspect:
+    def __init__(self, job: JobContext, doubts: Sequence[Doubt], favoured: Mapping[Span, float]) -> None:
+        """It is the lines of these doubts. A line may be `favoured` by some nats, for what a failure says of it."""
+        self._job, self._code, self._doubts, self._favoured = job, job.source.text, doubts, favoured
+        self._lines: dict[Span, list[Doubt]] = defaultdict(list)
+        for doubt in doubts:
+            self._lines[line_at(self._code, doubt.span[0])].append(doubt)
+        self._lines = {line: own for line, own in self._lines.items() if self._code[slice(*line)].strip()}
+        self._functions: dict[Span, list[Span]] = defaultdict(list)
+        for line in self._lines:
+            function = function_around(self._code, line)
+            self._functions[function if function != line else (0, len(self._code))].append(line)
+        self.span = (min(self._lines)[0], _with_closers(self._code, max(self._lines)[1]))
+        self._before, self._after = job.statements_around(self.span)
+        self._problems = problems_in(self._with(None), job.language)
+        self._meanings: dict[str, Repair | None] = {meaning_of(self._with(None), job.language): None}
+        # What says how the code should behave is not for a repair to change.
+        own = self._code[slice(*self.span)]
+        self._promises = [own[start:end] for start, end in check_spans(own)] + re.findall(r">>>.*\n.*", own)
+        self._pool: dict[str, Repair] = {}
+        self._drafted: set[int] = set()
+        self._guide = job.guide
+        self._calibration = (self._guide or job.model).calibration
+        self._reading: Reading | None = None
+
+    def propose(self, draft_count: int) -> Generator[Frame, None, list[Repair]]:
+        """By rule, by the denoiser's guesses, and by the guide's drafts where it is most surprised."""
+        found = [*self._by_rule(), *self._swaps()]
+        if self._guide:
+            yield self._job.frame("rank")
+            self._reading = Reading(self._job, self._guide, self.span)
+            self._drafted = set(offsets := self._surprises()[:draft_count])
+            found += yield from self._reading.drafts(offsets)
+        return self._added(found)
+
+    def propose_more(self, draft_count: int) -> Generator[Frame, None, list[Repair]]:
+        """Drafts at lesser surprises, and a new statement after every line."""
+        if not self._reading:
+            return []
+        offsets = [offset for offset in self._surprises() if offset not in self._drafted][:draft_count]
+        ends = sorted(self._lines, key=self._suspicion, reverse=True)[:draft_count]
+        return self._added((yield from self._reading.drafts([*offsets, *(end for _, end in ends)], width=2)))
+
+    def refill(self) -> Generator[Frame, None, list[Repair]]:
+        """The most suspect lines, masked again. It takes as long as all of `propose`, and finds less."""
+        found = []
+        for line in sorted(self._lines, key=self._suspicion, reverse=True)[:_REFILLED_LINES]:
+            passage = self._job.passage(with_breaks(self._code, line))
+            hot = max(self._lines[line], key=lambda doubt: doubt.nats).span[0] - line[0]
+            versions = yield from refills(self._job, passage, line[0], hot)
+            found += [Repair((smallest_edit(line[0], passage.text, new, 0.0),), "refill") for new in versions]
+        return self._added(found)
+
+    def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Repair]]:
+        """The most suspect function, or the one that the complaint names."""
+        if not self._guide:
+            return []
+
+        def suspicion(function: Span) -> tuple[bool, float]:
+            name = self._code[function[0] : line_at(self._code, function[0])[1]].partition("(")[0].split()[-1:]
+            return bool(set(name) & set(words_of(complaint))), max(map(self._suspicion, self._functions[function]))
+
+        function = max(self._functions, key=suspicion)
+        lines = self._functions[function]
+        if not (lines := lines[is_definition(self._code[slice(*lines[0])]) :]):
+            return []
+        depth = len(self._code[slice(*lines[0])]) - len(self._code[slice(*lines[0])].lstrip())
+        body = (lines[0][0], _with_closers(self._code, lines[-1][1], depth))
+        return self._added((yield from rewrites(self._job, self._guide, function, body, complaint)), again=True)
+
+    def shortlist(self, repairs: Iterable[Repair]) -> list[Repair]:
+        """The first that are sound, weighed and with their scores."""
+        count = _FINALISTS_PER_DRAFT * effort_for(self._job.params).drafts
+        alike = Counter[tuple[int, float | None]]()
+
+        def is_fresh(repair: Repair) -> bool:
+            key = (repair.span[0], repair.evidence.get("guide_new"))
+            # The guide would have to read all that lies between its ends.
+            if len(repair.applied_to(self._code, repair.span)) > _LONGEST_WEIGHED and repair.kind != "rewrite":
+                return False
+            if (key[1] is not None and alike[key] >= _MOST_ALIKE) or not self.is_sound(repair):
+                return False
+            alike[key] += 1
+            return True
+
+        return self.weighed(list(islice(filter(is_fresh, repairs), count)))
+
+    def weighed(self, repairs: list[Repair]) -> list[Repair]:
+        if self._reading and (new := [repair for repair in repairs if "gain" not in repair.evidence]):
+            self._reading.weigh(new)
+        for repair in repairs:
+            repair.score = chance_of(repair.features, self._calibration.fix)
+        return repairs
+
+    def is_sound(self, repair: Repair) -> bool:
+        """Whether it parses, and differs in more than layout from the code and from all other repairs so far."""
+        self._job.model.interrupt()
+        code, old = self._with(repair), self._problems
+        problems = problems_in(code, self._job.language)
+        if (
+            problems.syntax > old.syntax
+            or problems.names > old.names
+            or code.count("\ufffd") > self._code.count("\ufffd")
+        ):
+            return False
+        # A pasted fragment has undefined names of its own, so the denoiser must doubt the name too.
+        is_doubted = repair.evidence.get("doubt", 0.0) > 0.9
+        repair.evidence["mends_name"] = problems.names < old.names and is_doubted and repair.kind != "cut"
+        repair.evidence["idle_names"] = max(-1, min(problems.idle - old.idle, 1))
+        return self._meanings.setdefault(meaning_of(code, self._job.language), repair) is repair
+
+    def _added(self, repairs: Iterable[Repair], *, again: bool = False) -> list[Repair]:
+        """Those that are new, or with `again` all of them, the most promising first."""
+        old, new = self._code[slice(*self.span)], {}
+        for repair in (each for each in repairs if self.span[0] <= each.span[0] <= each.span[1] <= self.span[1]):
+            version = repair.applied_to(self._code, self.span)
+            if version == old or any(each not in version for each in self._promises):
+                continue
+            if len(repair.edits) == 1 and repair.kind == "addition":
+                repair.edits = (smallest_edit(self.span[0], old, version, 0.0),)
+            known = self._pool.setdefault(version, repair)
+            if known is repair or again:
+                new[version] = known
+            elif repair.kind in ("draft", "insertion") and known.kind not in ("draft", "insertion"):
+                known.evidence["also_drafted"] = 1.0
+        found = list(new.values())
+        if self._reading:
+            self._reading.glance(found)
+        for repair in found:
+            repair.evidence |= self._denoiser_evidence(repair)
+            favour = self._favoured.get(line_at(self._code, repair.span[0]), 0.0)
+            repair.promise = nats_of(repair.features, self._calibration.shortlist) + favour
+        return sorted(found, key=lambda repair: -repair.promise)
+
+    def _denoiser_evidence(self, repair: Repair) -> dict[str, float]:
+        edit = repair.edits[0]
+        touched = [
+            d.nats for d in self._doubts if any(d.span[0] <= e.end and e.start < d.span[1] for e in repair.edits)
+        ]
+        # The token in which the change begins may start a little earlier.
+        doubt = self._doubts[max(0, bisect_right(self._doubts, edit.start, key=lambda d: d.span[0]) - 1)]
+        written = self._code[doubt.span[0] : edit.start] + edit.text + self._code[edit.end : edit.end + 16]
+        own = self._code[slice(*doubt.span)]
+        guessed = (
+            value for text, value in doubt.swaps.items() if written.startswith(text) and not own.startswith(text)
+        )
+        added = sum(len(words_of(each.text.replace(" ", ""))) for each in repair.edits)
+        removed = sum(len(words_of(self._code[each.start : each.end].replace(" ", ""))) for each in repair.edits)
+        return {
+            "doubt": math.log1p(max(0.0, *touched, 0.0)),
+            "denoiser_new": max(_UNGUESSED, *guessed, _UNGUESSED),
+            "words_added": math.log1p(added),
+            "words_removed": math.log1p(removed),
+        }
+
+    def _by_rule(self) -> Iterator[Repair]:
+        code, language = self._code, self._job.language
+        start = max(0, min(self._functions)[0], self.span[0] - 2000)
+        excerpt = code[start : self.span[1]]
+        wording = Spans((start + a, start + b) for a, b in wording_in(excerpt, language, len(excerpt)))
+        for function, lines in self._functions.items():
+            near = (max(function[0], start), min(function[1], self.span[1]))
+            whole = [each for each in lexemes_in(code, near) if each.is_number or not wording.cover(each.start)]
+            own = ([each for each in lexemes_in(code, line) if not wording.cover(each.start)] for line in lines)
+            mutable = [line for line in own if line and not is_definition(code[line[0].start : line[-1].end])]
+            yield from mutations(code, mutable, whole, language)
+            yield from statement_changes(code, lines, near, language)
+
+    def _swaps(self) -> Iterator[Repair]:
+        for doubt in self._doubts:
+            own = self._code[slice(*doubt.span)]
+            for text, value in islice(doubt.swaps.items(), _SWAPS):
+                if value > _LEAST_SWAP and "\n" not in text + own:
+                    start, end = line_at(self._code, doubt.span[0])
+                    new = self._code[start : doubt.span[0]] + text + self._code[doubt.span[1] : end]
+                    yield Repair((smallest_edit(start, self._code[start:end], new, 0.0),), "swap")
+
+    def _surprises(self) -> list[int]:
+        assert self._reading
+        return self._reading.surprises(Spans((start, end + 1) for start, end in self._lines))
+
+    def _suspicion(self, line: Span) -> float:
+        return suspicion_of(self._lines[line]) + self._favoured.get(line, 0.0)
+
+    def _with(self, repair: Repair | None) -> str:
+        own = repair.applied_to(self._code, self.span) if repair else self._code[slice(*self.span)]
+        return self._before + own + self._after
+
+
+def suspicion_of(doubts: Sequence[Doubt]) -> float:
+    """What is missing from a line raises no doubt about any token, and a long line has more room to miss things."""
+    return max(doubt.nats for doubt in doubts) + _NATS_PER_TOKEN * min(len(doubts), 20)
+
+
+def _with_closers(code: str, end: int, depth: int = 0) -> int:
+    """The scan passes over lines that only close brackets. These are those that follow, at least so deep."""
+    closers = re.compile(rf"(?:\n+ {{{depth},}}[)\]}};]+ *(?=\n|\Z))*").match(code, end)
+    return closers.end() if closers else end

@@ -1,0 +1,107 @@
+"""Mends syntax errors, one after another from the top."""
+
+import math
+import re
+from collections.abc import Generator, Iterable, Iterator, Sequence
+
+from lacuna.events import Frame
+from lacuna.jobs.context import CONTEXT_CHARACTERS, JobContext
+from lacuna.jobs.fix.refills import refills, with_breaks
+from lacuna.jobs.fix.repair import Repair, shifted
+from lacuna.jobs.fix.scan import LONGEST_LINE, line_at
+from lacuna.languages.outline import whole_statements
+from lacuna.text.document import Span, smallest_edit
+from lacuna.text.whitespace import indent_width
+from lacuna.verify.syntax import first_error
+
+_LEXEME = re.compile(r" ?(?:\w+|[=!<>+\-*/&|]+|\S)")
+_PUNCTUATION = (":", ")", "]", "}", ",", ";", '"', "'", "(", "[", "{", "=")
+_MOST_ERRORS = 8
+_MOST_VERSIONS = 24
+_STRIDE = 4
+
+
+def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Repair]]:
+    """Best first. Each mends all the errors that could be mended, and they differ in how they mend the last."""
+    source, (start, end) = job.source.text, job.selection
+    repairs: list[Repair] = []
+    code, done = source, 0  # the text with the best repair so far, and where its last mended line ends
+    for _ in range(_MOST_ERRORS):
+        if (error := first_error(code, job.language)) is None:
+            return repairs
+        growth = len(code) - len(source)
+        # A parser often notices only on the line after the slip.
+        line = line_at(code, min(error, len(code.rstrip()) - 1))
+        found: list[Repair] = []
+        for first, last in dict.fromkeys([line, line_at(code, max(0, len(code[: line[0]].rstrip()) - 1))]):
+            is_open = done <= first < end + growth and start <= last - growth
+            if is_open and last - first <= LONGEST_LINE and code[first:last].strip():
+                yield job.frame("scan")
+                found += yield from _Line(job, code, (first, last)).repairs(error)
+        if not found:
+            break
+        found.sort(key=lambda repair: -repair.score)
+        (best,), earlier = found[0].edits, repairs[0].edits if repairs else ()
+        repairs = [Repair(earlier + shifted(each.edits, -growth), "refill", score=each.score) for each in found]
+        code = repairs[0].applied_to(source)
+        done = line_at(code, best.start + len(best.text))[1]
+    if (error := first_error(code, job.language)) is not None:
+        number = code.count("\n", 0, error) + 1
+        job.notes.append(
+            f"The code {'still ' * bool(repairs)}does not parse near line {number}, and no repair was found."
+        )
+    return repairs
+
+
+class _Line:
+    """A line with the breaks that follow it, among the statements that it must parse with."""
+
+    def __init__(self, job: JobContext, code: str, line: Span) -> None:
+        self._job, (self._start, end) = job, with_breaks(code, line)
+        self._start_in_source = self._start - len(code) + len(job.source.text)
+        before, after = code[max(0, line[0] - CONTEXT_CHARACTERS) : line[0]], code[end : end + CONTEXT_CHARACTERS]
+        self._passage = job.model.passage(before, code[self._start : end], after)
+        cuts = {"cut_before": len(before) < line[0], "cut_after": end + len(after) < len(code)}
+        self._before, self._after = whole_statements(before, after, **cuts)
+
+    def repairs(self, error: int) -> Generator[Frame, None, list[Repair]]:
+        job, passage = self._job, self._passage
+        nearby = self._before.split("\n")[-12:] + self._after.split("\n")[:6]
+        widths = sorted({indent_width(line) + deeper for line in nearby if line.strip() for deeper in (0, 4)} | {0})
+        if not (versions := self._parsing(_mends(passage.text, widths))):
+            hot = max(0, error - self._start)
+            versions = self._parsing((yield from refills(job, passage, self._start_in_source, hot)))
+        yield job.frame("compare")
+        # Each of these parses, so each scores from 0.5 up; the likelier, the higher.
+        scores = (
+            0.75 + math.atan(nats / 20) / (2 * math.pi) for nats in passage.log_likelihood_ratios(versions, _STRIDE)
+        )
+        return [
+            Repair((smallest_edit(self._start, passage.text, new, 0.0),), "refill", score=score)
+            for new, score in zip(versions, scores, strict=True)
+        ]
+
+    def _parsing(self, versions: Iterable[str]) -> list[str]:
+        """Those after which all parses or, failing that, after which the first error is a later one."""
+        whole, partly = [], []
+        old, language = self._passage.text, self._job.language
+        old_error = first_error(self._before + old + self._after, language) or 0
+        for version in dict.fromkeys(versions):
+            self._job.model.interrupt()
+            error = first_error(self._before + version + self._after, language)
+            if version != old and error is None:
+                whole.append(version)
+            elif error and error > max(len(self._before) + len(version), old_error + 4):
+                partly.append(version)
+        return (whole or partly)[:_MOST_VERSIONS]
+
+
+def _mends(line: str, indent_widths: Sequence[int]) -> Iterator[str]:
+    """Every slip of one key, and every indentation in use."""
+    yield from (" " * width + line.lstrip(" ") for width in indent_widths)
+    body = line.rstrip()
+    edges = sorted({edge for lexeme in _LEXEME.finditer(body) for edge in lexeme.span()}, reverse=True)
+    yield from (line[:edge] + mark + line[edge:] for edge in edges for mark in _PUNCTUATION)
+    for mark in re.finditer(r"[^\w\s]", body):
+        yield from (line[: mark.start()] + other + line[mark.end() :] for other in ("", *_PUNCTUATION))
+    yield from (body + ending + line[len(body) :] for ending in ("):", "))", "])", ");", '")', "')"))

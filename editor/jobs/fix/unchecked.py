@@ -1,0 +1,41 @@
+"""The search with nothing to run: the models alone must tell which repair is real."""
+
+import math
+from collections.abc import Generator, Sequence
+
+from lacuna.events import Frame
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.effort import effort_for
+from lacuna.jobs.fix.repair import Repair
+from lacuna.jobs.fix.scan import line_at
+from lacuna.jobs.fix.suspect import Suspect
+from lacuna.languages.outline import function_around
+
+_ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fault
+
+
+def ranked_repairs(
+    job: JobContext, suspects: Sequence[Suspect], complaint: str
+) -> Generator[Frame, None, list[Repair]]:
+    drafts, repairs = effort_for(job.params).drafts, []
+    for suspect in job.each(suspects, start=job.progress or 0.0):
+        proposed = yield from suspect.propose(drafts)
+        yield job.frame("compare")
+        repairs += suspect.shortlist(proposed)
+        if complaint and suspect is suspects[0]:
+            asked = suspect.weighed(list(filter(suspect.is_sound, (yield from suspect.rewrite(complaint)))))
+            for repair in asked:
+                repair.score /= repair.score + (1 - repair.score) * math.exp(-_ASKED_NATS)
+            repairs += asked
+    return sorted(dict.fromkeys(repairs), key=lambda repair: -repair.score)
+
+
+def convincing(code: str, ranked: Sequence[Repair], threshold: float) -> list[Repair]:
+    """The best of each function: two repairs of one are more often rivals than both right."""
+    chosen: dict[int, Repair] = {}
+    for repair in (repair for repair in ranked if repair.score >= threshold):
+        line = line_at(code, repair.span[0] + code.startswith("\n", repair.span[0]) * (repair.span[0] < repair.span[1]))
+        function = function_around(code, line)
+        if not any(map(repair.collides_with, chosen.values())):
+            chosen.setdefault(-1 if function == line else function[0], repair)
+    return list(chosen.values())

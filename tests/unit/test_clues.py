@@ -1,0 +1,59 @@
+import pytest
+
+from lacuna.cli.suspect_files import suspect_files
+from lacuna.jobs.fix.clues import clues_in_report, clues_in_run, reported_lines
+from lacuna.verify.verifier import Verdict
+
+CODE = (
+    "RATE = 2\n\ndef scale(x):\n    return x * RATE\n\ndef total(xs):\n"
+    "    return sum(map(scale, xs))\n\ndef other():\n    pass\n"
+)
+PYTEST = (
+    "    def test_total():\n>       assert total([1]) == 3\nE       assert 2 == 3\n"
+    "\ntests/test_m.py:2: AssertionError\n"
+)
+
+
+def lines(clues):
+    return sorted(CODE.count("\n", 0, start) + 1 for start, _ in clues)
+
+
+@pytest.mark.parametrize(
+    ("report", "filename", "numbers"),
+    [
+        ("tests/test_m.py:2: in test_it\nm.py:4: TypeError", "m.py", [4]),
+        ("tests/test_m.py:2: in test_it\nm.py:4: TypeError", None, [4]),
+        ("tests/test_m.py:2: AssertionError", None, []),
+        ("other.py:4: TypeError", "m.py", []),
+        ("a/m.py:4: in f\nb/m.py:7: TypeError", "b/m.py", [7]),
+        ("a.py:4: in f\nb.py:7: TypeError", None, []),
+        ('File "C:\\src\\m.py", line 99, in f\n    return x * RATE', "m.py", [4]),
+        ('File "other.py", line 1, in f\n    pass\nFile "m.py", line 4, in f\n    return x * RATE', "m.py", [4]),
+        ("at f (/app/a.js:4:5)\nat run (node:internal/x.js:1:1)", None, [4]),
+    ],
+)
+def test_a_line_counts_only_for_the_file_that_is_named(report, filename, numbers):
+    assert lines(reported_lines(report, CODE, filename)) == numbers
+
+
+def test_a_failed_assertion_points_at_what_it_calls():
+    assert lines(clues_in_report(PYTEST, CODE, "m.py")) == [3, 6]
+
+
+def test_lines_that_only_failing_checks_ran_count_most():
+    clues = clues_in_run(Verdict((True, False), lines=((7, 10), (4, 7))), CODE)
+    assert lines(clues) == [1, 4, 7]
+    assert lines([max(clues, key=clues.get)]) == [4]
+
+
+def test_the_failing_test_leads_to_the_file(tmp_path):
+    files = {
+        "aside.py": "def unrelated():\n    pass\n",
+        "m.py": "import rates\n" + CODE,
+        "rates.py": "BASE = 1\n",
+        "tests/test_m.py": "from m import total\ndef test_total():\n    assert total([1]) == 3\n",
+    }
+    (tmp_path / "tests").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    assert suspect_files(tmp_path, PYTEST, None) == [str(tmp_path / "m.py"), str(tmp_path / "rates.py")]
