@@ -1,9 +1,9 @@
 """Fits a model's constants, and writes its calibration. A part whose data is not given keeps its values.
 
 python -m benchmarks.calibrate --model NAME --lines infill-single-line.jsonl.gz --spans infill-random-span.jsonl.gz \\
-    --stories stories.jsonl.gz --proofreading proofreading.jsonl.gz
+    --stories stories.jsonl.gz
 
-By default it passes over the rows that the other benchmarks report. Fix has `calibrate_fix`.
+By default it passes over the rows that the other benchmarks report. Fix and Proofread have commands of their own.
 """
 
 import json
@@ -18,7 +18,7 @@ from unittest.mock import patch
 from benchmarks import infill
 from benchmarks.harness import Bench, Row, options, read_rows
 from benchmarks.regression import Constants
-from benchmarks.scores import gleu, rouge_l
+from benchmarks.scores import rouge_l
 from lacuna.model.calibration import calibration_path
 from lacuna.model.denoiser import Prediction, Query
 from lacuna.model.loading.catalog import NO_GUIDE
@@ -108,30 +108,14 @@ def _story_overlap(bench: Bench, row: Row) -> float:
     return fmean(map(rouge_l, fills, gaps.values()))
 
 
-def _proofread(bench: Bench, row: Row) -> list[str]:
-    return [bench.reply("proofread", text).text for text in (row["source"], row["references"][0])]
-
-
-def proofreading_score(rows: Sequence[Row], results: Sequence[list[str]]) -> float:
-    """GLEU, less a third of a point for each percent of correct sentences that it changes."""
-    sources, references = ([row[field] for row in rows] for field in ("source", "references"))
-    changed = fmean(result[1] != choices[0] for result, choices in zip(results, references, strict=True))
-    return gleu(sources, [result[0] for result in results], references) - 100 * changed / 3
-
-
 def _mean(_: Sequence[Row], results: Sequence[float]) -> float:
     return fmean(results)
 
 
-_MARGIN_STEPS = dict.fromkeys(("spelling", "capital", "doubled", "form", "slip", "choice", "insert", "delete"), 1.5)
 _FITS: dict[str, tuple[str, Callable[[Bench, Sequence[Row]], Constants]]] = {
     "lines": ("length", partial(_search, "length", {"line": 0.25, "entropy": 0.2, "head": 0.3}, _passes, _mean)),
     "spans": ("length", partial(_search, "length", {"code_span": 0.25}, _passes, _mean)),
     "stories": ("length", partial(_search, "length", {"sentence": 0.4, "phrase": 0.2}, _story_overlap, _mean)),
-    "proofreading": (
-        "proofread",
-        partial(_search, "proofread", _MARGIN_STEPS | {"keystroke": 0.5}, _proofread, proofreading_score),
-    ),
 }
 
 if __name__ == "__main__":

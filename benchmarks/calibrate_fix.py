@@ -26,8 +26,9 @@ from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.verify.local import LocalExamples
 
 _FOLDS = 5
-_RIDGE = 0.5
+_RIDGE, _SCORE_RIDGE = 0.5, 2.0
 _MOST_BROKEN = 0.03  # the share of correct programs
+_MENDED_PER_BROKEN = 4  # at least
 
 
 def main() -> None:
@@ -56,7 +57,7 @@ def main() -> None:
     print(f"any repair passes         {sum(any(passes for _, passes in pool) for pool in pools)}/{len(pools)}")
     for field in outcomes[0]:
         print(f"{field.replace('_', ' '):26}{share(outcomes, field)}")
-    fitted = asdict((bench.guide or bench.denoiser).calibration) | weights[-1]
+    fitted: Row = asdict((bench.guide or bench.denoiser).calibration) | weights[-1]
     fitted["fitted_on"]["bugs"] = f"rows {arguments.skip + 1} to {arguments.skip + len(bench.rows)}"
     name = arguments.model if arguments.guide == NO_GUIDE else arguments.guide
     (arguments.out or calibration_path(name)).write_text(json.dumps(fitted, indent=2) + "\n")
@@ -68,10 +69,11 @@ def fitted_scores(finalists: Sequence[Row]) -> Constants:
     """For the chance that a repair mends a bug, where half of all programs have none. And the lowest safe threshold."""
     samples = [sample for each in finalists for sample in each["buggy"]]
     samples += [(features, False) for each in finalists for features, _ in each["correct"]]
-    found = logistic(_filled(samples, sorted({name for features, _ in samples for name in features})), _RIDGE)
+    found = logistic(_filled(samples, sorted({name for features, _ in samples for name in features})), _SCORE_RIDGE)
     for threshold in (percent / 100 for percent in range(5, 101)):
-        broken = sum(outcome(each, found | {"threshold": threshold})["correct_broken"] for each in finalists)
-        if broken <= _MOST_BROKEN * len(finalists):
+        outcomes = [outcome(each, found | {"threshold": threshold}) for each in finalists]
+        mended, broken = (sum(each[field] for each in outcomes) for field in ("applied_passes", "correct_broken"))
+        if broken <= min(_MOST_BROKEN * len(finalists), mended / _MENDED_PER_BROKEN):
             break
     return found | {"threshold": threshold}
 

@@ -1,4 +1,4 @@
-"""Fits how a guide ranks the finalists for a gap in code, the winner's score, and proofreading's margins.
+"""Fits how a guide ranks the finalists for a gap in code, and the winner's score.
 
 python -m benchmarks.calibrate_guide infill-single-line.jsonl.gz:80 infill-random-span.jsonl.gz:20 --log finalists.jsonl
 
@@ -7,38 +7,26 @@ Each file comes with its number of rows. By default it passes over the rows that
 
 import json
 from dataclasses import asdict, replace
-from itertools import product
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
 from benchmarks import infill
-from benchmarks.calibrate import proofreading_score
 from benchmarks.harness import Bench, Row, options, read_rows
 from benchmarks.regression import Constants, logistic, softmax_choice
-from lacuna.events import Edit
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fill.chances import evidence, merit_of, shares_of
 from lacuna.jobs.fill.ranking import Finalist, Ranking
-from lacuna.jobs.proofread.grammar import Change, accepted, reviewed
 from lacuna.model.calibration import calibration_path, guide_calibration_for
 from lacuna.model.types import SamplingParams
-from lacuna.text.document import apply_edits
 
 _RIDGE = 0.3
-_MARGINS = {
-    "denoiser": (-5.0, -3.0, -1.5),
-    "grammar": (2.0, 3.5, 5.0, 6.5),
-    "wording": (6.0, 7.5, 9.0),
-    "credit": (0.0, 1.5, 3.0),
-}
 _EFFORT = replace(effort_for(SamplingParams()), stops_on_agreement=False)
 
 
 def main() -> None:
     parser = options(__doc__, rows=40, takes_data=False)
     parser.add_argument("files", nargs="*", metavar="FILE:ROWS")
-    parser.add_argument("--proofreading", type=Path, help="also fits proofreading's margins, on --rows of these")
     parser.add_argument("--out", type=Path, help="default: where Lacuna reads this guide's calibration")
     parser.set_defaults(skip=150)
     bench = Bench(arguments := parser.parse_args())
@@ -54,10 +42,6 @@ def main() -> None:
         winners = [_winner(finalists, fitted["rank"]) for finalists in contests]
         fitted["score"] = logistic(winners, _RIDGE)
         print(f"{sum(passed for _, passed in winners)} of {len(winners)} winners pass")
-    if arguments.proofreading:
-        rows = read_rows(arguments.proofreading)[arguments.skip :][: arguments.rows]
-        fitted["proofread"] = _margins(bench, rows)
-        fitted["fitted_on"]["proofreading"] = f"rows {arguments.skip + 1} to {arguments.skip + len(rows)}"
     (arguments.out or calibration_path(arguments.guide)).write_text(json.dumps(fitted, indent=2) + "\n")
 
 
@@ -81,42 +65,6 @@ def _finalists(bench: Bench, row: Row) -> Row:
     for each in found:
         each["passed"] = infill.passes(row["prompt"] + each["text"] + ending + row["suffix"], row)
     return {"finalists": found, "seconds": seconds}
-
-
-def _margins(bench: Bench, rows: list[Row]) -> Constants:
-    pairs = [[bench.result(_changes, text, text) for text in (row["source"], row["references"][0])] for row in rows]
-
-    def score(values: tuple[float, ...]) -> float:
-        margins = dict(zip(_MARGINS, values, strict=True))
-        return proofreading_score(rows, [[_corrected(each, margins) for each in pair] for pair in pairs])
-
-    return dict(zip(_MARGINS, max(product(*_MARGINS.values()), key=score), strict=True))
-
-
-def _changes(bench: Bench, text: str) -> Row:
-    """Every change that either model proposes, in the text's offsets."""
-    found: list[Row] = []
-
-    def noted(guide: Any, sentence: str, *arguments: Any) -> Any:
-        changes = yield from reviewed(guide, sentence, *arguments)
-        found.extend(asdict(change) | {"origin": text.index(sentence)} for change in changes)
-        return changes
-
-    with patch("lacuna.jobs.proofread.reviewed", noted):
-        bench.reply("proofread", text)
-    return {"text": text, "changes": found}
-
-
-def _corrected(result: Row, margins: Constants) -> str:
-    changes = [
-        Change(
-            Edit(**c["edit"] | {end: c["edit"][end] + c["origin"] for end in ("start", "end")}),
-            c["kind"],
-            c["nats"],
-        )
-        for c in result["changes"]
-    ]
-    return apply_edits(result["text"], [change.edit for change in accepted(changes, margins)])
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lacuna.errors import InputError, LacunaError, UnavailableError
 from lacuna.events import Status
@@ -27,6 +27,7 @@ Loader = Callable[[Report], "Denoiser"]
 Deliver = Callable[[Event | LacunaError], object]
 
 MOST_WAITING = 32
+_STOPPING = "The server is stopping; start it again, and repeat this."
 
 
 class Engine:
@@ -109,6 +110,7 @@ class Queue:
         self._engine, engine.guides.in_background = engine, True
         # Each job goes by the event that cancels it.
         self._waiting: dict[threading.Event, Callable[[], None]] = {}
+        self._listeners: dict[threading.Event, Deliver[Any]] = {}
         self._turns: SimpleQueue[threading.Event | None] = SimpleQueue()
         self._is_closed = False
         # A daemon, because nothing can interrupt a load and Ctrl-C should not wait for one.
@@ -126,19 +128,30 @@ class Queue:
             raise InputError(f"This server does not offer that guide; use {' or '.join(guides)}, or leave it out.")
         if len(self._waiting) >= MOST_WAITING:
             raise UnavailableError(f"{MOST_WAITING} requests are already waiting; try again shortly.")
+        if self._is_closed:
+            raise UnavailableError(_STOPPING)
         cancelled = threading.Event()
+        self._listeners[cancelled] = deliver
         self._waiting[cancelled] = partial(self._run, work, deliver, model, guide, cancelled)
         self._turns.put(cancelled)
 
         def cancel() -> None:
             cancelled.set()
             self._waiting.pop(cancelled, None)
+            self._listeners.pop(cancelled, None)
 
         return cancel
 
-    def close(self) -> None:
+    def stop(self) -> None:
+        """Ends every job with an error, while its client can still be told."""
         self._is_closed = True
         self._turns.put(None)
+        while self._listeners:
+            self._listeners.popitem()[1](UnavailableError(_STOPPING))
+
+    def close(self) -> None:
+        self._listeners.clear()
+        self.stop()
         self._thread.join(timeout=2)
 
     def _work(self) -> None:

@@ -11,6 +11,8 @@ from lacuna.model.types import Pieces as Pieces
 
 # Which model wrote a text that the guide then ranked. A revised one is the guide's, changed by the denoiser.
 Origin = Literal["denoiser", "guide", "both", "revised"]
+# Of a change that Proofread makes or flags.
+Kind = Literal["spelling", "apostrophe", "capital", "repetition", "grammar", "punctuation", "wording", "name"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,16 @@ class Suggestion:
 class Edit(Suggestion):
     alternatives: tuple[Alternative, ...] = ()
     origin: Origin | None = None
+    kind: Kind | None = None
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Flag(Suggestion):
+    """What may be a mistake, and was left as it is."""
+
+    kind: Kind
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -86,6 +98,7 @@ class Reply:
     suggestions: tuple[Suggestion, ...] | None = None
     heat: tuple[Heat, ...] | None = None
     checks: Checks | None = None
+    flags: tuple[Flag, ...] | None = None
 
 
 Events = Iterator[Frame | Reply]

@@ -16,7 +16,8 @@ from lacuna.jobs import JOBS
 from lacuna.jobs.docstrings import DocstringsOptions
 from lacuna.jobs.fill.options import FillOptions
 from lacuna.jobs.fix import FixOptions
-from lacuna.jobs.options import Options, SelectionOptions, refusal
+from lacuna.jobs.options import Options, refusal
+from lacuna.jobs.proofread import ProofreadOptions
 from lacuna.jobs.rewrite import RewriteOptions
 from lacuna.model.loading.catalog import DEFAULT_MODEL, GUIDES, NO_GUIDE
 from lacuna.verify.local import LocalExamples
@@ -93,7 +94,7 @@ class Lacuna:
     fill = _method("fill", _FillArguments)
     fix = _method("fix", _FixArguments)
     docstrings = _method("docstrings", DocstringsOptions)
-    proofread = _method("proofread", SelectionOptions)
+    proofread = _method("proofread", ProofreadOptions)
     rewrite = _method("rewrite", _RewriteArguments)
 
     def run(self, job: str, text: str, **options: Any) -> Reply:
@@ -179,7 +180,7 @@ class SharedLacuna(Lacuna):
 
     def __enter__(self) -> Self:
         self._queue = Queue(self._engine)
-        self.submit = self._queue.submit
+        self.submit, self.stop = self._queue.submit, self._queue.stop
         return self
 
     def close(self) -> None:

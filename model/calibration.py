@@ -15,7 +15,7 @@ class Calibration:
     length: Mapping[str, float]  # the weights of the length prior, in nats a token
     shortlist: Mapping[str, float]  # the weights that pick the repairs worth a closer look, without a guide
     fix: Mapping[str, float]  # a logistic regression on those repairs, and the score from which one is applied
-    proofread: Mapping[str, float]  # the nats by which the model must prefer a change of each kind
+    proofread: Mapping[str, float]  # a logistic regression on its changes, and the scores from which one is made
     fitted_on: Mapping[str, str]  # the rows of each kind of data
     version: int = 1
 
@@ -26,7 +26,6 @@ class GuideCalibration:
     score: Mapping[str, float]  # a logistic regression for the chance that the winner is right
     shortlist: Mapping[str, float]  # as the denoiser's, with the guide's evidence too
     fix: Mapping[str, float]
-    # The nats by which the guide must prefer a change of each kind, and the credit for each other in its sentence.
     proofread: Mapping[str, float]
     fitted_on: Mapping[str, str]
     version: int = 1

@@ -3,6 +3,7 @@ import re
 import threading
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -116,6 +117,17 @@ class Watched(Denoiser):
         self.steps += 1
         self.queries += queries
         return self._context.predict(queries)
+
+
+def with_constants(denoiser, part, **constants):
+    watched, usual = Watched(denoiser), denoiser.calibration
+    watched.calibration = replace(usual, **{part: {**getattr(usual, part), **constants}})
+    return watched
+
+
+def eager(denoiser):
+    """Applies its best repair, which without a guide it seldom dares to."""
+    return with_constants(denoiser, "fix", threshold=0.0)
 
 
 class Scripted(Denoiser):

@@ -96,6 +96,10 @@ export interface components {
             alternatives?: components["schemas"]["Alternative"][];
             /** Origin */
             origin?: ("denoiser" | "guide" | "both" | "revised") | null;
+            /** Kind */
+            kind?: ("spelling" | "apostrophe" | "capital" | "repetition" | "grammar" | "punctuation" | "wording" | "name") | null;
+            /** Reason */
+            reason?: string | null;
         };
         /** Error */
         Error: {
@@ -228,6 +232,27 @@ export interface components {
             stream?: boolean | null;
         };
         /**
+         * Flag
+         * @description What may be a mistake, and was left as it is.
+         */
+        Flag: {
+            /** Start */
+            start: number;
+            /** End */
+            end: number;
+            /** Text */
+            text: string;
+            /** Score */
+            score: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "spelling" | "apostrophe" | "capital" | "repetition" | "grammar" | "punctuation" | "wording" | "name";
+            /** Reason */
+            reason: string;
+        };
+        /**
          * GapBody
          * @description `pieces` is a part-written fill: text to keep, and null for each token to draw.
          */
@@ -298,6 +323,8 @@ export interface components {
             /** Heat */
             heat?: components["schemas"]["Heat"][] | null;
             checks?: components["schemas"]["Checks"] | null;
+            /** Flags */
+            flags?: components["schemas"]["Flag"][] | null;
         };
         /** RewriteBody */
         RewriteBody: {
@@ -378,6 +405,16 @@ export interface components {
             order?: ("confidence" | "left-to-right") | null;
             /** @description The part to work on. All of the text when left out. */
             selection?: components["schemas"]["Range"] | null;
+            /**
+             * Dictionary
+             * @description Words to accept.
+             */
+            dictionary?: string[] | null;
+            /**
+             * Ignore
+             * @description Kinds of change to leave out.
+             */
+            ignore?: ("spelling" | "apostrophe" | "capital" | "repetition" | "grammar" | "punctuation" | "wording" | "name")[] | null;
             /** Text */
             text: string;
             /**

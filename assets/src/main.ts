@@ -13,6 +13,7 @@ import { Inspector } from "./panels/inspector";
 import { instructionBox } from "./panels/instruction";
 import { LanguageMenu } from "./panels/language";
 import { ModelPicker } from "./panels/models";
+import { ProofreadingBox } from "./panels/proofreading";
 import { MOD, type ShortcutActions, installShortcuts } from "./panels/shortcuts";
 import { Timeline } from "./panels/timeline";
 import { toolbars } from "./panels/toolbar";
@@ -26,7 +27,7 @@ import { replaceDocument, sourceFile, sourceState } from "./state/source";
 import { decorations } from "./view/decorations";
 import { element } from "./view/dom";
 import { highlighting } from "./view/highlighting";
-import { retryHandler } from "./view/widgets";
+import { addWordHandler, retryHandler } from "./view/widgets";
 import "./editor.css";
 
 const TAB_LEAVES_FOR_MILLISECONDS = 2000;
@@ -38,7 +39,7 @@ export function configure(changed: Controls) {
   Object.assign(controls, changed);
 }
 
-export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs, languages }: Props) {
+export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs, languages, kinds }: Props) {
   configure({ seed });
   const view: EditorView = new EditorView({
     extensions: [
@@ -51,6 +52,7 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
       EditorView.contentAttributes.of({ "aria-label": "Document" }),
       EditorView.updateListener.of(onUpdate),
       retryHandler.of((id) => runner.retry(id)),
+      addWordHandler.of((span) => proofreading.addWord(span)),
       [highlighting, gapState, sourceState, overlay, decorations],
     ],
   });
@@ -71,6 +73,7 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
     scrollTo: (position) => EditorView.scrollIntoView(position, { y: "nearest" }),
     settings: () => ({
       ...settingsFrom(controls),
+      ...proofreading.settings,
       instruction: instruction.input.value.trim() || undefined,
       language: language.known,
       filename: view.state.field(sourceFile)?.name,
@@ -84,6 +87,7 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
     Escape: () => view.focus(),
   });
   const picker = new ModelPicker(models, guides, hardware, instruction.describeFor);
+  const proofreading = new ProofreadingBox(view, kinds, notify);
   const language = new LanguageMenu(view, languages);
   language.dom.addEventListener("change", () => checks.lookSoon());
   const files = fileActions(view, notify, () => language.extension, controls);
@@ -155,6 +159,7 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
 
   function onUpdate({ state, startState, docChanged }: ViewUpdate) {
     toolbar.update();
+    proofreading.update();
     inspector.closeIfStale();
     if (docChanged || state.field(masks) !== startState.field(masks)) autosave.saveSoon();
     const isReviewOver = proposalsOf(startState).length && !proposalsOf(state).length && !runner.running;
@@ -167,7 +172,7 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
 
   const top = header({ ...files, ...actions }, runExample, picker.status, picker.menu, picker.guide.menu);
   root.append(top, picker.guide.dom, toolbar.above, instruction.dom, view.dom, checks.dom, toolbar.below);
-  root.append(comparison.dom, timeline.dom, inspector.dom, sheet, files.input);
+  root.append(proofreading.dom, comparison.dom, timeline.dom, inspector.dom, sheet, files.input);
   autosave.restore();
   toolbar.update();
   picker.watch();

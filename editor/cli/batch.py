@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,12 +11,14 @@ from typing import Annotated, Any
 from typer import Argument
 
 from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, with_flags
+from lacuna.cli.output import diff_root, is_terminal, write_out
+from lacuna.cli.proofreading import dictionary_words, holds_prose, project_words
 from lacuna.cli.suspect_files import suspect_files
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import InputError, LacunaError, NoneFoundError, NothingToDoError
 from lacuna.events import Frame, Reply, as_json
 from lacuna.jobs.spec import JobSpec
-from lacuna.languages.detection import detect_language, language_named
+from lacuna.languages.detection import language_of
 from lacuna.session import Lacuna
 from lacuna.text.diff import unified_diff
 from lacuna.text.encodings import codec_named
@@ -74,16 +75,27 @@ class _Batch:
     timeout: float | None = None
     _piped: dict[str, TextFile] = field(default_factory=dict)
     _status: int = 0
+    _without_prose: list[str] = field(default_factory=list)
+    _root: Path = field(default_factory=lambda: Path.cwd().resolve())
 
     def run(self) -> int:
         """A file that fails does not stop the others. The worst status is returned."""
-        self._is_several = len(self.files) > 1 or Path(self.files[0]).is_dir()
+        self._is_several = len(self.files) > 1 or os.path.isdir(self.files[0])
         self._check_usage()
         if self.test and self._is_several:
             return self._mend_folder(self.test)
-        names = [name for name, is_named in self._names().items() if self._has_work(name, is_named=is_named)]
+        found = self._names()
+        if self._is_proofreading:
+            self.options["dictionary"] = dictionary_words(self.options["dictionary"])
+            self.options["dictionary"] += project_words(filter(os.path.isfile, found), self.encoding) * (len(found) > 1)
+        names = [name for name, is_named in found.items() if self._has_work(name, is_named=is_named)]
+        if self._without_prose:
+            shown = ", ".join(self._without_prose[:3]) + ", …" * (len(self._without_prose) > 3)
+            count = len(self._without_prose)
+            self.terminal.say(f"Passed over {count} file{'s' * (count > 1)} not known to hold prose: {shown}")
         if not names and self._status == 0:
             raise InputError(f"No file there has anything for {self.spec.label} to do; check the path.")
+        self._choose_diff_root(names)
         if names and not (self.test or self.examples):
             self.editor.load()  # a failure to load ends the run, not just one file
         for number, name in enumerate(names, 1):
@@ -103,6 +115,7 @@ class _Batch:
             return 0
         if not (names := suspect_files(Path(self.files[0]), verdict.failure, self.encoding)):
             raise LacunaError("The test's output points at no source file in that folder; name the file to fix.")
+        self._choose_diff_root(names)
         for name in names:
             self.terminal.say(f"Looking in {name}")
             with suppress(NoneFoundError):
@@ -128,13 +141,28 @@ class _Batch:
         """Each file once, and whether the user named it."""
         found: dict[Path, tuple[str, bool]] = {}
         for given in self.files:
-            is_folder = given != STANDARD_INPUT and Path(given).is_dir()
-            for name in map(str, files_in(Path(given))) if is_folder else [given]:
+            is_folder = given != STANDARD_INPUT and os.path.isdir(given)
+            for name in map(str, files_in(Path(given), self._closed)) if is_folder else [given]:
                 found.setdefault(Path(os.path.realpath(name)), (name, not is_folder))
         return dict(found.values())
 
+    @property
+    def _is_proofreading(self) -> bool:
+        return "dictionary" in self.options
+
+    def _closed(self, folder: Path) -> None:
+        self._fail(str(folder), InputError(f"The folder {label_of(str(folder))} cannot be entered; check its mode."))
+
+    def _choose_diff_root(self, names: list[str]) -> None:
+        if self.diff and (root := diff_root(names)) != self._root:
+            self._root = root
+            self.terminal.say(f"The diff's paths start at '{root}'; apply it there.")
+
     def _has_work(self, name: str, *, is_named: bool) -> bool:
         try:
+            if self._is_proofreading and not (is_named or holds_prose(name, self._read(name).decoded.text)):
+                self._without_prose.append(name)
+                return False
             self._events(self._read(name))
         except LacunaError as error:
             if is_named or not isinstance(error, NothingToDoError):
@@ -144,7 +172,7 @@ class _Batch:
 
     def _read(self, name: str) -> TextFile:
         """A folder's files are read again when their turn comes. Pipes can be read only once."""
-        if Path(name).is_file() and name != STANDARD_INPUT:
+        if os.path.isfile(name) and name != STANDARD_INPUT:
             return read_file(name, self.encoding)
         if name not in self._piped:
             self._piped[name] = read_file(name, self.encoding)
@@ -161,7 +189,7 @@ class _Batch:
         if self.test:
             test = CommandVerifier(file, self.test, self.timeout or TEST_SECONDS, self.terminal.say)
         elif self.examples:
-            language = language_named(options["language"]) if options["language"] else detect_language(text, name)
+            language = language_of(text, options["language"], name)
             test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "").parent)
         return self.editor.stream(self.spec.name, text, filename=name, test=test, **options)
 
@@ -180,18 +208,16 @@ class _Batch:
             self._status = max(self._status, 1)
         elif self.write and content != file.content:
             replace_file(file, content)
-        with suppress(BrokenPipeError):
-            sys.stdout.buffer.write(self._output(file, reply, content))
-            sys.stdout.buffer.flush()
+        write_out(self._output(file, reply, content))
 
     def _output(self, file: TextFile, reply: Reply, content: bytes) -> bytes:
         """Bytes, so that no platform translates the line ends or the encoding."""
         if self.as_reply:
             named = {"file": file.name} if self._is_several else {}
             return json.dumps(named | as_json(reply), ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-        old, new = (file.decoded.text.encode(), reply.text.encode()) if sys.stdout.isatty() else (file.content, content)
+        old, new = (file.decoded.text.encode(), reply.text.encode()) if is_terminal() else (file.content, content)
         if self.diff:
-            return unified_diff(old, new, Path(os.path.relpath(os.path.realpath(file.name))).as_posix())
+            return unified_diff(old, new, Path(file.name).resolve().relative_to(self._root).as_posix())
         if self.write:
             return b""
         return b"==> %s <==\n%s\n" % (os.fsencode(file.name), new) if self._is_several else new

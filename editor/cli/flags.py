@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import Parameter, signature
-from typing import Annotated, Any, Literal, get_type_hints
+from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 from typer import BadParameter, Option
 
+from lacuna.events import Kind
 from lacuna.jobs.spec import JobSpec
 from lacuna.languages.detection import language_named
 from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL, PRECISIONS
@@ -45,6 +46,16 @@ def _lines(word: str) -> range:
     return range(int(found[1]), int(found[2] or found[1]) + 1)
 
 
+def _language(word: str) -> str:
+    return (language := language_named(word)).markup or language.name
+
+
+def _kinds(word: str) -> list[str]:
+    if unknown := set(kinds := _words(word)) - set(get_args(Kind)):
+        raise BadParameter(f"'{min(unknown)[:40]}' is not one of {', '.join(get_args(Kind))}")
+    return kinds
+
+
 def _words(word: str) -> list[str]:
     return [" ".join(part.split()) for part in word.split(",") if part.strip()]
 
@@ -61,10 +72,12 @@ MODEL_FLAGS: Flags = {
 }
 # Options that a command takes in another form than a route does, or not at all.
 _OTHER_FORMS: Mapping[str, Flag | None] = {
-    "language": flag(Any, None, "NAME", "prose or a Pygments alias.", parser=lambda word: language_named(word).name),
+    "language": flag(Any, None, "NAME", "prose or a Pygments alias.", parser=_language),
     "selection": flag(Any, None, "A-B", "Work only on these lines.", "--lines", parser=_lines),
     "words": flag(Any, None, "A,B", "Words that the fill must contain, in this order.", parser=_words),
     "traceback": flag(str | None, None, "FILE", "An error report, which narrows the search."),
+    "dictionary": flag(str | None, None, "FILE", "Words to accept, in place of your own dictionary's."),
+    "ignore": flag(Any, None, "A,B", f"Kinds to leave out: {', '.join(get_args(Kind))}.", parser=_kinds),
     **dict.fromkeys(("gaps", "order", "seed")),
 }
 

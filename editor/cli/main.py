@@ -12,11 +12,13 @@ from typer.main import get_command
 from lacuna.cli.batch import job_command, status_of
 from lacuna.cli.flags import MODEL_FLAGS, with_flags
 from lacuna.cli.models import models
+from lacuna.cli.output import write_out
 from lacuna.cli.serve import serve
 from lacuna.cli.terminal import Terminal
 from lacuna.cli.train import train
 from lacuna.errors import LacunaError
 from lacuna.jobs import JOBS
+from lacuna.text.files import label_of
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -28,8 +30,11 @@ def main(words: Sequence[str] | None = None) -> int:
         words.insert(0, "serve")
     command = get_command(_app())
     try:
-        with command.make_context("lacuna", list(words)) as context:
-            return command.invoke(context) or 0
+        try:
+            with command.make_context("lacuna", list(words)) as context:
+                return command.invoke(context) or 0
+        finally:
+            write_out()
     except Exit as leaving:
         return leaving.exit_code
     except TyperException as error:
@@ -38,6 +43,9 @@ def main(words: Sequence[str] | None = None) -> int:
         message, status = f"{cause}; see 'lacuna{name} --help'.", 2
     except LacunaError as error:
         message, status = str(error), status_of(error)
+    except OSError as error:
+        subject = label_of(str(error.filename)) if error.filename else "A file or a stream"
+        message, status = f"{subject} cannot be used ({error.strerror or error}); check it, and try again.", 1
     except KeyboardInterrupt:
         message, status = "Stopped.", 1
     Terminal().say(f"lacuna: {message}")

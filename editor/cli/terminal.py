@@ -1,6 +1,7 @@
 """Progress on standard error: live frames on a terminal, plain lines anywhere else."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -8,7 +9,7 @@ from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from lacuna.events import Frame, Reply, Status
+from lacuna.events import Edit, Flag, Frame, Reply, Status
 from lacuna.text.whitespace import LINE_END
 
 _PHASES = {
@@ -61,6 +62,14 @@ class Terminal:
             self.say(note)
         for found in reply.suggestions or ():
             self.say(f"  {found.score:.2f}  {_with_suggestion(text, found.start, found.end, found.text)}")
+        starts = [0, *(end.end() for end in LINE_END.finditer(text))]
+        changes: list[Edit | Flag] = [*reply.edits, *(reply.flags or ())]
+        for each in sorted(changes, key=lambda each: each.start):
+            if each.kind:
+                change = f"{'changed' if isinstance(each, Edit) else 'flagged'} '{text[each.start : each.end]}'"
+                new = f"to '{each.text}'" if isinstance(each, Edit) else f"('{each.text}'?)"
+                line = bisect_right(starts, each.start)
+                self.say(f"  {each.score:.2f}  line {line}: {change} {new}: {each.reason} [{each.kind}]")
         edits, stats = len(reply.edits), reply.stats
         self.say(f"{edits} edit{'s' * (edits != 1)} in {stats.steps} steps, {stats.seconds:.1f} s.")
 

@@ -50,7 +50,8 @@ class Cursor:
         options = FillOptions(gaps=[gap], language=language.name, temperature=temperature)
         preamble = checked_text("".join(f"{other.rstrip()}\n\n" for other in self.other_files)[-_NEARBY_CHARACTERS:])
         request = fill.request(self.before + self.after, options, seed)
-        reply = reply_of(replace(request, run=partial(fill.run, preamble=preamble)).events(model))
+        # Code that is being typed may be unfinished.
+        reply = reply_of(replace(request, run=partial(fill.run, preamble=preamble), keeps=None).events(model))
         result = Completion(reply.edits[0].text if reply.edits else "", seconds=reply.stats.seconds)
         starts = model.token_starts(result.text)
         if self.most_tokens is not None and len(starts) > self.most_tokens:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lacuna.errors import InputError, NothingToDoError
 from lacuna.events import Edit, Events, Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
+from lacuna.jobs.guard import Keeps, guarded
 from lacuna.jobs.options import Options
 from lacuna.languages import Language
 from lacuna.languages.outline import whole_statements
@@ -38,9 +39,15 @@ class Request:
     selection: Span
     params: SamplingParams
     filename: str | None = None
+    keeps: Keeps | None = None
 
     def events(self, model: "Inference") -> Events:
-        return self.run(JobContext(self, model), self.options)
+        job = JobContext(self, model)
+        for event in self.run(job, self.options):
+            # The user's own checks know better than a grammar.
+            if isinstance(event, Reply) and job.keeps and not event.checks:
+                event = guarded(event, self.text, self.language, job.keeps, model.interrupt)
+            yield event
 
 
 class JobContext:
@@ -49,7 +56,7 @@ class JobContext:
             raise NothingToDoError("This model reads no line breaks, so it serves only prose; choose another.")
         self.model, self.language, self.params = model, request.language, request.params
         self.original, self.original_selection = request.text, request.selection
-        self.filename = request.filename
+        self.filename, self.keeps = request.filename, request.keeps
         self.tokens = 0
         self.progress: float | None = None
         self.notes: list[str] = []

@@ -9,8 +9,9 @@ from pydantic import Field, create_model
 
 from lacuna.events import Events
 from lacuna.jobs.context import Request
+from lacuna.jobs.guard import Keeps
 from lacuna.jobs.options import Options
-from lacuna.languages.detection import detect_language, language_named
+from lacuna.languages.detection import language_of
 from lacuna.text.document import checked_text
 from lacuna.verify.verifier import Verifier
 
@@ -27,6 +28,7 @@ class JobSpec:
     command: str = ""  # if not its name
     shortcut: str | None = None
     is_random: bool = True  # whether another seed gives another result
+    keeps: Keeps = "syntax"
     # For a job that can try its ideas against the user's checks. Its last argument runs a request.
     checked: Callable[[Request, Verifier, Callable[[Request], Events]], Events] | None = None
 
@@ -37,11 +39,10 @@ class JobSpec:
 
     def request(self, text: str, options: Options, seed: int = 0, filename: str | None = None) -> Request:
         checked_text(text)
-        language = language_named(options.language) if options.language else detect_language(text, filename)
+        language = language_of(text, options.language, filename)
         options.check(text, language)
-        return Request(
-            self.run, options, text, language, options.span_in(text), options.sampling_params(seed), filename
-        )
+        params = options.sampling_params(seed)
+        return Request(self.run, options, text, language, options.span_in(text), params, filename, self.keeps)
 
 
 def job_spec(label: str, summary: str, **more: Any) -> Callable[[Callable[..., Events]], JobSpec]:
@@ -52,7 +53,7 @@ def job_spec(label: str, summary: str, **more: Any) -> Callable[[Callable[..., E
 @cache
 def _body_with(options: type[Options]) -> type[Options]:
     return create_model(
-        options.__name__.replace("Options", "Body"),
+        getattr(options, "body_name", options.__name__.replace("Options", "Body")),
         __base__=options,
         text=str,
         filename=(str | None, Field(None, max_length=4096, description="The text's file, which is never read.")),

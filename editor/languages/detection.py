@@ -1,6 +1,7 @@
 """Which language a text is in."""
 
 import re
+from dataclasses import replace
 
 from pygments.lexers import find_lexer_class_for_filename, get_lexer_by_name, guess_lexer
 from pygments.util import ClassNotFound
@@ -9,14 +10,32 @@ from lacuna.errors import InputError
 from lacuna.languages import LANGUAGES, PROSE, Language
 from lacuna.text.markers import MARKER
 
-_WRITTEN_AS_PROSE = {"prose", "text", "markdown", "restructuredtext", "org", "tex"}
+_WRITTEN_AS_PROSE = {"text": "", "org": ""} | {name: name for name in ("markdown", "restructuredtext", "tex")}
 _SAMPLE_CHARACTERS = 8000  # the page sends no more than this
 _SAMPLE_COLUMNS = 200
 _CODE_LINE = re.compile(
     r"[\w.\[\]]+(, \w+)* ?[-+*/|:]?= ?\S|[\w.]+\(.*\);?$|.*[{}]$|.*[)\]];$|//|/\*|(return|raise|yield|assert) \S+$"
 )
 _SENTENCE_LINE = re.compile(r"(?:[^\W\d_][\w'’-]*[,;.]? ){5}|[A-Z][^=(){}]*[.!?][\"”]?$")
+_WORDY = re.compile(r"(?:\b[a-z]+,? ){6}")
+_LETTER_LINE = re.compile(r"[A-Z][a-z]*(?: [\w'’]+)*,$|[A-Z][a-z]*(?: [\w'’]+)+:$")
 _NOT_PROSE_OR_CODE = re.compile(r'"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|/\*[\s\S]*?\*/|^```[\s\S]*?^```', re.MULTILINE)
+
+
+def language_of(text: str, alias: str | None, filename: str | None) -> Language:
+    """Prose takes its markup from its file's name."""
+    named = language_named(alias) if alias else None
+    if named and not (named == PROSE and filename):
+        return named
+    detected = detect_language(text, filename)
+    return detected if detected.is_prose or not named else named
+
+
+def reads_as_code(line: str, language: Language) -> bool:
+    line = line[:_SAMPLE_COLUMNS]
+    return bool(
+        _CODE_LINE.match(line) or (any(re.match(it, line) for it in language.signs) and not _WORDY.search(line))
+    )
 
 
 def language_named(alias: str) -> Language:
@@ -42,6 +61,8 @@ def detect_language(text: str, filename: str | None = None) -> Language:
         except ClassNotFound:
             pass
     lines = [line.strip()[:_SAMPLE_COLUMNS] for line in _NOT_PROSE_OR_CODE.sub("", sample).splitlines()]
+    if any(re.match(r"\\(?:begin|documentclass|(?:sub)*section)[{\[]", line) for line in lines):
+        return _canonical("tex")
     return _language_of([line for line in lines if line])
 
 
@@ -54,6 +75,11 @@ def _language_of(lines: list[str]) -> Language:
     code = set(signs[best]) | {line for line in lines if _CODE_LINE.match(line)}
     if len(code) <= sum(1 for line in lines if line not in code and _SENTENCE_LINE.match(line)):
         return PROSE
+    # A letter may list things as YAML does.
+    if best.name == "yaml" and len(code) <= sum(
+        bool(_LETTER_LINE.match(it) or _SENTENCE_LINE.match(it)) for it in lines
+    ):
+        return PROSE
     if signs[best]:
         return best
     return _canonical("javascript" if any(line.endswith((";", "{")) for line in code) else "python")
@@ -61,4 +87,4 @@ def _language_of(lines: list[str]) -> Language:
 
 def _canonical(name: str) -> Language:
     known = (language for language in LANGUAGES if language.name == name)
-    return PROSE if name in _WRITTEN_AS_PROSE else next(known, Language(name))
+    return replace(PROSE, markup=_WRITTEN_AS_PROSE[name]) if name in _WRITTEN_AS_PROSE else next(known, Language(name))

@@ -16,5 +16,6 @@ JAVA = Language(
     "Java",
     grammar=tree_sitter_java.language,
     docstring=DocstringForm(_javadoc, crosses_blank_lines=True),
+    newer_syntax=(r"\bimport (module )\w", r"\bcase null(, default)\b"),
     signs=(r"(public|private|protected) [\w<>\[\], ]+[({;=]|.*System\.out\.|import [\w.*]+;|package [\w.]+;",),
 )

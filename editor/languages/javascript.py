@@ -13,6 +13,14 @@ _SIGNS = (
 )
 _ANNOTATION = r".*[\w?)]: (string|number|boolean|void|any|unknown)\b"
 _TYPE_SIGNS = (rf"{_SIGNS}|(export )?(interface \w+.*\{{|type \w+ =)", _ANNOTATION)
+_NEWER = (
+    r"(?:^|[<,/]) {0,40}((?:in out|in|out) )(?=[\w$]+ ?(?:[>,=]|extends\b|$))",
+    r"\bexport (type )\*",
+    r"\bimport ((?:defer|source) )(?:\*|\w+ from\b)",
+    r"\bfrom ['\"][^'\"\n]*['\"]( (?:with|assert) \{[^{}\n]*\})",
+    r"\b(accessor )[#\w$]",
+    r"\b((?:await )?using )[\w$]+ ?=",
+)
 
 
 def _jsdoc(definition: Definition, style: str) -> list[str]:
@@ -21,7 +29,7 @@ def _jsdoc(definition: Definition, style: str) -> list[str]:
     return block_comment(tags + [f"@throws {{{error}}} {DETAIL}." for error in definition.raises])
 
 
-JSX = Language("jsx", grammar=tree_sitter_javascript.language, docstring=DocstringForm(_jsdoc))
+JSX = Language("jsx", grammar=tree_sitter_javascript.language, docstring=DocstringForm(_jsdoc), newer_syntax=_NEWER)
 TSX = replace(JSX, name="tsx", grammar=tree_sitter_typescript.language_tsx)
 _TYPED = replace(JSX, name="typescript", grammar=tree_sitter_typescript.language_typescript)
 _PLAIN = replace(JSX, name="javascript")

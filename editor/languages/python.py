@@ -67,6 +67,11 @@ PYTHON = Language(
     grammar=tree_sitter_python.language,
     comment="#",
     docstring=DocstringForm(_docstring, is_inside=True),
+    newer_syntax=(
+        r"\b(?:def|class|type) \w+(\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*=(?:[^\[\]\n]|\[[^\[\]\n]*\])*\])",
+        r"^(%{1,2}[a-z].*|![a-z].*)",  # a notebook's
+        r"[\[({](\*)[\w.]+ for ",
+    ),
     signs=(
         r"(async )?def [^(]+\(|class \w+(\(.*\))?:|import [\w.]+( as \w+|(, \w+)*)$|from [\w.]+ import "
         r"|(if|elif|while|with|except) (?!([a-z]+, )|([a-z]+ ){1,6}[a-z]+, [a-z]+ ).*:$"

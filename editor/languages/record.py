@@ -52,10 +52,13 @@ class Language:
     # Each of these patterns is a sign of the language where it matches at the start of a line.
     signs: tuple[str, ...] = ()
     dialects: tuple["Language", ...] = ()  # as which a snippet may parse, since its own may only have been guessed
+    # Valid code that the grammar rejects. Each pattern's first group is blanked before the code is parsed.
+    newer_syntax: tuple[str, ...] = ()
+    markup: str = ""  # of prose, where its file or the user names one
 
     @property
     def is_prose(self) -> bool:
-        return self is PROSE
+        return self.name == PROSE.name
 
     def tokens(self, code: str) -> Iterator[tuple[int, tuple[str, ...], str]]:
         """The offset, kind and text of each."""

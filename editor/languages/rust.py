@@ -18,5 +18,6 @@ RUST = Language(
     "rs",
     grammar=tree_sitter_rust.language,
     docstring=DocstringForm(_rustdoc, crosses_blank_lines=True),
+    newer_syntax=(r"\b(unsafe )extern \"\w+\" \{", r"\b(safe )(?:fn|static) ", r"( \+ use<[^<>\n]*>)"),
     signs=(r"(pub )?(async )?fn \w+[(<]|let mut |use \w+::|impl[ <]|#\[derive|.*\b(println|vec|format)!",),
 )

@@ -24,4 +24,10 @@ def build_server(editor: SharedLacuna, listener: socket.socket, hardware: str, t
     mount_page(app, editor.models, editor.guides, hardware, editor.seed)
     guarded = Guard(app, loopback_only=is_loopback(listener.getsockname()[0]), token=token)
     config = uvicorn.Config(guarded, ws="none", log_level="error", access_log=False, timeout_graceful_shutdown=1)
-    return uvicorn.Server(config)
+
+    class Server(uvicorn.Server):
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            editor.stop()
+            await super().shutdown(sockets)
+
+    return Server(config)

@@ -6,10 +6,9 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from functools import partial
 from importlib.resources import files
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, StringConstraints, create_model
@@ -40,9 +39,6 @@ from lacuna.verify.examples import (
 )
 from lacuna.verify.loose import loose_examples
 from lacuna.verify.syntax import first_error
-
-if TYPE_CHECKING:
-    from lacuna.model.inference import Inference
 
 _Typed = Annotated[str, StringConstraints(max_length=20_000)]
 _Waiting = dict[str, SimpleQueue[list[Report]]]
@@ -75,7 +71,7 @@ class _BrowserExamples(Examples):
             yield from self._asked(trials[start : start + _TRIALS_AT_ONCE])
 
     def _asked(self, trials: Sequence[Trial]) -> list[Report]:
-        self._waiting[ticket := secrets.token_urlsafe()] = answers = SimpleQueue()
+        self._waiting[ticket := secrets.token_urlsafe()] = answers = SimpleQueue[list[Report]]()
         try:
             asked = {"id": ticket, "language": self.language.name, "spare_seconds": SPARE_SECONDS}
             self._send(Aside(asked | {"trials": list(map(asdict, trials))}, "trials"))
@@ -132,10 +128,13 @@ def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec, waiting: _W
     async def route(body: Any, http: Request) -> Response:
         request = await asyncio.to_thread(spec.request, body.text, body, editor.seed, body.filename)
         loop, inbox = asyncio.get_running_loop(), asyncio.Queue[Any]()
-        send = partial(loop.call_soon_threadsafe, inbox.put_nowait)
+
+        def send(aside: Aside) -> None:
+            loop.call_soon_threadsafe(inbox.put_nowait, aside)
+
         verifier = _BrowserExamples(request.language, checked_text(body.checks), send, waiting)
 
-        def work(model: "Inference") -> Events:
+        def work(model: Any) -> Events:
             assert spec.checked
             verifier.interrupt = model.interrupt
             return spec.checked(request, verifier, lambda request: request.events(model))

@@ -4,12 +4,13 @@ import hashlib
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import gradio as gr
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
+from lacuna.events import Kind
 from lacuna.jobs import JOBS
 from lacuna.jobs.effort import FAST_STEPS, THOROUGH_STEPS
 from lacuna.jobs.options import USUAL_STEPS, VARIATION_TEMPERATURE
@@ -63,6 +64,7 @@ def _blocks(models: Sequence[str], guides: Sequence[str], hardware: str, seed: i
             guides=list(guides),
             jobs=[_button(spec) for spec in JOBS],
             languages=[_menu_entry(language) for language in LANGUAGES if language.label],
+            kinds=get_args(Kind),
             hardware=hardware,
             seed=seed,
         )

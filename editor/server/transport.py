@@ -91,9 +91,10 @@ def submit(
 
     async def events() -> Stream[_Result]:
         try:
-            while isinstance(event := await inbox.get(), Frame | Aside):
-                yield event
-            yield event
+            while True:
+                yield (event := await inbox.get())
+                if not isinstance(event, Frame | Aside):
+                    return
         finally:
             watcher.cancel()
             cancel()

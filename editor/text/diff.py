@@ -3,8 +3,10 @@
 import difflib
 import os
 import re
+from collections.abc import Hashable, Sequence
+from typing import Any
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Levenshtein
 
 from lacuna.text.document import words_of
 from lacuna.text.whitespace import LINE_END, usual_line_end
@@ -12,11 +14,34 @@ from lacuna.text.whitespace import LINE_END, usual_line_end
 _LEAST_SHARED = 0.3
 
 
+class _Matcher(difflib.SequenceMatcher[Hashable]):
+    """difflib's own matching takes quadratic time where lines repeat."""
+
+    def __init__(self, old: Sequence[Hashable], new: Sequence[Hashable]) -> None:
+        numbers = {line: number for number, line in enumerate([*old, *new])}
+        self._sides = [[numbers[line] for line in side] for side in (old, new)]
+
+    def get_opcodes(self) -> list[Any]:
+        # With a hint, the search keeps near the diagonal, and widens only if it must.
+        return Levenshtein.opcodes(self._sides[0], self._sides[1], score_hint=1).as_list()
+
+
 def unified_diff(old: bytes, new: bytes, name: str) -> bytes:
     """Of bytes, so that it applies to a file in any encoding."""
-    old_name, new_name = (_header_name(f"{side}/{name}") for side in "ab")
-    lines = difflib.diff_bytes(difflib.unified_diff, _lines(old), _lines(new), old_name, new_name)
-    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+    before, after = _lines(old), _lines(new)
+    lines = []
+    for hunk in _Matcher(before, after).get_grouped_opcodes():
+        ranges = _range(hunk[0][1], hunk[-1][2]), _range(hunk[0][3], hunk[-1][4])
+        lines.append("@@ -{} +{} @@\n".format(*ranges).encode())
+        for tag, first, last, new_first, new_last in hunk:
+            lines += [(b" " if tag == "equal" else b"-") + line for line in before[first:last]]
+            lines += [b"+" + line for line in after[new_first:new_last] if tag != "equal"]
+    if not lines:
+        return b""
+    header = b"--- %s\n+++ %s\n" % (_header_name(f"a/{name}"), _header_name(f"b/{name}"))
+    return header + b"".join(
+        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
+    )
 
 
 def word_diff(old: str, new: str) -> list[tuple[str, str]]:
@@ -46,10 +71,14 @@ def with_line_ends_of(original: str, edited: str) -> str:
         return edited.replace("\n", usual)
     lines = edited.split("\n")
     # Each new line's number, to that of the old line that it is or replaces.
-    steps = difflib.SequenceMatcher(None, LINE_END.split(original), lines).get_opcodes()
+    steps = _Matcher(LINE_END.split(original), lines).get_opcodes()
     own = {new: old for step in steps for new, old in zip(range(*step[3:]), range(*step[1:3]), strict=False)}
     ended = (line + (ends[own[n]] if own.get(n, len(ends)) < len(ends) else usual) for n, line in enumerate(lines[:-1]))
     return "".join(ended) + lines[-1]
+
+
+def _range(first: int, last: int) -> str:
+    return str(last) if last - first == 1 else f"{first + (last > first)},{last - first}"
 
 
 def _header_name(name: str) -> bytes:

@@ -1,7 +1,7 @@
 """Whether words and texts are English."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -17,6 +17,7 @@ _BRITISH = [
     (r"(?<=(?:def|off|lic)en)ce", "se"),
 ]
 _NEAR_WORDS = 40
+_COMMON_USES = 2000
 _SAMPLE_CHARACTERS = 1000
 _LEAST_WORDS = 5
 _ENGLISH = set(
@@ -37,6 +38,11 @@ def is_word(typed: str) -> bool:
     return word in _dictionary() or any(re.sub(*change, word) in _dictionary() for change in _BRITISH)
 
 
+def is_common(word: str) -> bool:
+    return _dictionary().get(word, 0) > _COMMON_USES
+
+
+@lru_cache(maxsize=1024)
 def near_words(typed: str) -> list[str]:
     """Words within a few keystrokes: the nearest first, and among those the commonest."""
     reach = 1 + (len(typed) > 3) + (len(typed) > 7)

@@ -1,11 +1,13 @@
 """Reading and replacing the user's files."""
 
 import os
+import secrets
 import shutil
+import subprocess
 import sys
-import tempfile
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from lacuna.errors import InputError, LacunaError, NothingToDoError
@@ -14,6 +16,10 @@ from lacuna.text.encodings import Decoded, decode
 
 STANDARD_INPUT = "-"
 MOST_BYTES = 4 * MOST_CHARACTERS + 4
+_LONGEST_LABEL = 400
+
+# Deletes a file when its own input closes, which a kill of Lacuna does too.
+_SWEEPER = "import os, sys; sys.stdin.read(); os.unlink(sys.argv[1])"
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,15 @@ class TextFile:
 
 
 def label_of(name: str) -> str:
-    return "Standard input" if name == STANDARD_INPUT else f"'{name}'"
+    return (
+        "Standard input" if name == STANDARD_INPUT else f"'{name[:_LONGEST_LABEL]}{'…' * (len(name) > _LONGEST_LABEL)}'"
+    )
 
 
 def read_file(name: str, encoding: str | None = None) -> TextFile:
     label = label_of(name)
+    if name == STANDARD_INPUT and sys.stdin is None:
+        raise InputError("Standard input is closed; name a file, or pipe some text in.")
     try:
         with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else Path(name).open("rb") as file:
             content = file.read(MOST_BYTES + 1)
@@ -77,18 +87,27 @@ def replace_file(file: TextFile, content: bytes) -> None:
 
 
 def swap_in(path: Path, content: bytes, *, expected: bytes) -> None:
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=".lacuna-")
-    try:
-        with os.fdopen(handle, "wb") as file:
+    new = path.with_name(f".lacuna-{secrets.token_hex(8)}")
+    sweeper = [sys.executable, "-I", "-S", "-c", _SWEEPER, str(new)]
+    with subprocess.Popen(sweeper, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True):
+        with open(new, "xb", opener=partial(os.open, mode=0o600)) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        status = path.stat()
-        with suppress(AttributeError, PermissionError):
-            os.chown(name, status.st_uid, status.st_gid)
-        shutil.copymode(path, name)
+        _copy_access(path, new)
         if path.read_bytes() != expected:
             raise LacunaError(f"'{path.name}' changed while Lacuna worked on it, so nothing was written; run it again.")
-        Path(name).replace(path)
-    finally:
-        Path(name).unlink(missing_ok=True)
+        new.replace(path)
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """The owner, the mode and the extended attributes, of which an ACL is one."""
+    status = old.stat()
+    with suppress(AttributeError, PermissionError):
+        os.chown(new, -1, status.st_gid)
+        os.chown(new, status.st_uid, -1)
+    # A new file takes its folder's default ACL, which the old one may not have had.
+    with suppress(AttributeError, OSError):
+        os.removexattr(new, "system.posix_acl_access")
+    shutil.copystat(old, new)
+    os.utime(new)

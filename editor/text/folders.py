@@ -1,7 +1,7 @@
 """The files in a folder that git would not ignore."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -9,23 +9,27 @@ from pathspec import GitIgnoreSpec
 _Rules = list[tuple[Path, GitIgnoreSpec]]  # outermost first
 
 
-def files_in(folder: Path) -> Iterator[Path]:
-    """Leaves out hidden files and folders, and links, which may lead outside it."""
+def files_in(folder: Path, on_closed: Callable[[Path], None] = lambda _: None) -> Iterator[Path]:
+    """Leaves out what is hidden, and links, which may lead outside it. Reports folders that it cannot enter."""
     resolved = folder.resolve()
-    root = next((above for above in (resolved, *resolved.parents) if (above / ".git").exists()), resolved)
+    root = next((above for above in (resolved, *resolved.parents) if os.path.exists(above / ".git")), resolved)
     rules = _rules(root, ".git/info/exclude")
     for above in reversed(resolved.parents):
         rules += _rules(above) if above.is_relative_to(root) else []
-    return (folder / path.relative_to(resolved) for path in _walk(resolved, rules))
+    paths = _walk(resolved, rules, lambda closed: on_closed(folder / closed.relative_to(resolved)))
+    return (folder / path.relative_to(resolved) for path in paths)
 
 
-def _walk(folder: Path, outer: _Rules) -> Iterator[Path]:
+def _walk(folder: Path, outer: _Rules, on_closed: Callable[[Path], None]) -> Iterator[Path]:
+    if not os.access(folder, os.R_OK | os.X_OK):
+        on_closed(folder)
+        return
     rules = outer + _rules(folder)
-    for path in sorted(folder.iterdir()) if os.access(folder, os.R_OK) else []:
+    for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path.is_symlink() or _is_ignored(path, rules):
             continue
         if path.is_dir():
-            yield from _walk(path, rules)
+            yield from _walk(path, rules, on_closed)
         elif path.is_file():
             yield path
 

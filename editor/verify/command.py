@@ -1,5 +1,6 @@
 """Tries versions of a file against the user's own test command. The server never does this."""
 
+import hashlib
 import os
 import re
 import shutil
@@ -10,8 +11,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from lacuna.errors import InputError, LacunaError
 from lacuna.text.files import TextFile, swap_in
@@ -84,13 +86,12 @@ class CommandVerifier(Verifier):
             if self._tried <= 10 or self._tried % 10 == 0:
                 self._say(f"Testing suggestion {self._tried}")
         try:
-            with self._guarded() as announce:
+            with self._guarded(content) as announce:
                 swap_in(self._path, content, expected=self._file.content)
                 # Build tools and Python's bytecode cache go by the second in which a file changed.
                 self._stamp = max(self._stamp, int(time.time())) + 1
                 os.utime(self._path, (self._stamp, self._stamp))
                 verdict = run_test(self._command, seconds, announce)
-                self._keep_if_changed(content)
         except OSError as error:
             raise LacunaError(
                 f"{self._file.label} cannot be tried in place ({error.strerror}); leave out --test."
@@ -98,31 +99,38 @@ class CommandVerifier(Verifier):
         return verdict
 
     @contextmanager
-    def _guarded(self) -> Iterator[Callable[[int | str], None]]:
+    def _guarded(self, tried: bytes) -> Iterator[Callable[[int | str], None]]:
         if self._backup.exists():
             raise LacunaError(
                 f"An unfinished run left the original of {self._file.label} in '{self._backup}'; "
                 "move it back or delete it."
             )
-        script = Path(__file__).with_name("restore_watchdog.py")
-        command = [sys.executable, "-I", "-S", *map(str, (script, self._path, self._backup))]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, start_new_session=True) as watchdog:
+        script, digest = Path(__file__).with_name("restore_watchdog.py"), hashlib.sha256(tried).hexdigest()
+        command = [sys.executable, "-I", "-S", *map(str, (script, self._path, self._backup)), digest]
+        pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, start_new_session=True, bufsize=0, **pipes) as watchdog:
+            assert watchdog.stdin and watchdog.stdout  # noqa: PT018
+            if not watchdog.stdout.readline():
+                raise LacunaError(f"{self._file.label} can no longer be read; check it, and run this again.")
             try:
                 try:
                     # A link keeps the very same file, with its times and its other names.
                     os.link(self._path, self._backup)
                 except OSError:
-                    shutil.copy2(self._path, partial := self._backup.with_suffix(".partial"))
-                    partial.replace(self._backup)
-                yield lambda group: print(group, file=watchdog.stdin, flush=True)
+                    shutil.copy2(self._path, self._backup)
+                yield partial(_tell, watchdog.stdin)
             finally:
-                watchdog.communicate()
+                # The change may be the user's own, so they hear of it even after Ctrl-C.
+                if kept := os.fsdecode(watchdog.communicate()[0]):
+                    raise LacunaError(
+                        f"{self._file.label} changed during a test; it was put back, and the change is in '{kept}'."
+                    )
+                if watchdog.returncode:
+                    raise LacunaError(
+                        f"{self._file.label} could not be put back, and may hold a suggestion; "
+                        f"the original is in '{self._backup}'."
+                    )
 
-    def _keep_if_changed(self, tried: bytes) -> None:
-        """The change may be the user's own, so it is not thrown away."""
-        if self._path.exists() and self._path.read_bytes() != tried:
-            kept = self._path.with_name(f"{self._path.name}.changed-{self._stamp}")
-            shutil.copy(self._path, kept)
-            raise LacunaError(
-                f"{self._file.label} changed during a test; it was put back, and the change is in '{kept}'."
-            )
+
+def _tell(watchdog: IO[bytes], group: int | str) -> None:
+    watchdog.write(f"{group}\n".encode())

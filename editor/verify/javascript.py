@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from lacuna.languages.javascript import JAVASCRIPT
-from lacuna.verify.syntax import parse
+from lacuna.languages.nodes import parse
 
 _Change = tuple[int, int, str]  # in bytes
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import pyflakes.checker
 import pyflakes.messages
-import tree_sitter
 
 from lacuna.languages import Language
+from lacuna.languages.nodes import COMMENTS, docstrings_in, error_count, parse
 from lacuna.languages.outline import is_kind, is_wording
 from lacuna.languages.python import PYTHON
 
@@ -32,23 +32,22 @@ def problems_in(code: str, language: Language) -> Problems:
     if language is PYTHON:
         return _python_problems(textwrap.dedent(code))
     if language.grammar:
-        return Problems(_grammar_errors(code, language))
+        return Problems(error_count(parse(code, language)))
+    return Problems(stray_brackets(code, language))
+
+
+def stray_brackets(code: str, language: Language) -> int:
+    """By the lexer, which newer syntax does not trouble."""
     tokens = language.tokens(code + "\n")
     bare = (text for _, kind, text in tokens if not is_kind(kind, "String") and not is_kind(kind, "Comment"))
-    return Problems(unmatched_brackets("".join(bare)))
-
-
-def parse(code: str, language: Language) -> tree_sitter.Node:
-    """Its offsets count UTF-8 bytes."""
-    assert language.grammar
-    return tree_sitter.Parser(tree_sitter.Language(language.grammar())).parse(code.encode()).root_node
+    return unmatched_brackets("".join(bare))
 
 
 def first_error(code: str, language: Language) -> int | None:
     """The offset of the first syntax error, in a language that has a parser here."""
     if language is PYTHON:
         try:
-            _python_tree(textwrap.dedent(code))
+            python_tree(textwrap.dedent(code))
         except SyntaxError as error:
             # The grammar knows syntax that is newer than this Python, but is lax about indentation.
             if not isinstance(error, IndentationError) and not parse(code, language).has_error:
@@ -71,10 +70,26 @@ def meaning_of(code: str, language: Language) -> str:
     """The same for two texts that differ only in layout and comments."""
     if language is PYTHON:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return ast.dump(_python_tree(textwrap.dedent(code)))
+            return ast.dump(python_tree(textwrap.dedent(code)))
     tokens = ((kind, text) for _, kind, text in language.tokens(code + "\n") if not is_wording(kind))
     bare = "".join(text if is_kind(kind, "String") else text.strip() for kind, text in tokens)
     return bare.replace("'", '"').replace(";", "") if "script" in language.name else bare
+
+
+def skeleton_of(code: str, language: Language, *, with_shape: bool) -> list[object]:
+    """The code without its comments and docstrings. A tree's shape means little where the code does not parse."""
+    if not language.grammar:
+        return [meaning_of(code, language)]
+    root = parse(code, language)
+    docstrings, nodes, found = set(docstrings_in(root)), [(root, 0)], list[object]()
+    while nodes:
+        node, depth = nodes.pop()
+        if node.type in (*COMMENTS, "line_continuation") or node in docstrings:
+            continue
+        nodes += [(child, depth + 1) for child in reversed(node.children)]
+        if text := b"" if node.child_count or node.type in ("module", "block") else (node.text or b"").strip():
+            found.append((node.type, depth, text) if with_shape else text)
+    return found if with_shape else [b"".join(each for each in found if isinstance(each, bytes))]
 
 
 def unmatched_brackets(text: str) -> int:
@@ -90,7 +105,7 @@ def unmatched_brackets(text: str) -> int:
     return stray + len(expected)
 
 
-def _python_tree(code: str) -> ast.Module:
+def python_tree(code: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
         return ast.parse(code)
 
@@ -98,10 +113,10 @@ def _python_tree(code: str) -> ast.Module:
 def _python_problems(code: str) -> Problems:
     # The compiler is stricter than the grammar, but stops at the first error.
     try:
-        tree = _python_tree(code)
+        tree = python_tree(code)
         flaws = pyflakes.checker.Checker(tree).messages
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return Problems(2 + _grammar_errors(code, PYTHON))
+        return Problems(2 + error_count(parse(code, PYTHON)))
     names = len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)})
     return Problems(0, names + 3 * _has_misplaced_statement(code), _idle_names(tree))
 
@@ -126,14 +141,3 @@ def _idle_names(tree: ast.Module) -> int:
         given |= {node.id for loop in loops for node in loop if isinstance(node, ast.Name)}
         idle += len(given - {"_", "self", "cls"} - {name.id for name in names if isinstance(name.ctx, ast.Load)})
     return idle
-
-
-def _grammar_errors(code: str, language: Language) -> int:
-    errors = 0
-    nodes = [parse(code, language)]
-    while nodes:
-        node = nodes.pop()
-        damaged = [child for child in node.children if child.has_error]
-        errors += node.is_error or (node.has_error and not damaged)
-        nodes += damaged
-    return errors

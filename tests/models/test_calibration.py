@@ -1,36 +1,29 @@
 import json
 import sys
-from dataclasses import replace
 
 import pytest
 
-from benchmarks import calibrate, calibrate_fix
+from benchmarks import calibrate, calibrate_fix, calibrate_proofread
 from lacuna import Lacuna
 from lacuna.model import calibration
 from lacuna.model.calibration import calibration_for
 from lacuna.model.loading.choice import Choice
-from tests.helpers import BASE, Watched, run
+from tests.helpers import BASE, Watched, run, with_constants
 
 CODE = "def largest(numbers):\n    best = numbers[0]\n    for number in numbers:\n        if number > best:\n"
 BODY = "            best = number\n    return {}\n"
-
-
-def with_constants(denoiser, part, **constants):
-    watched, usual = Watched(denoiser), denoiser.calibration
-    watched.calibration = replace(usual, **{part: {**getattr(usual, part), **constants}})
-    return watched
 
 
 def test_each_part_steers_its_job(base):
     text = "Tom was hungry, so he ate [[gap]] at noon."
     short, long = (run(with_constants(base, "length", phrase=weight), text)[1] for weight in (-20, 20))
     assert (short.stats.tokens, long.stats.tokens) == (1, 5)
-    for job, text, constants in [
-        ("fix", CODE + BODY.format("numbers"), {"threshold": 1.0}),
-        ("proofread", "We went to the libary.", {"spelling": 99.0}),
+    for job, text, name in [
+        ("fix", CODE + BODY.format("numbers"), "threshold"),
+        ("proofread", "We went to the libary.", "spelling_threshold"),
     ]:
-        assert run(base, text, job)[1].edits
-        assert not run(with_constants(base, job, **constants), text, job)[1].edits
+        edits = [run(with_constants(base, job, **{name: least}), text, job)[1].edits for least in (0.0, 1.01)]
+        assert list(map(len, edits)) == [1, 0]
 
 
 @pytest.fixture
@@ -52,17 +45,19 @@ def fitted(tmp_path, monkeypatch, base):
     return fit
 
 
-def test_the_command_mends_a_margin_and_only_that_model_gets_it(fitted, base, monkeypatch, tiny_folder):
-    rows = [{"source": "We walked to the the old station .", "references": ["We walked to the old station ."]}]
-    timid = next(
-        margin
-        for margin in range(40)
-        if not run(with_constants(base, "proofread", doubled=margin), rows[0]["source"], "proofread")[1].edits
-    )
-    found = fitted(calibrate, ["--proofreading"], rows, with_constants(base, "proofread", doubled=timid))
-    assert found.proofread == {**base.calibration.proofread, "doubled": timid - 1.5}
-    assert (found.length, found.fitted_on["proofreading"]) == (base.calibration.length, f"rows 1 to 1, with {BASE}")
+def test_proofreading_learns_which_changes_are_right_and_only_that_model_gets_it(fitted, base, tiny_folder):
+    text = "We walked to the the old station ."
+    found = fitted(calibrate_proofread, ["--guide", "none"], [{"source": text, "references": [text]}])
+    (refitted := Watched(base)).calibration = found
+    assert [len(run(model, text, "proofread")[1].edits) for model in (base, refitted)] == [1, 0]
+    assert found.length == base.calibration.length
     assert Lacuna(tiny_folder)._engine.load().calibration == base.calibration != found
+
+
+def test_the_length_prior_is_fitted_on_stories(fitted, base):
+    story = ["Tom was hungry.", "He went home.", "He made some soup.", "He ate it.", "Then he slept."]
+    found = fitted(calibrate, ["--stories"], [{"sentences": story}])
+    assert (found.fitted_on["stories"], found.fix) == (f"rows 1 to 1, with {BASE}", base.calibration.fix)
 
 
 def test_the_regression_learns_which_repair_passes(fitted, base):

@@ -60,7 +60,7 @@ def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(
         ("Fill", {"gaps": [{"start": 34, "end": 41}], "words": ["a", "b"], "instruction": "be brief"}, True),
         ("Fix bugs", {**selection, "traceback": "line 2", "instruction": "be brief"}, False),
         ("Add docstrings", {**selection, "style": "numpy"}, True),
-        ("Proofread", selection, False),
+        ("Proofread", {**selection, "dictionary": [], "ignore": []}, False),
         ("Rewrite", {**selection, "strength": 0.5, "instruction": "be brief"}, True),
     ]
     shared = {"text": CODE + " + [[gap]]", "seed": 0, "model": "first", "guide": "none", "stream": True}

@@ -5,6 +5,8 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.helpers import eager
+
 CORRECT = '''def largest(numbers):
     """Return the largest of the numbers."""
     best = numbers[0]
@@ -61,8 +63,8 @@ def test_the_good_part_is_kept_and_the_rest_masked(editor):
     assert editor.copy_all() == f"It rained. {fill} We went home."
 
 
-def test_the_example_bug_is_shown_with_its_heat_and_a_word_diff(real_editor):
-    editor = real_editor
+def test_the_example_bug_is_shown_with_its_heat_and_a_word_diff(editor_for, base):
+    editor = editor_for(eager(base))
     assert editor.fill("A bug") == ["number"]
     expect(editor.find("proposal del")).to_have_text("numbers")
     editor.button("Reject this edit").click()
@@ -84,11 +86,37 @@ def test_unconvincing_suggestions_wait_to_be_asked_for(real_editor):
 
 def test_proofread_keeps_to_the_selection(real_editor):
     editor = real_editor
-    editor.paste("The libary was shut. We went to the libary.")
+    editor.paste("The museuum was shut. We went to the libary.")
     editor.select(characters=22, from_end=0)
     editor.sending(lambda: editor.press("Alt+Shift+P"))
     editor.button("Accept all").click()
-    assert editor.copy_all() == "The libary was shut. We went to the library."
+    assert editor.copy_all() == "The museuum was shut. We went to the library."
+
+
+def test_an_added_word_is_accepted_from_then_on(real_editor):
+    editor = real_editor
+    editor.paste("We went to the libary. They walked to the the station.")
+    editor.fill("Proofread")
+    expect(editor.find("score").first).to_contain_text("spelling")
+    editor.button("Add word to your dictionary").click()
+    expect(editor.find("proposal")).to_have_count(1)
+    editor.page.reload()
+    editor.page.get_by_text("Proofreading options").click()
+    editor.page.get_by_label("repetition").uncheck()
+    request = editor.sending(editor.button("Proofread").click)
+    assert (request["dictionary"], request["ignore"]) == (["libary"], ["repetition"])
+    expect(editor.find("proposal")).to_have_count(0)
+
+
+def test_a_flag_changes_nothing_until_it_is_used(real_editor):
+    editor, text = real_editor, "I met Katherine. We liked Katherine, and thanked Katharine."
+    editor.paste(text)
+    editor.fill("Proofread")
+    expect(editor.find("flag")).to_have_text("Katharine")
+    assert editor.copy_all() == text
+    editor.button("Use “Katherine”").click()
+    assert editor.copy_all() == text.replace("Katharine", "Katherine")
+    expect(editor.find("flags li")).to_have_count(0)
 
 
 def test_rewrite_changes_the_selection_alone(editor):

@@ -205,3 +205,14 @@ def test_a_crash_does_not_log_the_document(tiny, caplog):
     assert response.status_code == 500
     assert "ValueError" in caplog.text
     assert "swordfish" not in caplog.text + response.text
+
+
+def test_a_stream_ends_with_an_error_when_the_server_stops(tiny):
+    held = Watched(tiny)
+    held.hold_after = 0
+    with ThreadPoolExecutor() as pool:
+        with serving(lambda report: held) as url:
+            response = pool.submit(post, url, json={**REQUEST, "stream": True})
+            wait_until(lambda: held.is_held)
+        name, data = events_of(response.result())[-1]
+    assert (name, "stopping" in data["error"]) == ("error", True)

@@ -3,7 +3,12 @@ import type { components } from "../../generated/openapi";
 
 export type Schemas = components["schemas"];
 export type Piece = Schemas["Piece"];
-export type JobBody = Schemas["FillBody"] & Schemas["FixBody"] & Schemas["DocstringsBody"] & Schemas["RewriteBody"];
+export type Kind = Schemas["Flag"]["kind"];
+export type JobBody = Schemas["FillBody"] &
+  Schemas["FixBody"] &
+  Schemas["DocstringsBody"] &
+  Schemas["RewriteBody"] &
+  Schemas["SelectionBody"];
 
 export type StreamJob = (
   job: string,
@@ -26,6 +31,7 @@ export type Props = {
   seed: number;
   jobs: Job[];
   languages: Language[];
+  kinds: Kind[];
 };
 export type Model = Pick<Schemas["Status"], "follows_instructions" | "run_with_real_weights"> & { name: string };
 export type Language = { name: string; label: string; extension: string };

@@ -1,5 +1,5 @@
 // From a reply to the proposals that the user reviews. They are plain data, so that they can be stored.
-import type { Piece, Schemas, WordDiff } from "../api/types";
+import type { Kind, Piece, Schemas, WordDiff } from "../api/types";
 import { type GapState, textOf } from "./pieces";
 import type { RunRecord } from "./record";
 import { type Span, keyOf, sameAs } from "./spans";
@@ -9,6 +9,8 @@ export type Candidate = GapState & {
   text: string;
   score: number;
   origin?: string | null;
+  kind?: Kind | null;
+  reason?: string | null;
   diff: WordDiff;
   key: string;
   passes?: boolean;

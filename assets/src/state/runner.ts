@@ -118,7 +118,8 @@ export class Runner {
       if (signal.aborted) return;
       // The scan's doubt gives way to the places of the likeliest repairs.
       const heat = mapAllIntact(record.reply.heat?.map(record.offsets.toSpan) ?? [], this.overlay.typed);
-      editor.dispatch({ effects: setOverlay.of({ heat }) });
+      const flags = mapAllIntact(record.reply.flags?.map(record.offsets.toSpan) ?? [], this.overlay.typed);
+      editor.dispatch({ effects: setOverlay.of({ heat, flags }) });
       this.finish(record.gaps, record.reply, proposals);
     } catch (error) {
       if (!signal.aborted) this.abandon(messageOf(error), "error");
@@ -134,7 +135,7 @@ export class Runner {
     this.report(`${phaseName(phase)}… step ${step}${progress ? `, ${percent(progress)}` : ""}`, "busy");
   }
 
-  private finish(gaps: RequestGap[], { edits, notes, stats }: Schemas["Reply"], proposals: Proposal[]) {
+  private finish(gaps: RequestGap[], { edits, notes, stats, flags }: Schemas["Reply"], proposals: Proposal[]) {
     const own = proposals.filter((proposal) => !gaps.find(sameAs(chosenOf(proposal)))?.isContext);
     const unchanged = gaps.filter((gap) => !gap.isContext && !own.map(chosenOf).some(sameAs(gap)));
     const lifted = mapAllIntact(unchanged, this.overlay.typed).map((gap) => removeMask.of(gap));
@@ -146,6 +147,7 @@ export class Runner {
       ...(shown ? [`${counted(shown, "edit")} to review.`] : []),
       ...(shown < offered.length ? [`${counted(offered.length - shown, "edit")} dropped, as you typed there.`] : []),
       ...(unchanged.length ? [`Unchanged: ${counted(unchanged.length, "gap")} came back as before.`] : []),
+      ...(flags?.length ? [`${counted(flags.length, "doubt")} flagged, and not changed.`] : []),
       ...(notes ?? []),
     ];
     this.report(`${sentences.join(" ")} Done in ${counted(stats.steps, "step")}.`);

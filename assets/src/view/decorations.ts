@@ -2,7 +2,7 @@
 import type { EditorState } from "@codemirror/state";
 import { Decoration, EditorView, type WidgetType } from "@codemirror/view";
 import { gapsOf, markers, masks, removeGap } from "../state/gaps";
-import { overlay } from "../state/overlay";
+import { type Flag, overlay } from "../state/overlay";
 import { chosenOf } from "../state/proposals";
 import type { HeatSpot } from "../state/record";
 import { type Span, colliding, overlapping } from "../state/spans";
@@ -37,6 +37,9 @@ function heatMark({ from, to, value }: HeatSpot) {
   return Decoration.mark({ class: "lacuna-heat", attributes }).range(from, to);
 }
 
+const flagMark = ({ from, to, reason }: Flag) =>
+  from === to ? [] : Decoration.mark({ class: "lacuna-flag", attributes: { title: reason } }).range(from, to);
+
 function removeClickedGap(event: MouseEvent, view: EditorView) {
   const target = closest(event, ".lacuna-mask, .lacuna-gap");
   if (!target || event.button !== 0 || event.shiftKey) return false;
@@ -50,6 +53,7 @@ function removeClickedGap(event: MouseEvent, view: EditorView) {
 
 export const decorations = [
   EditorView.decorations.from(overlay, ({ heat }) => Decoration.set(heat.flatMap(heatMark), true)),
+  EditorView.decorations.from(overlay, ({ flags }) => Decoration.set(flags.flatMap(flagMark), true)),
   // Outer, so that syntax highlighting does not cut a mask into pieces.
   EditorView.outerDecorations.compute([masks, markers, overlay], (state) => decorationsOf(state).masks),
   EditorView.decorations.compute([masks, markers, overlay], (state) => decorationsOf(state).widgets),

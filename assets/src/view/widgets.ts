@@ -4,6 +4,7 @@ import { type EditorView, WidgetType } from "@codemirror/view";
 import type { GapState } from "../state/pieces";
 import { type Proposal, chosenOf } from "../state/proposals";
 import { accept, nextAlternative, reject } from "../state/review";
+import type { Span } from "../state/spans";
 import { originName, percent } from "../state/wording";
 import { element, iconButton } from "./dom";
 import { diffNodes, gapNodes } from "./tokens";
@@ -12,6 +13,9 @@ const LOW_SCORE = 0.3;
 
 // The function that fills one proposal again.
 export const retryHandler = Facet.define<(id: number) => unknown>();
+
+// The function that puts a word of the text in the dictionary.
+export const addWordHandler = Facet.define<(span: Span) => unknown>();
 
 export class MarkerWidget extends WidgetType {
   constructor(readonly shape = "") {
@@ -66,14 +70,18 @@ function reviewNodes(view: EditorView, proposal: Proposal) {
   const guess = `${isUnsure(proposal) ? "unsure, " : ""}${percent(chosenOf(proposal).score)}`;
   const score = chosenOf(proposal).passes ? "passes the checks" : guess;
   const next = iconButton(`${choice + 1}/${candidates.length} ›`, "Next alternative", () => nextAlternative(view, id));
+  const { kind, reason } = chosenOf(proposal);
+  const addWord = () => view.state.facet(addWordHandler)[0]?.(chosenOf(proposal));
+  const title = reason ? `${kind}: ${reason}` : `Score. ${originName(chosenOf(proposal).origin)}`;
   const controls = element(
     "span",
     { class: "lacuna-controls", role: "group", "aria-label": "Review this edit" },
     iconButton("✓", "Accept this edit", () => accept(view, id)),
     iconButton("✕", "Reject this edit", () => reject(view, id)),
     iconButton("↻", "Retry this edit", () => view.state.facet(retryHandler)[0]?.(id)),
+    kind === "spelling" ? iconButton("+", "Add word to your dictionary", addWord) : "",
     candidates.length > 1 ? next : "",
-    element("span", { class: "lacuna-score", title: `Score. ${originName(chosenOf(proposal).origin)}` }, score),
+    element("span", { class: "lacuna-score", title }, kind ? `${kind}, ${score}` : score),
   );
   const nodes = diffNodes(chosenOf(proposal), id);
   // The controls go before a closing line break, or they would push the next line's text aside.

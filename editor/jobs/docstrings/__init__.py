@@ -31,11 +31,11 @@ class DocstringsOptions(SelectionOptions):
             )
 
 
-@job_spec("Add docstrings", "Document what is undocumented", shortcut="Alt+Shift+D", command="doc")
+@job_spec("Add docstrings", "Document what is undocumented", shortcut="Alt+Shift+D", command="doc", keeps="tree")
 def docstrings(job: JobContext, options: DocstringsOptions) -> Events:
     code, form = job.source.text, job.language.docstring
     assert form
-    definitions = _selected(job, undocumented(code, job.language, form))
+    definitions = _selected(job, undocumented(code, job.language, form, job.model.interrupt))
     style = options.style or style_of(code)
     edits = []
     for definition in job.each(definitions):

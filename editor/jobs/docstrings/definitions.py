@@ -1,65 +1,73 @@
 """The undocumented functions, methods and classes of a file, as its syntax tree gives them."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import pairwise
 
 from tree_sitter import Node
 
+from lacuna.jobs.docstrings.exceptions import bases_of, escaping
 from lacuna.languages import Language
+from lacuna.languages.nodes import COMMENTS, FUNCTIONS, TYPES, UNNAMED, is_docstring, offsets_of, parse, text_of, walk
 from lacuna.languages.record import Definition, DocstringForm, Parameter
+from lacuna.model.types import Interrupt
 from lacuna.text.document import Span
 from lacuna.text.whitespace import indent_width
-from lacuna.verify.syntax import parse
 
-_FUNCTIONS = {
-    *("function_definition", "function_declaration", "generator_function_declaration", "method_definition"),
-    *("method_declaration", "constructor_declaration", "function_item", "function_signature_item"),
-    *("method_signature", "abstract_method_signature"),
-}
-_TYPES = {
-    *("class_definition", "class_declaration", "abstract_class_declaration", "interface_declaration"),
-    *("enum_declaration", "record_declaration", "type_spec", "struct_item", "enum_item", "trait_item"),
-}
-_UNNAMED = {"arrow_function", "function_expression", "generator_function", "lambda", "lambda_expression"}
-_NAMEABLE = _UNNAMED - {"lambda", "lambda_expression"}
+_NAMEABLE = UNNAMED - {"lambda", "lambda_expression"}
+_DOCUMENTABLE = FUNCTIONS | TYPES | _NAMEABLE
 _NAMERS = {"variable_declarator", "field_definition", "public_field_definition", "assignment_expression"}
 _DECLARATIONS = {"lexical_declaration", "variable_declaration", "type_declaration"}
 _WRAPPERS = {"export_statement", "expression_statement", *_DECLARATIONS}
 _ATTRIBUTES = {"attribute_item", "decorator"}
-_COMMENTS = {"comment", "line_comment", "block_comment"}
+# A comment that governs the line after it.
+_DIRECTIVE = re.compile(
+    r"//(go:|export |nolint|line )|/[/*] *(@ts-(expect-error|ignore)|[\w-]+-(disable-next-line|ignore)\b"
+    r"|(istanbul|c8|v8) ignore|tslint:disable-next-line|noinspection|\$Flow\w+|[@#]__\w+__)"
+)
+# Comments that must follow a Python signature.
+_SIGNATURE_COMMENTS = re.compile(r"(?: *# *(?:type: *\(|pylint: *disable=).*\n)*")
+_LINE_DIRECTIVE = re.compile(r"[^#\n]*# *(type:|noqa|pylint:|pyright:|pragma:|fmt:|nosec)")
+_LONGEST_INDENT = 400
 
 
-def undocumented(code: str, language: Language, form: DocstringForm) -> list[Definition]:
-    encoded = code.encode()
-
-    def offset(byte: int) -> int:
-        return byte if len(encoded) == len(code) else len(encoded[:byte].decode())
-
+def undocumented(
+    code: str, language: Language, form: DocstringForm, interrupt: Interrupt = lambda: None
+) -> list[Definition]:
+    offset, root = offsets_of(code), parse(code, language)
+    family = _Family(root)
+    found = [node for node in family.nodes if node.is_named and node.type in _DOCUMENTABLE]
+    bases = {text_of(_field(node, "name")): bases_of(node) for node in found if node.type in TYPES}
+    unit = cache(lambda: indented[1] if (indented := re.search(r"(?m)^\S.*:\n( +)", code)) else "    ")
     definitions = []
-    for node in _walk(parse(code, language), into_definitions=True):
-        owner = node.parent if node.type in _UNNAMED else node
-        is_named = node.type in _FUNCTIONS | _TYPES or (node.type in _NAMEABLE and owner and owner.type in _NAMERS)
-        if not (owner and is_named and node.is_named):
+    for node in found:
+        interrupt()
+        owner = family.parent(node) if node.type in UNNAMED else node
+        if not owner or (owner is not node and owner.type not in _NAMERS) or _is_overload(node, family):
             continue
-        body, first = node.child_by_field_name("body"), _first_of(owner)
+        body, first = node.child_by_field_name("body"), _first_of(owner, family)
         start, end = offset(first.start_byte), offset(node.end_byte)
-        indent = " " * indent_width(code[code.rfind("\n", 0, start) + 1 : start + 1])
-        place, is_one_line = (start, start), False
+        line_start = offset(first.start_byte - first.start_point.column)
+        indent = " " * indent_width(code[line_start : min(start, line_start + _LONGEST_INDENT)].lstrip("\f"))
         if form.is_inside:
             statement = body and next((child for child in body.named_children if child.type != "comment"), None)
             colon = next((child for child in node.children if child.type == ":"), None)
-            if statement is None or colon is None or _is_docstring(statement):
+            if statement is None or colon is None or is_docstring(statement):
                 continue
-            found = _place_in_body(code, offset(colon.end_byte), offset(statement.start_byte), indent)
-            if found is None:
+            if not (inner := _place_in_body(code, offset(colon.end_byte), offset(statement.start_byte), indent, unit)):
                 continue
-            place, indent, is_one_line = found
-        elif _has_doc_comment(first, form):
+            place, indent, is_one_line = inner
+        elif _has_doc_comment(first, form, family):
             continue
-        inside = list(_walk(body, into_definitions=False)) if body and node.type not in _TYPES else []
+        else:
+            start = offset(_with_directives(first, family).start_byte)
+            place, is_one_line = (start, start), False
+        inside = list(walk(body, into_definitions=False)) if body and node.type not in TYPES else []
         definitions.append(
             Definition(
-                name=_text(_field(owner, "name", "property", "left")),
+                name=text_of(_field(owner, "name", "property", "left")),
                 span=(start, end),
                 header_end=offset(body.start_byte) if body else end,
                 place=place,
@@ -68,67 +76,97 @@ def undocumented(code: str, language: Language, form: DocstringForm) -> list[Def
                 parameters=tuple(_parameters(node)),
                 gives=_gives(node, inside),
                 result_type=_result_type(node),
-                raises=tuple(dict.fromkeys(_raised(node, inside))),
+                raises=tuple(dict.fromkeys(escaping(node, inside, bases))),
             )
         )
     return definitions
 
 
-def _walk(root: Node, *, into_definitions: bool) -> Iterator[Node]:
-    nodes = [root]
-    while nodes:
-        yield (node := nodes.pop())
-        if into_definitions or node.type not in _FUNCTIONS | _TYPES | _UNNAMED:
-            nodes += reversed(node.children)
+class _Family:
+    """Each named node's relatives. The tree's own methods search for them, in time that grows with the file."""
 
+    def __init__(self, root: Node) -> None:
+        self.nodes = [node for node in walk(root) if node.is_named]
+        self._parents: dict[int, Node] = {}
+        self._previous: dict[int, Node] = {}
+        self._kinds = Counter[tuple[int, str]]()
+        for node in self.nodes:
+            children = node.named_children
+            self._parents.update((child.id, node) for child in children)
+            self._previous.update((child.id, before) for before, child in pairwise(children))
+            self._kinds.update((node.id, child.type) for child in children)
 
-def _text(node: Node | None) -> str:
-    return " ".join((node.text or b"").decode().split()) if node else ""
+    def parent(self, node: Node) -> Node | None:
+        return self._parents.get(node.id)
+
+    def previous(self, node: Node) -> Node | None:
+        return self._previous.get(node.id)
+
+    def is_one_of_several(self, node: Node) -> bool:
+        return self._kinds[self._parents[node.id].id, node.type] > 1
 
 
 def _field(node: Node, *names: str) -> Node | None:
     return next(filter(None, map(node.child_by_field_name, names)), None)
 
 
-def _first_of(node: Node) -> Node:
+def _is_overload(node: Node, family: _Family) -> bool:
+    """A stub that only lists one signature of the function after it."""
+    if (parent := family.parent(node)) and parent.type == "decorated_definition":
+        return any(re.match(r"@(\w+\.)?overload\b", text_of(child)) for child in parent.children[:-1])
+    return node.type == "method_signature" and bool(parent and parent.type == "class_body") and _is_implemented(node)
+
+
+def _is_implemented(signature: Node) -> bool:
+    name, node = text_of(_field(signature, "name")), signature.next_named_sibling
+    while node and (node.type in COMMENTS or text_of(_field(node, "name")) == name):
+        if node.type == "method_definition":
+            return True
+        node = node.next_named_sibling
+    return False
+
+
+def _first_of(node: Node, family: _Family) -> Node:
     """Where a definition starts, with its `export`, its `const` and its attributes."""
-    while node.parent and node.parent.type in _WRAPPERS and not _is_one_of_several(node):
-        node = node.parent
-    while node.prev_named_sibling and node.prev_named_sibling.type in _ATTRIBUTES:
-        node = node.prev_named_sibling
+    while (parent := family.parent(node)) and parent.type in _WRAPPERS and not family.is_one_of_several(node):
+        node = parent
+    while (above := family.previous(node)) and above.type in _ATTRIBUTES:
+        node = above
     return node
 
 
-def _is_one_of_several(node: Node) -> bool:
-    return sum(other.type == node.type for other in (node.parent.children if node.parent else [])) > 1
+def _with_directives(node: Node, family: _Family) -> Node:
+    while (above := family.previous(node)) and above.type in COMMENTS and _DIRECTIVE.match(text_of(above)):
+        before = family.previous(above)
+        if above.end_point.row < node.start_point.row - 1 or (before and before.end_point.row == above.start_point.row):
+            break
+        node = above
+    return node
 
 
-def _is_docstring(statement: Node) -> bool:
-    while statement.type in ("expression_statement", "parenthesized_expression") and statement.named_child_count == 1:
-        statement = statement.named_children[0]
-    return statement.type in ("string", "concatenated_string") and not re.match(r"(?i)r?[fb]", _text(statement))
-
-
-def _place_in_body(code: str, colon: int, statement: int, outer_indent: str) -> tuple[Span, str, bool] | None:
-    """None where something that does not parse stands between the colon and the body."""
+def _place_in_body(
+    code: str, colon: int, statement: int, outer_indent: str, unit: Callable[[], str]
+) -> tuple[Span, str, bool] | None:
+    """None where what stands between the colon and the body does not parse, or a directive would leave its line."""
     if re.fullmatch(r"(?:[ \t]|\\\n)*", code[colon:statement]):
-        unit = re.search(r"(?m)^\S.*:\n( +)", code)
-        return (colon, statement), outer_indent + (unit[1] if unit else "    "), True
-    next_line = code.find("\n", colon, statement) + 1
-    if not next_line:
+        return None if _LINE_DIRECTIVE.match(code, statement) else ((colon, statement), outer_indent + unit(), True)
+    if not (next_line := code.find("\n", colon, statement) + 1):
         return None
-    return (next_line, next_line), " " * (statement - code.rfind("\n", 0, statement) - 1), False
+    next_line = comments.end() if (comments := _SIGNATURE_COMMENTS.match(code, next_line)) else next_line
+    # Python counts indentation from the last form feed.
+    indent = re.split(r"[\n\f]", code[colon:statement])[-1]
+    return (next_line, next_line), " " * len(indent), False
 
 
-def _has_doc_comment(first: Node, form: DocstringForm) -> bool:
-    if first.type in _ATTRIBUTES and _text(first).startswith("#[doc"):
+def _has_doc_comment(first: Node, form: DocstringForm, family: _Family) -> bool:
+    if first.type in _ATTRIBUTES and text_of(first).startswith("#[doc"):
         return True
     node = first
-    while (above := node.prev_named_sibling) and above.type in _COMMENTS:
+    while (above := family.previous(node)) and above.type in COMMENTS:
         # Across a blank line, a comment is about the file, except where the compiler attaches it anyway.
         if above.end_point.row < node.start_point.row - 1 and not form.crosses_blank_lines:
             return False
-        if re.match(form.existing, _text(above)):
+        if re.match(form.existing, text_of(above)) and not _DIRECTIVE.match(text_of(above)):
             return True
         node = above
     return False
@@ -136,20 +174,20 @@ def _has_doc_comment(first: Node, form: DocstringForm) -> bool:
 
 def _parameters(node: Node) -> Iterator[Parameter]:
     if lone := node.child_by_field_name("parameter"):
-        yield Parameter(_text(lone))
+        yield Parameter(text_of(lone))
     listed = node.child_by_field_name("parameters")
     for index, child in enumerate(listed.named_children if listed else []):
         named = _field(child, "name", "pattern", "left")
         if child.type == "spread_parameter":
             named = child.named_children[-1]
-        name = re.match(r"(?:mut |\.\.\.)?(\*{0,2}[\w$]+|(?=[{\[]))", _text(named or child))
+        name = re.match(r"(?:mut |\.\.\.)?(\*{0,2}[\w$]+|(?=[{\[]))", text_of(named or child))
         is_receiver = name and index == 0 and name[1] in ("self", "cls", "this", "mcs")
-        if name and not is_receiver and child.type not in _COMMENTS | _ATTRIBUTES:
-            yield Parameter(name[1] or f"param{index}", _text(child.child_by_field_name("type")))
+        if name and not is_receiver and child.type not in COMMENTS | _ATTRIBUTES:
+            yield Parameter(name[1] or f"param{index}", text_of(child.child_by_field_name("type")))
 
 
 def _result_type(node: Node) -> str:
-    return "" if node.type in _TYPES else _text(_field(node, "return_type", "result", "type")).removeprefix(": ")
+    return "" if node.type in TYPES else text_of(_field(node, "return_type", "result", "type")).removeprefix(": ")
 
 
 def _gives(node: Node, inside: list[Node]) -> str:
@@ -158,12 +196,5 @@ def _gives(node: Node, inside: list[Node]) -> str:
     if declared := _result_type(node):
         return "" if declared in ("None", "NoReturn", "void", "never", "()", "Promise<void>") else "returns"
     is_expression = node.type == "arrow_function" and inside[0].type != "statement_block"
-    returns = {_text(inner) for inner in inside if inner.type == "return_statement"}
+    returns = {text_of(inner) for inner in inside if inner.type == "return_statement"}
     return "returns" if is_expression or returns - {"return", "return;", "return None"} else ""
-
-
-def _raised(node: Node, inside: list[Node]) -> Iterator[str]:
-    yield from (_text(kind) for child in node.children if child.type == "throws" for kind in child.named_children)
-    for inner in inside:
-        if inner.type in ("raise_statement", "throw_statement"):
-            yield from re.findall(r"\A(?:raise|throw new) ((?:\w+\.)*_?[A-Z]\w*)", _text(inner))

@@ -1,6 +1,7 @@
 """A docstring with the guide, which has read the whole definition and continues the skeleton that the parser gives.
 
-A description that is empty or unsure, or that the code does not bear out, is left out with its entry.
+A description that is empty or unsure, or that the code does not bear out, is left out with its entry. Python's linters
+want all entries or none, so there a fact from the code takes its place, or the summary stands alone.
 """
 
 import re
@@ -10,12 +11,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lacuna.events import Alternative, Edit, Frame, GapState, Origin, Pieces, text_of
+from lacuna.events import Alternative, Edit, Frame, GapState, Origin, Pieces, fixed, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.docstrings.claims import is_informative, is_supported, misstates_default
+from lacuna.jobs.docstrings.facts import fact_about
 from lacuna.jobs.docstrings.templates import bare, blanks_in, code_around, pieces_of, template_of
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fill.chances import shares_of
+from lacuna.languages.python import PYTHON
 from lacuna.languages.record import Definition, DocstringForm
 from lacuna.model.types import REFUSED, MaskSpec, Prompt, Search
 
@@ -70,7 +73,14 @@ class GuidedDocstring:
         if not (summaries := (yield from self._summaries())):
             yield self._job.frame("done")
             return None
-        entries = yield from self._described(self._entries(), summaries[0][0])
+        entries = yield from self._described(wanted := self._entries(), summaries[0][0])
+        if self._job.language is PYTHON:
+            entries = self._all_or_none(wanted, entries)
+        else:
+            # Java's callers must handle what a signature declares, so that is never left out.
+            for entry in (each for each in wanted if each.alone.raises and not each.written):
+                if re.search(rf"(?s)\bthrows\b.*\b{re.escape(entry.name)}\b", self._header):
+                    entries.append(replace(entry, written=[fixed("as declared")]))
         yield self._job.frame("done", self._states(entries, [summaries[0][0]]))
         self._job.tokens += len(summaries[0][0]) + sum(len(pieces) for entry in entries for pieces in entry.written)
         best, *others = (
@@ -140,6 +150,15 @@ class GuidedDocstring:
                 else:
                     entries = [other for other in entries if other is not entry]
         return entries
+
+    def _all_or_none(self, wanted: list[_Entry], described: list[_Entry]) -> list[_Entry]:
+        for entry in wanted:
+            if blanks := len(blanks_in(self._template(entry.alone))) - 1 - len(entry.written):
+                if blanks > 1 or not (fact := fact_about(entry.alone, self._code)):
+                    return []
+                entry.written.append(fixed(fact))
+        # Facts alone say no more than the code does, except for what it raises.
+        return wanted if self._definition.raises or any(entry.written for entry in described) else []
 
     def _holds(self, text: str, name: str) -> bool:
         is_parameter = any(name == parameter.name for parameter in self._definition.parameters)

@@ -156,10 +156,10 @@ def _indent_widths(place: Place) -> list[int]:
     if not above or place.language.is_prose:
         return sorted(used or {0})
     depth = indent_width(above[-1])
-    unit = 2 if {depth - 2, depth + 2} & used or depth % 4 == 2 else 4
+    unit = place.indent_unit or (2 if {depth - 2, depth + 2} & used or depth % 4 == 2 else 4)
     next_depth = {indent_width(line) for line in below[:1]}
     if place.language is PYTHON and re.fullmatch(r"[^#]*:\s*", above[-1]):
-        return sorted({depth + unit, depth + 4} | {width for width in next_depth if width > depth})
+        return sorted({depth + unit, depth + (place.indent_unit or 4)} | {w for w in next_depth if w > depth})
     return sorted({width for width in used if width <= depth} | {0, depth + unit} | next_depth)
 
 

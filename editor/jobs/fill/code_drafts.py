@@ -93,10 +93,20 @@ def _line_end(place: Place, kind: str, start: str, text: str) -> int | None:
         return REFUSED  # it has left the definition
     if not before and (header := re.match(r"\w.*?\(", own)) and _is_defined(header[0], place):
         return REFUSED  # it starts the definition again
+    if not before and own.strip() and _is_out_of_step(place, start, indent_width(own)):
+        return REFUSED
     if not has_ended:
         return None
     may_be_empty = (start or kind == "span") and before.strip()
     return len(own.rstrip()) if own.strip() or may_be_empty else REFUSED
+
+
+def _is_out_of_step(place: Place, start: str, width: int) -> bool:
+    """Whether a body's first line is indented by another step than the file's own."""
+    above = (place.before + start).rstrip().rpartition("\n")[2]
+    if not (place.indent_unit and above.endswith((":", "{"))) or width <= indent_width(above):
+        return False
+    return width not in (indent_width(above) + place.indent_unit, indent_width(place.after.lstrip("\n")))
 
 
 def _is_defined(header: str, place: Place) -> bool:

@@ -3,8 +3,12 @@
 import keyword
 import re
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from statistics import mode
 
 from lacuna.languages import Language
+from lacuna.text.whitespace import indent_width
 
 LONGEST_BLOCK = 16  # tokens; much longer runs of masks repeat themselves
 _SENTENCE_END = r"[.!?…。！？][\"'”’)]*"
@@ -30,6 +34,14 @@ class Place:
     @property
     def line_after(self) -> str:
         return self.after.partition("\n")[0]
+
+    @cached_property
+    def indent_unit(self) -> int:
+        """The usual step into a body, or 0 where the text has none."""
+        sides = (self.before.split("\n"), self.after.split("\n")[1:])
+        pairs = (pair for lines in sides for pair in pairwise(filter(str.strip, lines)))
+        steps = (indent_width(below) - indent_width(above) for above, below in pairs if above.endswith((":", "{")))
+        return mode([step for step in steps if step > 0] or [0])
 
     @property
     def starts_sentence(self) -> bool:

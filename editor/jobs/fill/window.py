@@ -1,5 +1,6 @@
 """The bounded part of a document that one group of gaps is written in."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from lacuna.jobs.context import CONTEXT_CHARACTERS
@@ -25,9 +26,9 @@ class Window:
         position = start
         for filling in fillings:
             if start <= filling.gap.end and filling.gap.start <= end:
-                self._items += [normalized(text[position : filling.gap.start]), filling]
+                self._items += [_readable(text[position : filling.gap.start]), filling]
                 position = filling.gap.end
-        self._items.append(normalized(text[position:end]))
+        self._items.append(_readable(text[position:end]))
 
     def place(self, filling: Filling) -> Place:
         index = self._items.index(filling)
@@ -56,6 +57,11 @@ class Window:
         before, after = _joined(self._items[:first], {}), _joined(self._items[last + 1 :], {})
         before, after = whole_statements(before, after, cut_before=self._is_cut[0], cut_after=self._is_cut[1])
         return before + _joined(self._items[first : last + 1], texts) + after
+
+
+def _readable(text: str) -> str:
+    """The models take no other space for one, and would write their own beside it."""
+    return re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", normalized(text))
 
 
 def _joined(items: Sequence[str | Filling], texts: Mapping[Filling, str]) -> str:

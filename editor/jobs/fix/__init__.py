@@ -15,7 +15,7 @@ from lacuna.jobs.fix.checked import CheckedSearch
 from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
 from lacuna.jobs.fix.repair import Repair, hunks
 from lacuna.jobs.fix.search import find_suspects, is_long
-from lacuna.jobs.fix.syntax import syntax_repairs
+from lacuna.jobs.fix.syntax import SURE, syntax_repairs
 from lacuna.jobs.fix.unchecked import convincing, ranked_repairs
 from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.spec import job_spec
@@ -58,8 +58,8 @@ def _checked(request: Request, verifier: Verifier, run: Callable[[Request], Even
 @job_spec("Fix bugs", "Find and repair bugs", shortcut="Alt+Shift+B", is_random=False, checked=_checked)
 def fix(job: JobContext, options: FixOptions) -> Events:
     job.require_scores("fix")
-    if ranked := (yield from syntax_repairs(job)):
-        yield _reply(job, ranked[:1], ranked)
+    if (mends := (yield from syntax_repairs(job))) and mends[0].score >= SURE:
+        yield _reply(job, mends[:1], mends)
         return
     suspects = yield from find_suspects(job, _reported(job, options))
     ranked = yield from ranked_repairs(job, suspects, options.complaint)
@@ -67,16 +67,23 @@ def fix(job: JobContext, options: FixOptions) -> Events:
     # The threshold is for code that may well be right.
     if not (applied := applied or ranked[: bool(options.complaint)]):
         job.notes.append("Nothing looks convincingly wrong, so nothing was changed.")
-    yield _reply(job, applied, ranked)
+        job.notes += ["Without a guide, Fix can seldom tell; read its suggestions, or give it checks."] * (
+            not job.guide
+        )
+    yield _reply(job, applied, [*ranked, *mends] if applied else [*mends[:2], *ranked])
 
 
 def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict) -> Events:
     job.require_scores("fix")
     search = CheckedSearch(job, verifier, before)
-    if mends := (yield from syntax_repairs(job)):
-        if not (found := (yield from search.first_passing(mends[:_SYNTAX_TRIALS]))):
-            yield from _after_mending(job, options, verifier, before, mends)
-            return
+    mends = yield from syntax_repairs(job)
+    is_sure = bool(mends) and mends[0].score >= SURE
+    # Code whose checks pass parses, whatever the grammar says.
+    if found := (yield from search.first_passing(mends[: _SYNTAX_TRIALS * (not before.passes)])):
+        job.notes.clear()
+    elif is_sure and not before.passes:
+        yield from _after_mending(job, options, verifier, before, mends)
+        return
     elif before.passes:
         suspects = yield from find_suspects(job, _reported(job, options))
         found = yield from search.first_passing((yield from ranked_repairs(job, suspects, options.complaint)))

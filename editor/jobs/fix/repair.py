@@ -38,7 +38,12 @@ class Repair:
 
     @property
     def features(self) -> dict[str, float]:
-        return {"bias": 1.0, f"is_{self.kind}": 1.0, **self.evidence}
+        features = {"bias": 1.0, f"is_{self.kind}": 1.0, **self.evidence}
+        if "gain" in features:
+            # A bug is where both models object, and a matter of taste where only one does.
+            gain = max(0.0, features["gain"])
+            features |= {"clear_gain": gain, "agreement": features.get("doubt", 0.0) * gain / 5}
+        return features
 
     def applied_to(self, code: str, span: Span | None = None) -> str:
         """Gives that span of the code, if one is named."""

@@ -81,7 +81,7 @@ def _chunks(code: str, region: Span, wording: Spans) -> Iterator[Span]:
     """Runs of whole lines, cut at each function, at long comments and by size."""
     start = end = -1
     has_logic = False
-    for line in re.compile(r".*\S.*\n*").finditer(code, line_at(code, region[0])[0]):
+    for line in re.compile(r"(?m)^[^\S\n]*+\S.*\n*").finditer(code, line_at(code, region[0])[0]):
         if line.start() >= region[1]:
             break
         text = line[0].rstrip()

@@ -4,25 +4,32 @@ import math
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 
+from rapidfuzz.distance import Prefix
+
 from lacuna.events import Frame
 from lacuna.jobs.context import CONTEXT_CHARACTERS, JobContext
 from lacuna.jobs.fix.refills import refills, with_breaks
 from lacuna.jobs.fix.repair import Repair, shifted
 from lacuna.jobs.fix.scan import LONGEST_LINE, line_at
 from lacuna.languages.outline import whole_statements
+from lacuna.languages.python import PYTHON
 from lacuna.text.document import Span, smallest_edit
 from lacuna.text.whitespace import indent_width
-from lacuna.verify.syntax import first_error
+from lacuna.verify.syntax import first_error, stray_brackets
 
 _LEXEME = re.compile(r" ?(?:\w+|[=!<>+\-*/&|]+|\S)")
 _PUNCTUATION = (":", ")", "]", "}", ",", ";", '"', "'", "(", "[", "{", "=")
 _MOST_ERRORS = 8
 _MOST_VERSIONS = 24
 _STRIDE = 4
+SURE = 0.5
 
 
 def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Repair]]:
-    """Best first. Each mends all the errors that could be mended, and they differ in how they mend the last."""
+    """Best first. Each mends all the errors that could be mended, and they differ in how they mend the last.
+
+    They score under SURE where the code may only be newer than the grammar.
+    """
     source, (start, end) = job.source.text, job.selection
     repairs: list[Repair] = []
     code, done = source, 0  # the text with the best repair so far, and where its last mended line ends
@@ -38,9 +45,13 @@ def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Repair]]:
             if is_open and last - first <= LONGEST_LINE and code[first:last].strip():
                 yield job.frame("scan")
                 found += yield from _Line(job, code, (first, last)).repairs(error)
-        if not found:
-            break
         found.sort(key=lambda repair: -repair.score)
+        if not found or (repairs and found[0].score < SURE):
+            break
+        if found[0].score < SURE:
+            number = code.count("\n", 0, error) + 1
+            job.notes.append(f"Line {number} does not parse here, but may be newer syntax, so it was left as it is.")
+            return found
         (best,), earlier = found[0].edits, repairs[0].edits if repairs else ()
         repairs = [Repair(earlier + shifted(each.edits, -growth), "refill", score=each.score) for each in found]
         code = repairs[0].applied_to(source)
@@ -72,14 +83,26 @@ class _Line:
             hot = max(0, error - self._start)
             versions = self._parsing((yield from refills(job, passage, self._start_in_source, hot)))
         yield job.frame("compare")
-        # Each of these parses, so each scores from 0.5 up; the likelier, the higher.
-        scores = (
-            0.75 + math.atan(nats / 20) / (2 * math.pi) for nats in passage.log_likelihood_ratios(versions, _STRIDE)
-        )
-        return [
-            Repair((smallest_edit(self._start, passage.text, new, 0.0),), "refill", score=score)
-            for new, score in zip(versions, scores, strict=True)
-        ]
+        repairs = []
+        for new, nats in zip(versions, passage.log_likelihood_ratios(versions, _STRIDE), strict=True):
+            score = 0.25 + math.atan(nats / 20) / (2 * math.pi) + SURE * self._mends_slip(new, nats)
+            repairs.append(Repair((smallest_edit(self._start, passage.text, new, 0.0),), "refill", score=score))
+        return repairs
+
+    def _mends_slip(self, new: str, nats: float) -> bool:
+        """Python's own compiler has the last word. Elsewhere it must be a slip in any version of the language."""
+        old, language = self._passage.text, self._job.language
+        if language is PYTHON:
+            return True
+        was, now = (stray_brackets(self._before + line + self._after, language) for line in (old, new))
+        closes_quote = any(old.count(mark) % 2 > new.count(mark) % 2 for mark in "\"'")
+        if now < was or closes_quote:
+            return True
+        at = Prefix.similarity(old, new)
+        if old == new[:at] + new[at + 1 :] and new[at] in ",;":
+            # Between two words, one of them may be a new keyword.
+            return nats > 0 and bool(re.match(r" *(\n|\Z|//|[\d\"'])", old[at:]) or re.search(r"[\"')\]]\Z", old[:at]))
+        return nats > 0 and new == old[:at] + old[at + 1 :] and old[at] in ",;" and old[at - 1 : at] == old[at]
 
     def _parsing(self, versions: Iterable[str]) -> list[str]:
         """Those after which all parses or, failing that, after which the first error is a later one."""
@@ -89,6 +112,9 @@ class _Line:
         for version in dict.fromkeys(versions):
             self._job.model.interrupt()
             error = first_error(self._before + version + self._after, language)
+            # Any line parses as a comment.
+            if len(re.findall(r"//|/\*|#", version)) > len(re.findall(r"//|/\*|#", old)):
+                continue
             if version != old and error is None:
                 whole.append(version)
             elif error and error > max(len(self._before) + len(version), old_error + 4):

@@ -1,86 +1,131 @@
-"""Mends spelling and grammar with the smallest edits, a sentence at a time."""
+"""Mends spelling and grammar with the smallest edits, and flags what it is unsure of."""
 
-import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import Annotated, ClassVar
 
-from lacuna.events import Edit, Events, Frame, GapState, Piece
+from pydantic import Field, StringConstraints
+
+from lacuna.events import Edit, Events, Flag, Frame, GapState, Kind, Piece
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.options import SelectionOptions
-from lacuna.jobs.proofread.corrections import Correction, chosen, proposed, weighed
-from lacuna.jobs.proofread.grammar import accepted, reviewed
-from lacuna.jobs.prose import Prose
+from lacuna.jobs.proofread.corrections import Corrections
+from lacuna.jobs.proofread.grammar import reviewed
+from lacuna.jobs.proofread.lexicon import Lexicon
+from lacuna.jobs.proofread.slips import Habit, Slip, scored
+from lacuna.jobs.prose import Prose, Sentence
 from lacuna.jobs.spec import job_spec
-from lacuna.text.document import Span, smallest_edit
 from lacuna.text.english import reads_as_english
 
-if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance
+MOST_WORDS = 100_000
+_Word = Annotated[str, StringConstraints(max_length=200)]
+_LEAST_FLAGGED = {"spelling": 0.15, "other": 0.4}
+_VETOED_NATS = -7.0  # below which the guide rules a change out, which saves the denoiser most of its passes
+_NAME_SCORE = 0.5  # no model weighs it
 
-_CONTEXT_CHARACTERS = 160
+
+class ProofreadOptions(SelectionOptions):
+    body_name: ClassVar[str] = "SelectionBody"  # as it was released
+    dictionary: list[_Word] | None = Field(default=None, max_length=MOST_WORDS, description="Words to accept.")
+    ignore: list[Kind] | None = Field(default=None, description="Kinds of change to leave out.")
 
 
-@job_spec("Proofread", "Mend spelling and grammar", shortcut="Alt+Shift+P", is_random=False)
-def proofread(job: JobContext, options: SelectionOptions) -> Events:
+@job_spec("Proofread", "Mend spelling and grammar", shortcut="Alt+Shift+P", is_random=False, keeps="tree")
+def proofread(job: JobContext, options: ProofreadOptions) -> Events:
     job.require_scores("proofread")
-    prose = Prose(job)
-    is_foreign = job.language.is_prose and not reads_as_english(job.original, job.original_selection[0])
-    if is_foreign:
-        job.notes.append("This text does not read as English, and only English can be proofread.")
-    sentences = [] if is_foreign else prose.sentences()
-    edits = []
+    prose = Prose(job.source.text, job.language, job.model.interrupt)
+    lexicon, selected = Lexicon(prose, options.dictionary or ()), prose.sentences(job.selection)
+    sentences = [each for each in selected if reads_as_english(each.before + each.text + each.after, 0)]
+    review = _Review(job, prose, lexicon, options.ignore or ())
+    found, words = [], sum(len(sentence.words) for sentence in sentences)
     for sentence in job.each(sentences):
-        yield job.frame("scan")
-        edits += yield from _proofread(job, sentence, prose.free_words(sentence))
-    if not edits and not is_foreign:
-        job.notes.append("No mistake was found." if sentences else "There is no prose here to proofread.")
-    yield job.reply(map(job.source.original_edit, edits))
+        found.append(slips := (yield from slips_in(job, sentence, lexicon)))
+        # How often the writer errs is not known yet, so these are the edits that would be made in any case.
+        yield job.frame("done", _states(job, review.of(sentence, slips, Habit(0, words))[0]))
+    habit = Habit.of(found, words)
+    results = [review.of(sentence, slips, habit) for sentence, slips in zip(sentences, found, strict=True)]
+    edits, flags = [edit for own, _ in results for edit in own], [flag for _, own in results for flag in own]
+    flags = sorted([*flags, *review.odd_names(edits)], key=lambda flag: flag.start)
+    job.tokens = len(edits)
+    yield job.frame("done", _states(job, edits))
+    job.notes += _notes(job, prose, sentences, len(selected) - len(sentences), is_clean=not (edits or flags))
+    yield replace(job.reply(map(job.source.original_edit, edits)), flags=tuple(map(review.original, flags)))
 
 
-def _proofread(job: JobContext, sentence: Span, words: Sequence[Span]) -> Generator[Frame, None, list[Edit]]:
-    passage, margins = job.passage(sentence, _CONTEXT_CHARACTERS), job.model.calibration.proofread
-
-    def edit(correction: Correction) -> Edit:
-        start = sentence[0] + passage.offsets[correction.span[0]]
-        return smallest_edit(
-            start, passage.text_of(correction.span), correction.text, _score(correction.merit(margins))
-        )
-
-    def states(corrections: Sequence[Correction], state: Literal["noise", "settled"]) -> Iterator[GapState]:
-        by_span = {correction.span: correction for correction in corrections}
-        for _, correction in sorted(by_span.items()):
-            change = edit(correction)
-            yield job.state((change.start, change.end), (Piece(change.text, state, round(correction.p, 4)),))
-
-    spans = [span for start, end in words if (span := passage.tokens_of(start - sentence[0], end - sentence[0]))]
-    corrections = proposed(passage, spans, margins)
-    yield job.frame("compare", states([c for c in corrections if c.nats is None or c.merit(margins) > 0], "noise"))
-    corrections = chosen(weighed(passage, corrections), margins)
-    if job.guide:
-        return (yield from _with_guide(job, job.guide, sentence, list(map(edit, corrections)), words))
-    job.tokens += len(corrections)
-    yield job.frame("done", states(corrections, "settled"))
-    return list(map(edit, corrections))
+def slips_in(
+    job: JobContext, sentence: Sentence, lexicon: Lexicon, vetoed_nats: float = _VETOED_NATS
+) -> Generator[Frame, None, list[Slip]]:
+    yield job.frame("scan")
+    corrections = Corrections(job.model.passage(sentence.before, sentence.text, sentence.after), sentence, lexicon)
+    slips = corrections.proposed()
+    by_span = {sentence.span_of((slip.edit.start, slip.edit.end)): slip.edit.text for slip in slips}
+    yield job.frame("compare", (job.state(span, (Piece(by_span[span], "noise", 0.0),)) for span in sorted(by_span)))
+    if guide := job.guide:
+        states = partial(map, job.state, [sentence.span_of((0, len(sentence.text)))])
+        slips = yield from job.shown(reviewed(guide, sentence.text, slips, corrections), states)
+        slips = [slip for slip in slips if slip.nats["guide"] > vetoed_nats or slip.rule in ("contraction", "doubled")]
+    slips = list(filter(corrections.may_stand, slips))
+    corrections.weigh(slips)
+    return [it for it in slips if it.nats["denoiser"] > 0 or it.rule not in ("insert", "delete") or it.origin == "both"]
 
 
-def _with_guide(
-    job: JobContext, guide: "Guidance", sentence: Span, edits: Sequence[Edit], words: Sequence[Span]
-) -> Generator[Frame, None, list[Edit]]:
-    def moved(edit: Edit, by: int) -> Edit:
-        return replace(edit, start=edit.start + by, end=edit.end + by)
+class _Review:
+    """Decides what is changed, and what is only flagged."""
 
-    origin, margins = sentence[0], guide.calibration.proofread
-    free = [(start - origin, end - origin) for start, end in words]
-    review = reviewed(guide, job.source.text[slice(*sentence)], [moved(edit, -origin) for edit in edits], free)
-    changes = accepted((yield from job.shown(review, partial(map, job.state, [sentence]))), margins)
-    edits = [replace(moved(change.edit, origin), score=_score(change.merit(margins))) for change in changes]
-    job.tokens += len(edits)
-    pieces = (Piece(e.text, "settled", round(e.score, 4), by="guide" if e.origin == "guide" else None) for e in edits)
-    yield job.frame("done", (job.state((e.start, e.end), (piece,)) for e, piece in zip(edits, pieces, strict=True)))
-    return edits
+    def __init__(self, job: JobContext, prose: Prose, lexicon: Lexicon, ignored: Sequence[Kind]) -> None:
+        self._job, self._prose, self._lexicon, self._ignored = job, prose, lexicon, ignored
+        self._weights = (job.guide or job.model).calibration.proofread
+
+    def of(self, sentence: Sentence, slips: Sequence[Slip], habit: Habit) -> tuple[list[Edit], list[Flag]]:
+        edits, flags = [], []
+        for slip, score in scored(slips, habit, self._weights):
+            (kind, reason), is_spelling = slip.label, slip.rule == "spelling"
+            if kind in self._ignored or not (edit := self._prose.placed(sentence, slip.edit)):
+                continue
+            is_sure = score >= self._weights["spelling_threshold" if is_spelling else "threshold"]
+            if is_spelling and self._lexicon.may_be_meant(slip.old, edit.text):
+                flags += [Flag(edit.start, edit.end, edit.text, score, kind, f"{reason}, but repeated")] * is_sure
+            elif is_sure and not self._prose.fits(edit):
+                flags.append(Flag(edit.start, edit.end, edit.text, score, kind, f"{reason}; the markup must grow too"))
+            elif is_sure:
+                origin = slip.origin if self._job.guide else None
+                edits.append(replace(edit, score=score, origin=origin, kind=kind, reason=reason))
+            elif score >= _LEAST_FLAGGED["spelling" if is_spelling else "other"]:
+                flags.append(Flag(edit.start, edit.end, edit.text, score, kind, reason))
+        return sorted(edits, key=lambda edit: edit.start), flags
+
+    def odd_names(self, edits: Sequence[Edit]) -> Iterator[Flag]:
+        (first, last), mended = self._job.selection, {edit.start for edit in edits}
+        for (start, end), usual in () if "name" in self._ignored else self._lexicon.odd_names():
+            if first <= start and end <= last and start not in mended:
+                yield Flag(start, end, usual, _NAME_SCORE, "name", f"one letter from {usual}")
+
+    def original(self, flag: Flag) -> Flag:
+        start, end = self._job.source.original_span((flag.start, flag.end))
+        return replace(flag, start=start, end=end)
 
 
-def _score(merit: float) -> float:
-    return round(max(1 - math.exp(-merit / 3) / 2, 0.0), 6)
+def _states(job: JobContext, edits: Iterable[Edit]) -> Iterator[GapState]:
+    for edit in edits:
+        piece = Piece(edit.text, "settled", round(edit.score, 4), by="guide" if edit.origin == "guide" else None)
+        yield job.state((edit.start, edit.end), (piece,))
+
+
+def _notes(job: JobContext, prose: Prose, read: Sequence[Sentence], foreign: int, *, is_clean: bool) -> list[str]:
+    notes = []
+    if lines := prose.lines_passed_over(job.selection):
+        what = "code or markup" if job.language.is_prose else "code, directives or examples"
+        notes.append(f"Passed over {_counted(lines, 'line')} of {what}.")
+    if foreign:
+        notes.append(f"Passed over {_counted(foreign, 'sentence')} in another language; only English can be proofread.")
+    if not read:
+        return notes if foreign else [*notes, "There is no prose here to proofread."]
+    words = _counted(sum(len(sentence.words) for sentence in read), "word")
+    return (
+        notes + [f"Nothing to change in the {words} that were read." if notes else "No mistake was found."] * is_clean
+    )
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,136 +1,168 @@
-"""Small changes to one sentence, each with the model's evidence for it."""
+"""The small changes that the denoiser proposes for one sentence."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import OSA
 
-from lacuna.jobs.proofread.likeness import ARTICLES, PREPOSITIONS, relation, respellings
+from lacuna.events import Edit
+from lacuna.jobs.proofread import likeness
+from lacuna.jobs.proofread.lexicon import Lexicon
+from lacuna.jobs.proofread.slips import Rule, Slip
+from lacuna.jobs.prose import Sentence
 from lacuna.model.types import TokenSpan
+from lacuna.text.document import Span
 from lacuna.text.english import is_word, near_words
 
 if TYPE_CHECKING:
-    from lacuna.model.passage import Cloze, Passage
+    from lacuna.model.passage import Passage
 
-_PER_EXTRA_TOKEN = 2.0
+_PER_EXTRA_TOKEN, _PER_KEYSTROKE = 2.0, 3.5  # nats, in the choice among near words
 _STRIDE = 5
 _CHECK_STRIDE = 3
 _RIVALS = 30
 _ODD_NATS = 3.0
+_LEAST_NATS = {"form": 1.0, "confusion": 3.0, "choice": 4.0}  # for a rival to be worth weighing
+_LONGEST_WORD = 30
 _MOST_ADDED_OR_DROPPED = 2
-_SMALL_WORDS = {f" {word}" for word in (*ARTICLES, *PREPOSITIONS, "is", "are", "that", "it", "be")}
-
-# For each kind, and for each further keystroke. That for a misspelling is below 0: the dictionary has already
-# judged, and its tokens vouch for each other.
-Margins = Mapping[str, float]
+_SMALL_WORDS = {*likeness.ARTICLES, *likeness.PREPOSITIONS, "is", "are", "that", "it", "be"}
+_MAY_BE_DOUBLED = ("had", "that", "very", "no", "so", "ha", "bye")
 
 
-@dataclass(frozen=True)
-class Correction:
-    span: TokenSpan
-    text: str
-    kind: str
-    p: float  # of the new text, where the old is masked
-    nats: float | None = None  # None until the whole sentence is compared with and without it
-    keystrokes: int = 1
+class Corrections:
+    def __init__(self, passage: "Passage", sentence: Sentence, lexicon: Lexicon) -> None:
+        self._passage, self._sentence, self._text = passage, sentence, sentence.text
+        self._tokens: dict[Span, TokenSpan] = {}
+        self.unknown: list[Span] = []
+        self.free: list[Span] = []  # the words that a change of grammar may touch
+        for word in sentence.words:
+            typed = self._text[slice(*word)]
+            stem = likeness.stem_of(typed)
+            is_known = "'" in stem or is_word(stem) or bool(likeness.contraction_for(typed))
+            if sentence.is_name(word) or not typed.isascii() or len(typed) > _LONGEST_WORD:
+                continue
+            # Dialect drops letters, as in "goin'" and "'em".
+            is_clipped = re.match(r"in'", self._text[word[1] - 2 :]) or self._text[word[0] - 1 : word[0]] == "'"
+            if lexicon.accepts(stem) or (not is_known and (lexicon.is_own(stem) or is_clipped)):
+                continue
+            word = word if is_known else (word[0], word[0] + len(stem))
+            (self.free if is_known else self.unknown).append(word)
+            if tokens := passage.tokens_of(*word):
+                self._tokens[word] = tokens
+        self._clozes = dict(zip(self._tokens, passage.clozes(list(self._tokens.values()), _STRIDE), strict=True))
 
-    def merit(self, margins: Margins) -> float:
-        return (self.nats or 0.0) - margins[self.kind] - margins["keystroke"] * (self.keystrokes - 1)
-
-
-def proposed(passage: "Passage", words: Sequence[TokenSpan], margins: Margins) -> list[Correction]:
-    clozes = dict(zip(words, passage.clozes(words, _STRIDE), strict=True))
-    corrections = [found for span, cloze in clozes.items() for found in _swaps(passage, span, cloze, margins)]
-    # A missing or spare word makes its neighbours look odd.
-    oddness = {span: cloze.regret() for span, cloze in clozes.items()}
-    odd = [span for span in words if span[1] - span[0] == 1 and oddness[span] > _ODD_NATS]
-    odd.sort(key=lambda span: -oddness[span])
-    spare = [span for span in odd if passage.text_of(span) in _SMALL_WORDS][:_MOST_ADDED_OR_DROPPED]
-    doubled = [second for first, second in pairwise(words) if _is_doubled(passage, first, second)]
-    corrections += [Correction(span, "", "doubled", 1.0) for span in doubled]
-    return [*corrections, *(Correction(span, "", "delete", 1.0) for span in spare), *_insertions(passage, odd[:4])]
-
-
-def weighed(passage: "Passage", corrections: Sequence[Correction]) -> list[Correction]:
-    unweighed = [correction for correction in corrections if correction.nats is None]
-    versions = [passage.replaced(correction.span, correction.text) for correction in unweighed]
-    nats = dict(zip(unweighed, passage.log_likelihood_ratios(versions, _CHECK_STRIDE), strict=True))
-    return [replace(correction, nats=nats.get(correction, correction.nats)) for correction in corrections]
-
-
-def chosen(corrections: Sequence[Correction], margins: Margins) -> list[Correction]:
-    """Each was weighed alone, so of two that touch only the better is made, unless one is a misspelling."""
-    kept: list[Correction] = []
-    for correction in sorted(corrections, key=lambda correction: -correction.merit(margins)):
-        if correction.merit(margins) > 0 and not any(_clash(correction, other) for other in kept):
-            kept.append(correction)
-    return sorted(kept, key=lambda correction: correction.span)
-
-
-def _clash(first: Correction, second: Correction) -> bool:
-    apart = max(first.span[0] - second.span[1], second.span[0] - first.span[1])
-    kinds = {first.kind, second.kind}
-    return apart < (0 if "spelling" in kinds and "insert" not in kinds else 2 if kinds == {"form"} else 1)
-
-
-def _swaps(passage: "Passage", span: TokenSpan, cloze: "Cloze", margins: Margins) -> Iterator[Correction]:
-    own = passage.text_of(span)
-    word = own.lstrip()
-    space = own.removesuffix(word)
-    if not word.isalpha():
-        return
-
-    def log_p(other: str) -> float:
-        return cloze.log_probability(space + other)
-
-    def in_its_case(other: str) -> str:
-        return other if word.islower() else other.capitalize()
-
-    def rank(other: str) -> float:
-        # The first token of a longer word stands for many words.
-        extra_tokens = passage.count_tokens(space + other) - 1
-        return log_p(other) - margins["keystroke"] * OSA.distance(word, other) - _PER_EXTRA_TOKEN * extra_tokens
-
-    is_known = is_word(word)
-    for other in respellings(word):
-        yield Correction(span, space + other, "slip" if is_known else "spelling", math.exp(log_p(other)))
-    opens_sentence = not passage.text_of((0, span[0])).strip() and passage.text.rstrip().endswith((".", "!", "?"))
-    if word == "i" or (word.islower() and opens_sentence and is_known):
-        capital = word.capitalize()
-        yield Correction(span, space + capital, "capital", math.exp(log_p(capital)), log_p(capital) - log_p(word))
-    if is_known:
-        # A word of several tokens cannot be weighed by its first.
-        is_one_token = span[1] - span[0] == 1
-        related = [
-            Correction(span, text, kind, math.exp(log_p(other)), log_p(other) - log_p(word))
-            for text in (guess.text for guess in cloze.best(_RIVALS) if guess.is_whole)
-            if (other := text.removeprefix(space)).isalpha() and other == in_its_case(other.lower()) != word
-            if text.startswith(space) and is_word(other) and (kind := relation(word.lower(), other.lower()))
+    def proposed(self) -> list[Slip]:
+        slips = [
+            slip for word in self._tokens for slip in (self._spellings if word in self.unknown else self._swaps)(word)
         ]
-        for best in sorted(related, key=lambda correction: -correction.merit(margins))[:1]:
-            yield best if is_one_token else replace(best, nats=None)
-    elif near := [in_its_case(other) for other in near_words(word.lower())]:
-        other = max(near, key=rank)
-        # A word with a capital is more often a name than a misspelling, and one with its own token is jargon.
-        kind = "slip" if not word.islower() else "form" if span[1] - span[0] == 1 else "spelling"
-        yield Correction(span, space + other, kind, math.exp(log_p(other)), keystrokes=OSA.distance(word, other))
+        # A missing or spare word makes its neighbours look odd.
+        oddness = {word: self._clozes[word].regret() for word, (start, end) in self._tokens.items() if end == start + 1}
+        odd = sorted((word for word in oddness if oddness[word] > _ODD_NATS), key=lambda word: -oddness[word])
+        spare = [(a - 1, b) for a, b in odd if a and self._text[a - 1] == " " and self._text[a:b] in _SMALL_WORDS]
+        doubled = [(first[1], second[1]) for first, second in pairwise(self.free) if self._is_doubled(first, second)]
+        slips += [self._slip(span, "", "doubled") for span in doubled]
+        slips += [] if doubled else [self._slip(span, "", "delete") for span in spare[:_MOST_ADDED_OR_DROPPED]]
+        return [*slips, *self._insertions([self._tokens[word] for word in odd[:4]])]
 
+    def weigh(self, slips: Sequence[Slip]) -> None:
+        """The whole sentence is compared with and without each."""
+        new = [slip for slip in slips if "denoiser" not in slip.nats]
+        ratios = self._passage.log_likelihood_ratios([slip.applied_to(self._text) for slip in new], _CHECK_STRIDE)
+        for slip, nats in zip(new, ratios, strict=True):
+            slip.nats["denoiser"] = nats
 
-def _is_doubled(passage: "Passage", first: TokenSpan, second: TokenSpan) -> bool:
-    word = passage.text_of(first).strip().lower()
-    return first[1] == second[0] and passage.text_of(second) == f" {word}" and word not in ("had", "that", "very")
+    def respelled(self, word: Span, other: str) -> Slip:
+        typed, tokens = self._text[slice(*word)], self._tokens.get(word)
+        evidence = likeness.spelling_evidence(typed, other) | {
+            "fit": max(self._fit(word, other) if tokens else -12.0, -12.0) / 3,
+            # A word with a token of its own is jargon.
+            "is_one_token": bool(tokens and tokens[1] == tokens[0] + 1),
+            "is_joined": "-" in self._text[max(0, word[0] - 1) : word[1] + 1],
+        }
+        return Slip(Edit(*word, other, 0.0), typed, "spelling", evidence=evidence)
 
+    def may_stand(self, slip: Slip) -> bool:
+        """Neither model can judge the small words around a word that it does not know."""
+        start, end = slip.edit.start, slip.edit.end
+        if slip.rule == "capital" and not re.search(r"\w", self._text[:start]):
+            return slip.edit.text[0].isupper() and (self._wants_capital(start) or slip.old[:2] in ("i", "i'"))
+        is_beside = any(first - 1 <= end and start <= last + 1 for first, last in self.unknown)
+        return not (is_beside and slip.rule in ("choice", "confusion", "insert", "delete", "grammar", "wording"))
 
-def _insertions(passage: "Passage", odd: Sequence[TokenSpan]) -> list[Correction]:
-    edges = sorted({edge for span in odd for edge in span if 0 < edge < len(passage.texts)})
-    edges = [edge for edge in edges if passage.texts[edge].startswith(" ")]
-    guesses = (cloze.best(1)[0] for cloze in passage.clozes([(edge, edge) for edge in edges], 2))
-    insertions = [
-        Correction((edge, edge), guess.text, "insert", math.exp(guess.log_probability))
-        for edge, guess in zip(edges, guesses, strict=True)
-        if guess.is_whole and guess.text in {",", *_SMALL_WORDS}
-    ]
-    return sorted((found for found in insertions if found.p > 0.4), key=lambda found: -found.p)[:_MOST_ADDED_OR_DROPPED]
+    def _wants_capital(self, start: int) -> bool:
+        is_first = self._sentence.is_opened and not self._text[:start].strip(' “"')
+        return is_first and bool(re.search(r"[.!?]\W*\Z", self._text))
+
+    def _slip(self, span: Span, text: str, rule: Rule) -> Slip:
+        return Slip(Edit(*span, text, 0.0), self._text[slice(*span)], rule)
+
+    def _fit(self, word: Span, other: str) -> float:
+        """The first token of a longer word stands for many words."""
+        spaced = " " * self._passage.text_of(self._tokens[word]).startswith(" ") + other
+        return self._clozes[word].log_probability(spaced) - _PER_EXTRA_TOKEN * (self._passage.count_tokens(spaced) - 1)
+
+    def _spellings(self, word: Span) -> Iterator[Slip]:
+        typed = self._text[slice(*word)]
+        others = [*(likeness.in_case_of(typed, other) for other in near_words(typed.lower())), *likeness.splits(typed)]
+        if not others:
+            return
+        best = max(others, key=lambda other: self._fit(word, other) - _PER_KEYSTROKE * OSA.distance(typed, other))
+        # The denoiser underrates a word of several tokens, so the nearest is weighed too.
+        easy = likeness.easy_slips_from(typed.lower())
+        nearest = next((other for other in others if other.lower() in easy), others[0])
+        for other in dict.fromkeys([best, nearest if OSA.distance(typed, nearest) == 1 else best]):
+            yield self.respelled(word, other)
+
+    def _swaps(self, word: Span) -> Iterator[Slip]:
+        typed, (start, end) = self._text[slice(*word)], word
+        opens = typed.islower() and self._wants_capital(start)
+        if meant := likeness.contraction_for(typed):
+            is_quoted = re.search(r"(?<!\w)['‘`]", self._sentence.before + self._text[:start])
+            is_misplaced = re.match(r"'(?!')", self._text[end:]) and not is_quoted
+            yield self._slip((start, end + bool(is_misplaced)), meant.capitalize() if opens else meant, "contraction")
+            return
+        if opens or (typed.partition("'")[0] == "i" and re.match(r"\S* \w", self._text[start:])):
+            slip = self._slip(word, typed.capitalize(), "capital")
+            slip.nats["denoiser"] = self._fit(word, typed.capitalize()) - self._fit(word, typed)
+            yield slip
+        own = self._fit(word, typed.partition("'")[0])
+        for other in sorted(likeness.soundalikes(typed)):
+            if self._fit(word, other.partition("'")[0]) > own:
+                yield self._slip(word, other, "apostrophe")
+        if "'" not in typed:
+            yield from self._rival(word)
+
+    def _rival(self, word: Span) -> Iterator[Slip]:
+        typed, cloze, (first, last) = self._text[slice(*word)], self._clozes[word], self._tokens[word]
+        space = " " * self._passage.text_of((first, last)).startswith(" ")
+        own = cloze.log_probability(space + typed)
+        rivals = [
+            (guess.log_probability - own - _LEAST_NATS[rule], other, rule)
+            for guess in cloze.best(_RIVALS)
+            if guess.is_whole and guess.text.startswith(space) and (other := guess.text.removeprefix(space)).isalpha()
+            if other == likeness.in_case_of(typed, other.lower()) != typed and is_word(other)
+            if (rule := likeness.relation(typed.lower(), other.lower()))
+        ]
+        if rivals and (best := max(rivals))[0] > 0:
+            slip = self._slip(word, best[1], best[2])
+            # A word of several tokens cannot be weighed by its first.
+            if last == first + 1:
+                slip.nats["denoiser"] = best[0] + _LEAST_NATS[best[2]]
+            yield slip
+
+    def _is_doubled(self, first: Span, second: Span) -> bool:
+        word = self._text[slice(*first)].lower()
+        return self._text[first[1] : second[1]] == f" {word}" and word not in _MAY_BE_DOUBLED
+
+    def _insertions(self, odd: Sequence[TokenSpan]) -> list[Slip]:
+        texts, offsets = self._passage.texts, self._passage.offsets
+        edges = sorted({edge for span in odd for edge in span if 0 < edge < len(texts) and texts[edge][:1] == " "})
+        guesses = (cloze.best(1)[0] for cloze in self._passage.clozes([(edge, edge) for edge in edges], 2))
+        likely = [
+            (guess.log_probability, offsets[edge], guess.text)
+            for edge, guess in zip(edges, guesses, strict=True)
+            if guess.log_probability > -0.9 and guess.text in {",", *(f" {word}" for word in _SMALL_WORDS)}
+        ]
+        return [self._slip((at, at), text, "insert") for _, at, text in sorted(likely)[-_MOST_ADDED_OR_DROPPED:]]

@@ -57,6 +57,7 @@ def _task(job: JobContext, span: Span, instruction: str) -> Task:
 
 
 def _edits(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, list[Edit]]:
+    job.keeps = job.keeps if task.target is task.language else None
     for attempt, temperature in enumerate([job.params.temperature, *_RETRY_TEMPERATURES]):
         pieces, is_whole = yield from _answer(job, span, task, job.params.seed + attempt, temperature)
         edits = _changes(task, task.fitted(text_of(pieces)))

@@ -24,8 +24,8 @@ _WORDS = r" ?[^\W\d_]+|['’]\w+"
 def renoise(job: JobContext, strength: float, hint: str) -> Events:
     if job.language.is_prose:
         job.note_if_foreign(job.original_selection[0])
-        prose = Prose(job)
-        units = [prose.free_words(sentence) for sentence in prose.sentences()]
+        sentences = Prose(job.source.text, job.language, job.model.interrupt).sentences(job.selection)
+        units = [[each.span_of(word) for word in each.words if not each.is_name(word)] for each in sentences]
     else:
         units = _lines_of_code(job)
     units = [[span for span in words if not _states_fact(job.source.text[slice(*span)])] for words in units]

@@ -5,8 +5,7 @@ import ast
 import pytest
 
 from benchmarks.instructions import passes, read_cases, unmarked
-from lacuna import Edit, InputError
-from lacuna.jobs.proofread.grammar import Change, accepted
+from lacuna import InputError
 from lacuna.model.types import Likelihood
 from tests.helpers import Reciting, gap_over, run
 
@@ -38,7 +37,25 @@ def test_an_empty_or_unfounded_description_is_left_out(tiny, description):
         summary="Multiply a year", year=description, factor="The multiplier", unit="A step, defaults to 5"
     )
     written = ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0])
-    assert written == "Multiply a year.\n\nArgs:\n    factor: The multiplier."
+    assert written.split("\n")[2:] == [
+        "Args:",
+        "    year: Used in `year * factor`.",
+        "    factor: The multiplier.",
+        "    unit: Used in `year * factor * unit`.",
+        "",
+        "Returns:",
+        "    The value of `year * factor * unit`.",
+    ]
+
+
+def test_a_python_docstring_has_all_its_entries_or_none(tiny):
+    guide = describing(summary="Multiply a year", factor="The multiplier")
+    unused = SCALE.replace(" * unit", "")
+    assert '"""Multiply a year."""' in run(tiny, unused, "docstrings", guide=guide)[1].text
+    raising = SCALE.replace("    return", "    if year < 0:\n        raise ValueError(year)\n    return")
+    assert "Raises:\n        ValueError: If `year < 0`.\n" in run(tiny, raising, "docstrings", guide=guide)[1].text
+    script = "function scale(year, factor) { return year * factor; }\n"
+    assert "@param year" not in run(tiny, script, "docstrings", guide=guide)[1].text
 
 
 def test_a_repeated_description_a_guessed_type_and_an_afterthought_are_left_out(tiny):
@@ -47,7 +64,8 @@ def test_a_repeated_description_a_guessed_type_and_an_afterthought_are_left_out(
         summary=summary, year="A count of days (1-365)", factor="A count of days", result="str: the product"
     )
     written = ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0])
-    assert written == f"{summary.split(',')[0]}.\n\nArgs:\n    year: A count of days.\n\nReturns:\n    The product."
+    assert written.startswith(f"{summary.split(',')[0]}.\n\nArgs:\n    year: A count of days.\n    factor: Used in")
+    assert written.endswith("Returns:\n    The product.")
 
 
 def test_an_unsure_description_is_left_out(tiny):
@@ -153,14 +171,6 @@ def test_proofreading_takes_the_guide_s_grammar_and_leaves_names_and_code(base):
         Likelihood((1,), (-20.0 * ("She ha" in each.rpartition("Corrected:")[2]),)) for each in texts
     ]
     assert run(base, text, "proofread", guide=guide)[1].text == text.replace("have ", "")
-
-
-@pytest.mark.parametrize(("nats", "kept"), [((5, 4), 0), ((7, 4), 2), ((7, 2), 1), ((7, 4, 2), 3), ((7, 7, 7, -1), 3)])
-def test_a_doubtful_change_is_made_only_beside_sure_ones(nats, kept):
-    changes = [Change(Edit(10 * at, 10 * at + 1, "a", 0.0), "grammar", each) for at, each in enumerate(nats)]
-    assert [change.edit for change in accepted(changes, {"grammar": 6, "credit": 3})] == [
-        c.edit for c in changes[:kept]
-    ]
 
 
 def test_a_real_guide_leaves_correct_text_alone(base, guide):

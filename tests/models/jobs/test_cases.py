@@ -3,6 +3,8 @@
 import ast
 import re
 
+import pytest
+
 from tests.helpers import Watched, fill_of, gap_over, run
 
 CONTROL_TOKEN = re.compile(r"\[(MASK|PAD|SEP|CLS|UNK|unused\d+)\]|<\|\w+\|>|\|\|\|")
@@ -111,3 +113,32 @@ def test_a_mask_refilled_with_its_old_text_is_no_edit(base):
     _, reply = run(base, text, gaps=[gap_over(text, "Paris")])
     assert (reply.edits, reply.stats.tokens) == ((), 1)
     assert reply.text == text
+
+
+@pytest.mark.parametrize("code", ["export interface Source<out T> {\n  next(): T;\n}\n", 'export type * from "./a";\n'])
+def test_fix_leaves_newer_syntax_alone(base, code):
+    assert run(base, code, "fix", language="typescript")[1].text == code
+
+
+def test_fix_only_suggests_for_syntax_that_it_has_never_met(base):
+    reply = run(base, code := "interface Source<fresh T> {\n  next(): T;\n}\n", "fix", language="typescript")[1]
+    assert (reply.text, "may be newer syntax" in reply.notes[0]) == (code, True)
+    assert not any("//" in suggestion.text for suggestion in reply.suggestions)
+
+
+@pytest.mark.parametrize("with_guide", [False, True])
+def test_a_fill_takes_the_file_s_own_indentation(base, guide, with_guide):
+    code = "def count(items):\n   n = 0\n   for item in items:\n[[gap:line]]\n   return n\n"
+    (edit,) = run(base, code, guide=guide if with_guide else None)[1].edits
+    assert all(re.match(r" {6}\S", each.text) for each in (edit, *edit.alternatives))
+
+
+@pytest.mark.parametrize("with_guide", [False, True])
+def test_a_no_break_space_is_a_space(base, guide, with_guide):
+    text = run(base, "We had\xa0[[gap]]\xa0for lunch.", guide=guide if with_guide else None)[1].text
+    assert re.fullmatch(r"We had\xa0\S(.*\S)?\xa0for lunch\.", text)
+
+
+def test_a_docstring_after_a_form_feed_is_valid(tiny):
+    (function,) = ast.parse(run(tiny, "def f():\n\f    return 1\n", "docstrings", language="python")[1].text).body
+    assert ast.get_docstring(function)

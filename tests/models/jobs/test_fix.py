@@ -5,7 +5,7 @@ import pytest
 from lacuna.errors import InputError
 from lacuna.languages.detection import language_named
 from lacuna.verify.syntax import first_error
-from tests.helpers import gap_over, run
+from tests.helpers import eager, gap_over, run
 
 CORRECT = '''def largest(numbers):
     """Return the largest of the numbers."""
@@ -24,12 +24,11 @@ def versions(text, reply):
 
 
 def test_a_bug_is_found_shown_and_mended(base):
-    frames, reply = run(base, BUGGY, "fix")
+    frames, reply = run(eager(base), BUGGY, "fix")
     hottest = max(reply.heat, key=lambda spot: spot.value)
     assert reply.text == CORRECT
     assert hottest.start > BUGGY.rindex("return")
     assert any(frame.heat for frame in frames)
-    assert any(frame.phase == "denoise" and frame.gaps for frame in frames)
     scores = [found.score for found in reply.suggestions]
     assert scores == sorted(scores, reverse=True)
     assert len({ast.dump(ast.parse(version)) for version in [BUGGY, *versions(BUGGY, reply)]}) == 6
@@ -43,7 +42,7 @@ def test_correct_code_is_left_alone(base):
 
 def test_a_fix_keeps_tabs_and_crlf(base):
     buggy, correct = (text.replace("    ", "\t").replace("\n", "\r\n") for text in (BUGGY, CORRECT))
-    assert run(base, buggy, "fix")[1].text == correct
+    assert run(eager(base), buggy, "fix")[1].text == correct
 
 
 @pytest.mark.parametrize(

@@ -33,11 +33,13 @@ def test_text_outside_gaps_is_identical(tiny, request):
     # What the last frame showed for each gap, between the user's own text, is the whole result.
     last_shown = {(gap.start, gap.end): gap.pieces for frame in frames for gap in frame.gaps}
     edits = {(edit.start, edit.end): edit.text for edit in reply.edits}
+    guarded = edits.values() if any("broken the code" in note for note in reply.notes or ()) else ()
     text, expected, position = request["text"], "", 0
     for gap in request["gaps"]:
         place = (gap["start"], gap["end"])
         assert all(piece.state == "settled" for piece in last_shown[place])
-        if place in edits:
+        # In code, the last guard may have put an alternative in its place.
+        if place in edits and edits[place] not in guarded:
             assert edits[place] == "".join(piece.text for piece in last_shown[place])
         expected += text[position : gap["start"]] + edits.pop(place, text[gap["start"] : gap["end"]])
         position = gap["end"]

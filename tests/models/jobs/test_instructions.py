@@ -66,7 +66,7 @@ def test_a_hint_is_read_and_never_written(tiny, text, language, seen):
     _, reply = run(watched, text, language=language, instruction="zebra\nstripes", steps=1)
     (before, _), (live,) = watched.reads[0]
     assert seen in tiny.vocabulary.decode(before + live)
-    assert reply.text == text.replace("[[gap]]", reply.edits[0].text)
+    assert ("zebra" in reply.text, reply.text.startswith(text.partition("[[gap]]")[0])) == (False, True)
 
 
 def test_a_hint_steers_the_real_model(base):

@@ -1,0 +1,105 @@
+// What Proofread flagged, the kinds of change that it may make, and the user's dictionary.
+import { EditorView } from "@codemirror/view";
+import type { Kind } from "../api/types";
+import { DICTIONARY_KEY, changeWords, storedWords } from "../state/dictionary";
+import { type Notify, dispatchUndoStep } from "../state/editor";
+import { type Flag, overlay, setOverlay } from "../state/overlay";
+import { chosenOf } from "../state/proposals";
+import type { Span } from "../state/spans";
+import { counted, messageOf, percent } from "../state/wording";
+import { button, element, row } from "../view/dom";
+
+const MOST_LISTED = 100;
+
+const wordsIn = (text: string): string[] => text.match(/[\p{L}\p{M}'’]{1,200}/gu) ?? [];
+
+export class ProofreadingBox {
+  private words = element("textarea", {
+    rows: 1,
+    spellcheck: "false",
+    "aria-label": "Your dictionary",
+    placeholder: "Your dictionary: words that Proofread accepts",
+    onchange: () => this.store(() => wordsIn(this.words.value)),
+  });
+  private kinds: HTMLInputElement[];
+  private flags = element("ul", { class: "lacuna-flags", "aria-label": "Flagged, and not changed" });
+  private shown?: Flag[];
+  readonly dom: HTMLElement;
+
+  constructor(
+    private view: EditorView,
+    kinds: Kind[],
+    private notify: Notify,
+  ) {
+    this.kinds = kinds.map((kind) => element("input", { type: "checkbox", value: kind, checked: "" }));
+    const switches = row(...this.kinds.map((box) => element("label", {}, box, ` ${box.value}`)));
+    const summary = element("summary", {}, "Proofreading options");
+    const options = element("details", { class: "lacuna-proofreading" }, summary, switches, this.words);
+    this.dom = element("div", {}, this.flags, options);
+    addEventListener("storage", ({ key }) => key === DICTIONARY_KEY && this.store());
+    this.store();
+  }
+
+  get settings() {
+    const ignore = this.kinds.filter((box) => !box.checked).map((box) => box.value as Kind);
+    return { ignore, dictionary: wordsIn(this.words.value) };
+  }
+
+  // Withdraws every edit and flag that is about the spelling of this word.
+  addWord(span: Span) {
+    const { state } = this.view;
+    const wordAt = ({ from, to }: Span) => state.sliceDoc(from, to).toLowerCase();
+    const stays = (other: Span & { kind?: Kind | null }) => !isAboutWord(other) || wordAt(other) !== wordAt(span);
+    const { proposals, flags } = state.field(overlay);
+    const left = { proposals: proposals.filter((one) => stays(chosenOf(one))), flags: flags.filter(stays) };
+    this.view.dispatch({ effects: setOverlay.of(left) });
+    const word = state.sliceDoc(span.from, span.to);
+    if (this.store((words) => [...words, word])) this.notify(`Added “${word}” to your dictionary.`);
+  }
+
+  update() {
+    const { flags } = this.view.state.field(overlay);
+    if (flags === this.shown) return;
+    this.shown = flags;
+    const more = flags.length - MOST_LISTED;
+    this.flags.replaceChildren(
+      ...flags.slice(0, MOST_LISTED).map((flag) => this.entry(flag)),
+      ...(more > 0 ? [element("li", { class: "lacuna-note" }, `and ${counted(more, "more flag")}`)] : []),
+    );
+  }
+
+  private entry(flag: Flag) {
+    const { view } = this;
+    const { from, to, text, reason, score } = flag;
+    const others = () => view.state.field(overlay).flags.filter((other) => other !== flag);
+    const dismiss = () => view.dispatch({ effects: setOverlay.of({ flags: others() }) });
+    const use = () => (dismiss(), dispatchUndoStep(view, { changes: { from, to, insert: text } }));
+    const show = () =>
+      view.dispatch({ selection: { anchor: from, head: to }, effects: EditorView.scrollIntoView(from) });
+    const own = view.state.sliceDoc(from, to).trim();
+    return element(
+      "li",
+      { class: "lacuna-row" },
+      button(own || `line ${view.state.doc.lineAt(from).number}`, "Show it in the text", show, {
+        class: "lacuna-quiet",
+      }),
+      element("span", { class: "lacuna-note" }, flag.kind === "name" ? reason : `${reason}, ${percent(score)}`),
+      button(text.trim() ? `Use “${text.trim()}”` : "Remove it", "Make this change", use),
+      isAboutWord(flag) ? button("Add word", "Add it to your dictionary", () => this.addWord(flag)) : "",
+      button("Dismiss", "Leave it as it is", dismiss),
+    );
+  }
+
+  private store(change?: (words: string[]) => string[]) {
+    try {
+      if (change) changeWords(localStorage, change);
+      this.words.value = storedWords(localStorage).join(" ");
+      return true;
+    } catch (error) {
+      this.notify(`Your dictionary cannot be kept in this browser (${messageOf(error)}).`, "error");
+      return false;
+    }
+  }
+}
+
+const isAboutWord = ({ kind }: { kind?: Kind | null }) => kind === "spelling" || kind === "name";

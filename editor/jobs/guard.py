@@ -1,0 +1,51 @@
+"""The last guard: an edit that would damage the code is dropped."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from lacuna.events import Edit, Reply
+from lacuna.languages import Language
+from lacuna.model.types import Interrupt
+from lacuna.text.document import apply_edits
+from lacuna.text.whitespace import normalized
+from lacuna.verify.syntax import first_error, skeleton_of
+
+# Code that parsed must still parse. With "tree", nothing but its comments and docstrings may differ.
+Keeps = Literal["syntax", "tree"]
+
+
+def guarded(reply: Reply, text: str, language: Language, keeps: Keeps, interrupt: Interrupt) -> Reply:
+    if not reply.edits or language.is_prose or language.name == "html":
+        return reply
+    code = normalized(text)
+    parses = first_error(code, language) is None
+    skeleton = skeleton_of(code, language, with_shape=parses) if keeps == "tree" else None
+
+    def is_sound(edits: Sequence[Edit]) -> bool:
+        interrupt()
+        new = normalized(apply_edits(text, edits))
+        if parses and first_error(new, language) is not None:
+            return False
+        return skeleton is None or skeleton_of(new, language, with_shape=parses) == skeleton
+
+    kept = tuple(_sound([], reply.edits, is_sound))
+    if kept == reply.edits:
+        return reply
+    count = len(set(reply.edits) - set(kept))
+    note = f"Dropped {count} edit{'s' * (count != 1)} that would have broken the code."
+    return replace(reply, text=apply_edits(text, kept), edits=kept, notes=(*(reply.notes or ()), note))
+
+
+def _sound(kept: list[Edit], edits: Sequence[Edit], is_sound: Callable[[Sequence[Edit]], bool]) -> list[Edit]:
+    """By halves, since a check reads the whole file. An edit that fails gives way to an alternative that does not."""
+    if is_sound([*kept, *edits]):
+        return [*kept, *edits]
+    if half := len(edits) // 2:
+        return _sound(_sound(kept, edits[:half], is_sound), edits[half:], is_sound)
+    (edit,) = edits
+    for at, other in enumerate(edit.alternatives, 1):
+        instead = Edit(edit.start, edit.end, other.text, other.score, edit.alternatives[at:], other.origin)
+        if is_sound([*kept, instead]):
+            return [*kept, instead]
+    return kept

@@ -1,0 +1,33 @@
+"""Where a document's prose is, by the parser of its markup or its code."""
+
+import re
+
+from lacuna.languages.markup.comments import comment_roles
+from lacuna.languages.markup.html import html_roles
+from lacuna.languages.markup.latex import latex_roles
+from lacuna.languages.markup.markdown import markdown_roles
+from lacuna.languages.markup.roles import Roles
+from lacuna.languages.markup.rst import rst_roles
+from lacuna.languages.record import Language
+from lacuna.model.types import Interrupt
+
+# For prose whose file and language do not name its markup. The first that matches wins.
+_SIGNS = {
+    "markdown": r"(?m)^(?:```|~~~)",
+    "tex": r"\\(?:begin|documentclass|(?:sub)*section|chapter|emph|textbf|cite|label)[{\[]",
+    "restructuredtext": r"(?m)^\.\. (?:[\w:-]+::|_)|::\n\n +\S|\s:\w+:`",
+}
+_MARKDOWN_HEADING = r"(?m)^#{1,6} \S"
+
+
+def roles_in(text: str, language: Language, interrupt: Interrupt = lambda: None) -> Roles:
+    if language.name == "html":
+        return html_roles(text)
+    if not language.is_prose:
+        return comment_roles(text, language, interrupt)
+    markup = language.markup or next((name for name, sign in _SIGNS.items() if re.search(sign, text)), "")
+    if markup == "tex":
+        return latex_roles(text, interrupt)
+    if markup == "restructuredtext":
+        return rst_roles(text, interrupt)
+    return markdown_roles(text, interrupt, is_plain=not (markup or re.search(_MARKDOWN_HEADING, text)))

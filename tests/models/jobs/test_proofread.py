@@ -1,0 +1,98 @@
+"""Proofreading, on real weights."""
+
+import pytest
+
+from lacuna import InputError
+from tests.helpers import BASE, run
+
+LATEX = "We recieve the values.\n\\begin{minted}{python}\nfor val in vals:\n    print(val)\n\\end{minted}\n"
+
+
+def proofread(base, text, **fields):
+    return run(base, text, "proofread", **fields)[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("//go:build linux && cgo\n\npackage main\n", "a.go"),
+        ("package text\n\n// dedent removes the common margin.\nfunc dedent(s string) string { return s }\n", "a.go"),
+        ("Install it::\n\n   pip install mdurl\n", "a.rst"),
+        ("Install it::\n\n   pip install mdurl\n", None),
+        ("The skarn-lords drank their morrin, and a kelpling sang.", None),
+        ("Ask anika or raj.", None),
+        ("mdurl\nnumpy\n", "requirements.txt"),
+    ],
+)
+def test_what_is_right_stays(base, text, name):
+    assert proofread(base, text, filename=name).text.lower() == text.lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "mends"),
+    [
+        (LATEX, "recieve>receive"),
+        ("It doesnt' start, and we couldnt' call.", "doesnt'>doesn't couldnt'>couldn't"),
+        ("Sorry, im late and ive lost the key.", "im>I'm ive>I've"),
+        ("We recieve [teh docs](guide.md) today.", "recieve>receive teh>the"),
+        ("The fee rose from $40 becuase of the new shedule to $55.", "becuase>because shedule>schedule"),
+        (
+            "Dear Sam,\n\n    I recieved your leter.\n\n\tIt was wonderfull.",
+            "recieved>received leter>letter wonderfull>wonderful",
+        ),
+        ("Hi Sam,\n\nHere are the detials:\n\nwhen: Friday\nwhere: office\n\nThanks,\nAl", "detials>details"),
+        ("Plese see the plan.", "Plese>Please"),
+        ("# The Begining of the Jounrey", "Begining>Beginning Jounrey>Journey"),
+        ("It was _definately_ her.", "definately>definitely"),
+        ("She took her mothr’s coat.", "mothr>mother"),
+        ("“It’s late,” she said. “I dont care.”", "dont>don’t"),
+    ],
+)
+def test_slips_are_mended(base, text, mends):
+    edits = proofread(base, text).edits
+    assert " ".join(f"{text[edit.start : edit.end]}>{edit.text}" for edit in edits) == mends
+    assert all(edit.reason and edit.kind in ("spelling", "apostrophe") and 0.5 <= edit.score < 1 for edit in edits)
+
+
+def test_kinds_and_words_can_be_left_out(base):
+    text = "We walked to the the libary."
+    assert [edit.kind for edit in proofread(base, text).edits] == ["repetition", "spelling"]
+    assert proofread(base, text, ignore=["repetition"]).text == "We walked to the the library."
+    assert proofread(base, text, dictionary=["Libary"]).text == "We walked to the libary."
+    with pytest.raises(InputError, match="ignore"):
+        proofread(base, text, ignore=["style"])
+
+
+def test_a_repeated_word_and_an_odd_name_are_flagged_and_not_changed(base):
+    text = "We recieve letters from Katherine.\r\nThey recieve gifts from Katherine, said Katharine."
+    reply = proofread(base, text)
+    flagged = [(text[flag.start : flag.end], flag.text) for flag in reply.flags]
+    assert (reply.text, flagged) == (text, [("recieve", "receive")] * 2 + [("Katharine", "Katherine")])
+
+
+def test_what_is_passed_over_is_said(base):
+    assert proofread(base, "The train left at noon.").notes == ("No mistake was found.",)
+    assert proofread(base, "The train left at noon.\n\n```\nteh\nteh\n```\n").notes == (
+        "Passed over 2 lines of code or markup.",
+        "Nothing to change in the 5 words that were read.",
+    )
+
+
+def test_the_command_takes_a_folder_s_prose_with_its_words_and_the_user_s(lacuna, tmp_path, monkeypatch):
+    files = {
+        "requirements.txt": "mdurl\nnumpy\n",
+        "a.py": "def wierd():\n    pass\n",
+        "a.md": "We went to the libary becuase of the wierd noise.\n",
+        ".config/lacuna/dictionary.txt": "# format 1\r\nlibary\r\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(text.encode())
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / ".config"))
+    status, _, said = lacuna("proofread", tmp_path, "--write", "--model", BASE)
+    files["a.md"] = files["a.md"].replace("becuase", "because")
+    assert (status, {name: (tmp_path / name).read_bytes().decode() for name in files}) == (0, files)
+    assert "1 file not known to hold prose" in said
+    assert "line 1: changed 'becuase' to 'because': not in the dictionary [spelling]" in said
+    (tmp_path / "newer").write_text("# format 2\n")
+    assert "newer Lacuna" in lacuna("proofread", tmp_path, "--dictionary", tmp_path / "newer")[2]
