@@ -44,7 +44,7 @@ Labelled = list[tuple[Slip, bool]]  # a sentence's slips, and whether each is ri
 Document = tuple[list[Labelled], int]  # with its number of words
 
 _RIDGE = 0.3
-_THRESHOLDS = {"threshold": 0.5, "spelling_threshold": 0.6}
+_THRESHOLD = {"threshold": 0.5}
 _DOCUMENT_SIZES = (1, 1, 1, 2, 5, 15, 60)  # sentences
 _CONTRACTION = re.compile(r"(?<=\w)'(?=(?:t|ve|ll|re|m)\b)")
 _BANDS = (0.0, 0.15, 0.5, 0.9, 1.01)
@@ -84,7 +84,7 @@ def fitted_weights(documents: Sequence[Document]) -> Constants:
         for each in sentences:
             samples += [(features_of(slip, [other for other, _ in each], habit), right) for slip, right in each]
     names = sorted({name for features, _ in samples for name in features})
-    return logistic([({n: own.get(n, 0.0) for n in names}, right) for own, right in samples], _RIDGE) | _THRESHOLDS
+    return logistic([({n: own.get(n, 0.0) for n in names}, right) for own, right in samples], _RIDGE) | _THRESHOLD
 
 
 def _print_bands(documents: Sequence[Document], folds: int = 5) -> None:

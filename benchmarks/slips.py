@@ -59,8 +59,8 @@ def main() -> None:
             tallies["Harper"] += _tally(right, slips, lints, [], is_shown=False)
     for name, tally in tallies.items():
         if tally:
-            print(name, *(f"\n  {key:22}{tally[key]}" for key in sorted(tally) if not key.startswith(tuple(SHARES))))
-            print(*(f"  {kind:22}{tally[f'{kind} mended']} of {tally[kind]}" for kind in SHARES), sep="\n")
+            print(name, *(f"\n  {key:26}{tally[key]}" for key in sorted(tally) if not key.startswith(tuple(SHARES))))
+            print(*(f"  {kind:26}{tally[f'{kind} mended']} of {tally[kind]}" for kind in SHARES), sep="\n")
 
 
 def _excerpt(text: str, count: int) -> tuple[str, list[Span]]:

@@ -15,7 +15,7 @@ class Calibration:
     length: Mapping[str, float]  # the weights of the length prior, in nats a token
     shortlist: Mapping[str, float]  # the weights that pick the repairs worth a closer look, without a guide
     fix: Mapping[str, float]  # a logistic regression on those repairs, and the score from which one is applied
-    proofread: Mapping[str, float]  # a logistic regression on its changes, and the scores from which one is made
+    proofread: Mapping[str, float]  # a logistic regression on its changes, and the score from which one is made
     fitted_on: Mapping[str, str]  # the rows of each kind of data
     version: int = 1
 

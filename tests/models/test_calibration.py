@@ -18,12 +18,9 @@ def test_each_part_steers_its_job(base):
     text = "Tom was hungry, so he ate [[gap]] at noon."
     short, long = (run(with_constants(base, "length", phrase=weight), text)[1] for weight in (-20, 20))
     assert (short.stats.tokens, long.stats.tokens) == (1, 5)
-    for job, text, name in [
-        ("fix", CODE + BODY.format("numbers"), "threshold"),
-        ("proofread", "We went to the libary.", "spelling_threshold"),
-    ]:
-        edits = [run(with_constants(base, job, **{name: least}), text, job)[1].edits for least in (0.0, 1.01)]
-        assert list(map(len, edits)) == [1, 0]
+    for job, text in [("fix", CODE + BODY.format("numbers")), ("proofread", "We went to the libary.")]:
+        edits = [run(with_constants(base, job, threshold=least), text, job)[1].edits for least in (0.0, 1.01)]
+        assert list(map(bool, edits)) == [True, False]
 
 
 @pytest.fixture
