@@ -52,8 +52,8 @@ def changed_lexemes(old: str, new: str, comment: str) -> list[Edit]:
     if not (before and after):
         return []
     edits = [Edit(0, before[0].start, new[: after[0].start], 0.0)] * (before[0].start != after[0].start)
-    own, theirs = ([each.text.replace("'", '"') for each in line] for line in (before, after))
-    matcher = SequenceMatcher(None, own, theirs, False)
+    sides = [[each.text.replace("'", '"') for each in line] for line in (before, after)]
+    matcher = SequenceMatcher(None, sides[0], sides[1], False)
     for tag, first, last, new_first, new_last in matcher.get_opcodes():
         if tag != "equal":
             (start, end), theirs = _with_margins(before, first, last), _with_margins(after, new_first, new_last)
