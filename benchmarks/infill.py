@@ -16,6 +16,7 @@ from unittest.mock import patch
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, events_of, options, share
 from benchmarks.plot import draw_quality_by_steps
+from lacuna import Edit
 from lacuna.events import Frame, fixed
 from lacuna.jobs.fill.guided import GuidedGap
 
@@ -77,11 +78,13 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
     gap = patch("lacuna.jobs.fill.GuidedGap", _GuideAlone if mode == _ALONE else GuidedGap)
     with patch.multiple(bench.denoiser, window=window, margin=margin), gap:
         frames, reply = events_of(request, bench.denoiser, bench.guide)
+    # A fill that breaks the code is dropped.
+    (edit,) = reply.edits or [Edit(0, 0, "", 0.0)]
     return {
         "passed": passes(reply.text, row),
-        "fill": reply.edits[0].text,
-        "score": reply.edits[0].score,
-        "origin": reply.edits[0].origin,
+        "fill": edit.text,
+        "score": edit.score,
+        "origin": edit.origin,
         "steps": reply.stats.steps,
         "tokens": reply.stats.tokens,
         "seconds": reply.stats.seconds,

@@ -55,7 +55,8 @@ def _check(editor: Lacuna) -> None:
     for job, text, options, expected in cases + [("rewrite", *_REWRITE)] * bool(status.follows_instructions):
         with suppress(NothingToDoError):
             reply = editor.run(job, text, **options)
-            results.append(bool(re.search(expected, reply.edits[0].text if job == "fill" else reply.text)))
+            written = "".join(edit.text for edit in reply.edits) if job == "fill" else reply.text
+            results.append(bool(re.search(expected, written)))
             print(f"{'ok   ' if results[-1] else 'wrong'} {reply.stats.seconds:5.1f} s  {reply.text!r}", flush=True)
     score = f"{sum(results)} of {len(results)} right"
     if sum(results) * 2 <= len(results):

@@ -65,7 +65,7 @@ def test_the_good_part_is_kept_and_the_rest_masked(editor):
 
 def test_the_example_bug_is_shown_with_its_heat_and_a_word_diff(editor_for, base):
     editor = editor_for(eager(base))
-    assert editor.fill("A bug") == ["number"]
+    assert editor.fill("A bug")[-1] == "number"
     expect(editor.find("proposal del")).to_have_text("numbers")
     editor.button("Reject this edit").click()
     expect(editor.find("heat").filter(has_text="numbers").last).to_be_visible()

@@ -80,7 +80,8 @@ def test_fix_runs_with_a_slip_head_in_the_file(run, tiny_folder):
     write_adapter(tiny_folder)
     status, out, _ = run("fix code.py --json --adapter old.safetensors")
     assert status == 0
-    assert json.loads(out)["heat"] not in ([], json.loads(run("fix code.py --json")[1])["heat"])
+    assert json.loads(out)["heat"]
+    assert json.loads(out)["suggestions"] != json.loads(run("fix code.py --json")[1])["suggestions"]
 
 
 @pytest.mark.parametrize("change", [{"version": 99}, {"sha256": "0" * 64}, {"base_fingerprint": "0" * 64}], ids=min)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
-from tests.helpers import data_of, serving
+from tests.helpers import HANG_SECONDS, data_of, serving
 from tests.released import CODE, GAP, PROSE, TRACEBACK, outcome, places
 
 TEXTS = {"fill": GAP, "fix": CODE, "docstrings": CODE, "proofread": PROSE, "rewrite": PROSE}
@@ -176,7 +176,9 @@ def test_a_field_shapes_the_text(client, job, fields, pattern):
 
 
 @pytest.mark.parametrize(("job", "field"), [*((job, "selection") for job in list(TEXTS)[1:]), ("fix", "traceback")])
-def test_a_field_narrows_the_work(client, job, field):
+def test_a_field_narrows_the_work(client, url, job, field):
+    # Random weights are sure of no slip.
+    client = httpx.Client(base_url=url, timeout=HANG_SECONDS) if job == "proofread" else client
     start = re.search("def half|The old", TEXTS[job]).start()
     value = {"start": start, "end": len(TEXTS[job])} if field == "selection" else TRACEBACK
     assert min(places(post(client, job, **{field: value}).json())) >= start

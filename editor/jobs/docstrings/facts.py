@@ -1,6 +1,7 @@
 """What a Python function's own code says of a parameter, its result or an exception, where the guide is unsure."""
 
 import ast
+import builtins
 import re
 import textwrap
 from collections.abc import Iterable
@@ -33,6 +34,7 @@ def _use(name: str, nodes: list[ast.AST]) -> str:
         return ""
     stored = [node.targets[0] for node in nodes if isinstance(node, ast.Assign) and is_it(node.value)]
     calls = [node.func for node in nodes if isinstance(node, ast.Call) and any(map(is_it, node.args + node.keywords))]
+    calls = [callee for callee in calls if ast.unparse(callee) not in vars(builtins)]
     uses = [node for node in nodes if isinstance(node, ast.expr) and any(map(is_it, ast.iter_child_nodes(node)))]
     return _quoting("Kept as", stored[:1]) or _quoting("Passed to", calls[:1]) or _quoting("Used in", uses[:1])
 

@@ -144,7 +144,7 @@ def test_a_merged_adapter_answers_as_it_did_in_training(small, adapter):
 def test_jobs_run_with_an_adapter_on_the_tuned_path(small, adapter, job):
     denoiser = choose(str(small), device="cpu", adapter=str(adapter)).load(quietly)
     _, reply = run(denoiser, CODE + "print([[gap]])\n" * (job == "fill"), job)
-    assert reply.edits if job == "fill" else reply.suggestions
+    assert reply.stats.tokens if job == "fill" else reply.suggestions
 
 
 def test_examples_hide_true_text(tiny):
