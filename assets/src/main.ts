@@ -1,37 +1,46 @@
 // Puts the page together. The Gradio page calls `mount` once, and `configure` whenever one of its controls changes.
-import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
-import { EditorView, type ViewUpdate, drawSelection, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { defaultKeymap, historyKeymap, indentWithTab } from "@codemirror/commands";
+import type { Transaction } from "@codemirror/state";
+import { EditorView, drawSelection, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
 import { wordDiffs } from "./api/client";
 import type { Props } from "./api/types";
+import { ActionBar } from "./panels/actions";
 import { Autosave } from "./panels/autosave";
 import { ChecksBox } from "./panels/checks";
 import { Comparison } from "./panels/comparison";
-import type { Example } from "./panels/examples";
-import { fileActions } from "./panels/files";
+import { Documents } from "./panels/documents";
+import { exampleButtons } from "./panels/examples";
 import { header } from "./panels/header";
 import { Inspector } from "./panels/inspector";
 import { instructionBox } from "./panels/instruction";
 import { LanguageMenu } from "./panels/language";
+import { heatLegend } from "./panels/legend";
 import { ModelPicker } from "./panels/models";
+import { Opening } from "./panels/opening";
+import { JobOptions } from "./panels/options";
 import { ProofreadingBox } from "./panels/proofreading";
-import { MOD, type ShortcutActions, installShortcuts } from "./panels/shortcuts";
+import { roamingControls } from "./panels/roaming";
+import { savingActions } from "./panels/saving";
+import { selectionActions } from "./panels/selection";
+import { type ShortcutActions, installShortcuts } from "./panels/shortcuts";
 import { Timeline } from "./panels/timeline";
-import { toolbars } from "./panels/toolbar";
-import type { Notify } from "./state/editor";
-import { gapState, gapsOf, masks } from "./state/gaps";
-import { overlay, proposalsOf, setOverlay } from "./state/overlay";
+import { toggleMask } from "./state/gaps";
+import { isRunning, setOverlay } from "./state/overlay";
 import { accept, nearestProposal, nextAlternative, reject } from "./state/review";
 import { Runner } from "./state/runner";
 import { type Controls, settingsFrom } from "./state/settings";
-import { replaceDocument, sourceFile, sourceState } from "./state/source";
+import { formName, sourceFile } from "./state/source";
+import { browserStore } from "./state/store";
+import { Workspace } from "./state/workspace";
+import { reviewHost } from "./view/controls";
 import { decorations } from "./view/decorations";
-import { element } from "./view/dom";
+import { element, group, setText } from "./view/dom";
 import { highlighting } from "./view/highlighting";
-import { addWordHandler, retryHandler } from "./view/widgets";
 import "./editor.css";
 
 const TAB_LEAVES_FOR_MILLISECONDS = 2000;
-const HINT = `Select text and press ${MOD}+E to mask it, or type [[gap]]. ${MOD}+Enter fills.`;
+// A browser whose storage does not answer still gets an editor.
+const STORAGE_MILLISECONDS = 3000;
 
 const controls: Controls = {};
 
@@ -39,75 +48,91 @@ export function configure(changed: Controls) {
   Object.assign(controls, changed);
 }
 
-export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs, languages, kinds }: Props) {
+export async function mount(root: HTMLElement, { models, guides, hardware, seed, jobs, languages, kinds }: Props) {
   configure({ seed });
-  const view: EditorView = new EditorView({
+  const kindOfText = () => (language.current.is_prose ? "prose" : "code");
+  const tabs = new BroadcastChannel("lacuna");
+  const workspace: Workspace = new Workspace({
+    store: browserStore(),
+    shared: () => localStorage,
+    session: () => sessionStorage,
+    announce: () => tabs.postMessage(null),
+    onLeave,
+    onChange,
     extensions: [
       keymap.of([indentWithTab, ...historyKeymap, ...defaultKeymap]),
-      history(),
       lineNumbers(),
       drawSelection(),
       placeholder("Paste your code or prose here, or drop a file."),
+      tooltips({ tooltipSpace: ({ dom }) => dom.getBoundingClientRect() }),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Document" }),
-      EditorView.updateListener.of(onUpdate),
-      retryHandler.of((id) => runner.retry(id)),
-      addWordHandler.of((span) => proofreading.addWord(span)),
-      [highlighting, gapState, sourceState, overlay, decorations],
+      EditorView.updateListener.of(() => inspector.closeIfStale()),
+      reviewHost.of({
+        mayRetry: (job) => jobs.some(({ name, is_random }) => name === job && is_random),
+        retry: (id) => runner.retry(id),
+        addWord: (span) => proofreading.addWord(span),
+      }),
+      selectionActions({
+        jobs,
+        kindOfText,
+        start: ({ name }) => runner.start(name),
+        instruct: () => instruction.focus(),
+      }),
+      [highlighting, decorations],
     ],
   });
-  const message = element("div", { class: "lacuna-message", role: "status" }, HINT);
-  const notify: Notify = (text, tone) => {
-    message.textContent = text;
-    message.dataset.tone = tone ?? "";
-    // A screen reader would otherwise read out every step.
-    message.setAttribute("aria-live", tone === "busy" ? "off" : "polite");
-    if (tone === "error") picker.watch();
-  };
-  const checks = new ChecksBox(view, jobs, () => language.known);
-  const runner = new Runner(view, jobNamed("fill"), {
+  const view: EditorView = new EditorView({
+    state: workspace.state,
+    dispatchTransactions: (all) => workspace.apply(all),
+  });
+
+  const checks = new ChecksBox(view, jobs);
+  const runner: Runner = new Runner(view, jobs, {
     streamJob: checks.streamJob,
     wordDiffs,
-    notify,
-    onChange: onRunChange,
     scrollTo: (position) => EditorView.scrollIntoView(position, { y: "nearest" }),
-    settings: () => ({
-      ...settingsFrom(controls),
-      ...proofreading.settings,
-      instruction: instruction.input.value.trim() || undefined,
-      language: language.known,
-      filename: view.state.field(sourceFile)?.name,
-      model: picker.menu.value,
-      // An instruction is worth the wait for a guide that is loading.
-      guide: instruction.input.value.trim() ? picker.guide.menu.value : picker.guide.forRequest,
-    }),
+    settings() {
+      const told = options.inForce;
+      return {
+        ...settingsFrom(controls, told),
+        ...proofreading.settings,
+        language: told.language || undefined,
+        filename: view.state.field(sourceFile)?.name,
+        model: picker.menu.value,
+        // An instruction is worth the wait for a guide that is loading.
+        guide: told.instruction.trim() ? picker.guide.menu.value : picker.guide.forRequest,
+      };
+    },
   });
-  const instruction = instructionBox({
-    Enter: () => focusAndStart(gapsOf(view.state).length ? "fill" : "rewrite"),
-    Escape: () => view.focus(),
-  });
-  const picker = new ModelPicker(models, guides, hardware, instruction.describeFor);
-  const proofreading = new ProofreadingBox(view, kinds, notify);
-  const language = new LanguageMenu(view, languages);
-  language.dom.addEventListener("change", () => checks.lookSoon());
-  const files = fileActions(view, notify, () => language.extension, controls);
-  const inspector = new Inspector(view, runner, notify);
-  const comparison = new Comparison(notify);
-  const timeline = new Timeline(runner, comparison);
-  const toolbar = toolbars(view, runner, jobs, language.dom, message);
-  const autosave = new Autosave(view, language.dom, notify);
+  const instruction = instructionBox(view, runner);
+  const picker = new ModelPicker(models, guides, hardware, instruction.describeFor, () => isRunning(view.state));
+  const proofreading = new ProofreadingBox(view, kinds);
+  const options = new JobOptions(view, proofreading.options);
+  const language: LanguageMenu = new LanguageMenu(view, languages, draw);
+  const opening = new Opening(workspace);
+  const documents = new Documents(workspace, () => view.focus());
+  const inspector = new Inspector(view, runner);
+  const comparison = new Comparison(view);
+  const timeline = new Timeline(view, runner, comparison);
+  const bar = new ActionBar(view, runner, jobs, kindOfText);
+  const legend = heatLegend(view);
+  const roaming = roamingControls(view);
+  const autosave = new Autosave(workspace, tabs);
+  const saving = savingActions(view, () => language.current.extension);
 
-  const onNearest = (act: (id: number) => unknown) => () => {
+  const onNearest = (act: (id: string) => unknown) => () => {
     const proposal = nearestProposal(view.state);
     if (proposal) act(proposal.id);
   };
   const actions: ShortcutActions = {
-    mask: toolbar.toggleMask,
-    fillOrAccept: () => accept(view) || runner.start(runner.fill),
-    cancel: () => runner.stop() || timeline.leave() || comparison.close() || reject(view) || releaseFocus(),
-    instruct: () => (instruction.input.focus(), instruction.input.select()),
+    mask: () => toggleMask(view),
+    main: () => bar.doMain(),
+    cancel,
+    instruct: instruction.focus,
     acceptOne: onNearest((id) => accept(view, id)),
     rejectOne: onNearest((id) => reject(view, id)),
+    rejectAll: () => void reject(view),
     retryOne: onNearest((id) => runner.retry(id)),
     next: onNearest((id) => nextAlternative(view, id)),
     inspect: () => inspector.open(),
@@ -115,66 +140,88 @@ export function mount(root: HTMLElement, { models, guides, hardware, seed, jobs,
     stepForward: () => timeline.step(1),
     play: () => timeline.togglePlay(),
     resume: () => timeline.resumeHere(),
-    open: files.open,
-    download: files.download,
+    open: () => opening.input.click(),
+    download: saving.download,
     shortcuts: () => sheet.showModal(),
   };
-  const sheet = installShortcuts(actions, jobs, (job) => runner.start(job));
+  const sheet = installShortcuts(
+    actions,
+    jobs,
+    ({ name }) => runner.start(name),
+    () => view.focus(),
+  );
+  const examples = () => exampleButtons(workspace, (job) => (view.focus(), runner.start(job)));
+  const fileActions = {
+    create: () => (workspace.create(), view.focus()),
+    reread: () => opening.chooseEncoding(),
+    versions: () => documents.showVersions(),
+  };
+  const top = header({ ...saving, ...actions, ...fileActions }, examples(), documents.opener, picker.status);
+  const welcome = element("div", { class: "lacuna-group lacuna-welcome" }, "Or try", ...examples());
+  const form = element("span", { class: "lacuna-note lacuna-form", title: "The encoding and line ends of a download" });
+  const folds = [options.fold, checks.fold, timeline.fold, picker.fold];
+  const panels = [
+    options,
+    checks,
+    timeline,
+    proofreading,
+    language,
+    opening,
+    documents,
+    bar,
+    legend,
+    roaming,
+    autosave,
+    instruction,
+  ];
 
-  function jobNamed(name: string) {
-    const job = jobs.find((other) => other.name === name);
-    if (!job) throw new Error(`The server has no job named '${name}'.`);
-    return job;
-  }
-
-  function focusAndStart(job: string) {
-    view.focus();
-    runner.start(jobNamed(job));
-  }
-
-  // Escape with nothing to cancel also lets the next Tab leave the text.
-  function releaseFocus() {
-    view.dispatch({ effects: setOverlay.of({ heat: [] }) });
+  // Escape ends no edit. It also lets the next Tab leave the text.
+  function cancel() {
     view.setTabFocusMode(TAB_LEAVES_FOR_MILLISECONDS);
+    if (runner.stop() || timeline.leave() || comparison.close()) return true;
+    view.dispatch({ effects: setOverlay.of({ heat: [] }) });
     return false;
   }
 
-  function runExample({ text, job }: Example) {
+  function onLeave() {
     runner.stop();
-    language.dom.value = instruction.input.value = "";
-    checks.clear();
-    replaceDocument(view, text);
-    focusAndStart(job);
+    timeline.leave();
+    comparison.close();
+    options.forget();
+    language.forget();
   }
 
-  function onRunChange() {
-    const awaitsFirstFrame = () => runner.running && !runner.record?.frames.length;
-    if (awaitsFirstFrame()) {
-      comparison.close();
-      picker.watch(awaitsFirstFrame);
-    }
-    timeline.reset();
-    toolbar.update();
+  function onChange(transactions?: readonly Transaction[]) {
+    const wasRunning = isRunning(view.state);
+    if (transactions) view.update(transactions);
+    else view.setState(workspace.state);
+    if (isRunning(view.state) !== wasRunning) picker.watch();
+    if (isRunning(view.state)) comparison.close();
+    draw();
   }
 
-  function onUpdate({ state, startState, docChanged }: ViewUpdate) {
-    toolbar.update();
-    proofreading.update();
-    inspector.closeIfStale();
-    if (docChanged || state.field(masks) !== startState.field(masks)) autosave.saveSoon();
-    const isReviewOver = proposalsOf(startState).length && !proposalsOf(state).length && !runner.running;
-    if (isReviewOver || (docChanged && message.dataset.tone === "error")) notify(HINT);
-    if (!docChanged) return;
-    timeline.reset();
-    checks.lookSoon();
-    language.detectSoon(state.field(sourceFile) !== startState.field(sourceFile));
+  function draw() {
+    for (const panel of panels) panel.update();
+    top.update(view.state);
+    welcome.hidden = view.state.doc.length > 0;
+    setText(form, formName(view.state.field(sourceFile)));
   }
 
-  const top = header({ ...files, ...actions }, runExample, picker.status, picker.menu, picker.guide.menu);
-  root.append(top, picker.guide.dom, toolbar.above, instruction.dom, view.dom, checks.dom, toolbar.below);
-  root.append(proofreading.dom, comparison.dom, timeline.dom, inspector.dom, sheet, files.input);
-  autosave.restore();
-  toolbar.update();
+  await Promise.race([workspace.start(), new Promise((resolve) => setTimeout(resolve, STORAGE_MILLISECONDS))]);
+  root.append(top.dom, autosave.dom, picker.guide.dom, bar.dom, roaming.dom);
+  root.append(
+    element("div", { class: "lacuna-text" }, view.dom, welcome),
+    legend.dom,
+    instruction.dom,
+    proofreading.flags,
+  );
+  root.append(comparison.dom, element("div", { class: "lacuna-folds" }, ...folds.map(({ panel }) => panel)));
+  root.append(
+    element("footer", { class: "lacuna-row" }, group(...folds.map(({ opener }) => opener)), group(form, language.dom)),
+  );
+  root.append(inspector.dom, sheet, ...documents.dialogs, opening.dialog, opening.input);
+  root.addEventListener("fold", draw);
+  draw();
   picker.watch();
   view.focus();
 }

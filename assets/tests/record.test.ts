@@ -15,7 +15,7 @@ const first = (...pieces: Piece[]) => [{ start: 2, end: 5, pieces }];
 const second = (...pieces: Piece[]) => [{ start: 6, end: 9, pieces }];
 
 test("a request has only its job's fields, and counts code points", () => {
-  const settings = settingsFrom({ seed: 3, words: " a, ,b c", traceback: "line 1", strength: 0.5 });
+  const settings = settingsFrom({ seed: 3, strength: 0.5 }, { words: " a, ,b  c", traceback: "line 1" });
   const sent = (job = FILL) => asSent(new RunRecord(job, TEXT, settings, [{ ...ONE, shape: "word" }], TWO).request);
   const gaps = [{ start: 2, end: 5, shape: "word" }];
   assert.deepEqual(sent(FILL), { text: TEXT, seed: 3, words: ["a", "b c"], gaps });

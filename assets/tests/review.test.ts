@@ -1,20 +1,20 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { undo } from "@codemirror/commands";
-import { gapsOf } from "../src/state/gaps";
-import { proposalsOf, setOverlay } from "../src/state/overlay";
+import { moveLineDown, moveLineUp, redo, undo } from "@codemirror/commands";
+import { gapsOf, toggleMask } from "../src/state/gaps";
+import { setOverlay } from "../src/state/overlay";
 import { type Proposal, chosenOf } from "../src/state/proposals";
-import { accept, nearestProposal, nextAlternative, reject } from "../src/state/review";
+import { accept, nearestProposal, nextAlternative, proposalsOf, reject, setReview } from "../src/state/review";
 import { DISTINCT, TestEditor, forSeeds, spliced } from "./support";
 
 function proposal(id: number, ...spans: [number, number, string][]): Proposal {
-  const candidates = spans.map(([from, to, text]) => ({ from, to, text, score: 1, pieces: [], diff: [], key: "" }));
-  return { id, runId: 0, job: "fill", candidates, choice: 0 };
+  const candidates = spans.map(([from, to, text]) => ({ from, to, text, score: 1, pieces: [], diff: [] }));
+  return { id: `${id}`, runId: "", candidates, choice: 0 };
 }
 
 function reviewing(...proposals: Proposal[]) {
   const editor = new TestEditor(DISTINCT);
-  editor.dispatch({ effects: setOverlay.of({ proposals }) });
+  editor.dispatch({ effects: setReview.of({ proposals }) });
   return editor;
 }
 
@@ -49,7 +49,7 @@ test("a proposal replaces its own text wherever that has gone, and goes only if 
 
 test("the chosen alternative stays chosen when an earlier one is typed over", () => {
   const editor = reviewing(proposal(1, [0, 2, "first"], [4, 6, "second"], [8, 10, "third"]));
-  nextAlternative(editor, 1);
+  nextAlternative(editor, "1");
   editor.dispatch({ changes: { from: 1, insert: "!" } });
   accept(editor);
   assert.equal(editor.text.slice(0, 13), "a!bcdsecondgh");
@@ -57,14 +57,14 @@ test("the chosen alternative stays chosen when an earlier one is typed over", ()
 
 test("alternatives come round again", () => {
   const editor = reviewing(proposal(1, [0, 1, "1"], [0, 1, "2"]), proposal(2, [2, 3, "3"], [2, 3, "4"]));
-  for (const id of [1, 1, 2]) nextAlternative(editor, id);
+  for (const id of ["1", "1", "2"]) nextAlternative(editor, id);
   accept(editor);
   assert.equal(editor.text.slice(0, 4), "1b4d");
 });
 
 test("a part of an accepted proposal can be masked again", () => {
   const editor = reviewing(proposal(1, [1, 2, "good bad"]));
-  accept(editor, 1, { from: 6, to: 9 });
+  accept(editor, "1", { from: 6, to: 9 });
   const masked = gapsOf(editor.state).map(({ from, to }) => editor.text.slice(from, to));
   assert.deepEqual(masked, ["bad"]);
 });
@@ -72,5 +72,67 @@ test("a part of an accepted proposal can be masked again", () => {
 test("the nearest proposal is measured from its edge", () => {
   const editor = reviewing(proposal(1, [20, 22, ""]), proposal(2, [0, 15, ""]));
   editor.select({ from: 17, to: 17 });
-  assert.equal(nearestProposal(editor.state)?.id, 2);
+  assert.equal(nearestProposal(editor.state)?.id, "2");
+});
+
+test("rejecting, accepting and typing under an edit are each undone with the edit waiting again", () => {
+  const typeUnder = (editor: TestEditor) => editor.dispatch({ changes: { from: 2, insert: "!" } });
+  for (const end of [reject, accept, typeUnder]) {
+    const editor = reviewing(proposal(1, [1, 3, "first"], [1, 3, "second"]));
+    nextAlternative(editor, "1");
+    const waiting = proposalsOf(editor.state);
+    end(editor);
+    undo(editor);
+    assert.deepEqual([editor.text, proposalsOf(editor.state)], [DISTINCT, waiting]);
+    redo(editor);
+    assert.deepEqual(proposalsOf(editor.state), []);
+  }
+});
+
+test("a key that would delete the text under an edit rejects the edit, and under a frame deletes nothing", () => {
+  for (const [userEvent, at] of [
+    ["delete.backward", 9],
+    ["delete.forward", 1],
+  ] as const) {
+    const press = (editor: TestEditor) => {
+      editor.select({ from: at, to: at });
+      editor.dispatch({ changes: { from: 1, to: 9 }, userEvent });
+      assert.deepEqual([editor.text, proposalsOf(editor.state)], [DISTINCT, []]);
+    };
+    press(reviewing(proposal(1, [1, 9, "x"])));
+    for (const replayed of [undefined, 0]) {
+      const editor = reviewing();
+      editor.dispatch({ effects: setOverlay.of({ frame: [{ from: 1, to: 9, pieces: [] }], replayed }) });
+      press(editor);
+    }
+  }
+});
+
+test("masks and edits go with their lines when lines are moved", () =>
+  forSeeds(200, (random) => {
+    const editor = new TestEditor("  one a\n  two b\n\nthree c\nfour d");
+    const spanOf = (word: string) => ({ from: editor.text.indexOf(word), to: editor.text.indexOf(word) + word.length });
+    for (const word of ["  one", "c"]) {
+      editor.select(spanOf(word));
+      toggleMask(editor);
+    }
+    const proposals = ["two b", "four"].map((word, id) => proposal(id, [spanOf(word).from, spanOf(word).to, "x"]));
+    editor.dispatch({ effects: setReview.of({ proposals }) });
+    for (let moves = 0; moves < 6; moves++) {
+      editor.select(random.span(editor.text, 9));
+      (random.upTo(1) ? moveLineDown : moveLineUp)(editor);
+      const spans = [...gapsOf(editor.state), ...proposalsOf(editor.state).map(chosenOf)];
+      assert.deepEqual(spans.map(({ from, to }) => editor.text.slice(from, to)).sort(), [
+        "  one",
+        "c",
+        "four",
+        "two b",
+      ]);
+    }
+  }));
+
+test("an insertion does not outlive the text that it was for", () => {
+  const editor = reviewing(proposal(1, [0, 0, "start"]), proposal(2, [52, 52, "end"]));
+  editor.dispatch({ changes: { from: 0, to: 52, insert: "Another text." } });
+  assert.deepEqual(proposalsOf(editor.state), []);
 });

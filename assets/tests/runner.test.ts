@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { undo } from "@codemirror/commands";
 import { StateEffect } from "@codemirror/state";
 import type { Schemas } from "../src/api/types";
 import { gapsOf, toggleMask } from "../src/state/gaps";
-import { overlay, proposalsOf } from "../src/state/overlay";
-import { accept } from "../src/state/review";
+import { isRunning, overlay } from "../src/state/overlay";
+import { chosenOf } from "../src/state/proposals";
+import { accept, nextAlternative, proposalsOf, review, showWeakProposals } from "../src/state/review";
 import { Runner } from "../src/state/runner";
-import { FILL, FIX, TestEditor, asSent, noise } from "./support";
+import type { Settings } from "../src/state/settings";
+import { statusText } from "../src/state/status";
+import { FILL, FIX, REWRITE, TestEditor, asSent, noise, settled } from "./support";
 
 const TWO_GAPS = "🦊 [[gap]] and [[gap]].";
 const [FIRST, SECOND] = [
@@ -18,19 +22,21 @@ const edit = (range: Schemas["Range"], text: string) => ({ ...range, text, score
 // A runner whose server sends what the test tells it to.
 function setUp(text: string) {
   const editor = new TestEditor(text);
-  const messages: string[] = [];
+  const settings: Settings = { seed: 5 };
   const calls: {
-    request: unknown;
+    job: string;
+    request: Record<string, unknown>;
     signal: AbortSignal;
     frame(...gaps: Schemas["GapState"][]): void;
     reply(edits: Schemas["Edit"][], suggestions?: Schemas["Suggestion"][]): void;
     fail(error: Error): void;
   }[] = [];
-  const runner = new Runner(editor, FILL, {
-    streamJob: (_job, request, signal, onFrame) =>
+  const runner = new Runner(editor, [FILL, FIX, REWRITE], {
+    streamJob: (job, request, signal, onFrame) =>
       new Promise((resolve, fail) =>
         calls.push({
-          request: asSent(request),
+          job,
+          request: asSent(request) as Record<string, unknown>,
           signal,
           frame: (...gaps) => onFrame({ step: 1, phase: "denoise", gaps, seconds: 0, tokens: 0 }),
           reply: (edits, suggestions) =>
@@ -39,23 +45,27 @@ function setUp(text: string) {
         }),
       ),
     wordDiffs: async (pairs) => pairs.map(() => []),
-    settings: () => ({ seed: 5 }),
+    settings: () => ({ ...settings }),
     scrollTo: (position) => StateEffect.define<number>().of(position),
-    notify: (message) => messages.push(message),
-    onChange() {},
   });
   const server = () => calls.at(-1) ?? assert.fail("no request was sent");
   async function fillBoth() {
-    const done = runner.start(FILL);
+    const done = runner.start("fill");
     server().reply([edit(FIRST, "one"), edit(SECOND, "two")]);
     await done;
   }
-  return { editor, runner, messages, server, fillBoth };
+  async function answer(started: Promise<unknown>, ...edits: Schemas["Edit"][]) {
+    server().reply(edits);
+    await started;
+  }
+  const waiting = () => proposalsOf(editor.state).map((proposal) => chosenOf(proposal).text);
+  const first = () => proposalsOf(editor.state)[0] ?? assert.fail("no edit is waiting");
+  return { editor, runner, settings, calls, server, fillBoth, answer, waiting, first };
 }
 
 test("a fill follows typing before it, and is dropped by typing inside it", async () => {
-  const { editor, runner, messages, server } = setUp(TWO_GAPS);
-  const done = runner.start(FILL);
+  const { editor, runner, server } = setUp(TWO_GAPS);
+  const done = runner.start("fill");
   editor.dispatch({
     changes: [
       { from: 0, insert: "A " },
@@ -66,39 +76,39 @@ test("a fill follows typing before it, and is dropped by typing inside it", asyn
   assert.deepEqual(editor.state.field(overlay).frame, [{ from: 5, to: 12, pieces: [noise("o")] }]);
   server().reply([edit(FIRST, "one"), edit(SECOND, "two")]);
   await done;
-  assert.equal(messages.at(-1), "1 edit to review. 1 edit dropped, as you typed there. Done in 2 steps.");
+  assert.equal(statusText(editor.state), "1 edit to review. 1 edit dropped, as you typed there. Done in 2 steps.");
   accept(editor);
   assert.equal(editor.text, "A 🦊 one and [[!gap]].");
 });
 
 test("a run stops when all its gaps have been edited", () => {
-  const { editor, runner, messages, server } = setUp("🦊 [[gap]]");
-  runner.start(FILL);
+  const { editor, runner, server } = setUp("🦊 [[gap]]");
+  runner.start("fill");
   editor.dispatch({ changes: { from: 3, to: 10 } });
   server().frame({ ...FIRST, pieces: [noise("o")] });
-  assert.ok(server().signal.aborted && !runner.running);
-  assert.equal(messages.at(-1), "Stopped, because the gaps were edited.");
+  assert.ok(server().signal.aborted && !isRunning(editor.state));
+  assert.equal(statusText(editor.state), "Stopped, because the gaps were edited.");
 });
 
 for (const ending of ["stopped", "failed"]) {
   test(`a run that has ${ending} leaves the text, no frame and no proposal`, async () => {
-    const { editor, runner, messages, server } = setUp(TWO_GAPS);
-    const done = runner.start(FILL);
+    const { editor, runner, server } = setUp(TWO_GAPS);
+    const done = runner.start("fill");
     server().frame({ ...FIRST, pieces: [noise("o")] });
     if (ending === "stopped") runner.stop();
     else server().fail(new Error("It failed."));
     server().reply([edit(FIRST, "too late")]);
     await done;
-    const { frame, proposals } = editor.state.field(overlay);
-    assert.deepEqual([editor.text, frame, proposals, runner.running], [TWO_GAPS, [], [], false]);
-    assert.match(messages.at(-1) ?? "", new RegExp(ending, "i"));
+    const [{ frame }, proposals] = [editor.state.field(overlay), proposalsOf(editor.state)];
+    assert.deepEqual([editor.text, frame, proposals, isRunning(editor.state)], [TWO_GAPS, [], [], false]);
+    assert.match(statusText(editor.state), new RegExp(ending, "i"));
   });
 }
 
 test("retrying one edit takes the next seed, and keeps the other as context", async () => {
   const { editor, runner, server, fillBoth } = setUp(TWO_GAPS);
   await fillBoth();
-  const done = runner.retry(proposalsOf(editor.state)[0]?.id ?? NaN);
+  const done = runner.retry(proposalsOf(editor.state)[0]?.id ?? "");
   assert.deepEqual(server().request, { text: TWO_GAPS, seed: 6, gaps: [FIRST, { ...SECOND, pieces: ["two"] }] });
   server().reply([edit(FIRST, "three"), edit(SECOND, "two")]);
   await done;
@@ -109,7 +119,7 @@ test("retrying one edit takes the next seed, and keeps the other as context", as
 
 test("a replayed gap stands over the text that was accepted in its place, even where it was empty", async () => {
   const { editor, runner, server } = setUp("ab");
-  const done = runner.start(FIX);
+  const done = runner.start("fix");
   server().frame({ start: 1, end: 1, pieces: [noise("x")] });
   server().reply([edit({ start: 1, end: 1 }, "new")]);
   await done;
@@ -123,7 +133,7 @@ test("a mask that comes back unchanged is lifted", async () => {
   const { editor, runner, server } = setUp("one two");
   editor.select({ from: 0, to: 3 });
   toggleMask(editor);
-  const done = runner.start(FILL);
+  const done = runner.start("fill");
   assert.equal(gapsOf(editor.state).length, 1);
   server().reply([]);
   await done;
@@ -132,18 +142,128 @@ test("a mask that comes back unchanged is lifted", async () => {
 
 test("suggestions without an edit wait to be asked for, and are then one proposal's alternatives", async () => {
   const { editor, runner, server } = setUp(TWO_GAPS);
-  const done = runner.start(FIX);
+  const done = runner.start("fix");
   server().reply([], [edit(FIRST, "one"), edit(SECOND, "two")]);
   await done;
   const texts = () => proposalsOf(editor.state).map(({ candidates }) => candidates.map(({ text }) => text));
   assert.deepEqual(texts(), []);
-  runner.offerWeakProposals();
-  assert.deepEqual([texts(), runner.weakProposals], [[["one", "two"]], []]);
+  showWeakProposals(editor);
+  assert.deepEqual([texts(), editor.state.field(review).weak], [[["one", "two"]], []]);
 });
 
-test("proposals are plain data", async () => {
-  const { editor, fillBoth } = setUp(TWO_GAPS);
+test("a run that is refused, stopped or empty leaves every waiting edit", async () => {
+  const { editor, runner, server, fillBoth, waiting, first } = setUp(TWO_GAPS);
   await fillBoth();
-  assert.equal(proposalsOf(editor.state).length, 2);
-  assert.deepEqual(asSent(proposalsOf(editor.state)), proposalsOf(editor.state));
+  const pin = () => runner.pin({ ...chosenOf(first()), pieces: [settled("o"), settled("ne")] }, 0, "a", first().id);
+  const starts = [() => runner.start("fill"), () => runner.start("fix"), () => runner.retry(first().id), pin];
+  const endings = [() => server().fail(new Error("No.")), () => runner.stop(), () => server().reply([])];
+  for (const start of [...starts, () => runner.retryAll()]) {
+    for (const end of endings) {
+      const done = start();
+      assert.ok(isRunning(editor.state));
+      server().frame({ ...FIRST, pieces: [noise("o")] });
+      end();
+      server().reply([edit(FIRST, "too late")]);
+      await done;
+      assert.deepEqual(waiting(), ["one", "two"]);
+      assert.match(statusText(editor.state), /^2 edits to review/);
+    }
+  }
 });
+
+test("a result replaces its job's edits in its own part of the text, and undo brings them back", async () => {
+  const { editor, runner, answer, waiting } = setUp("one two. three four.");
+  const rewrite = (from: number, to: number, start: number, text: string) => {
+    editor.select({ from, to });
+    return answer(runner.start("rewrite"), edit({ start, end: start + 3 }, text));
+  };
+  await rewrite(0, 8, 0, "a");
+  await rewrite(9, 20, 9, "b");
+  await rewrite(0, 8, 4, "c");
+  assert.deepEqual(waiting(), ["b", "c"]);
+  undo(editor);
+  assert.deepEqual(waiting(), ["a", "b"]);
+});
+
+test("Fill leaves a gap whose edit is waiting, and gives its words to the other", async () => {
+  const { editor, runner, settings, server, answer, waiting } = setUp("🦊 [[gap]] and ");
+  await answer(runner.start("fill"), edit(FIRST, "one"));
+  editor.dispatch({ changes: { from: 15, insert: "[[gap]]" } });
+  settings.words = ["two"];
+  await answer(runner.start("fill"), edit(FIRST, "one"), edit(SECOND, "two"));
+  assert.deepEqual(server().request.gaps, [
+    { ...FIRST, pieces: ["one"] },
+    { ...SECOND, words: ["two"] },
+  ]);
+  assert.deepEqual([server().request.words, waiting()], [undefined, ["one", "two"]]);
+});
+
+test("a retry has the job, the options and the selection of its run, wherever the cursor has gone", async () => {
+  const { editor, runner, settings, server, answer, waiting, first } = setUp("One. Two words. Three.");
+  editor.select({ from: 5, to: 15 });
+  settings.instruction = "shorter";
+  await answer(runner.start("rewrite"), edit({ start: 5, end: 8 }, "a"), edit({ start: 9, end: 14 }, "b"));
+  settings.instruction = undefined;
+  editor.dispatch({ changes: { from: 0, insert: "0 " }, selection: { anchor: 0 } });
+  const asked = { text: editor.text, instruction: "shorter" };
+  await answer(runner.retry(first().id), edit({ start: 7, end: 10 }, "c"));
+  assert.deepEqual(server().request, { ...asked, seed: 6, selection: { start: 7, end: 10 } });
+  assert.deepEqual([server().job, waiting()], ["rewrite", ["b", "c"]]);
+  await answer(runner.retryAll(), edit({ start: 7, end: 8 }, "d"));
+  assert.deepEqual(server().request, { ...asked, seed: 7, selection: { start: 7, end: 17 } });
+  assert.deepEqual(waiting(), ["d"]);
+});
+
+test("the edit of a job with one result is not retried as a fill", async () => {
+  const { editor, runner, calls, answer, waiting, first } = setUp("recieved");
+  await answer(runner.start("fix"), edit({ start: 0, end: 8 }, "received"));
+  await runner.retry(first().id);
+  await runner.retryAll();
+  assert.deepEqual([calls.length, waiting()], [1, ["received"]]);
+  assert.match(statusText(editor.state), /same result each time/);
+});
+
+test("resuming keeps the run's words", async () => {
+  const { runner, settings, server, answer } = setUp("🦊 [[gap]]");
+  settings.words = ["tea"];
+  const done = runner.start("fill");
+  server().frame({ ...FIRST, pieces: [settled("a"), noise("b")] });
+  await answer(done, edit(FIRST, "a tea"));
+  settings.words = undefined;
+  runner.resumeFrom(0);
+  assert.deepEqual([server().request.words, server().request.gaps], [["tea"], [{ ...FIRST, pieces: ["a", null] }]]);
+});
+
+test("a run is neither drawn over a text that has replaced its own, nor resumed there", async () => {
+  const { editor, runner, server, answer } = setUp(TWO_GAPS);
+  const done = runner.start("fill");
+  server().frame({ ...FIRST, pieces: [noise("o")] });
+  await answer(done, edit(FIRST, "one"), edit(SECOND, "two"));
+  assert.equal(runner.resumable(0).length, 2);
+  editor.dispatch({ changes: { from: 0, to: editor.text.length, insert: "Another text." } });
+  runner.replay(0);
+  assert.deepEqual([editor.state.field(overlay).frame, runner.resumable(0)], [[], []]);
+});
+
+for (const rest of [[], [settled(" tea")]]) {
+  test(`a pin before ${rest.length} tokens keeps its probability and a timeline, and can be pinned back`, async () => {
+    const { editor, runner, server, answer, waiting, first } = setUp("🦊 [[gap]]");
+    const tail = rest[0]?.text ?? "";
+    const done = runner.start("fill");
+    server().frame({ ...FIRST, pieces: [{ ...settled("hot"), runners_up: [{ text: "odd", p: 0.004 }] }, ...rest] });
+    await answer(done, edit(FIRST, `hot${tail}`));
+    async function pin(text: string) {
+      const done = runner.pin(chosenOf(first()), 0, text, first().id);
+      if (tail) server().frame({ ...FIRST, pieces: [{ text, state: "settled", p: 1 }, ...rest] });
+      await answer(done, edit(FIRST, text + tail));
+    }
+    await pin("odd");
+    const { score, pieces } = chosenOf(first());
+    assert.deepEqual([waiting(), score, pieces[0]?.runners_up], [[`odd${tail}`], 0.004, [{ text: "hot", p: 0.9 }]]);
+    assert.ok(editor.state.field(overlay).latest?.record.frames.length);
+    await pin("hot");
+    assert.deepEqual([waiting(), chosenOf(first()).score], [[`hot${tail}`], 0.9]);
+    nextAlternative(editor, first().id);
+    assert.deepEqual(waiting(), [`odd${tail}`]);
+  });
+}

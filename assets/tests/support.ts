@@ -1,17 +1,14 @@
 // An editor with no view, and seeded random edits.
-import { history } from "@codemirror/commands";
-import { EditorState, Transaction, type TransactionSpec } from "@codemirror/state";
+import { type EditorState, Transaction, type TransactionSpec } from "@codemirror/state";
 import type { Job, Piece } from "../src/api/types";
-import { gapState } from "../src/state/gaps";
-import { overlay } from "../src/state/overlay";
-import { sourceState } from "../src/state/source";
+import { contentWith, stateOf } from "../src/state/document";
 import type { Span } from "../src/state/spans";
 
 export class TestEditor {
   state: EditorState;
 
   constructor(doc = "") {
-    this.state = EditorState.create({ doc, extensions: [history(), gapState, sourceState, overlay] });
+    this.state = stateOf(contentWith(doc));
   }
 
   dispatch = (change: Transaction | TransactionSpec) => {
@@ -69,9 +66,11 @@ export const jobWith = (name: string, ...fields: string[]): Job => ({
   fields: ["text", "seed", ...fields],
   is_random: true,
   is_checked: false,
+  suits: null,
 });
 export const FILL = jobWith("fill", "gaps", "words");
-export const FIX = jobWith("fix", "selection", "traceback");
+export const FIX = { ...jobWith("fix", "selection", "traceback"), is_random: false };
+export const REWRITE = jobWith("rewrite", "selection", "instruction");
 
 export const settled = (text: string): Piece => ({ text, state: "settled", p: 0.9, step: 1 });
 export const noise = (text: string): Piece => ({ text, state: "noise", p: 0.1 });

@@ -16,6 +16,9 @@ from lacuna.model.loading.catalog import SMALL_MODEL
 from lacuna.server.address import is_loopback, listen, url_of
 from lacuna.session import SharedLacuna
 
+# A tab that has lost its server asks for it twice a second, or once if it is hidden.
+_SECONDS_FOR_A_TAB = 2
+
 
 def serve(
     port: Annotated[int, Option(min=0, max=2**16 - 1, metavar="N", help="0 takes a free one.")] = 7860,
@@ -43,12 +46,20 @@ def serve(
         from lacuna.server.pyodide import fetch_ahead
 
         with editor, suppress(KeyboardInterrupt):
-            server = build_server(editor, listener, editor.hardware, token or None)
+            page_is_open = threading.Event()
+            server = build_server(editor, listener, editor.hardware, token or None, page_is_open)
             url = url_of(listener) + (f"/?token={quote(token, safe='')}" if token else "")
             terminal.say(f"Lacuna is at {url if is_new_token else url_of(listener)} (Ctrl-C stops it)")
             if is_new_token:
                 terminal.say("Other machines can reach this address, so every request needs that token.")
             if not no_browser:
-                threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+                threading.Thread(target=open_page, args=[url, page_is_open, terminal], daemon=True).start()
             fetch_ahead()
             server.run([listener])
+
+
+def open_page(url: str, page_is_open: threading.Event, terminal: Terminal) -> None:
+    if page_is_open.wait(_SECONDS_FOR_A_TAB):
+        terminal.say("It is already open in a tab of your browser.")
+    else:
+        webbrowser.open(url)

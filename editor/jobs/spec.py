@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_type_hints
 
 from pydantic import Field, create_model
 
@@ -28,6 +28,7 @@ class JobSpec:
     command: str = ""  # if not its name
     shortcut: str | None = None
     is_random: bool = True  # whether another seed gives another result
+    suits: Literal["code", "prose"] | None = None  # the first job that suits a text is the page's main action
     keeps: Keeps = "syntax"
     # For a job that can try its ideas against the user's checks. Its last argument runs a request.
     checked: Callable[[Request, Verifier, Callable[[Request], Events]], Events] | None = None

@@ -68,21 +68,23 @@ def _blocks(models: Sequence[str], guides: Sequence[str], hardware: str, seed: i
             hardware=hardware,
             seed=seed,
         )
-        with gr.Row():
+        with gr.Accordion("Settings", open=False), gr.Row():
             with gr.Column():
-                quality = gr.Radio(_QUALITIES, value=USUAL_STEPS, label="Quality", container=False)
-                with gr.Accordion("Sampler settings", open=False):
-                    controls = _sampler_controls(seed)
-            with gr.Column(), gr.Accordion("Job options", open=False):
-                controls |= _job_controls()
+                quality = gr.Radio(_QUALITIES, value=USUAL_STEPS, label="Quality")
+                controls = _job_controls()
+            with gr.Column():
+                controls |= _sampler_controls(seed)
         quality.input(None, quality, controls["steps"], js="(steps) => { Lacuna.configure({ steps }); return steps }")
+        # A quality is lit only while the steps are its own.
+        named = [steps for _, steps in _QUALITIES]
+        controls["steps"].change(None, controls["steps"], quality, js=f"(n) => [{named}.includes(n) ? n : null]")
         for name, control in controls.items():
             control.change(None, control, js=f"({name}) => {{ Lacuna.configure({{ {name} }}) }}")
     return blocks
 
 
 def _button(spec: JobSpec) -> dict[str, Any]:
-    own = {name: getattr(spec, name) for name in ("name", "label", "shortcut", "is_random")}
+    own = {name: getattr(spec, name) for name in ("name", "label", "shortcut", "is_random", "suits")}
     scope = ", in the selection or in all the text" * ("selection" in spec.body.model_fields)
     return own | {
         "title": spec.summary + scope,
@@ -91,8 +93,9 @@ def _button(spec: JobSpec) -> dict[str, Any]:
     }
 
 
-def _menu_entry(language: Language) -> dict[str, str]:
-    return {"name": language.name, "label": language.label, "extension": language.extension or language.name}
+def _menu_entry(language: Language) -> dict[str, Any]:
+    own = {name: getattr(language, name) for name in ("name", "label", "is_prose")}
+    return own | {"extension": language.extension or language.name}
 
 
 def _described(name: str) -> dict[str, Any]:
@@ -119,10 +122,6 @@ def _sampler_controls(seed: int) -> dict[str, Any]:
 def _job_controls() -> dict[str, Any]:
     styles = [("As in the file", ""), ("Google", "google"), ("NumPy", "numpy"), ("Sphinx", "sphinx")]
     return {
-        "notes": gr.Textbox(label="Story notes", info="Characters, setting and style.", lines=2, max_lines=8),
-        "words": gr.Textbox(label="Words to include", info="Separated by commas. For one gap.", max_lines=1),
-        "traceback": gr.Textbox(label="Traceback", info="For Fix bugs. It narrows the search.", lines=2, max_lines=8),
         "style": gr.Radio(styles, value="", label="Python docstring style"),
         "strength": gr.Slider(0.05, 1, USUAL_STRENGTH, step=0.05, label="Rewrite strength"),
-        "encoding": gr.Textbox(label="Encoding", placeholder="detected", info="Of the next file opened.", max_lines=1),
     }

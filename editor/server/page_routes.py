@@ -1,7 +1,9 @@
 """The page's private routes. They work on what the browser sends, and keep nothing."""
 
+from collections import Counter
 from dataclasses import asdict
-from typing import Annotated
+from threading import Event
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from pydantic import Base64Bytes, Field
@@ -13,6 +15,7 @@ from lacuna.session import SharedLacuna
 from lacuna.text.diff import unified_diff, with_line_ends_of, word_diff
 from lacuna.text.document import checked_text
 from lacuna.text.files import TextFile, text_file
+from lacuna.text.whitespace import LINE_END
 
 
 class _Sample(Body):
@@ -37,10 +40,15 @@ class _Pairs(Body):
     pairs: list[Annotated[list[str], Field(min_length=2, max_length=2)]]
 
 
-def page_router(editor: SharedLacuna) -> APIRouter:
+def page_router(editor: SharedLacuna, page_is_open: Event) -> APIRouter:
     router = APIRouter(prefix="/page", route_class=JsonRoute)
+
     # Health's body, without the 503 that would put an error in the console at every poll.
-    router.get("/status")(lambda: asdict(editor.status))
+    @router.get("/status")
+    async def status() -> dict[str, Any]:
+        page_is_open.set()
+        return asdict(editor.status)
+
     for route in (_language, _open, _save, _diff, _words):
         router.add_api_route(route.__name__.replace("_", "/"), route, methods=["POST"])
     return router
@@ -50,9 +58,11 @@ def _language(sample: _Sample) -> str:
     return detect_language(sample.text, sample.name).name
 
 
-def _open(file: _File) -> dict[str, str | None]:
+def _open(file: _File) -> dict[str, Any]:
     decoded = file.read().decoded
-    return {"text": checked_text(decoded.text), "warning": decoded.warning}
+    line_ends = [end for end, _ in Counter(LINE_END.findall(decoded.text)).most_common()]
+    form = {"encoding": decoded.encoding, "has_mark": bool(decoded.mark), "line_ends": line_ends}
+    return {"text": checked_text(decoded.text), "warning": decoded.warning, "form": form}
 
 
 def _save(edited: _Edited) -> Response:

@@ -23,6 +23,9 @@ WATCH_THE_BUNDLE = """{
     }),
   });
 }"""
+OPENER = """node =>
+  node.closest("[popover]")?.previousElementSibling ??
+  document.querySelector(`[aria-controls="${node.closest(".lacuna-fold")?.id}"]`)"""
 
 
 def launch(playwright):
@@ -71,6 +74,22 @@ class Editor:
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
+    def click(self, name):
+        """Clicks a button, after opening the menu or the fold that it is in."""
+        if not self.button(name).count():
+            self._reveal(self.page.get_by_role("button", name=name, exact=True, include_hidden=True).first)
+        self.button(name).first.click()
+
+    def field(self, label):
+        """A field on show, after opening the fold that it is in."""
+        field = self.page.get_by_label(re.compile(rf"^\s*{label}\b")).and_(self.page.locator("input, textarea, select"))
+        if not field.first.is_visible():
+            self._reveal(field.first)
+        return field.first
+
+    def _reveal(self, node):
+        node.evaluate_handle(OPENER).as_element().click()
+
     def find(self, part):
         return self.page.locator(f".lacuna-{part}")
 
@@ -82,23 +101,30 @@ class Editor:
         """Does something that starts a run, waits for its end, and gives its request."""
         with self.page.expect_request("**/api/v1/*") as sent:
             action()
-        expect(self.button("Stop")).to_be_disabled()
+        expect(self.button("Stop")).to_be_hidden()
         assert "Done in" in self.message.text_content()
         return sent.value.post_data_json
 
+    def run(self, button):
+        return self.sending(lambda: self.click(button))
+
     def fill(self, button="Fill"):
-        self.sending(self.button(button).click)
+        self.run(button)
         return self.find("proposal ins").all_text_contents()
 
-    def set_option(self, fold, label, value, name=None):
-        field = self.page.get_by_label(re.compile(rf"^\s*{label}"))
-        if not field.is_visible():
-            self.page.get_by_role("button", name=fold).click()
-        field.fill(value)
+    def open_settings(self):
+        if not self.page.get_by_label("Balanced", exact=True).is_visible():
+            self.page.get_by_role("button", name="Settings").click()
+            expect(self.page.get_by_label("Balanced", exact=True)).to_be_visible()
+
+    def set_setting(self, label, value, name=None):
+        self.open_settings()
+        self.field(label).fill(value)
         self._wait_for_setting(name or label.lower(), value)
 
     def choose(self, label, **setting):
-        self.page.get_by_label(label, exact=True).check()
+        self.open_settings()
+        self.field(label).check()
         self._wait_for_setting(*setting.popitem())
 
     def _wait_for_setting(self, name, value):
@@ -106,16 +132,25 @@ class Editor:
         self.page.wait_for_function("([name, value]) => String(configured[name]) === value", arg=[name, str(value)])
 
     def step_back_until(self, condition):
-        for _ in range(int(self.page.get_by_label("Timeline", exact=True).input_value())):
-            self.button("Step back").click()
+        for _ in range(int(self.field("Timeline").input_value())):
+            self.click("Step back")
             if condition():
                 return
         raise AssertionError("no frame is like that")
 
-    def downloaded(self, action):
+    def downloaded(self, button="Download"):
         with self.page.expect_download() as download:
-            action()
+            self.click(button)
         return download.value
+
+    def switch_to(self, title):
+        self.find("title").click()
+        self.page.get_by_role("dialog").get_by_role("button", name=title, exact=True).click()
+        expect(self.find("title")).to_have_text(title)
+
+    def reload(self):
+        self.page.reload()
+        expect(self.content).to_be_focused()
 
     def open(self, name, content):
         self.page.get_by_label("File to open").set_input_files(

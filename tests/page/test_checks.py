@@ -39,23 +39,23 @@ LATE_ESCAPES = "fetch(URL_).catch(() => {}); import(URL_).catch(() => {}); new W
 
 def fix(editor):
     with editor.page.expect_request("**/page/checked/fix"):
-        editor.button("Fix bugs").click()
-    expect(editor.button("Stop")).to_be_disabled()
+        editor.click("Fix bugs")
+    expect(editor.button("Stop")).to_be_hidden()
     return editor.message.text_content()
 
 
 def add_checks(editor, checks):
-    editor.find("checks summary").click()
-    editor.page.get_by_label("More checks").fill(checks)
+    editor.find("checks-opener").click()
+    editor.field("More checks").fill(checks)
 
 
 def test_a_binary_search_goes_from_paste_to_a_checked_fix(real_editor):
     editor = real_editor
     editor.paste(SEARCH.replace("low <= high", "low < high"))
-    expect(editor.find("checks summary")).to_have_text("Checks: 2")
+    expect(editor.find("checks-opener")).to_have_text("Checks: 2")
     assert "Passes 2 of 2 checks; 1 failed before." in fix(editor)
     expect(editor.find("score")).to_have_text("passes the checks")
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     assert editor.copy_all() == SEARCH
     editor.press("ControlOrMeta+End")
     assert "already, so nothing was changed" in fix(editor)
@@ -64,9 +64,9 @@ def test_a_binary_search_goes_from_paste_to_a_checked_fix(real_editor):
 def test_loose_examples_run_once_they_are_confirmed(real_editor):
     editor, code = real_editor, "// twice(3) ➞ 6\nfunction twice(x) {\n  return x * 2;\n}\n"
     editor.paste(code.replace("x * 2", "x + 2"))
-    expect(editor.find("checks summary")).to_have_text("Checks: none, 1 example to confirm")
+    expect(editor.find("checks-opener")).to_have_text("Checks: none, 1 example to confirm")
     add_checks(editor, "twice(5) === 10")
-    editor.button("+ twice(3) == 6").click()
+    editor.click("+ twice(3) == 6")
     assert "Passes 2 of 2 checks; 2 failed before." in fix(editor)
 
 
@@ -83,8 +83,8 @@ def test_code_that_cannot_finish_ends_with_a_plain_message(editor, code, message
         code + ("x = [[gap:1]]\n" if "def" in code else "let x = [[gap:1]];\n").replace("[[gap:1]]", "'[[gap:1]]'")
     )
     add_checks(editor, "f(1) == 2")
-    editor.page.get_by_label("When checks run").select_option("all")
-    editor.button("Fill").click()
+    editor.field("When checks run").select_option("all")
+    editor.click("Fill")
     expect(editor.message).to_contain_text(message)
 
 

@@ -1,14 +1,12 @@
-"""Files, the stored draft, and the page in different surroundings."""
+"""Documents: files, storage and tabs."""
 
-import json
 import subprocess
 import unicodedata
 
 import httpx
-import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import Answering, Scripted, serving
+from tests.helpers import serving
 
 TEXT = "Un café, please.\n    It is a fact.\nWe had [[gap:word]].\nThe end.\n"
 FORMS = {
@@ -38,8 +36,8 @@ def test_a_file_is_downloaded_in_the_form_it_came_in(editor):
         editor.open(f"{name} one.txt", form(TEXT))
         expect(editor.message).to_contain_text(f"{name} one.txt")
         editor.fill()
-        editor.button("Accept all").click()
-        saved = editor.downloaded(editor.button("Download").click)
+        editor.click("Accept all")
+        saved = editor.downloaded()
         assert saved.suggested_filename == f"{name} one.txt"
         assert saved.path().read_bytes() == form(TEXT.replace("[[gap:word]]", "fish"))
 
@@ -49,11 +47,11 @@ def test_a_dropped_file_opens_and_its_copied_diff_applies(editor, tmp_path):
     editor.page.evaluate(DROP, ["a.txt", list(content)])
     expect(editor.message).to_contain_text("Opened a.txt")
     editor.fill()
-    editor.button("Accept all").click()
-    editor.button("Copy").click()
+    editor.click("Accept all")
+    editor.click("Copy")
     expect(editor.message).to_contain_text("Copied the text")
     assert editor.page.evaluate("navigator.clipboard.readText()") == TEXT.replace("[[gap:word]]", "fish")
-    editor.button("Copy diff").click()
+    editor.click("Copy diff")
     expect(editor.message).to_contain_text("Copied the diff")
     (tmp_path / "a.txt").write_bytes(content)
     diff = editor.page.evaluate("navigator.clipboard.readText()").encode()
@@ -66,11 +64,97 @@ def test_a_file_that_cannot_be_read_leaves_the_text(editor):
     editor.open("logo.png", b"\x89PNG\0\0\0\rIHDR")
     expect(editor.message).to_contain_text("'logo.png' is a binary file")
     editor.open("ru.txt", "Привет, друг".encode("cp1251"))
-    expect(editor.message).to_contain_text("under Job options")
+    expect(editor.message).to_contain_text("choose its encoding")
     assert editor.copy_all() == "Mine."
-    editor.set_option("Job options", "Encoding", "cp1251")
-    editor.open("ru.txt", "Привет, друг".encode("cp1251"))
+    editor.click("Choose encoding")
+    editor.field("Encoding").fill("cp1251")
+    editor.press("Enter")
     expect(editor.content).to_have_text("Привет, друг")
+    editor.open("en.txt", "é".encode())
+    expect(editor.content).to_have_text("é")
+
+
+def test_a_file_keeps_its_name_and_form_when_all_is_pasted_over(editor):
+    editor.open("a.txt", b"one\r\n")
+    expect(editor.find("form")).to_have_text("UTF-8 · CRLF")
+    editor.press("ControlOrMeta+a")
+    editor.paste("two\n")
+    saved = editor.downloaded()
+    assert (saved.suggested_filename, saved.path().read_bytes()) == ("a.txt", b"two\r\n")
+    editor.reload()
+    editor.click("Earlier versions")
+    editor.button("Go back").click()
+    expect(editor.content).to_have_text("one")
+
+
+def test_utf_8_is_offered_for_what_the_encoding_cannot_hold(editor):
+    editor.open("a.txt", FORMS["windows-1252"](TEXT.replace("\n", "\r\n")))
+    expect(editor.find("form")).to_have_text("Windows-1252 · CRLF")
+    editor.page.keyboard.insert_text("→")
+    editor.click("Download")
+    expect(editor.message).to_contain_text("cannot hold '→'")
+    assert editor.downloaded("Download as UTF-8").path().read_bytes() == FORMS["crlf"](f"→{TEXT}")
+    expect(editor.find("form")).to_have_text("UTF-8 · CRLF")
+
+
+def test_a_download_needs_no_server_and_says_what_it_lacks(open_editor, scripted):
+    with serving(lambda report: scripted) as address:
+        editor = open_editor(address)
+        for form in ("utf-16", "crlf"):
+            editor.open(f"{form}.txt", FORMS[form](TEXT))
+            expect(editor.find("title")).to_have_text(f"{form}.txt")
+        editor.fill()
+    assert editor.downloaded().path().read_bytes() == FORMS["crlf"](TEXT)
+    expect(editor.message).to_contain_text("without the 1 edit that you have not accepted, and with 1 unfilled [[gap]]")
+    editor.switch_to("utf-16.txt")
+    editor.click("Download")
+    editor.button("Download as UTF-8").wait_for()
+    assert editor.downloaded("Download as UTF-8").path().read_bytes() == FORMS["crlf"](TEXT)
+    expect(editor.find("form")).to_have_text("UTF-16LE with BOM · CRLF")
+    editor.page.close()
+    editor.expect_failed_requests()
+
+
+def test_tabs_stay_in_step(editor, open_editor, scripted_url):
+    editor.paste("We had [[gap:word]].")
+    editor.reload()
+    second = open_editor(scripted_url)
+    fill = second.fill()
+    expect(editor.find("proposal ins")).to_have_text(fill)
+    second.press("ControlOrMeta+End")
+    second.page.keyboard.type(" More.")
+    second.page.close(run_before_unload=True)
+    expect(editor.content).to_contain_text("More.")
+    editor.page.keyboard.type(" ")
+    editor.reload()
+    assert editor.copy_all() == " We had [[gap:word]]. More."
+
+
+def test_a_document_is_renamed_and_deleted(editor):
+    editor.paste("A poem.")
+    editor.click("New")
+    editor.paste("Notes.")
+    editor.find("title").click()
+    editor.page.get_by_label("Name of this document").fill("<b>mine</b>")
+    editor.page.on("dialog", lambda dialog: dialog.accept())
+    editor.button("Delete A poem.").click()
+    expect(editor.button("Delete A poem.")).to_have_count(0)
+    editor.reload()
+    editor.find("title").click()
+    expect(editor.find("list li > button:first-child")).to_have_text(["<b>mine</b>"])
+
+
+def test_the_warning_that_saving_is_off_stays_until_it_is_untrue(editor):
+    editor.page.evaluate(
+        "() => { const all = IDBObjectStore.prototype; window.put = all.put; all.put = () => { throw Error('Full') } }"
+    )
+    editor.paste("We had [[gap:word]].")
+    expect(editor.find("warning")).to_contain_text("Saving in this browser is off (Full)")
+    editor.fill()
+    editor.click("Accept all")
+    expect(editor.find("warning")).to_be_visible()
+    editor.page.evaluate("() => { IDBObjectStore.prototype.put = put }")
+    expect(editor.find("warning")).to_be_hidden()
 
 
 def test_the_draft_survives_a_reload_and_a_restart(open_editor, scripted):
@@ -79,7 +163,7 @@ def test_the_draft_survives_a_reload_and_a_restart(open_editor, scripted):
         editor.paste("one two three")
         editor.select(characters=3, from_end=6)
         editor.press("ControlOrMeta+e")
-        editor.page.reload()
+        editor.reload()
         expect(editor.find("mask")).to_have_text("two")
         editor.page.close()
     with serving(lambda report: scripted, port=httpx.URL(address).port):
@@ -91,70 +175,23 @@ def test_the_draft_survives_a_reload_and_a_restart(open_editor, scripted):
 
 def test_a_version_1_draft_opens_whole(editor):
     editor.page.evaluate("draft => localStorage.setItem('lacuna.draft', draft)", DRAFT_VERSION_1)
-    editor.page.reload()
-    expect(editor.find("mask")).to_have_text(["one", "two"])
+    for _ in range(2):  # as it is moved, and from where it is moved to
+        editor.reload()
+        expect(editor.find("mask")).to_have_text(["one", "two"])
+        expect(editor.find("form")).to_have_text("UTF-16LE · CRLF")
     expect(editor.find("language")).to_have_value("ruby")
-    saved = editor.downloaded(editor.button("Download").click)
+    saved = editor.downloaded()
     assert (saved.suggested_filename, saved.path().read_bytes()) == ("a.txt", "🦊 café one two\r\n".encode("utf-16-le"))
-    request = editor.sending(editor.button("Fill").click)
+    request = editor.run("Fill")
     assert request["gaps"] == [{"start": 7, "end": 10, "shape": "word"}, {"start": 11, "end": 14}]
     assert request["language"] == "ruby"
 
 
 def test_a_newer_draft_is_not_overwritten(editor):
     editor.page.evaluate("localStorage.setItem('lacuna.draft', '{\"version\": 99}')")
-    editor.page.reload()
-    expect(editor.message).to_contain_text("newer Lacuna")
+    editor.reload()
+    expect(editor.find("warning")).to_contain_text("newer Lacuna")
     editor.page.keyboard.type("Hello")
-    asked = []
-    editor.page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
-    editor.page.reload()
-    assert asked == ["beforeunload"]
+    editor.reload()
+    expect(editor.content).to_have_text("Hello")
     assert editor.page.evaluate("localStorage.getItem('lacuna.draft')") == '{"version": 99}'
-
-
-def test_it_can_be_installed_as_an_app(editor, context, scripted_url):
-    answer = context.new_cdp_session(editor.page).send("Page.getAppManifest")
-    manifest = json.loads(answer["data"])
-    assert (manifest["name"], manifest["display"], answer["errors"]) == ("Lacuna", "standalone", [])
-    assert httpx.get(f"{scripted_url}{manifest['icons'][0]['src']}").text.startswith("<svg")
-
-
-@pytest.mark.parametrize(("scheme", "paper"), [("light", "rgb(255, 255, 255)"), ("dark", "rgb(24, 24, 27)")])
-def test_a_narrow_window_in_each_theme_with_reduced_motion(open_editor, context, scripted_url, scheme, paper):
-    page = context.new_page()
-    page.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-    page.set_viewport_size({"width": 360, "height": 700})
-    editor = open_editor(scripted_url, page)
-    editor.paste("We had [[gap:word]] for lunch.")
-    editor.fill()
-    expect(editor.page.locator(".cm-editor")).to_have_css("background-color", paper)
-    controls = editor.page.locator(".lacuna :is(button, select, input):visible")
-    assert controls.count() > 30
-    assert controls.evaluate_all("all => all.every(node => node.getBoundingClientRect().right <= innerWidth)")
-    assert controls.evaluate_all(
-        r"all => all.every(node => /\w/.test(node.ariaLabel ?? (node.labels[0] ?? node).textContent))"
-    )
-    assert editor.page.evaluate("document.getAnimations().length") == 0
-
-
-def test_the_box_is_a_hint_until_a_model_that_follows_instructions_is_picked(editor_for, scripted):
-    unproven = Scripted(scripted.vocabulary, lambda texts, row: {" cat": 0.9})
-    unproven.is_proven = False
-    editor = editor_for(scripted, chat=Answering(scripted.vocabulary, "She has two cats."), dream=unproven)
-    editor.paste("Look. She have two cats.")
-    editor.select(characters=18, from_end=0)
-    expect(editor.find("instruction")).to_contain_text("cannot follow instructions")
-    editor.page.get_by_label("Model", exact=True).select_option("chat")
-    editor.content.focus()
-    editor.press("Alt+Shift+H")
-    editor.page.keyboard.type("Fix the grammar")
-    sent = editor.sending(lambda: editor.press("Enter"))
-    assert (sent["instruction"], sent["selection"]) == ("Fix the grammar", {"start": 6, "end": 24})
-    expect(editor.page.get_by_label("Instruction", exact=True)).to_have_value("Fix the grammar")
-    editor.button("Accept all").click()
-    assert editor.copy_all() == "Look. She has two cats."
-    editor.page.get_by_label("Model", exact=True).select_option("dream")
-    editor.paste("A [[gap:2]].")
-    editor.fill()
-    expect(editor.page.get_by_role("option", name="dream (not run with real weights)")).to_have_count(1)

@@ -55,7 +55,7 @@ def test_paste_mask_fill_watch_accept_and_undo(real_editor):
     expect(editor.find("language")).to_contain_text("Python (detected)")
     expect(editor.page.locator(".tok-keyword").first).to_have_text("def")
     editor.select(characters=5, from_end=1)
-    editor.button("Mask").click()
+    editor.click("Mask")
     expect(editor.find("mask")).to_have_text("a - c")
 
     editor.page.evaluate(RECORD_FRAMES)
@@ -66,15 +66,17 @@ def test_paste_mask_fill_watch_accept_and_undo(real_editor):
     assert any("lacuna-noise" in html for html in frames)
     assert any("lacuna-settled" in html for html in frames)
 
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     expect(editor.find("mask")).to_have_count(0)
     assert editor.copy_all() == BUGGY.replace("a - c", "a + b")
-    editor.button("Undo").click()
-    expect(editor.find("mask")).to_have_text("a - c")
+    editor.click("Undo")
+    expect(editor.find("proposal ins")).to_have_text("a + b")
     assert editor.copy_all() == BUGGY
     editor.press("ControlOrMeta+z")
+    expect(editor.find("mask")).to_have_text("a - c")
+    editor.press("ControlOrMeta+z")
     expect(editor.find("mask")).to_have_count(0)
-    editor.press("ControlOrMeta+Shift+KeyZ", "ControlOrMeta+Shift+KeyZ")
+    editor.press(*["ControlOrMeta+Shift+KeyZ"] * 3)
     assert editor.copy_all() == BUGGY.replace("a - c", "a + b")
     expect(editor.find("mask")).to_have_count(0)
 
@@ -98,12 +100,12 @@ def test_masks_follow_their_text_and_a_click_lifts_them(editor):
 def test_typed_pasted_and_inserted_markers_become_gaps(editor):
     editor.page.keyboard.type("A [[gap:word]] and ")
     editor.paste("a [[gap:3]] met ")
-    editor.button("Insert gap").click()
+    editor.click("Any length")
     expect(editor.find("gap")).to_have_text(["word", "3 tokens", "gap"])
     editor.find("gap").last.click()
     first, second = editor.fill()
     editor.button("Accept this edit").last.click()
-    editor.button("Reject all").click()
+    editor.click("Reject all")
     expect(editor.find("gap")).to_have_text(["word"])
     assert first.isalpha()
     assert editor.copy_all() == f"A [[gap:word]] and a {second} met "
@@ -112,7 +114,7 @@ def test_typed_pasted_and_inserted_markers_become_gaps(editor):
 def test_an_alternative_can_be_accepted(editor):
     editor.paste("We had [[gap]] for lunch.")
     (best,) = editor.fill()
-    editor.button("Next alternative").click()
+    editor.click("Next alternative")
     other = editor.find("proposal ins").text_content()
     editor.press("ControlOrMeta+Enter")
     assert other != best
@@ -124,10 +126,10 @@ def test_astral_characters_do_not_shift_the_mask(editor):
     editor.select(characters=1, from_end=0)
     editor.press("ControlOrMeta+e")
     expect(editor.find("mask")).to_have_text("1")
-    assert editor.sending(editor.button("Fill").click)["gaps"] == [{"start": 9, "end": 10}]
+    assert editor.run("Fill")["gaps"] == [{"start": 9, "end": 10}]
     expect(editor.find("proposal del")).to_have_text("1")
     fill = editor.find("proposal ins").text_content()
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     assert editor.copy_all() == f"# 🦊𝔸\nn = {fill}"
 
 
@@ -147,21 +149,21 @@ def test_forty_frames_neither_blink_nor_scroll(editor):
 def test_an_unchanged_fill_lifts_its_mask_and_leaves_nothing_to_review(editor):
     editor.paste("We had fish.")
     editor.select(characters=4, from_end=1)
-    editor.page.get_by_label("Shape of new gaps").select_option("word")
-    editor.button("Mask").click()
+    editor.click("Mask as a shape")
+    editor.click("Word")
     expect(editor.find("mask")).to_have_text("fish")
     assert editor.fill() == []
     expect(editor.message).to_contain_text("Unchanged")
     expect(editor.find("mask")).to_have_count(0)
-    expect(editor.button("Accept all")).to_be_disabled()
+    expect(editor.button("Accept all")).to_be_hidden()
 
 
 def test_stop_ends_the_run_and_keeps_the_text(held):
     editor, watched = held
     editor.paste("It rained. [[gap:6]] We went home.")
-    editor.button("Fill").click()
+    editor.click("Fill")
     wait_for_the_hold(editor, watched)
-    editor.button("Stop").click()
+    editor.click("Stop")
     expect(editor.find("gap")).to_have_text("6 tokens")
     wait_until(lambda: watched.interruptions == 1)
     assert watched.steps == 2
@@ -176,7 +178,7 @@ def test_typing_during_a_run_moves_the_fill_along(held):
     editor.page.keyboard.type("<b>Monday.</b> ")
     watched.may_step.set()
     fill = editor.find("proposal ins").text_content()
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     assert editor.copy_all() == f"<b>Monday.</b> It rained. {fill} We went home."
 
 
@@ -192,13 +194,14 @@ def test_the_page_works_while_the_model_loads(open_editor, scripted):
         editor = open_editor(address)
         expect(editor.find("model")).to_contain_text("(599 MB, once): 25%")
         editor.paste("We had [[gap:word]].")
-        editor.button("Fill").click()
+        editor.click("Fill")
         expect(editor.message).to_contain_text("Waiting for the model")
         loaded.set()
         expect(editor.find("proposal ins")).to_have_text("fish")
         expect(editor.find("model")).to_have_text("Ready on the test hardware")
-    editor.button("Retry").click()
-    expect(editor.message).to_contain_text("cannot be reached")
+    expect(editor.find("model")).to_contain_text("cannot be reached")
+    editor.click("Retry")
+    expect(editor.message).to_contain_text("1 edit to review. The Lacuna server cannot be reached")
     assert editor.copy_all() == "We had [[gap:word]]."
     editor.page.close()
     editor.expect_failed_requests()
@@ -206,20 +209,57 @@ def test_the_page_works_while_the_model_loads(open_editor, scripted):
 
 def test_settings_and_retry_reach_the_request(editor):
     editor.paste("We had [[gap:word]] for lunch.")
-    editor.set_option("Sampler settings", "Temperature", "0.9")
-    editor.set_option("Sampler settings", "Seed", "7")
+    editor.set_setting("Temperature", "0.9")
+    editor.set_setting("Seed", "7")
     editor.choose("Fast", steps=4)
     editor.fill()
-    request = editor.sending(editor.button("Retry").click)
+    request = editor.run("Retry")
     assert (request["temperature"], request["seed"], request["steps"]) == (0.9, 8, 4)
 
 
+def test_a_quality_is_lit_only_at_its_own_steps(editor):
+    editor.choose("Fast", steps=4)
+    editor.set_setting("number input for Steps", "30", name="steps")
+    expect(editor.field("Fast")).not_to_be_checked()
+    editor.set_setting("number input for Steps", "32", name="steps")
+    expect(editor.field("Thorough")).to_be_checked()
+
+
+def test_a_refusal_names_the_control(editor):
+    editor.paste("We had [[gap]] for lunch.")
+    editor.field("Words to include").fill("a" * 50)
+    editor.click("Fill")
+    expect(editor.message).to_contain_text("Words to include, under Job options, is not valid")
+    editor.field("Words to include").fill("")
+    editor.set_setting("Temperature", "warm")
+    editor.click("Fill")
+    expect(editor.message).to_contain_text("Temperature, under Settings, is not valid")
+
+
+def test_words_that_are_folded_away_serve_one_run(editor):
+    editor.paste("We had [[gap]] for lunch.")
+    editor.field("Words to include").fill("tea")
+    editor.find("options-opener").click()
+    expect(editor.find("options-opener")).to_have_text("Job options: words")
+    assert editor.run("Fill")["words"] == ["tea"]
+    expect(editor.find("options-opener")).to_have_text("Job options")
+    assert editor.run("Retry")["words"] == ["tea"]
+    editor.step_back_until(editor.button("Resume here").is_enabled)
+    assert editor.run("Resume here")["words"] == ["tea"]
+    expect(editor.find("proposal ins")).to_contain_text("tea")
+    editor.click("Reject all")
+    editor.click("Any length")
+    assert len(editor.fill()) == 2
+    expect(editor.field("Words to include")).to_have_value("tea")
+    assert len(editor.fill("A story")) == 2
+
+
 def test_bad_input_is_explained_and_kept(editor):
-    editor.button("Fill").click()
+    editor.click("Fill")
     expect(editor.message).to_contain_text("empty")
     for text, cause in [("No marker.", "no gap"), ("A [[gap:wrod]].", "not a gap shape"), ("A [[gap] b.", "malformed")]:
         editor.paste(text)
-        editor.button("Fill").click()
+        editor.click("Fill")
         expect(editor.message).to_contain_text(cause)
         assert editor.copy_all() == text
 
@@ -230,21 +270,23 @@ def test_typing_in_a_running_gap_drops_only_that_fill(held):
     editor.select(characters=4, from_end=0)
     editor.press("ControlOrMeta+e", "ControlOrMeta+Enter")
     wait_for_the_hold(editor, watched)
-    editor.press("Backspace")
+    editor.press("Shift+ArrowLeft")
     editor.page.keyboard.type("fine")
     watched.may_step.set()
     expect(editor.message).to_contain_text("1 edit to review. 1 edit dropped")
     lunch = editor.find("proposal ins").text_content()
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     assert editor.copy_all() == f"We had {lunch} for lunch. It was fine"
 
 
 def test_the_picker_offers_the_operators_models(editor_for, scripted):
     first, second = Watched(scripted), Watched(scripted)
     editor = editor_for(first, second=second)
-    picker = editor.page.get_by_label("Model", exact=True)
+    picker = editor.field("Model")
     expect(picker.locator("option")).to_have_text(["first", "second"])
     editor.paste("A [[gap:word]].")
     picker.select_option("second")
+    expect(editor.find("model")).to_contain_text("second is not loaded")
     editor.fill()
+    expect(editor.find("model")).to_contain_text("Ready")
     assert (len(first.reads), len(second.reads)) == (0, 1)

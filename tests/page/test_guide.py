@@ -1,6 +1,8 @@
+import re
+
 from playwright.sync_api import expect
 
-from tests.helpers import Reciting, Source, serving
+from tests.helpers import Answering, Reciting, Scripted, Source, serving
 
 
 def test_the_page_works_during_the_download_and_then_shows_who_wrote_what(open_editor, scripted):
@@ -16,14 +18,36 @@ def test_the_page_works_during_the_download_and_then_shows_who_wrote_what(open_e
         source.may_finish.set()
         expect(bar).to_be_hidden()
         expect(editor.page.get_by_label("Instruction", exact=True)).to_be_visible()
-        editor.set_option("Job options", "Story notes", "An orchard.", "notes")
-        assert editor.sending(editor.button("Fill").click)["notes"] == "An orchard."
+        editor.field("Story notes").fill("An orchard.")
+        assert editor.run("Fill")["notes"] == "An orchard."
         expect(editor.find("step")).to_have_text("Result. Drafted by the guide")
         editor.find("proposal .lacuna-drafted").last.hover()
         expect(editor.find("author")).to_have_text("From the guide")
         editor.step_back_until(lambda: "the guide drafts" in editor.find("step").text_content())
 
-        editor.page.get_by_label("Guide", exact=True).select_option("none")
+        editor.field("Guide").select_option("none")
         expect(editor.page.get_by_label("Hint", exact=True)).to_be_visible()
         assert "pears" not in "".join(editor.fill())
         editor.page.close()
+
+
+def test_the_box_is_a_hint_until_a_model_that_follows_instructions_is_picked(editor_for, scripted):
+    unproven = Scripted(scripted.vocabulary, lambda texts, row: {" cat": 0.9})
+    unproven.is_proven = False
+    editor = editor_for(scripted, chat=Answering(scripted.vocabulary, "She has two cats."), dream=unproven)
+    editor.paste("Look. She have two cats.")
+    editor.select(characters=18, from_end=0)
+    expect(editor.field("Hint")).to_have_attribute("placeholder", re.compile("cannot follow instructions"))
+    editor.field("Model").select_option("chat")
+    editor.content.focus()
+    editor.press("Alt+Shift+H")
+    editor.page.keyboard.type("Fix the grammar")
+    sent = editor.sending(lambda: editor.press("Enter"))
+    assert (sent["instruction"], sent["selection"]) == ("Fix the grammar", {"start": 6, "end": 24})
+    expect(editor.page.get_by_label("Instruction", exact=True)).to_have_value("Fix the grammar")
+    editor.click("Accept all")
+    assert editor.copy_all() == "Look. She has two cats."
+    editor.field("Model").select_option("dream")
+    editor.paste("A [[gap:2]].")
+    editor.fill()
+    expect(editor.page.get_by_role("option", name="dream (not run with real weights)")).to_have_count(1)

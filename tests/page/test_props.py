@@ -30,19 +30,19 @@ def test_a_job_and_a_language_that_the_bundle_does_not_know_work(open_editor, co
     expect(page.locator(".tok-keyword")).to_have_text("def")
     page.get_by_label("Language").select_option(label="Haskell")
     expect(page.locator(".tok-keyword")).to_have_count(0)
-    editor.set_option("Job options", "Traceback", "not for this job")
+    editor.field("Traceback").fill("not for this job")
     editor.content.focus()
     editor.select(characters=3, from_end=0)
 
     expected = {"text": "def f: two", "selection": {"start": 7, "end": 10}, "language": "haskell", "stream": True}
-    assert editor.sending(editor.button("Shout").click) == expected
+    assert editor.run("Shout") == expected
     assert editor.sending(lambda: editor.press("Alt+Shift+U")) == expected
-    expect(editor.button("Shout")).to_have_attribute("title", "Write in capitals (Alt+Shift+U)")
-    editor.button("Accept all").click()
-    saved = editor.downloaded(editor.button("Download").click)
+    expect(page.get_by_text("Shout").first).to_have_attribute("title", "Write in capitals (Alt+Shift+U)")
+    editor.click("Accept all")
+    saved = editor.downloaded()
     assert (saved.suggested_filename, saved.path().read_text()) == ("draft.hs", "def f: TWO")
     editor.press("F1")
-    expect(editor.find("sheet")).to_contain_text("Alt+Shift+UShout")
+    expect(page.get_by_role("dialog")).to_contain_text("Alt+Shift+UShout")
 
 
 def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(editor):
@@ -50,9 +50,9 @@ def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(
     editor.page.route("**/api/v1/*", lambda route: reply_with(route, edit))
     editor.paste(CODE + " + [[gap]]")
     editor.select(characters=10, from_end=4)
-    editor.set_option("Job options", "Words to include", "a, b", name="words")
-    editor.set_option("Job options", "Traceback", "line 2")
-    editor.set_option("Job options", "number input for Rewrite strength", "0.5", name="strength")
+    editor.field("Words to include").fill("a, b")
+    editor.field("Traceback").fill("line 2")
+    editor.set_setting("number input for Rewrite strength", "0.5", name="strength")
     editor.choose("NumPy", style="numpy")
     editor.page.get_by_label("Hint", exact=True).fill("be brief")
     selection = {"selection": {"start": 21, "end": 31}}
@@ -65,5 +65,5 @@ def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(
     ]
     shared = {"text": CODE + " + [[gap]]", "seed": 0, "model": "first", "guide": "none", "stream": True}
     for label, own, is_random in jobs:
-        assert editor.sending(editor.button(label).click) == shared | own
-        expect(editor.button("Retry")).to_be_enabled(enabled=is_random)
+        assert editor.run(label) == shared | own
+        expect(editor.button("Retry")).to_be_visible(visible=is_random)

@@ -27,16 +27,16 @@ def test_each_edit_is_retried_accepted_and_undone_by_itself(editor):
     for _ in range(2):
         editor.button("Accept this edit").first.click()
     assert (same_dinner, editor.copy_all()) == (dinner, f"We had {lunch} for lunch and {dinner} for dinner.")
-    editor.button("Undo").click()
+    editor.click("Undo")
     assert editor.copy_all() == f"We had {lunch} for lunch and [[gap:word]] for dinner."
 
 
 def test_accepting_all_is_one_undo_step(editor):
     editor.paste(TWO_GAPS)
     lunch, dinner = editor.fill()
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     assert editor.copy_all() == f"We had {lunch} for lunch and {dinner} for dinner."
-    editor.button("Undo").click()
+    editor.click("Undo")
     assert editor.copy_all() == TWO_GAPS
 
 
@@ -46,7 +46,7 @@ def test_only_an_unsure_fill_says_so(editor_for, scripted, tiny):
     editor.fill()
     expect(editor.find("score")).to_have_text("60%")
     expect(editor.find("proposal ins")).to_have_css("border-bottom-style", "solid")
-    editor.page.get_by_label("Model", exact=True).select_option("guessing")
+    editor.field("Model").select_option("guessing")
     editor.fill()
     expect(editor.find("score")).to_contain_text("unsure")
     expect(editor.find("proposal ins")).to_have_css("border-bottom-style", "dashed")
@@ -58,19 +58,25 @@ def test_the_good_part_is_kept_and_the_rest_masked(editor):
     tokens = editor.find("proposal .lacuna-token")
     kept = "".join(tokens.all_text_contents()[:2])
     tokens.nth(1).hover()
-    editor.button("Keep up to here").click()
+    editor.click("Keep up to here")
     expect(editor.find("mask")).to_have_text(fill.removeprefix(kept).strip())
     assert editor.copy_all() == f"It rained. {fill} We went home."
 
 
 def test_the_example_bug_is_shown_with_its_heat_and_a_word_diff(editor_for, base):
     editor = editor_for(eager(base))
-    assert editor.fill("A bug")[-1] == "number"
-    expect(editor.find("proposal del")).to_have_text("numbers")
-    editor.button("Reject this edit").click()
+    editor.run("A bug")
+    offered = []
+    for _ in range(5):
+        offered.append([editor.find(f"proposal {part}").all_text_contents() for part in ("del", "ins")])
+        editor.click("Next alternative")
+    assert [["numbers"], ["number"]] in offered
+    editor.click("Reject this edit")
     expect(editor.find("heat").filter(has_text="numbers").last).to_be_visible()
+    expect(editor.find("legend")).to_contain_text("How likely the bug is here")
     editor.press("Escape")
     expect(editor.find("heat")).to_have_count(0)
+    expect(editor.find("legend")).to_be_hidden()
 
 
 def test_unconvincing_suggestions_wait_to_be_asked_for(real_editor):
@@ -79,7 +85,11 @@ def test_unconvincing_suggestions_wait_to_be_asked_for(real_editor):
     editor.select(characters=11, from_end=1)
     assert editor.fill("Fix bugs") == []
     expect(editor.message).to_contain_text("Nothing looks convincingly wrong")
-    editor.button("Show weaker ideas").click()
+    expect(editor.button("Show weaker ideas")).to_be_visible()
+    editor.click("New")
+    expect(editor.button("Show weaker ideas")).to_be_hidden()
+    editor.switch_to('def largest(numbers): """Return …')
+    editor.click("Show weaker ideas")
     expect(editor.button("Next alternative")).to_contain_text("1/5")
     expect(editor.button("Show weaker ideas")).to_be_hidden()
 
@@ -89,7 +99,7 @@ def test_proofread_keeps_to_the_selection(real_editor):
     editor.paste("The museuum was shut. We went to the libary.")
     editor.select(characters=22, from_end=0)
     editor.sending(lambda: editor.press("Alt+Shift+P"))
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     assert editor.copy_all() == "The museuum was shut. We went to the library."
 
 
@@ -98,12 +108,12 @@ def test_an_added_word_is_accepted_from_then_on(real_editor):
     editor.paste("We went to the libary. They walked to the the station.")
     editor.fill("Proofread")
     expect(editor.find("score").first).to_contain_text("spelling")
-    editor.button("Add word to your dictionary").click()
+    expect(editor.button("Retry this edit")).to_have_count(0)
+    editor.click("Add word to your dictionary")
     expect(editor.find("proposal")).to_have_count(1)
-    editor.page.reload()
-    editor.page.get_by_text("Proofreading options").click()
-    editor.page.get_by_label("repetition").uncheck()
-    request = editor.sending(editor.button("Proofread").click)
+    editor.reload()
+    editor.field("repetition").uncheck()
+    request = editor.run("Proofread")
     assert (request["dictionary"], request["ignore"]) == (["libary"], ["repetition"])
     expect(editor.find("proposal")).to_have_count(0)
 
@@ -114,7 +124,7 @@ def test_a_flag_changes_nothing_until_it_is_used(real_editor):
     editor.fill("Proofread")
     expect(editor.find("flag")).to_have_text("Katharine")
     assert editor.copy_all() == text
-    editor.button("Use “Katherine”").click()
+    editor.click("Use “Katherine”")
     assert editor.copy_all() == text.replace("Katharine", "Katherine")
     expect(editor.find("flags li")).to_have_count(0)
 
@@ -123,7 +133,7 @@ def test_rewrite_changes_the_selection_alone(editor):
     editor.paste("It was shut. We went home early. It rained.")
     editor.select(characters=19, from_end=11)
     assert editor.fill("Rewrite")
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     rewritten = re.fullmatch(r"It was shut\. (.+) It rained\.", editor.copy_all())
     assert rewritten[1] != "We went home early."
 
@@ -131,10 +141,10 @@ def test_rewrite_changes_the_selection_alone(editor):
 def test_the_examples_run_the_model(editor):
     editor.paste("My own text.")
     assert len(editor.fill("A story")) == 2
-    editor.button("Undo").click()
-    assert editor.copy_all() == "My own text."
+    editor.reload()
+    editor.switch_to("My own text.")
     editor.fill("A docstring")
-    editor.button("Accept all").click()
+    editor.click("Accept all")
     assert re.match(r"\w.*\n\nArgs:\n    path: \w", ast.get_docstring(ast.parse(editor.copy_all()).body[0]))
 
 
@@ -153,7 +163,44 @@ def test_a_review_needs_no_mouse(editor):
     assert editor.copy_all() == f"We had [[gap:word]] for lunch and {best} for dinner."
     # Tab leaves the text only for two seconds after Escape.
     editor.page.clock.set_fixed_time("2030-01-01")
-    editor.press("Escape", "Tab")
-    expect(editor.button("Undo")).to_be_focused()
+    editor.press("ControlOrMeta+z", "Escape", "Tab")
+    expect(editor.find("proposal")).to_have_count(1)
+    expect(editor.content).not_to_be_focused()
+    assert editor.copy_all() == f"We had [[gap:word]] for lunch and {best} for dinner."
     editor.press("F1")
     expect(editor.page.get_by_role("dialog", name="Keyboard shortcuts")).to_contain_text("Alt+Shift+A")
+
+
+def test_no_stray_key_ends_a_review(editor):
+    editor.paste("We had soup and good rice")
+    editor.select(characters=9, from_end=0)
+    editor.press("ControlOrMeta+e")
+    waiting = editor.fill()
+    for label, key in [("Hint", "Escape"), ("Hint", "Enter"), ("Traceback", "Escape"), ("Traceback", "Control+Enter")]:
+        editor.field(label).press(key)
+        expect(editor.button("Stop")).to_be_hidden()
+    editor.content.focus()
+    editor.press("Escape", "Alt+Shift+J", "Alt+Shift+A", "ControlOrMeta+Enter")
+    editor.reload()
+    expect(editor.find("proposal ins")).to_have_text(waiting)
+
+    editor.press("ControlOrMeta+End", "Backspace")
+    expect(editor.find("mask")).to_have_text("good rice")
+    expect(editor.message).not_to_contain_text("to review")
+    editor.press("ControlOrMeta+z")
+    expect(editor.message).to_have_text("1 edit to review.")
+
+
+def test_enter_in_an_empty_box_rewrites_nothing(editor):
+    editor.paste("It was shut.")
+    editor.field("Hint").press("Enter")
+    expect(editor.field("Hint")).to_be_focused()
+    expect(editor.button("Stop")).to_be_hidden()
+
+
+def test_a_rewrite_is_retried_on_its_own_selection_after_a_reload(editor):
+    editor.paste("It was shut. We went home early. It rained.")
+    editor.select(characters=19, from_end=11)
+    selection = editor.run("Rewrite")["selection"]
+    editor.reload()
+    assert editor.run("Retry")["selection"] == selection == {"start": 13, "end": 32}

@@ -34,7 +34,7 @@ def test_guesses_are_dimmed_and_a_misfit_is_struck(editor_for, tiny):
     editor.step_back_until(editor.find("remasked").count)
     expect(editor.find("remasked")).to_have_css("text-decoration-line", "line-through")
     for index in range(2):
-        editor.page.get_by_label("Timeline", exact=True).fill(str(index))
+        editor.field("Timeline").fill(str(index))
         expect(editor.find("noise").last).to_have_css("font-style", "italic")
         labels.append(editor.find("step").text_content())
     assert labels == ["Step 0: reading the context", "Step 2: denoising"]
@@ -50,21 +50,21 @@ def test_the_readout_and_plot_match_the_run(editor, filled):
 
 
 def test_a_replay_keeps_the_real_times_pauses_and_runs_to_the_result_even_after_accepting(editor, filled):
-    exported = editor.downloaded(editor.button("Export").click).path().read_text()
+    exported = editor.downloaded("Export").path().read_text()
     first, *_, last = json.loads(re.search(r'application/json">(.*?)</script>', exported)[1])["frames"]
     milliseconds = round(10 * 1000 * (last["seconds"] - first["seconds"]))
-    editor.button("Accept all").click()
-    editor.page.get_by_label("Replay speed").select_option("0.1")
+    editor.click("Accept all")
+    editor.field("Replay speed").select_option("0.1")
     clock = editor.page.clock
     clock.install(time="2030-01-01")
     clock.pause_at("2030-01-02")
 
-    editor.button("Replay").click()
-    editor.button("Pause").click()
+    editor.click("Replay")
+    editor.click("Pause")
     clock.run_for(2 * milliseconds)
     expect(editor.find("step")).to_have_text("Step 0: reading the context")
     expect(editor.content).to_have_text("It rained. ······. We went home.")
-    editor.button("Replay").click()
+    editor.click("Replay")
     clock.run_for(milliseconds // 2)
     expect(editor.button("Pause")).to_be_visible()
     clock.run_for(milliseconds)
@@ -77,7 +77,7 @@ def test_resuming_keeps_what_was_settled_and_changes_the_seed(editor, filled):
     editor.step_back_until(lambda: editor.find("running .lacuna-noise").count() >= 2)
     settled = editor.find("running .lacuna-settled").all_text_contents()
     assert settled
-    request = editor.sending(editor.button("Resume here").click)
+    request = editor.run("Resume here")
     pieces = request["gaps"][0]["pieces"]
     assert (request["seed"], len(pieces), list(filter(None, pieces))) == (1, 6, settled)
     assert re.search(".*".join(map(re.escape, settled)), editor.find("proposal ins").text_content())
@@ -91,10 +91,40 @@ def test_a_runner_up_can_be_pinned(editor, filled):
     pieces = editor.sending(runner_up.click)["gaps"][0]["pieces"]
     assert [piece and piece.strip() for piece in pieces] == [None, word, None, None, None, None]
     assert editor.find("proposal ins").text_content().split()[1] == word != filled.split()[1]
+    expect(editor.find("score")).to_contain_text("pinned, unsure")
+    editor.find("proposal .lacuna-settled").nth(1).hover()
+    editor.sending(editor.find("runner-up").filter(has_text=filled.split()[1]).click)
+    assert editor.find("proposal ins").text_content().split()[1] == filled.split()[1]
+
+
+def test_a_run_stays_with_its_document(editor, filled):
+    editor.open("other.txt", b"Another text.")
+    expect(editor.find("title")).to_have_text("other.txt")
+    editor.press("Alt+Shift+J", "Alt+Shift+S")
+    expect(editor.content).to_have_text("Another text.")
+    expect(editor.find("timeline-opener")).to_be_hidden()
+    editor.switch_to("It rained. …. We went home.")
+    editor.step_back_until(editor.button("Resume here").is_enabled)
+
+
+def test_the_comparison_shows_where_the_two_differ(editor):
+    editor.paste("A [[gap:1]].\n" + "It rained.\n" * 40 + "We had [[gap:1]].")
+    editor.fill()
+    # The other run agrees in the first gap, and not in the second.
+    start = len("A [[gap:1]].\n" + "It rained.\n" * 40 + "We had ")
+    gaps = [(2, editor.find("proposal ins").first.text_content()), (start, "other")]
+    gaps = [{"start": at, "end": at + 9, "pieces": [{"text": text, "state": "settled", "p": 0.5}]} for at, text in gaps]
+    reply = {"text": "", "edits": [], "stats": {"steps": 1, "tokens": 1, "seconds": 0.1}}
+    events = {"frame": {"step": 1, "phase": "done", "gaps": gaps}, "result": reply}
+    body = "".join(f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in events.items())
+    editor.page.route("**/api/v1/fill", lambda route: route.fulfill(content_type="text/event-stream", body=body))
+    editor.click("Compare")
+    for pane in editor.find("comparison pre").all():
+        expect(pane.locator(".lacuna-token").last).to_be_in_viewport()
 
 
 def test_the_comparison_takes_a_step_for_each_token(editor, filled):
-    editor.button("Compare").click()
+    editor.click("Compare")
     diffusion, left_to_right = editor.find("comparison figure").all()
     expect(left_to_right).to_contain_text(re.compile(r"Same weights, one token a step.*7 steps, [\d.]+ sIt rained"))
     expect(diffusion).to_contain_text(filled)
@@ -111,9 +141,9 @@ def test_markup_stays_text_everywhere_and_the_export_stands_alone(editor_for, ti
     assert editor.fill() == ["<b>"]
     editor.find("proposal .lacuna-settled").first.hover()
     expect(editor.find("runner-up code").first).to_have_text("</")
-    editor.button("Compare").click()
+    editor.click("Compare")
     expect(editor.find("comparison pre").last).to_contain_text(f"{MARKUP}<b>")
-    editor.downloaded(editor.button("Export").click).save_as(tmp_path / "run.html")
+    editor.downloaded("Export").save_as(tmp_path / "run.html")
     expect(editor.page.locator(".lacuna :is(img[src], pre b, .cm-content b, .cm-content i)")).to_have_count(0)
     assert editor.page.evaluate("window.ran") is None
 

@@ -1,11 +1,11 @@
 // The page's calls to the server.
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Report, Trials } from "../sandbox/protocol";
-import type { EditedFile, FoundChecks, Schemas, SourceFile, StreamJob, WordDiff } from "./types";
+import type { EditedFile, FileForm, FoundChecks, Schemas, SourceFile, StreamJob, WordDiff } from "./types";
 
 // With this header a refusal comes back as a 200 that has it too, which the console does not log.
 const PAGE_HEADER = "Lacuna-Page";
-const UNREACHABLE = "The Lacuna server cannot be reached; start it again, and your text will still be here.";
+export const UNREACHABLE = "The Lacuna server cannot be reached; start it again, and your text will still be here.";
 
 const unreachable = () => Promise.reject(new Error(UNREACHABLE));
 const refusal = ({ error }: Schemas["Error"]) => new Error(error);
@@ -22,14 +22,15 @@ const call = async <Result>(route: string, body: object, signal?: AbortSignal): 
   (await post(`/page/${route}`, body, signal)).json();
 
 export const detectLanguage = (text: string, name?: string) => call<string>("language", { text, name });
-export const decodeFile = (file: SourceFile) => call<{ text: string; warning: string | null }>("open", file);
+export const decodeFile = (file: SourceFile) =>
+  call<{ text: string; warning: string | null; form: FileForm }>("open", file);
 export const encodeFile = async (file: EditedFile) => (await post("/page/save", file)).blob();
 export const unifiedDiff = (file: EditedFile) => call<string>("diff", file);
 export const wordDiffs = (pairs: string[][], signal: AbortSignal) => call<WordDiff[]>("words", { pairs }, signal);
 
 export const modelStatus = (): Promise<Schemas["Status"]> =>
   fetch("/page/status")
-    .then((response) => response.json())
+    .then((response) => (response.ok ? response.json() : unreachable()))
     .catch(() => ({ status: "failed", model: "", message: UNREACHABLE }));
 
 export const findChecks = (document: object, signal?: AbortSignal) => call<FoundChecks>("checks", document, signal);

@@ -2,7 +2,7 @@
 import type { components } from "../../generated/openapi";
 
 export type Schemas = components["schemas"];
-export type Piece = Schemas["Piece"];
+export type Piece = Schemas["Piece"] & { isPinned?: boolean };
 export type Kind = Schemas["Flag"]["kind"];
 export type JobBody = Schemas["FillBody"] &
   Schemas["FixBody"] &
@@ -18,7 +18,9 @@ export type StreamJob = (
 ) => Promise<Schemas["Reply"]>;
 
 // The private /page routes. `content` is Base64.
-export type SourceFile = { name?: string; content: string; encoding?: string };
+export type SourceFile = { name?: string; content: string; encoding?: string; form?: FileForm; as_utf8?: boolean };
+// `line_ends` has each kind that the file holds, the usual one first.
+export type FileForm = { encoding: string; has_mark: boolean; line_ends: string[] };
 export type EditedFile = SourceFile & { name: string; text: string };
 export type FoundChecks = { is_code: boolean; count: number; loose: string[]; problem: string | null };
 export type WordDiff = ["equal" | "delete" | "insert", string][];
@@ -34,7 +36,7 @@ export type Props = {
   kinds: Kind[];
 };
 export type Model = Pick<Schemas["Status"], "follows_instructions" | "run_with_real_weights"> & { name: string };
-export type Language = { name: string; label: string; extension: string };
+export type Language = { name: string; label: string; extension: string; is_prose: boolean };
 export interface Job {
   name: string;
   label: string;
@@ -43,4 +45,5 @@ export interface Job {
   fields: string[];
   is_random: boolean;
   is_checked: boolean;
+  suits: "code" | "prose" | null;
 }

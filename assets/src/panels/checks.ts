@@ -3,9 +3,12 @@ import type { EditorView } from "@codemirror/view";
 import { findChecks, pythonFile, streamChecked, streamJob } from "../api/client";
 import type { FoundChecks, Job, StreamJob } from "../api/types";
 import { Sandbox } from "../sandbox/sandbox";
+import { changeDetails, details } from "../state/details";
 import { sourceFile } from "../state/source";
 import { counted } from "../state/wording";
-import { button, element, option, row, select } from "../view/dom";
+import { button, element, option, row, select, setText } from "../view/dom";
+import { bind } from "../view/fields";
+import { Fold } from "./folds";
 
 const LOOK_AFTER_MILLISECONDS = 400;
 const NONE: FoundChecks = { is_code: false, count: 0, loose: [], problem: null };
@@ -17,7 +20,6 @@ export class ChecksBox {
     spellcheck: "false",
     "aria-label": "More checks",
     placeholder: "More checks, such as f([1, 2]) == 3, or pasted tests",
-    oninput: () => this.lookSoon(),
   });
   private when = select(
     "When checks run",
@@ -26,25 +28,27 @@ export class ChecksBox {
     option("all", "Run for Fix bugs, Fill and Rewrite"),
     option("", "Never run"),
   );
-  private summary = element("summary", {}, "Checks");
   private offers = element("div", { class: "lacuna-group" });
-  private note = element("span", { class: "lacuna-note" }, "They run in this browser, with no network.");
-  readonly dom = element(
-    "details",
-    { class: "lacuna-checks", hidden: "" },
-    this.summary,
+  private note = element("span", { class: "lacuna-note" });
+  readonly fold = new Fold(
+    "checks",
+    "Checks",
+    "What a repair must pass",
     this.offers,
     this.input,
     row(this.when, this.note),
   );
+  private refresh = bind(this.view, this.input, "checks");
+  private seen: unknown[] = [];
   private sandbox = new Sandbox(pythonFile);
   private timer?: number;
 
   constructor(
     private view: EditorView,
     private jobs: Job[],
-    private language: () => string | undefined,
-  ) {}
+  ) {
+    this.fold.opener.hidden = true;
+  }
 
   // Runs a job with the checks, if there are any and they are wanted for it.
   streamJob: StreamJob = async (job, request, signal, onFrame) => {
@@ -67,12 +71,16 @@ export class ChecksBox {
     }
   };
 
-  // They were written for another document.
-  clear() {
-    this.input.value = "";
+  update() {
+    const { state } = this.view;
+    const { language, checks } = state.field(details);
+    const inputs = [state.doc, language, checks];
+    this.refresh();
+    if (inputs.some((input, index) => input !== this.seen[index])) this.lookSoon();
+    this.seen = inputs;
   }
 
-  lookSoon() {
+  private lookSoon() {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.look(), LOOK_AFTER_MILLISECONDS);
   }
@@ -80,17 +88,21 @@ export class ChecksBox {
   private async look() {
     const { state } = this.view;
     const { timer } = this;
+    const { language, checks } = state.field(details);
     const text = state.doc.toString().toWellFormed();
-    const document = { text, language: this.language(), filename: state.field(sourceFile)?.name };
-    const found = await findChecks({ ...document, checks: this.input.value }).catch(() => undefined);
+    const document = { text, language: language || undefined, filename: state.field(sourceFile)?.name };
+    const found = await findChecks({ ...document, checks }).catch(() => undefined);
     if (found && timer === this.timer) this.show(found);
   }
 
   private show({ is_code, count, loose, problem }: FoundChecks) {
     const offered = loose.filter((example) => !this.input.value.split("\n").includes(example));
     const toConfirm = offered.length ? `, ${counted(offered.length, "example")} to confirm` : "";
-    this.dom.hidden = !is_code && !this.input.value;
-    this.summary.textContent = problem ?? `Checks: ${this.when.value ? count || "none" : "off"}${toConfirm}`;
+    this.fold.opener.hidden = !is_code && !this.input.value;
+    if (this.fold.opener.hidden) this.fold.toggle(false);
+    const state = problem ? "cannot be read" : `${count || "none"}${toConfirm}`;
+    setText(this.fold.opener, `Checks: ${this.when.value ? state : "off"}`);
+    setText(this.note, problem ?? "They run in this browser, with no network.");
     this.offers.replaceChildren(
       ...(offered.length > 1 ? [button("Add all", "Use all these examples as checks", () => this.add(offered))] : []),
       ...offered.map((example) => button(`+ ${example}`, "Use this example as a check", () => this.add([example]))),
@@ -98,8 +110,7 @@ export class ChecksBox {
   }
 
   private add(examples: string[]) {
-    this.input.value = [this.input.value.trimEnd(), ...examples].filter(Boolean).join("\n");
+    changeDetails(this.view, { checks: [this.input.value.trimEnd(), ...examples].filter(Boolean).join("\n") });
     this.offers.replaceChildren();
-    this.lookSoon();
   }
 }

@@ -1,7 +1,8 @@
 // The latest run beside the same request decoded one token at a time from the left.
 import { streamJob } from "../api/client";
-import type { Notify } from "../state/editor";
+import type { Editor } from "../state/editor";
 import { RunRecord } from "../state/record";
+import { notify } from "../state/status";
 import { counted, messageOf } from "../state/wording";
 import { element, iconButton } from "../view/dom";
 import { excerptNodes } from "../view/tokens";
@@ -20,7 +21,14 @@ function pane(title: string) {
     const progress = `${counted(steps, "step")}, ${seconds.toFixed(1)} s${stats ? "" : "…"}`;
     figures.textContent = frame || stats ? progress : "Waiting for the model…";
   }
-  return { dom, show };
+  function scrollTo(offset: number) {
+    let passed = 0;
+    const token = [...text.childNodes].find(
+      (node) => (passed += node.textContent?.length ?? 0) > offset && node instanceof Element,
+    );
+    if (token instanceof HTMLElement) text.scrollTop = token.offsetTop - text.clientHeight / 3;
+  }
+  return { dom, text, show, scrollTo };
 }
 
 export class Comparison {
@@ -35,7 +43,7 @@ export class Comparison {
     iconButton("✕", "Close the comparison", () => this.close()),
   );
 
-  constructor(private notify: Notify) {}
+  constructor(private editor: Editor) {}
 
   async run(record: RunRecord) {
     this.close();
@@ -45,9 +53,10 @@ export class Comparison {
     const show = (index?: number) => {
       this.diffusion.show(record, index);
       this.leftToRight.show(other);
+      this.scrollToDifference();
     };
-    show(0);
     this.dom.hidden = false;
+    show(0);
     try {
       other.reply = await streamJob(job.name, other.request, signal, (frame) => {
         // The recorded run keeps to the same clock.
@@ -59,8 +68,15 @@ export class Comparison {
     } catch (error) {
       if (signal.aborted) return;
       this.close();
-      this.notify(messageOf(error), "error");
+      notify(this.editor, messageOf(error), "error");
     }
+  }
+
+  private scrollToDifference() {
+    const [one, other] = [this.diffusion.text.textContent, this.leftToRight.text.textContent];
+    let shared = 0;
+    while (shared < one.length && one[shared] === other[shared]) shared++;
+    for (const pane of [this.diffusion, this.leftToRight]) pane.scrollTo(one === other ? 0 : shared);
   }
 
   close() {

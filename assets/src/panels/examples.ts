@@ -1,7 +1,11 @@
 // Texts to try. Each is run through the real model.
-export type Example = { label: string; job: string; text: string };
+import { contentWith } from "../state/document";
+import type { Workspace } from "../state/workspace";
+import { button } from "../view/dom";
 
-export const EXAMPLES: Example[] = [
+type Example = { label: string; job: string; text: string };
+
+const EXAMPLES: Example[] = [
   {
     label: "A bug",
     job: "fix",
@@ -33,3 +37,17 @@ export const EXAMPLES: Example[] = [
       "[[gap:sentence]] She was cold and wet, so he gave her a [[gap]] and put the kettle on.\n",
   },
 ];
+
+// An example is a document of its own. One that is still as it came is used again, so that the list stays short.
+export const exampleButtons = (workspace: Workspace, start: (job: string) => unknown) =>
+  EXAMPLES.map(({ label, job, text }) =>
+    button(label, "Open an example and run it", async () => {
+      const fresh = contentWith(text, { name: label });
+      const isFresh = ({ text, details }: typeof fresh) =>
+        JSON.stringify([text, details]) === JSON.stringify([fresh.text, fresh.details]);
+      const known = (await workspace.list()).find(({ content }) => isFresh(content));
+      if (known) await workspace.switchTo(known.id);
+      else workspace.create(fresh);
+      if (workspace.state.sliceDoc() === text) start(job);
+    }),
+  );

@@ -1,6 +1,7 @@
 // The guide picker, and the guide's download.
 import type { Schemas } from "../api/types";
-import { element, option, select } from "../view/dom";
+import { inPageTerms } from "../state/wording";
+import { element, option, select, setText } from "../view/dom";
 
 const NO_GUIDE = "none";
 
@@ -15,10 +16,9 @@ export class GuidePicker {
     this.menu = select(
       "Guide",
       { title: "The model that drafts and ranks. With none, a fill is pure diffusion.", onchange: onChange },
-      ...guides.map((name) => option(name, `Guide: ${name.split("/").at(-1) || name}`)),
+      ...guides.map((name) => option(name, name.split("/").at(-1) || name)),
       option(NO_GUIDE, "No guide"),
     );
-    this.menu.hidden = !guides.length;
   }
 
   get isOnItsWay() {
@@ -43,7 +43,7 @@ export class GuidePicker {
       : `${status?.message}. Until it is ready, jobs run without the guide.`;
     this.dom.hidden = !hasFailed && !this.isOnItsWay;
     this.bar.hidden = hasFailed;
-    if (this.text.textContent !== text) this.text.textContent = text;
+    setText(this.text, inPageTerms(text));
     if (status?.progress == null) this.bar.removeAttribute("value");
     else this.bar.value = status.progress;
   }

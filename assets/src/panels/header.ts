@@ -1,28 +1,36 @@
-// The title, the file buttons and the examples.
-import { type Action, button, element, group } from "../view/dom";
-import { EXAMPLES, type Example } from "./examples";
+// The title, the document's name and the File menu.
+import type { EditorState } from "@codemirror/state";
+import { sourceFile } from "../state/source";
+import { type Action, button, element } from "../view/dom";
+import { menu, menuHeading } from "../view/layers";
 import { keysOf } from "./shortcuts";
 
-type Actions = Record<"open" | "download" | "copy" | "copyDiff" | "shortcuts", Action>;
+type Actions = Record<
+  "create" | "open" | "reread" | "download" | "copy" | "copyDiff" | "versions" | "shortcuts",
+  Action
+>;
 
 const DIFF_TITLE = "Copy the changes since the file was opened, or since the first accepted edit";
-const quiet = (label: string, title: string, action: Action) => button(label, title, action, { class: "lacuna-quiet" });
 
-export const header = (actions: Actions, runExample: (example: Example) => void, ...model: Node[]) =>
-  element(
-    "header",
-    { class: "lacuna-row" },
-    element("h1", {}, "Lacuna"),
-    group(
-      quiet("Open", `Open a file, or drop one here (${keysOf("open")})`, actions.open),
-      quiet("Download", `Download the text (${keysOf("download")})`, actions.download),
-      quiet("Copy", "Copy the text", actions.copy),
-      quiet("Copy diff", DIFF_TITLE, actions.copyDiff),
-      quiet("Shortcuts", `Keyboard shortcuts (${keysOf("shortcuts")})`, actions.shortcuts),
-    ),
-    group(
-      element("span", { class: "lacuna-note" }, "Try"),
-      ...EXAMPLES.map((example) => quiet(example.label, "Load an example and run it", () => runExample(example))),
-    ),
-    ...model,
+export function header(actions: Actions, examples: Node[], title: Node, status: Node) {
+  const reread = button("Read in another encoding", "Open this file again, as a new document", actions.reread);
+  const files = menu(
+    "File",
+    "Files, versions and examples",
+    button("New", "Start an empty document", actions.create),
+    button("Open", `Open a file, or drop one here (${keysOf("open")})`, actions.open),
+    reread,
+    button("Download", `Download the text (${keysOf("download")})`, actions.download),
+    button("Copy", "Copy the text", actions.copy),
+    button("Copy diff", DIFF_TITLE, actions.copyDiff),
+    button("Earlier versions", "Go back to an earlier text", actions.versions),
+    menuHeading("Examples"),
+    ...examples,
+    menuHeading("Help"),
+    button("Shortcuts", `Keyboard shortcuts (${keysOf("shortcuts")})`, actions.shortcuts),
   );
+  return {
+    dom: element("header", { class: "lacuna-row lacuna-header" }, element("h1", {}, "Lacuna"), title, files, status),
+    update: (state: EditorState) => void (reread.hidden = !state.field(sourceFile)?.name),
+  };
+}

@@ -1,10 +1,11 @@
 // The card over a token: its probability, its step and its runners-up.
 import type { EditorView } from "@codemirror/view";
-import type { Notify } from "../state/editor";
-import { isSampled, remasked, textOf } from "../state/pieces";
+import { isRunning } from "../state/overlay";
+import { isSampled, textOf } from "../state/pieces";
 import { accept } from "../state/review";
 import type { Runner } from "../state/runner";
-import { authorOf, percent } from "../state/wording";
+import { notify } from "../state/status";
+import { authorOf, probability } from "../state/wording";
 import { button, closest, element } from "../view/dom";
 import { type Token, tokenOf } from "../view/tokens";
 
@@ -12,7 +13,6 @@ const LINGER_MILLISECONDS = 250;
 const UNSETTLED = { noise: ", a guess so far", remasked: ", masked again", settled: "" };
 const ARROWS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
-const probability = (p: number) => (p < 0.01 ? "<1%" : percent(p));
 const code = (text: string) =>
   element("code", {}, text.trim() || `“${text.replaceAll("\n", "↵").replaceAll("\t", "⇥")}”`);
 
@@ -24,7 +24,6 @@ export class Inspector {
   constructor(
     private view: EditorView,
     private runner: Runner,
-    private notify: Notify,
   ) {
     this.dom.hidden = true;
     view.contentDOM.addEventListener("mousemove", (event) => this.hover(closest(event, ".lacuna-token")));
@@ -83,7 +82,7 @@ export class Inspector {
     this.dom.replaceChildren(
       element("p", { role: "status" }, code(piece.text), ` ${isSampled(piece) ? probability(piece.p) + when : ""}`),
       ...(isSampled(piece) ? [element("div", { class: "lacuna-note lacuna-author" }, authorOf(piece))] : []),
-      ...(this.runner.running ? [] : [...this.pinButtons(token), ...this.keepButtons(token)]),
+      ...(isRunning(this.view.state) ? [] : [...this.pinButtons(token), ...this.keepButtons(token)]),
     );
     this.dom.hidden = false;
     const { left, top, bottom } = [...node.getClientRects()].at(-1) ?? node.getBoundingClientRect();
@@ -92,11 +91,11 @@ export class Inspector {
     this.dom.style.top = `${bottom + offsetHeight < innerHeight ? bottom + 2 : top - offsetHeight - 2}px`;
   }
 
-  private pinButtons({ gap, piece, index }: Token) {
+  private pinButtons({ gap, piece, index, proposalId }: Token) {
     return (piece.runners_up ?? []).map(({ text, p }) => {
       const pin = () => {
         this.close();
-        this.runner.refill([{ from: gap.from, to: gap.to, template: gap.pieces.map(remasked).with(index, text) }]);
+        this.runner.pin(gap, index, text, proposalId);
       };
       const node = button("", "Pin this token and redraw the rest", pin, { class: "lacuna-runner-up" });
       node.append(code(text), element("span", {}, probability(p)));
@@ -112,7 +111,7 @@ export class Inspector {
       const keep = () => {
         this.close();
         accept(this.view, proposalId, { from, to: from + masked.trim().length });
-        this.notify("Kept that part, and masked the rest. Fill writes it again.");
+        notify(this.view, "Kept that part, and masked the rest. Fill writes it again.");
       };
       return masked.trim() ? [button(label, "Accept this part, and mask the rest again", keep)] : [];
     };

@@ -1,36 +1,36 @@
 // The box for an instruction. With a model that cannot follow one, it is a hint, and says so.
+import type { EditorView } from "@codemirror/view";
 import type { Model } from "../api/types";
-import { type Action, consume, element } from "../view/dom";
+import { gapsOf } from "../state/gaps";
+import type { Runner } from "../state/runner";
+import { consume, element, setText } from "../view/dom";
+import { bind } from "../view/fields";
 import { keysOf } from "./shortcuts";
 
-// `onKey` has the action for Enter and for Escape.
-export function instructionBox(onKey: Record<string, Action>) {
+export function instructionBox(view: EditorView, runner: Runner) {
   const label = element("label", { for: "lacuna-instruction" });
-  const note = element("span", { class: "lacuna-note", id: "lacuna-instruction-note" });
-  const input = element("input", {
-    type: "text",
-    id: "lacuna-instruction",
-    maxlength: 2000,
-    autocomplete: "off",
-    title: `Enter fills the gaps or, with none, rewrites the selection (${keysOf("instruct")})`,
-    "aria-describedby": note.id,
-  });
+  const input = element("input", { type: "text", id: "lacuna-instruction", maxlength: 2000, autocomplete: "off" });
   input.addEventListener("keydown", (event) => {
-    const action = onKey[event.key];
-    if (!action || event.isComposing || event.ctrlKey || event.metaKey) return;
+    if (event.key !== "Enter" || event.isComposing) return;
     consume(event);
-    action();
+    const [isTold, hasGaps] = [input.value.trim(), gapsOf(view.state).length];
+    if (!isTold && !hasGaps) return;
+    view.focus();
+    runner.start(isTold && (!hasGaps || !view.state.selection.main.empty) ? "rewrite" : "fill");
   });
 
   function describeFor({ follows_instructions }: Model) {
-    label.textContent = follows_instructions ? "Instruction" : "Hint";
+    setText(label, follows_instructions ? "Instruction" : "Hint");
     input.placeholder = follows_instructions
-      ? "Select text and say how to change it: fix the grammar, make it shorter, add type hints"
-      : "Words to steer a fill. They never reach your text.";
-    note.textContent = follows_instructions
-      ? ""
-      : "This model cannot follow instructions. A guide can, as can Qwen3-diffusion, Dream and LLaDA.";
+      ? "Say how to change the selection: make it shorter, add type hints"
+      : "Words to steer a fill. This model cannot follow instructions; a guide can.";
   }
 
-  return { dom: element("div", { class: "lacuna-row lacuna-instruction" }, label, input, note), input, describeFor };
+  input.title = `Enter rewrites the selection as told or, with none, fills the gaps (${keysOf("instruct")})`;
+  return {
+    dom: element("div", { class: "lacuna-row lacuna-instruction" }, label, input),
+    update: bind(view, input, "instruction"),
+    focus: () => (input.focus(), input.select()),
+    describeFor,
+  };
 }

@@ -1,9 +1,12 @@
 // The language menu, and the detection that stands in while nothing is chosen.
+import type { Text } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
 import { detectLanguage } from "../api/client";
 import type { Language } from "../api/types";
+import { details } from "../state/details";
 import { sourceFile } from "../state/source";
-import { option, select } from "../view/dom";
+import { option, select, setText } from "../view/dom";
+import { bind } from "../view/fields";
 import { highlightAs } from "../view/highlighting";
 
 const DETECT_AFTER_MILLISECONDS = 250;
@@ -11,52 +14,61 @@ const DETECT_AFTER_MILLISECONDS = 250;
 const SAMPLE_CHARACTERS = 8000;
 
 export class LanguageMenu {
-  private automatic = option("", "Detect language");
+  private automatic = option("", "");
   readonly dom = select(
     "Language",
-    { title: "Language", class: "lacuna-language", onchange: () => this.highlight() },
+    { title: "Language", class: "lacuna-language" },
     this.automatic,
     ...this.languages.map(({ name, label }) => option(name, label)),
   );
-  private detected = "prose";
+  private refresh = bind(this.view, this.dom, "language");
+  private detected?: string;
+  private seen?: Text;
   private timer?: number;
 
   constructor(
     private view: EditorView,
     private languages: Language[],
+    private onDetected: () => void,
   ) {}
 
-  // For a request. Only the page knows an opened file's name, which says more than its text.
-  get known() {
-    return this.dom.value || (this.fileName ? this.detected : undefined);
+  get current() {
+    return this.described(this.view.state.field(details).language || this.detected || "prose");
   }
 
-  get extension() {
-    return this.described(this.dom.value || this.detected).extension;
+  forget() {
+    this.detected = this.seen = undefined;
   }
 
-  detectSoon(atOnce: boolean) {
+  update() {
+    const { doc } = this.view.state;
+    this.refresh();
+    setText(this.automatic, this.detected ? `${this.described(this.detected).label} (detected)` : "Detect language");
+    // Not while the editor is updating.
+    queueMicrotask(() => highlightAs(this.view, this.current.name));
+    if (doc === this.seen) return;
     clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.detect(), atOnce ? 0 : DETECT_AFTER_MILLISECONDS);
+    if (doc.length) this.timer = setTimeout(() => this.detect(doc), this.seen?.length ? DETECT_AFTER_MILLISECONDS : 0);
+    this.seen = doc;
   }
 
-  private get fileName() {
-    return this.view.state.field(sourceFile)?.name;
+  private described(name: string): Language {
+    return (
+      this.languages.find((language) => language.name === name) ?? {
+        name,
+        label: name,
+        extension: name,
+        is_prose: false,
+      }
+    );
   }
 
-  private described(name: string) {
-    return this.languages.find((language) => language.name === name) ?? { label: name, extension: name };
-  }
-
-  private async detect() {
-    const sample = this.view.state.sliceDoc(0, SAMPLE_CHARACTERS).toWellFormed();
+  private async detect(doc: Text) {
+    const sample = doc.sliceString(0, SAMPLE_CHARACTERS).toWellFormed();
     // The colours keep their language if the server is away.
-    this.detected = await detectLanguage(sample, this.fileName).catch(() => this.detected);
-    this.automatic.textContent = `${this.described(this.detected).label} (detected)`;
-    this.highlight();
-  }
-
-  private highlight() {
-    highlightAs(this.view, this.dom.value || this.detected);
+    const found = await detectLanguage(sample, this.view.state.field(sourceFile)?.name).catch(() => this.detected);
+    if (doc !== this.seen) return;
+    this.detected = found;
+    this.onDetected();
   }
 }

@@ -1,26 +1,29 @@
 // The model picker, and the state of the model on the server.
 import { modelStatus } from "../api/client";
-import type { Model } from "../api/types";
-import { element, option, select } from "../view/dom";
+import type { Model, Schemas } from "../api/types";
+import { inPageTerms } from "../state/wording";
+import { element, option, row, select, setText } from "../view/dom";
+import { labelled } from "../view/fields";
+import { Fold } from "./folds";
 import { GuidePicker } from "./guides";
 
 const POLL_MILLISECONDS = 500;
+const QUIET_POLL_MILLISECONDS = 2000;
 
-// Rewriting the same text would have a screen reader say it again.
-function setText(node: Node, text: string) {
-  if (node.textContent !== text) node.textContent = text;
-}
+const shortName = (name: string) => name.split("/").at(-1) || name;
 
 export class ModelPicker {
   readonly status = element("span", { class: "lacuna-model", role: "status" });
   readonly menu = select(
     "Model",
-    { title: "Model. Start Lacuna with --allow-model to offer others.", onchange: () => this.describe() },
+    { onchange: () => this.describe() },
     ...this.models.map(({ name }) => option(name, name)),
   );
   readonly guide: GuidePicker;
-  private isPolling = false;
-  private isAwaited = () => false;
+  readonly fold: Fold;
+  private known?: Schemas["Status"];
+  private timer?: number;
+  private polls = 0;
 
   // `onModel` is given what is known of the picked model, whenever that may have changed.
   constructor(
@@ -28,43 +31,52 @@ export class ModelPicker {
     guides: string[],
     private hardware: string,
     private onModel: (model: Model) => void,
+    private isAwaited: () => boolean,
   ) {
     this.guide = new GuidePicker(guides, () => this.describe());
+    const guide = guides.length ? labelled("Guide", this.guide.menu, "It drafts and ranks.") : "";
+    const pickers = row(labelled("Model", this.menu, "The denoiser."), guide);
+    this.fold = new Fold("models", "Models", "The denoiser and the guide", pickers);
     this.describe();
   }
 
-  // Reports the model's state until it is ready and `isAwaited()` is false.
-  async watch(isAwaited = () => false) {
-    this.isAwaited = isAwaited;
-    if (this.isPolling) return;
-    this.isPolling = true;
-    for (;;) {
-      // Asked first, since a status from before the wait ended may be the previous model's.
-      const wasAwaited = this.isAwaited();
-      const { status, message, progress, model, guide, ...traits } = await modelStatus();
-      this.guide.show(guide);
-      if (status === "ready") {
-        this.models = this.models.map((known) => (known.name === model ? { name: model, ...traits } : known));
-        this.describe();
-      }
-      const done = progress == null ? "…" : `: ${Math.floor(progress * 100)}%.`;
-      const loading = `${message}${done} You can already paste and mask.`;
-      this.status.dataset.status = status;
-      setText(this.status, { ready: `Ready on ${this.hardware}`, loading, failed: message }[status]);
-      if (status === "ready" && !wasAwaited && !this.isAwaited() && !this.guide.isOnItsWay) break;
-      await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
-    }
-    this.isPolling = false;
+  // Asks now, and from then on, since the server can stop or load another model at any time.
+  async watch() {
+    clearTimeout(this.timer);
+    const poll = ++this.polls;
+    const known = await modelStatus();
+    if (poll !== this.polls) return;
+    const { status, model, guide, follows_instructions, run_with_real_weights } = (this.known = known);
+    const traits = { name: model, follows_instructions, run_with_real_weights };
+    if (status === "ready") this.models = this.models.map((other) => (other.name === model ? traits : other));
+    this.guide.show(guide ?? null);
+    this.describe();
+    const isQuiet = status === "ready" && !this.isAwaited() && !this.guide.isOnItsWay;
+    this.timer = setTimeout(() => this.watch(), isQuiet ? QUIET_POLL_MILLISECONDS : POLL_MILLISECONDS);
   }
 
   private describe() {
     for (const [index, model] of this.models.entries()) {
       const entry = this.menu.options[index];
-      const caveat = model.run_with_real_weights ? "" : " (not run with real weights)";
-      if (entry) setText(entry, (model.name.split("/").at(-1) || model.name) + caveat);
+      if (entry)
+        setText(entry, shortName(model.name) + (model.run_with_real_weights ? "" : " (not run with real weights)"));
       const follows_instructions = model.follows_instructions || this.guide.followsInstructions;
       if (entry?.selected) this.onModel({ ...model, follows_instructions });
     }
     this.guide.show();
+    if (!this.known) return;
+    const { status, message, progress, model } = this.known;
+    const isOther = model && model !== this.menu.value && status !== "loading";
+    const done = progress == null ? "…" : `: ${Math.floor(progress * 100)}%.`;
+    const texts = {
+      ready: `Ready on ${this.hardware}`,
+      loading: `${message}${done} You can already paste and mask.`,
+      failed: inPageTerms(message),
+    };
+    this.status.dataset.status = isOther ? "unloaded" : status;
+    setText(
+      this.status,
+      isOther ? `${shortName(this.menu.value)} is not loaded; the next run loads it.` : texts[status],
+    );
   }
 }

@@ -2,12 +2,14 @@
 import { EditorView } from "@codemirror/view";
 import type { Kind } from "../api/types";
 import { DICTIONARY_KEY, changeWords, storedWords } from "../state/dictionary";
-import { type Notify, dispatchUndoStep } from "../state/editor";
-import { type Flag, overlay, setOverlay } from "../state/overlay";
+import { dispatchUndoStep } from "../state/editor";
 import { chosenOf } from "../state/proposals";
-import type { Span } from "../state/spans";
+import { type Flag, review, setReview } from "../state/review";
+import { type Span, mapAllIntact } from "../state/spans";
+import { notify } from "../state/status";
 import { counted, messageOf, percent } from "../state/wording";
 import { button, element, row } from "../view/dom";
+import { labelled } from "../view/fields";
 
 const MOST_LISTED = 100;
 
@@ -17,25 +19,24 @@ export class ProofreadingBox {
   private words = element("textarea", {
     rows: 1,
     spellcheck: "false",
-    "aria-label": "Your dictionary",
-    placeholder: "Your dictionary: words that Proofread accepts",
     onchange: () => this.store(() => wordsIn(this.words.value)),
   });
   private kinds: HTMLInputElement[];
-  private flags = element("ul", { class: "lacuna-flags", "aria-label": "Flagged, and not changed" });
+  readonly flags = element("ul", { class: "lacuna-flags", "aria-label": "Flagged, and not changed" });
   private shown?: Flag[];
-  readonly dom: HTMLElement;
+  readonly options: HTMLElement;
 
   constructor(
     private view: EditorView,
     kinds: Kind[],
-    private notify: Notify,
   ) {
     this.kinds = kinds.map((kind) => element("input", { type: "checkbox", value: kind, checked: "" }));
-    const switches = row(...this.kinds.map((box) => element("label", {}, box, ` ${box.value}`)));
-    const summary = element("summary", {}, "Proofreading options");
-    const options = element("details", { class: "lacuna-proofreading" }, summary, switches, this.words);
-    this.dom = element("div", {}, this.flags, options);
+    const switches = row(
+      "Proofread may change",
+      ...this.kinds.map((box) => element("label", {}, box, ` ${box.value}`)),
+    );
+    const dictionary = labelled("Your dictionary", this.words, "Words that Proofread accepts, in every document.");
+    this.options = element("div", { class: "lacuna-proofreading" }, switches, dictionary);
     addEventListener("storage", ({ key }) => key === DICTIONARY_KEY && this.store());
     this.store();
   }
@@ -50,17 +51,18 @@ export class ProofreadingBox {
     const { state } = this.view;
     const wordAt = ({ from, to }: Span) => state.sliceDoc(from, to).toLowerCase();
     const stays = (other: Span & { kind?: Kind | null }) => !isAboutWord(other) || wordAt(other) !== wordAt(span);
-    const { proposals, flags } = state.field(overlay);
+    const { proposals, flags } = state.field(review);
     const left = { proposals: proposals.filter((one) => stays(chosenOf(one))), flags: flags.filter(stays) };
-    this.view.dispatch({ effects: setOverlay.of(left) });
+    dispatchUndoStep(this.view, { effects: setReview.of(left) });
     const word = state.sliceDoc(span.from, span.to);
-    if (this.store((words) => [...words, word])) this.notify(`Added “${word}” to your dictionary.`);
+    if (this.store((words) => [...words, word])) notify(this.view, `Added “${word}” to your dictionary.`);
   }
 
   update() {
-    const { flags } = this.view.state.field(overlay);
+    const { flags } = this.view.state.field(review);
     if (flags === this.shown) return;
     this.shown = flags;
+    this.flags.hidden = !flags.length;
     const more = flags.length - MOST_LISTED;
     this.flags.replaceChildren(
       ...flags.slice(0, MOST_LISTED).map((flag) => this.entry(flag)),
@@ -71,9 +73,12 @@ export class ProofreadingBox {
   private entry(flag: Flag) {
     const { view } = this;
     const { from, to, text, reason, score } = flag;
-    const others = () => view.state.field(overlay).flags.filter((other) => other !== flag);
-    const dismiss = () => view.dispatch({ effects: setOverlay.of({ flags: others() }) });
-    const use = () => (dismiss(), dispatchUndoStep(view, { changes: { from, to, insert: text } }));
+    const others = () => view.state.field(review).flags.filter((other) => other !== flag);
+    const dismiss = () => dispatchUndoStep(view, { effects: setReview.of({ flags: others() }) });
+    const use = () => {
+      const changes = view.state.changes({ from, to, insert: text });
+      dispatchUndoStep(view, { changes, effects: setReview.of({ flags: mapAllIntact(others(), changes) }) });
+    };
     const show = () =>
       view.dispatch({ selection: { anchor: from, head: to }, effects: EditorView.scrollIntoView(from) });
     const own = view.state.sliceDoc(from, to).trim();
@@ -96,7 +101,9 @@ export class ProofreadingBox {
       this.words.value = storedWords(localStorage).join(" ");
       return true;
     } catch (error) {
-      this.notify(`Your dictionary cannot be kept in this browser (${messageOf(error)}).`, "error");
+      const problem = `Your dictionary cannot be kept in this browser (${messageOf(error)}).`;
+      if (change) notify(this.view, problem, "error");
+      this.words.placeholder = problem;
       return false;
     }
   }

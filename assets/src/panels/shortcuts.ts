@@ -1,17 +1,19 @@
 // Every shortcut, and the sheet that lists them.
 import type { Job } from "../api/types";
-import { type Action, button, closest, consume, element } from "../view/dom";
+import { type Action, closest, consume, element } from "../view/dom";
+import { dialog } from "../view/layers";
 
 const IS_MAC = /Mac|iP(hone|ad)/.test(navigator.platform);
 export const MOD = IS_MAC ? "⌘" : "Ctrl";
 
 const SHORTCUTS = {
   mask: ["Mod+E", "Mask the selection; with none, insert or lift a gap"],
-  fillOrAccept: ["Mod+Enter", "Fill, or accept every edit"],
-  cancel: ["Escape", "Stop, or reject every edit"],
+  main: ["Mod+Enter", "The main button: fill the gaps, accept every edit, or run the job"],
+  cancel: ["Escape", "Stop, or leave the timeline or a field"],
   instruct: ["Alt+Shift+H", "Type an instruction or a hint"],
   acceptOne: ["Alt+Shift+A", "Accept the edit nearest the cursor"],
   rejectOne: ["Alt+Shift+X", "Reject that edit"],
+  rejectAll: ["Alt+Shift+Q", "Reject every edit"],
   retryOne: ["Alt+Shift+R", "Retry that edit"],
   next: ["Alt+Shift+N", "Its next alternative"],
   inspect: ["Alt+Shift+T", "Inspect tokens; ← and → move, Tab reaches the runners-up"],
@@ -23,8 +25,11 @@ const SHORTCUTS = {
   download: ["Mod+S", "Download the text"],
   shortcuts: ["F1", "This sheet"],
 } as const;
+// In a field these keys are the field's, and must not reach the review.
+const FOR_THE_TEXT: string[] = [SHORTCUTS.mask[0], SHORTCUTS.main[0], SHORTCUTS.cancel[0]];
+const FIELDS = "input:not(.lacuna-timeline input), textarea, select";
 const IN_EDITOR = [
-  { keys: "Mod+Z", meaning: "Undo" },
+  { keys: "Mod+Z", meaning: "Undo typing, an accept, a reject or a result" },
   { keys: "Escape, Tab", meaning: "Move from the text to the buttons" },
 ];
 
@@ -47,7 +52,12 @@ function pressed(event: KeyboardEvent) {
 }
 
 // Listens for the shortcuts, and gives their sheet.
-export function installShortcuts(actions: ShortcutActions, jobs: Job[], start: (job: Job) => unknown) {
+export function installShortcuts(
+  actions: ShortcutActions,
+  jobs: Job[],
+  start: (job: Job) => unknown,
+  leaveField: Action,
+) {
   const byName: Record<string, Action> = actions;
   const own = Object.entries(SHORTCUTS).map(([name, [keys, meaning]]) => ({ keys, meaning, action: byName[name] }));
   const ofJobs = jobs.flatMap((job) =>
@@ -56,8 +66,12 @@ export function installShortcuts(actions: ShortcutActions, jobs: Job[], start: (
   // The jobs are listed after Mask, Fill and Stop.
   const all = [...own.slice(0, 3), ...ofJobs, ...own.slice(3)];
   const onKey = (event: KeyboardEvent) => {
-    const action = all.find(({ keys }) => keys === pressed(event))?.action;
-    if (action && !closest(event, "dialog, [role=dialog]") && !event.isComposing && action() !== false) consume(event);
+    const key = pressed(event);
+    const isMenuKey = key === "Escape" && document.querySelector(":popover-open");
+    if (closest(event, "dialog, [role=dialog]") || event.isComposing || isMenuKey) return;
+    const isFieldKey = closest(event, FIELDS) && FOR_THE_TEXT.includes(key);
+    const action = isFieldKey ? key === "Escape" && leaveField : all.find(({ keys }) => keys === key)?.action;
+    if (action && action() !== false) consume(event);
   };
   addEventListener("keydown", onKey, { capture: true });
 
@@ -65,8 +79,5 @@ export function installShortcuts(actions: ShortcutActions, jobs: Job[], start: (
     element("dt", {}, element("kbd", {}, written(keys))),
     element("dd", {}, meaning),
   ]);
-  const sheet = element("dialog", { class: "lacuna-sheet", "aria-label": "Keyboard shortcuts" });
-  const close = button("Close", "Close (Esc)", () => sheet.close());
-  sheet.append(element("header", {}, element("h2", {}, "Keyboard shortcuts"), close), element("dl", {}, ...entries));
-  return sheet;
+  return dialog("Keyboard shortcuts", element("dl", {}, ...entries));
 }

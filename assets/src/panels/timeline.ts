@@ -1,10 +1,13 @@
 // The timeline of the latest run: scrubbing, replay, and what can be done from a step.
+import type { Editor } from "../state/editor";
+import { isRunning, overlay } from "../state/overlay";
 import type { RunRecord } from "../state/record";
 import type { Runner } from "../state/runner";
 import { originName, stepTitle } from "../state/wording";
 import { type Action, button, element, group, iconButton, option, row, select } from "../view/dom";
 import type { Comparison } from "./comparison";
 import { exportReplay } from "./export";
+import { Fold } from "./folds";
 import { confidencePlot, readout } from "./readout";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
@@ -14,8 +17,6 @@ const control = (icon: string, title: string, action: Action) =>
   iconButton(icon, title, action, { class: "lacuna-icon" });
 
 export class Timeline {
-  // The frame on show, or undefined for the result.
-  private index?: number;
   private timer?: number;
   private back = control("‹", "Step back", () => this.step(-1));
   private play = control("▶", "Replay", () => this.togglePlay());
@@ -30,9 +31,10 @@ export class Timeline {
   private label = element("span", { class: "lacuna-step" });
   private readout = element("span", { class: "lacuna-readout", title: "The context pass is included" });
   private plot = confidencePlot();
-  readonly dom = element(
-    "section",
-    { class: "lacuna-timeline", "aria-label": "The latest run" },
+  readonly fold = new Fold(
+    "timeline",
+    "Steps",
+    "The timeline of the latest run",
     row(
       group(this.back, this.play, this.forward, this.speed),
       this.slider,
@@ -42,19 +44,12 @@ export class Timeline {
   );
 
   constructor(
+    private editor: Editor,
     private runner: Runner,
     private comparison: Comparison,
   ) {
     this.slider.addEventListener("input", () => this.show(Number(this.slider.value)));
     this.speed.value = "1";
-    this.reset();
-  }
-
-  // Goes back to the result, without touching the document.
-  reset() {
-    clearTimeout(this.timer);
-    this.timer = this.index = undefined;
-    this.draw();
   }
 
   step(by: number) {
@@ -72,19 +67,28 @@ export class Timeline {
   }
 
   resumeHere() {
-    if (!this.resume.disabled && this.index !== undefined) this.runner.resumeFrom(this.index);
+    if (this.index !== undefined) this.runner.resumeFrom(this.index);
+  }
+
+  // The frame on show, or undefined for the result.
+  private get index() {
+    return this.editor.state.field(overlay).replayed;
+  }
+
+  private get record() {
+    return this.editor.state.field(overlay).latest?.record;
   }
 
   private get frames() {
-    return this.runner.record?.frames ?? [];
+    return this.record?.frames ?? [];
   }
 
   private get isReady() {
-    return this.frames.length > 0 && !this.runner.running;
+    return this.frames.length > 0 && !isRunning(this.editor.state);
   }
 
   private recordButton(label: string, title: string, action: (record: RunRecord) => unknown) {
-    return button(label, title, () => this.runner.record && action(this.runner.record));
+    return button(label, title, () => this.record && action(this.record));
   }
 
   // In play, frames keep the times that they really had, divided by the speed, and the last gives way to the result.
@@ -96,18 +100,21 @@ export class Timeline {
       const seconds = (next.seconds - frame.seconds) / Number(this.speed.value);
       this.timer = setTimeout(() => this.show(index + 1, true), 1000 * seconds);
     }
-    this.index = (plays ? next : frame) ? index : undefined;
-    this.runner.replay(this.index);
-    this.draw();
+    this.runner.replay((plays ? next : frame) ? index : undefined);
+    if (frame && !this.fold.isOpen) this.fold.toggle(true);
   }
 
-  private draw() {
-    const { record, running } = this.runner;
-    const { frames, isReady, index = frames.length } = this;
-    const frame = running ? frames.at(-1) : frames[index];
+  update() {
+    const { record, frames, isReady, index = frames.length } = this;
+    const { running, frame: drawn } = this.editor.state.field(overlay);
+    // Typing, a run and another document all end a replay.
+    if (this.index === undefined) this.timer = void clearTimeout(this.timer);
+    const frame = running && running.record === record ? frames.at(-1) : frames[index];
+    const isGone = !running && frame?.gaps.length && !drawn.length;
+    this.fold.opener.hidden = !record && !this.fold.isOpen;
     for (const control of [this.back, this.play, this.forward, this.slider, this.export]) control.disabled = !isReady;
     this.compare.disabled = !isReady || !record?.reply || !COMPARABLE_JOBS.includes(record.job.name);
-    this.resume.disabled = running || !frame?.gaps.some((gap) => gap.pieces.some((piece) => piece.state !== "settled"));
+    this.resume.disabled = !isReady || !frame || !this.runner.resumable(index).length;
     this.play.textContent = this.timer ? "❚❚" : "▶";
     this.play.setAttribute("aria-label", this.timer ? "Pause" : "Replay");
     this.slider.max = `${frames.length}`;
@@ -115,8 +122,10 @@ export class Timeline {
     const origins = new Set(record?.reply?.edits.map((edit) => edit.origin));
     const [origin] = origins;
     const result = origins.size === 1 && origin ? `Result. ${originName(origin)}` : "Result";
-    const idle = frames.length ? (record?.reply ? result : "Stopped") : "The steps of a run appear here.";
-    this.label.textContent = frame ? stepTitle(frame.step, frame.phase) : idle;
+    const idle = record ? (record.reply ? result : "Stopped") : "The steps of a run appear here.";
+    this.label.textContent = frame
+      ? stepTitle(frame.step, frame.phase) + (isGone ? ", in text that has changed since" : "")
+      : idle;
     this.slider.setAttribute("aria-valuetext", this.label.textContent);
     this.readout.textContent = record ? readout(record) : "";
     this.plot.draw(frames, frame);

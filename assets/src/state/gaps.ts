@@ -1,39 +1,34 @@
 // A gap is a mask over the user's text, or a marker in it. Markers stay in the document as text,
 // so that copying, pasting and undoing need no help.
-import { invertedEffects } from "@codemirror/commands";
 import { type EditorState, StateEffect, StateField, type Text } from "@codemirror/state";
-import { type Editor, dispatchUndoStep } from "./editor";
-import { type Span, changedSpans, inOrder, mapSpan, overlapping } from "./spans";
+import { type Editor, dispatchUndoStep, undoable } from "./editor";
+import { type Span, changedSpans, inOrder, mapSpan, moved, overlapping, within } from "./spans";
 
 export type Gap = Span & { shape?: string; isMarker?: boolean };
+
+export const SHAPES = ["Word", "Sentence", "Paragraph", "Line", "Block"];
 
 // The server has the same pattern, and judges the shape.
 const MARKER = /\[\[gap(?::([^[\]\r\n]{0,40}))?\]\]/g;
 
-export const addMask = StateEffect.define<Gap>({ map: mapSpan });
-export const removeMask = StateEffect.define<Gap>({ map: mapSpan });
+export const addMask = StateEffect.define<Gap>();
+export const removeMask = StateEffect.define<Gap>();
+export const setMasks = StateEffect.define<Gap[]>();
 
 export const masks = StateField.define<Gap[]>({
   create: () => [],
-  update(before, { changes, effects, docChanged }) {
-    const isReplaced = (mask: Gap) => changedSpans(changes).some(({ from, to }) => from <= mask.from && mask.to <= to);
-    let after = docChanged ? before.flatMap((mask) => (!isReplaced(mask) && mapSpan(mask, changes)) || []) : before;
+  update(before, transaction) {
+    const { changes, effects, docChanged } = transaction;
+    const isReplaced = (mask: Gap) => changedSpans(changes).some((changed) => within(changed)(mask));
+    const followed = (mask: Gap) => moved(mask, transaction) ?? ((!isReplaced(mask) && mapSpan(mask, changes)) || []);
+    let after = docChanged ? before.flatMap(followed) : before;
     for (const effect of effects) {
       if (effect.is(addMask) || effect.is(removeMask)) after = after.filter((mask) => !overlapping(mask)(effect.value));
       if (effect.is(addMask)) after = [...after, effect.value];
+      if (effect.is(setMasks)) after = effect.value;
     }
     return after;
   },
-});
-
-const undoableMasks = invertedEffects.of(({ startState, changes, effects }) => {
-  // An inverted effect is in the offsets of the document before the change.
-  const earlier = (type: typeof addMask) =>
-    effects.flatMap((effect) => (effect.is(type) ? (mapSpan(effect.value, changes.invertedDesc) ?? []) : []));
-  const deleted = changedSpans(changes).filter(({ from, to }) => from < to);
-  const disturbed = [...deleted, ...earlier(addMask), ...earlier(removeMask)];
-  const restored = startState.field(masks).filter((mask) => disturbed.some(overlapping(mask)));
-  return [...earlier(addMask).map((mask) => removeMask.of(mask)), ...restored.map((mask) => addMask.of(mask))];
 });
 
 const markersIn = (doc: Text, { from, to }: Span): Gap[] =>
@@ -57,7 +52,7 @@ export const markers = StateField.define<Gap[]>({
   },
 });
 
-export const gapState = [masks, markers, undoableMasks];
+export const gapState = [masks, markers, undoable(masks, setMasks, addMask, removeMask)];
 
 // In reading order. A mask swallows the markers under it.
 export function gapsOf(state: EditorState) {

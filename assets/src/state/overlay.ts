@@ -1,58 +1,42 @@
-// Frames, heat and proposals. They are drawn over the document, which changes only on accept,
+// A run's frames and heat. They are drawn over the document, which changes only on accept,
 // so no failure can cost the user any text.
 import { type ChangeDesc, ChangeSet, type EditorState, StateEffect, StateField } from "@codemirror/state";
-import type { Schemas } from "../api/types";
 import type { GapState } from "./pieces";
-import { type Proposal, chosenOf } from "./proposals";
-import type { HeatSpot } from "./record";
-import { type Span, mapAllIntact, mapIntact } from "./spans";
+import type { HeatSpot, Run, RunRecord } from "./record";
+import { type Span, mapAllIntact, mapIntact, mapWide } from "./spans";
 
-export type Flag = Span & Omit<Schemas["Flag"], "start" | "end">;
+// `typed` leads from the record's text to the document.
+export type Track = { run: Run; record: RunRecord; typed: ChangeDesc };
 
 interface Overlay {
   frame: GapState[];
-  isReplay: boolean;
+  // The frame that the timeline shows in place of the result.
+  replayed?: number;
   heat: HeatSpot[];
-  proposals: Proposal[];
-  flags: Flag[];
-  // Both since the latest run's request.
-  accepted: Proposal[];
-  typed: ChangeDesc;
+  running?: Track;
+  // The timeline's: the latest run that had a frame or a result.
+  latest?: Track;
 }
 
 export const setOverlay = StateEffect.define<Partial<Overlay>>();
 
-export function emptyOverlay({ doc }: EditorState): Overlay {
-  return {
-    frame: [],
-    isReplay: false,
-    heat: [],
-    proposals: [],
-    flags: [],
-    accepted: [],
-    typed: ChangeSet.empty(doc.length).desc,
-  };
-}
+export const trackOf = (run: Run, record: RunRecord): Track => ({
+  run,
+  record,
+  typed: ChangeSet.empty(record.text.length).desc,
+});
 
-export const mapProposals = (proposals: Proposal[], changes: ChangeDesc) =>
-  proposals.flatMap((proposal) => {
-    if (!mapIntact(chosenOf(proposal), changes)) return [];
-    const choice = mapAllIntact(proposal.candidates.slice(0, proposal.choice), changes).length;
-    return { ...proposal, candidates: mapAllIntact(proposal.candidates, changes), choice };
-  });
+const mapTrack = (changes: ChangeDesc, track?: Track) => track && { ...track, typed: track.typed.composeDesc(changes) };
 
-const mapOverlay = ({ frame, isReplay, proposals, flags, accepted, typed }: Overlay, changes: ChangeDesc): Overlay => ({
-  frame: isReplay ? [] : mapAllIntact(frame, changes),
-  isReplay: false,
+const mapOverlay = ({ frame, running, latest }: Overlay, changes: ChangeDesc): Overlay => ({
+  frame: running ? mapAllIntact(frame, changes) : [],
   heat: [],
-  proposals: mapProposals(proposals, changes),
-  flags: mapAllIntact(flags, changes),
-  accepted,
-  typed: typed.composeDesc(changes),
+  running: mapTrack(changes, running),
+  latest: mapTrack(changes, latest),
 });
 
 export const overlay = StateField.define<Overlay>({
-  create: emptyOverlay,
+  create: () => ({ frame: [], heat: [] }),
   update: (before, { changes, docChanged, effects }) =>
     effects.reduce(
       (value, effect) => (effect.is(setOverlay) ? { ...value, ...effect.value } : value),
@@ -60,4 +44,16 @@ export const overlay = StateField.define<Overlay>({
     ),
 });
 
-export const proposalsOf = (state: EditorState) => state.field(overlay).proposals;
+export const isRunning = (state: EditorState) => state.field(overlay).running !== undefined;
+export const isReplaying = (state: EditorState) => state.field(overlay).replayed !== undefined;
+
+// Where the latest run's spans are now. One may stand over its own accepted fill, but over nothing that was typed since.
+export function located<T extends Span>(state: EditorState, spans: T[]) {
+  const { latest } = state.field(overlay);
+  if (!latest) return [];
+  return spans.flatMap((span) => {
+    const wide = mapWide(span, latest.typed);
+    const isOwn = latest.record.textsAt(span).includes(state.sliceDoc(wide.from, wide.to));
+    return isOwn ? wide : (mapIntact(span, latest.typed) ?? []);
+  });
+}

@@ -1,5 +1,5 @@
 // The record of one run: its request, its frames and its reply. Spans are in the request's text.
-import type { Job, Schemas } from "../api/types";
+import type { Job, Piece, Schemas } from "../api/types";
 import type { Gap } from "./gaps";
 import { offsetsIn } from "./offsets";
 import { type GapState, remasked } from "./pieces";
@@ -7,16 +7,15 @@ import type { Settings } from "./settings";
 import { type Span, inOrder, keyOf, sameAs } from "./spans";
 
 // A template is text to keep, with null for each token to sample. A context gap is only there to be read.
-export type RequestGap = Gap & { template?: (string | null)[]; isContext?: boolean };
+export type RequestGap = Gap & { template?: (string | null)[]; isContext?: boolean; pins?: Piece[] };
+// What the user asked for. It is plain data, and is stored with the edits that came of it.
+export type Run = { id: string; job: string; settings: Settings; selection?: Span };
 export type HeatSpot = Span & { value: number };
 export type Frame = Omit<Schemas["Frame"], "gaps" | "heat"> & { seconds: number; gaps: GapState[]; heat: HeatSpot[] };
 
 type GapBody = Schemas["GapBody"];
 
-let lastId = 0;
-
 export class RunRecord {
-  readonly id = ++lastId;
   readonly offsets = offsetsIn(this.text);
   readonly frames: Frame[] = [];
   reply?: Schemas["Reply"];
@@ -32,10 +31,19 @@ export class RunRecord {
   // Holds only the fields that the job takes.
   get request() {
     const { toRange } = this.offsets;
-    const gaps: GapBody[] = this.gaps.map((gap) => ({ ...toRange(gap), shape: gap.shape, pieces: gap.template }));
+    // Words are for the one gap that is written, and not for those that are only read.
+    const { words } = this.settings;
+    const hasOneGap = this.gaps.filter((gap) => !gap.isContext).length === 1 && this.gaps.length > 1;
+    const gaps: GapBody[] = this.gaps.map((gap) => ({
+      ...toRange(gap),
+      shape: gap.shape,
+      pieces: gap.template,
+      words: hasOneGap && !gap.isContext ? words : undefined,
+    }));
     const selection = this.selection && toRange(this.selection);
     // With no gaps given the server looks for markers, and so explains a malformed one.
-    const all = { ...this.settings, text: this.text, gaps: gaps.length ? gaps : undefined, selection };
+    const own = { text: this.text, gaps: gaps.length ? gaps : undefined, selection };
+    const all = { ...this.settings, ...own, words: hasOneGap ? undefined : words };
     return Object.fromEntries(Object.entries(all).filter(([field]) => this.job.fields.includes(field)));
   }
 
@@ -55,6 +63,18 @@ export class RunRecord {
 
   piecesAt(span: Span, index?: number) {
     return this.gapsAt(index).find(sameAs(span))?.pieces;
+  }
+
+  // What has stood at a span: the request's text, or one that the reply offered.
+  textsAt(span: Span) {
+    const { edits = [], suggestions } = this.reply ?? {};
+    const offers: (Schemas["Suggestion"] & Pick<Schemas["Edit"], "alternatives">)[] = [
+      ...edits,
+      ...(suggestions ?? []),
+    ];
+    const here = offers.map(this.offsets.toSpan).filter(sameAs(span));
+    const offered = here.flatMap((offer) => [offer, ...(offer.alternatives ?? [])]);
+    return [this.text.slice(span.from, span.to), ...offered.map(({ text }) => text)];
   }
 
   // The gaps of a request that goes on from a frame: what was settled then is kept.

@@ -1,5 +1,5 @@
 // Spans of text in UTF-16 units, as CodeMirror counts, and how they move through edits.
-import type { ChangeDesc } from "@codemirror/state";
+import type { ChangeDesc, Transaction } from "@codemirror/state";
 
 export type Span = { from: number; to: number };
 
@@ -8,6 +8,8 @@ export const sameAs = (a: Span) => (b: Span) => a.from === b.from && a.to === b.
 export const overlapping = (a: Span) => (b: Span) => a.from < b.to && b.from < a.to;
 // Unlike an overlap, this also holds for two empty spans at one point.
 export const colliding = (a: Span) => (b: Span) => overlapping(a)(b) || sameAs(a)(b);
+export const touching = (a: Span) => (b: Span) => a.from <= b.to && b.from <= a.to;
+export const within = (outer: Span) => (inner: Span) => outer.from <= inner.from && inner.to <= outer.to;
 export const inOrder = <T extends Span>(spans: T[]) => spans.toSorted((a, b) => a.from - b.from);
 
 // In the offsets of the text before the changes.
@@ -17,6 +19,9 @@ export function changedSpans(changes: ChangeDesc) {
   return spans;
 }
 
+export const replacesAll = (changes: ChangeDesc, changed = changedSpans(changes)) =>
+  changed.some(sameAs({ from: 0, to: changes.length }));
+
 // What is left of a span, if anything. Text typed at either edge stays outside it.
 export function mapSpan<T extends Span>(span: T, changes: ChangeDesc) {
   const [from, to] = [changes.mapPos(span.from, 1), changes.mapPos(span.to, -1)];
@@ -25,9 +30,38 @@ export function mapSpan<T extends Span>(span: T, changes: ChangeDesc) {
 
 // Where a span is now, unless its text has changed.
 export function mapIntact<T extends Span>(span: T, changes: ChangeDesc) {
-  if (changedSpans(changes).some(overlapping(span))) return undefined;
+  const changed = changedSpans(changes);
+  if (changed.some(overlapping(span)) || (changes.length && replacesAll(changes, changed))) return undefined;
   const point = changes.mapPos(span.from, -1);
   return span.from === span.to ? { ...span, from: point, to: point } : mapSpan(span, changes);
+}
+
+// With what is typed at its edges, and whatever has replaced it.
+export const mapWide = <T extends Span>(span: T, changes: ChangeDesc) => ({
+  ...span,
+  from: changes.mapPos(span.from, -1),
+  to: changes.mapPos(span.to, 1),
+});
+
+// CodeMirror moves a line, or dragged text, by deleting it and inserting it elsewhere. This is where a span went.
+export function moved<T extends Span>(span: T, transaction: Transaction) {
+  if (!transaction.isUserEvent("move")) return undefined;
+  const { changes, startState, newDoc } = transaction;
+  let from = changes.mapPos(span.from, 1);
+  const source = changedSpans(changes).find((cut) => cut.from <= span.from && span.from < cut.to);
+  if (source) {
+    const cut = startState.sliceDoc(source.from, source.to);
+    const start = source.from + cut.indexOf(cut.trim());
+    changes.iterChanges((_from, _to, at, _end, inserted) => {
+      const index = inserted.toString().indexOf(cut.trim());
+      if (index >= 0) from = at + index + span.from - start;
+    });
+  }
+  const to = from + span.to - span.from;
+  const isThere = from >= 0 && to <= newDoc.length;
+  return isThere && newDoc.sliceString(from, to) === startState.sliceDoc(span.from, span.to)
+    ? { ...span, from, to }
+    : undefined;
 }
 
 export const mapAllIntact = <T extends Span>(spans: T[], changes: ChangeDesc) =>

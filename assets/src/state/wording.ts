@@ -21,11 +21,50 @@ const ORIGINS: Record<string, string> = {
   revised: "Drafted by the guide, changed by the denoiser, chosen by the guide",
 };
 
+// The control that each field of a request comes from.
+const CONTROLS: Record<string, string> = {
+  text: "The text",
+  gaps: "A gap",
+  selection: "The selection",
+  instruction: "The instruction",
+  filename: "The file's name",
+  words: "Words to include, under Job options,",
+  notes: "Story notes, under Job options,",
+  traceback: "Traceback, under Job options,",
+  checks: "More checks, under Checks,",
+  dictionary: "Your dictionary, under Job options,",
+  steps: "Steps, under Settings,",
+  temperature: "Temperature, under Settings,",
+  seed: "Seed, under Settings,",
+  strength: "Rewrite strength, under Settings,",
+};
+
+// The server words its advice for the command too.
+const ADVICE: [RegExp, string][] = [
+  [/name its encoding with --encoding/, "choose its encoding"],
+  [/or leave it out\.(?<=traceback.*)/, "or clear Traceback under Job options."],
+  [/leave the selection out/, "click in the text to work on all of it"],
+  [/name its language/, "choose its language in the Language menu"],
+  [/use a --guide that can, or a model such as --model \S+?\.(?= |$)/, "choose a guide under Models."],
+  [/; ([^;]*--[a-z]{3}[^;]*?)\.(?= [A-Z]|$)/g, "; when you start Lacuna from the terminal, $1."],
+];
+
+export function inPageTerms(message: string) {
+  const field = /'(\w+)(?:\.\w+)*' is not valid/;
+  const named = message.replace(field, (_, name: string) => `${CONTROLS[name] ?? "A setting"} is not valid`);
+  return ADVICE.reduce((text, [pattern, advice]) => text.replace(pattern, advice), named);
+}
+
 export const originName = (origin?: string | null) => ORIGINS[origin ?? ""] ?? "Written by the denoiser";
-export const authorOf = ({ by, was }: Piece) =>
-  by ? "From the guide" : `From the denoiser${was == null ? "" : `, in place of the guide's “${was.trim()}”`}`;
+export const authorOf = ({ by, was, isPinned }: Piece) =>
+  isPinned
+    ? "Pinned by you"
+    : by
+      ? "From the guide"
+      : `From the denoiser${was == null ? "" : `, in place of the guide's “${was.trim()}”`}`;
 export const phaseName = (phase: string) => PHASES[phase] ?? "Working";
 export const stepTitle = (step: number, phase: string) => `Step ${step}: ${phaseName(phase).toLowerCase()}`;
 export const counted = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
+export const probability = (p: number) => (p < 0.01 ? "<1%" : percent(p));
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

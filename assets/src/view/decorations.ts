@@ -2,28 +2,39 @@
 import type { EditorState } from "@codemirror/state";
 import { Decoration, EditorView, type WidgetType } from "@codemirror/view";
 import { gapsOf, markers, masks, removeGap } from "../state/gaps";
-import { type Flag, overlay } from "../state/overlay";
-import { chosenOf } from "../state/proposals";
+import { overlay } from "../state/overlay";
+import { type Proposal, chosenOf } from "../state/proposals";
 import type { HeatSpot } from "../state/record";
-import { type Span, colliding, overlapping } from "../state/spans";
+import { type Flag, review, shownProposals } from "../state/review";
+import { type Span, overlapping } from "../state/spans";
 import { percent } from "../state/wording";
+import { roams } from "./controls";
 import { closest } from "./dom";
-import { MarkerWidget, OverlayWidget } from "./widgets";
+import { ControlsWidget, MarkerWidget, OverlayWidget } from "./widgets";
 
-const LEAST_HEAT = 0.2;
+export const LEAST_HEAT = 0.2;
 const MASK = Decoration.mark({ class: "lacuna-mask", attributes: { title: "Click to unmask" } });
 
 const placed = ({ from, to }: Span, widget: WidgetType) =>
   from === to ? Decoration.widget({ widget, side: -1 }).range(from) : Decoration.replace({ widget }).range(from, to);
 
+function proposalWidgets(state: EditorState, proposal: Proposal) {
+  const chosen = chosenOf(proposal);
+  const line = state.doc.lineAt(chosen.from);
+  const startsLine = !line.text.slice(0, chosen.from - line.from).trim();
+  const text = placed(chosen, new OverlayWidget(chosen, proposal, !startsLine && !roams(proposal)));
+  const above = Decoration.widget({ widget: new ControlsWidget(proposal), block: true, side: -2 }).range(line.from);
+  return startsLine && !roams(proposal) ? [above, text] : [text];
+}
+
 function decorationsOf(state: EditorState) {
-  const { frame, isReplay, proposals } = state.field(overlay);
-  const reviewed = isReplay ? [] : proposals.filter((proposal) => !frame.some(colliding(chosenOf(proposal))));
+  const { frame } = state.field(overlay);
+  const reviewed = shownProposals(state);
   const covered = [...frame, ...reviewed.map(chosenOf)];
   const waiting = gapsOf(state).filter((gap) => !covered.some(overlapping(gap)));
   const widgets = [
     ...frame.map((gap) => placed(gap, new OverlayWidget(gap))),
-    ...reviewed.map((proposal) => placed(chosenOf(proposal), new OverlayWidget(chosenOf(proposal), proposal))),
+    ...reviewed.flatMap((proposal) => proposalWidgets(state, proposal)),
     ...waiting.filter((gap) => gap.isMarker).map((gap) => placed(gap, new MarkerWidget(gap.shape))),
   ];
   const marks = waiting.filter((gap) => !gap.isMarker).map((gap) => MASK.range(gap.from, gap.to));
@@ -53,10 +64,10 @@ function removeClickedGap(event: MouseEvent, view: EditorView) {
 
 export const decorations = [
   EditorView.decorations.from(overlay, ({ heat }) => Decoration.set(heat.flatMap(heatMark), true)),
-  EditorView.decorations.from(overlay, ({ flags }) => Decoration.set(flags.flatMap(flagMark), true)),
+  EditorView.decorations.from(review, ({ flags }) => Decoration.set(flags.flatMap(flagMark), true)),
   // Outer, so that syntax highlighting does not cut a mask into pieces.
-  EditorView.outerDecorations.compute([masks, markers, overlay], (state) => decorationsOf(state).masks),
-  EditorView.decorations.compute([masks, markers, overlay], (state) => decorationsOf(state).widgets),
+  EditorView.outerDecorations.compute([masks, markers, overlay, review], (state) => decorationsOf(state).masks),
+  EditorView.decorations.compute([masks, markers, overlay, review], (state) => decorationsOf(state).widgets),
   EditorView.atomicRanges.of(({ state }) => decorationsOf(state).widgets),
   EditorView.domEventHandlers({ mousedown: removeClickedGap }),
 ];

@@ -45,3 +45,11 @@ export function download(blob: Blob, name: string) {
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
+
+// Rewriting the same text would have a screen reader say it again.
+export function setText(node: Node, text: string) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+export const quiet = (label: string, title: string, action: Action) =>
+  button(label, title, action, { class: "lacuna-quiet" });

@@ -7,7 +7,7 @@ import { element } from "./dom";
 const UNSURE = 0.5;
 
 // What the inspector shows for each token's node.
-export type Token = { gap: GapState; piece: Piece; index: number; proposalId?: number };
+export type Token = { gap: GapState; piece: Piece; index: number; proposalId?: string };
 export const tokenOf = new WeakMap<Element, Token>();
 
 function pieceNode(piece: Piece, text = piece.text) {
@@ -30,7 +30,7 @@ function tokenNode(token: Token, text?: string) {
 export const gapNodes = (gap: GapState) => gap.pieces.map((piece, index) => tokenNode({ gap, piece, index }));
 
 // A diff's runs, cut at the edges of the tokens so that each can be inspected.
-export function diffNodes(gap: Candidate, proposalId: number) {
+export function diffNodes(gap: Candidate, proposalId: string) {
   let position = 0;
   return gap.diff.map(([tag, text]) => {
     if (tag === "delete") return element("del", {}, text);

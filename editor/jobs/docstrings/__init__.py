@@ -31,7 +31,9 @@ class DocstringsOptions(SelectionOptions):
             )
 
 
-@job_spec("Add docstrings", "Document what is undocumented", shortcut="Alt+Shift+D", command="doc", keeps="tree")
+@job_spec(
+    "Add docstrings", "Document what is undocumented", shortcut="Alt+Shift+D", command="doc", suits="code", keeps="tree"
+)
 def docstrings(job: JobContext, options: DocstringsOptions) -> Events:
     code, form = job.source.text, job.language.docstring
     assert form

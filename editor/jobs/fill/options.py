@@ -43,9 +43,13 @@ class FillOptions(Options):
             if len(gaps) > 1:
                 raise InputError(f"Words to include need one gap, and there are {len(gaps)}; fill that gap by itself.")
             gaps = (replace(gaps[0], words=tuple(self.words)),)
-        if any(gap.words and (gap.shape == "word" or isinstance(gap.shape, int) or gap.pieces) for gap in gaps):
+        if any(gap.words and not _has_room(gap) for gap in gaps):
             raise InputError("Words to include need a gap of free length; use a sentence, a paragraph or a plain gap.")
         return gaps
+
+
+def _has_room(gap: Gap) -> bool:
+    return None in gap.pieces if gap.pieces else gap.shape != "word" and not isinstance(gap.shape, int)
 
 
 def _gap(body: GapBody) -> Gap:

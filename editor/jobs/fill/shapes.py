@@ -67,12 +67,12 @@ class Plan:
 
 
 def plan_for(shape: str | int | None, place: Place, former: str, former_tokens: int) -> Plan:
-    if isinstance(shape, int):
-        return Plan("tokens", shape)
     lead = trail = ""
-    if shape is None and former.strip():
+    if former.strip():
         lead, former, trail = _split_margins(former, place)
         place = Place(place.before + lead, trail + place.after, place.language)
+    if isinstance(shape, int):
+        return Plan("tokens", shape, lead=lead, trail=trail)
     former = former if former.strip() else ""
     kind = shape or (_prose_kind(place, former) if place.language.is_prose else _code_kind(place, former))
     count = None

@@ -1,5 +1,6 @@
 """Part-written fills. Their kept text joins the document, and each run of masks becomes a gap of its own."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -64,10 +65,16 @@ def _parts(gap: Gap, text: str) -> Iterable[tuple[str, Gap | None]]:
     if gap.pieces is None:
         yield text[gap.start : gap.end], gap
         return
-    for is_masked, run in groupby((piece for piece in gap.pieces if piece != ""), key=lambda piece: piece is None):
-        pieces = list(run)
-        # A character to stand on, so that it cannot coincide with a neighbouring gap.
-        if is_masked:
-            yield "_", Gap(0, 0, len(pieces), is_marker=True)
+    pieces = [piece for piece in gap.pieces if piece != ""]
+    runs = [list(run) for _, run in groupby(pieces, key=lambda piece: piece is None)]
+    kept = "".join(piece or "\0" for piece in pieces)
+    missing = tuple(word for word in gap.words if not re.search(rf"(?<!\w){re.escape(word)}(?!\w)", kept))
+    longest = max(runs, key=lambda run: run.count(None), default=None)
+    for run in runs:
+        if None in run:
+            # The words that are still to come go in the longest run, which is freed of its length to take them.
+            shape, words = (None, missing) if missing and run is longest else (len(run), ())
+            # A character to stand on, so that it cannot coincide with a neighbouring gap.
+            yield "_", Gap(0, 0, shape, words, is_marker=True)
         else:
-            yield from ((piece, None) for piece in pieces if piece)
+            yield from ((piece, None) for piece in run if piece)

@@ -55,7 +55,7 @@ def _checked(request: Request, verifier: Verifier, run: Callable[[Request], Even
         yield from run(replace(request, run=partial(_fix_until_passing, verifier=verifier, before=before)))
 
 
-@job_spec("Fix bugs", "Find and repair bugs", shortcut="Alt+Shift+B", is_random=False, checked=_checked)
+@job_spec("Fix bugs", "Find and repair bugs", shortcut="Alt+Shift+B", is_random=False, suits="code", checked=_checked)
 def fix(job: JobContext, options: FixOptions) -> Events:
     job.require_scores("fix")
     if (mends := (yield from syntax_repairs(job))) and mends[0].score >= SURE:

@@ -179,11 +179,15 @@ class Suspect:
         guessed = (
             value for text, value in doubt.swaps.items() if written.startswith(text) and not own.startswith(text)
         )
+        # A guess that is the start of the token, as < is of <=, speaks only for a repair that cuts the token to it.
+        shorter = written[: edit.start - doubt.span[0] + len(edit.text)]
+        is_cut_short = edit.end == doubt.span[1] and shorter.strip() and own.startswith(shorter)
         added = sum(len(words_of(each.text.replace(" ", ""))) for each in repair.edits)
         removed = sum(len(words_of(self._code[each.start : each.end].replace(" ", ""))) for each in repair.edits)
         return {
             "doubt": math.log1p(max(0.0, *touched, 0.0)),
             "denoiser_new": max(_UNGUESSED, *guessed, _UNGUESSED),
+            "denoiser_shorter": max(0.0, doubt.swaps.get(shorter, _UNGUESSED) - _UNGUESSED) if is_cut_short else 0.0,
             "words_added": math.log1p(added),
             "words_removed": math.log1p(removed),
         }

@@ -31,7 +31,9 @@ class ProofreadOptions(SelectionOptions):
     ignore: list[Kind] | None = Field(default=None, description="Kinds of change to leave out.")
 
 
-@job_spec("Proofread", "Mend spelling and grammar", shortcut="Alt+Shift+P", is_random=False, keeps="tree")
+@job_spec(
+    "Proofread", "Mend spelling and grammar", shortcut="Alt+Shift+P", is_random=False, suits="prose", keeps="tree"
+)
 def proofread(job: JobContext, options: ProofreadOptions) -> Events:
     job.require_scores("proofread")
     prose = Prose(job.source.text, job.language, job.model.interrupt)

@@ -84,3 +84,27 @@ def test_sound_code_wins_among_many_undefined_names(base):
 )
 def test_code_that_does_nothing_is_penalised(line, is_pointless):
     assert (fill_penalty(line, Place("def f(a: list[int], b=2):\n    ", "\n", PYTHON)) > 0) == is_pointless
+
+
+@pytest.mark.parametrize(
+    ("before", "masked", "after", "shape", "pattern"),
+    [
+        ("He bought ", "granite ", "and milk.", "word", r"\w+ "),
+        ("He bought", " granite", " and milk.", "word", r" \w+"),
+        ("He bought ", "granite ", "and milk.", 1, r"\S+ "),
+        ("Tom was hungry. ", "Xq zzv. ", "He ate it all.", "sentence", f"{SENTENCE} "),
+        ("def add(a, b):\n", "    total = 0 - 0\n", "    return total\n", "line", r"    \S.*\n"),
+        ("Roses are red,\r\n", "Xq zzv\r\n", "Sugar is sweet.", "line", r"\S[^\r\n]*\r\n"),
+    ],
+)
+def test_a_mask_with_a_shape_keeps_the_white_space_at_its_edges(base, before, masked, after, shape, pattern):
+    gap = {"start": len(before), "end": len(before + masked), "shape": shape}
+    (edit,) = run(base, before + masked + after, gaps=[gap])[1].edits
+    assert re.fullmatch(pattern, edit.text)
+
+
+@pytest.mark.parametrize("pieces", [["bought", None, None], ["bought", " tea", None]])
+def test_a_part_written_fill_gets_the_words_that_it_lacks(base, pieces):
+    reply = run(base, "He _ at the shop.", gaps=[{"start": 3, "end": 4, "pieces": pieces}], words=["tea"])[1]
+    assert reply.text.startswith("He bought")
+    assert re.findall(r"\btea\b", reply.text) == ["tea"]

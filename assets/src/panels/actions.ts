@@ -1,0 +1,98 @@
+// The bar above the text: one main action, what else applies now, and the message.
+import { undo, undoDepth } from "@codemirror/commands";
+import type { EditorView } from "@codemirror/view";
+import type { Job } from "../api/types";
+import { details } from "../state/details";
+import { SHAPES, insertGap } from "../state/gaps";
+import { isRunning } from "../state/overlay";
+import { accept, reject, review, showWeakProposals, shownProposals } from "../state/review";
+import type { Runner } from "../state/runner";
+import { nextStep, notice, statusText } from "../state/status";
+import { type Action, button, element, group, setText } from "../view/dom";
+import { menu, menuHeading } from "../view/layers";
+import { MOD, keysOf, written } from "./shortcuts";
+
+const HINT = `Select text to mask it (${MOD}+E), or type [[gap]], and then fill it.`;
+
+export const jobTitle = ({ title, shortcut }: Job) => (shortcut ? `${title} (${written(shortcut)})` : title);
+
+export class ActionBar {
+  private main = this.tool("", "", () => this.doMain());
+  private acceptAll = this.tool("Accept all", "Accept every edit", () => accept(this.view));
+  private rejectAll = this.tool("Reject all", `Reject every edit (${keysOf("rejectAll")})`, () => reject(this.view));
+  private retry = this.tool("Retry", "Run the same request with the next seed", () => this.runner.retryAll());
+  private weaker = this.tool("Show weaker ideas", "Review the suggestions that were not convincing", () =>
+    showWeakProposals(this.view),
+  );
+  private undo = this.tool("Undo", `Undo (${MOD}+Z)`, () => undo(this.view));
+  // Last in the bar, so that a late click on it meets no other button.
+  private stop = this.tool("Stop", `Stop (${keysOf("cancel")})`, () => this.runner.stop());
+  private offer = button("", "", () => this.view.state.field(notice)?.offer?.action());
+  private message = element("span", { class: "lacuna-message", role: "status" });
+  private jobButtons = this.jobs.map((job) => this.tool(job.label, jobTitle(job), () => this.runner.start(job.name)));
+  readonly dom: HTMLElement;
+
+  constructor(
+    private view: EditorView,
+    private runner: Runner,
+    private jobs: Job[],
+    private kindOfText: () => Job["suits"],
+  ) {
+    const gap = (label: string, shape?: string) =>
+      this.tool(label, "Insert an empty gap at the cursor", () => insertGap(view, shape));
+    const gaps = [gap("Any length"), ...SHAPES.map((name) => gap(name, name.toLowerCase()))];
+    const more = menu("Jobs", "All jobs, and gaps to insert", ...this.jobButtons, menuHeading("Insert a gap"), ...gaps);
+    this.main.classList.add("lacuna-primary");
+    this.dom = element(
+      "div",
+      { class: "lacuna-row lacuna-actions" },
+      group(this.main, this.acceptAll, this.rejectAll, this.retry, this.weaker, more, this.undo),
+      element("div", { class: "lacuna-said" }, this.message, this.offer, this.stop),
+    );
+  }
+
+  doMain() {
+    this.mainAction.action();
+  }
+
+  update() {
+    const { state } = this.view;
+    const { label, title } = this.mainAction;
+    const isIdle = !isRunning(state);
+    const isReviewing = isIdle && shownProposals(state).length > 0;
+    setText(this.main, label);
+    this.main.title = `${title} (${keysOf("main")})`;
+    for (const node of [this.main, ...this.jobButtons]) node.disabled = !isIdle;
+    this.acceptAll.hidden = !isReviewing || nextStep(state) === "accept";
+    this.rejectAll.hidden = !isReviewing;
+    this.retry.hidden = !isReviewing || !this.runner.retryable;
+    this.weaker.hidden = !isIdle || !state.field(review).weak.length;
+    this.undo.disabled = !undoDepth(state);
+    this.stop.hidden = isIdle;
+
+    const { tone, offer } = state.field(notice) ?? {};
+    setText(this.message, statusText(state) || (nextStep(state) === "job" ? HINT : ""));
+    this.message.dataset.tone = tone ?? "";
+    // A screen reader would otherwise read out every step.
+    this.message.setAttribute("aria-live", tone === "busy" ? "off" : "polite");
+    setText(this.offer, offer?.label ?? "");
+    this.offer.hidden = !offer;
+  }
+
+  private get mainAction(): { label: string; title: string; action: Action } {
+    const { view, runner } = this;
+    const step = nextStep(view.state);
+    if (step === "stop") return { label: "Working…", title: "A job is running", action() {} };
+    if (step === "result")
+      return { label: "Show the result", title: "Leave the timeline", action: () => runner.replay() };
+    if (step === "accept") return { label: "Accept all", title: "Accept every edit", action: () => accept(view) };
+    const suited = this.jobs.find(({ suits }) => suits === this.kindOfText());
+    const told = view.state.field(details).instruction.trim() && runner.jobNamed("rewrite");
+    const job = (step === "job" && (told || (view.state.doc.length && suited))) || runner.jobNamed("fill")!;
+    return { ...job, action: () => runner.start(job.name) };
+  }
+
+  private tool(label: string, title: string, action: Action) {
+    return button(label, title, () => (action(), this.view.focus()));
+  }
+}

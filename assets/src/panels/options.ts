@@ -1,0 +1,69 @@
+// Job options: what the user tells the jobs about this document.
+import { type Details, details } from "../state/details";
+import type { Editor } from "../state/editor";
+import { overlay } from "../state/overlay";
+import type { RunRecord } from "../state/record";
+import { element, setText } from "../view/dom";
+import { bind, labelled } from "../view/fields";
+import { Fold } from "./folds";
+
+// These are about one gap or one failure. Out of sight, they would make a later run fail.
+const FOR_ONE_RUN = ["words", "traceback"] as const;
+
+export class JobOptions {
+  readonly fold: Fold;
+  private fields = {
+    notes: element("textarea", { rows: 2, maxlength: 2000 }),
+    words: element("input", { type: "text", autocomplete: "off" }),
+    traceback: element("textarea", { rows: 2, spellcheck: "false" }),
+  };
+  private refreshers = Object.entries(this.fields).map(([name, field]) =>
+    bind(this.editor, field, name as keyof Details),
+  );
+  // Typed since the last run that took them.
+  private fresh = new Set<string>();
+  private seen?: RunRecord;
+
+  constructor(
+    private editor: Editor,
+    proofreading: Node,
+  ) {
+    const { notes, words, traceback } = this.fields;
+    for (const name of FOR_ONE_RUN) this.fields[name].addEventListener("input", () => this.fresh.add(name));
+    this.fold = new Fold(
+      "options",
+      "Job options",
+      "Story notes, words to include, a traceback, and what Proofread may change",
+      labelled("Story notes", notes, "Characters, setting and style."),
+      labelled("Words to include", words, "For one gap, separated by commas."),
+      labelled("Traceback", traceback, "For Fix bugs. It narrows the search."),
+      element(
+        "p",
+        { class: "lacuna-note" },
+        "Words and a traceback serve the next run, and later ones while this is open.",
+      ),
+      proofreading,
+    );
+  }
+
+  get inForce(): Details {
+    const told = { ...this.editor.state.field(details) };
+    for (const name of FOR_ONE_RUN) if (!this.fold.isOpen && !this.fresh.has(name)) told[name] = "";
+    return told;
+  }
+
+  forget() {
+    this.fresh.clear();
+  }
+
+  update() {
+    const { record } = this.editor.state.field(overlay).running ?? {};
+    if (record && record !== this.seen)
+      for (const name of FOR_ONE_RUN) if (record.job.fields.includes(name)) this.fresh.delete(name);
+    this.seen = record;
+    for (const refresh of this.refreshers) refresh();
+    const { inForce } = this;
+    const used = Object.keys(this.fields).filter((name) => inForce[name as keyof Details].trim());
+    setText(this.fold.opener, used.length ? `Job options: ${used.join(", ")}` : "Job options");
+  }
+}

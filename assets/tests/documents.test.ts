@@ -1,0 +1,210 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { undo, undoDepth } from "@codemirror/commands";
+import { changeTo, contentOf, contentWith, titleOf } from "../src/state/document";
+import { gapsOf, toggleMask } from "../src/state/gaps";
+import { accept, proposalsOf, review } from "../src/state/review";
+import { base64, formName, sourceFile } from "../src/state/source";
+import { statusText } from "../src/state/status";
+import { goBackTo, withVersions } from "../src/state/versions";
+import { inPageTerms } from "../src/state/wording";
+import { Browser, MemoryStorage, type Tab } from "./browser";
+import { TestEditor, asSent, forSeeds, spliced } from "./support";
+
+const FILE = { name: "a.txt", content: "b25lDQo=", encoding: "utf-8" };
+const POEM = "So much depends upon a red wheel barrow";
+const draft = (text: string, file: object | null = null) =>
+  JSON.stringify({ version: 1, text, masks: [{ from: 0, to: 3, shape: "word" }], language: "go", file });
+
+async function rewriteStart(tab: Tab, text: string) {
+  const done = tab.runner.start("rewrite");
+  tab.call?.reply([{ start: 0, end: 2, text, score: 1 }]);
+  await done;
+}
+
+for (const isSaved of [true, false]) {
+  test(`a reload ${isSaved ? "after" : "before"} the save keeps the text, masks, review and file`, async () => {
+    const tab = await new Browser().open();
+    tab.workspace.create(contentWith(POEM, { name: "a.txt", notes: "Rain." }, FILE));
+    await rewriteStart(tab, "As");
+    tab.workspace.dispatch({ selection: { anchor: 3, head: 7 } });
+    toggleMask(tab.workspace, "word");
+    if (isSaved) await tab.workspace.save();
+    const { workspace, runner } = await tab.reload();
+    assert.deepEqual(asSent(contentOf(workspace.state)), asSent(contentOf(tab.workspace.state)));
+    assert.deepEqual([undoDepth(workspace.state), runner.retryable?.job, tab.browser.shared.length], [0, "rewrite", 0]);
+  });
+}
+
+test("a new document leaves the one before it, with its review and none of its options", async () => {
+  const tab = await new Browser().open();
+  tab.type(POEM);
+  await rewriteStart(tab, "As");
+  const { id } = tab.workspace;
+  tab.workspace.create(contentWith("A story"));
+  assert.deepEqual(tab.workspace.state.field(review).proposals, []);
+  const { workspace } = await tab.reload();
+  assert.equal(workspace.state.sliceDoc(), "A story");
+  await workspace.switchTo(id);
+  assert.deepEqual([workspace.state.sliceDoc(), statusText(workspace.state)], [POEM, "1 edit to review."]);
+});
+
+test("a tab follows another, and what they change at once is kept twice", async () => {
+  const browser = new Browser();
+  const first = await browser.open();
+  first.type("one");
+  await first.workspace.save();
+  const second = await browser.open();
+  second.type(" two");
+  second.workspace.leave();
+  await first.workspace.sync();
+  assert.equal(first.text, "one two");
+
+  const third = await browser.open();
+  third.type(" three");
+  await third.workspace.save();
+  first.type(" ");
+  await first.workspace.sync();
+  await first.workspace.save();
+  assert.deepEqual(browser.texts, ["one two ", "one two three"]);
+  assert.match(statusText(first.workspace.state), /both were kept/);
+});
+
+test("a deleted document leaves every tab, unless it has been written in since", async () => {
+  const browser = new Browser();
+  const first = await browser.open();
+  first.type("one");
+  await first.workspace.save();
+  const [idle, writing] = [await browser.open(), await browser.open()];
+  writing.type("!");
+  await first.workspace.remove(first.workspace.id);
+  for (const { workspace } of [idle, writing]) await workspace.sync();
+  await writing.workspace.save();
+  assert.deepEqual([first.text, idle.text, browser.texts], ["", "", ["one!"]]);
+});
+
+test("the text from before an accept, a paste over it or a held Backspace can be had back after a reload", async () => {
+  const changes = [
+    async (tab: Tab) => (await rewriteStart(tab, "As"), accept(tab.workspace)),
+    (tab: Tab) => tab.type("Other", 0, POEM.length),
+    (tab: Tab) => [...Array(25)].map(() => tab.type("", tab.text.length - 1, tab.text.length)),
+  ];
+  for (const change of changes) {
+    const tab = await new Browser().open();
+    for (const letter of POEM) tab.type(letter);
+    await change(tab);
+    const { workspace } = await tab.reload();
+    goBackTo(workspace, (await workspace.versions()).at(-1) ?? assert.fail());
+    assert.equal(workspace.state.sliceDoc(), POEM);
+    assert.equal((await workspace.versions()).at(-1)?.text, tab.text);
+  }
+});
+
+test("the first version outlasts any number of others", () => {
+  const all = Array.from({ length: 60 }, (_, n) => ({ id: `${n}`, savedAt: n, reason: "", text: "", masks: [] }));
+  const kept = withVersions(all.slice(0, 50), all.slice(40));
+  assert.deepEqual(kept, [all[0], ...all.slice(11)]);
+});
+
+test("a failed save is a problem until one succeeds, and the page asks before it closes", async () => {
+  const browser = new Browser();
+  const { workspace } = await browser.open();
+  browser.store.isFull = true;
+  workspace.create(contentWith("one"));
+  await workspace.save();
+  await workspace.sync();
+  assert.deepEqual([workspace.problem, workspace.leave()], ["There is no room.", false]);
+  browser.store.isFull = false;
+  await workspace.save();
+  assert.deepEqual([workspace.problem, workspace.leave(), browser.texts], [undefined, true, ["one"]]);
+});
+
+test("a version 1 draft opens whole, once, and so does a tab's own", async () => {
+  for (const file of [FILE, { content: FILE.content }, null]) {
+    const [browser, session] = [new Browser(), new MemoryStorage()];
+    for (const storage of [browser.shared, session]) storage.setItem("lacuna.draft", draft("one two", file));
+    const { workspace } = await (await browser.open(session)).reload();
+    const { text, masks, details } = contentOf(workspace.state);
+    const opened = { version: 1, text, masks, language: details.language, file: workspace.state.field(sourceFile) };
+    assert.deepEqual([JSON.stringify(opened), browser.texts], [draft("one two", file), ["one two"]]);
+    session.setItem("lacuna.draft", draft("one other"));
+    await browser.open(session);
+    assert.deepEqual(browser.texts, ["one other", "one two"]);
+  }
+});
+
+test("a version 1 draft opens, and stays where it is, when it cannot be moved", async () => {
+  const browser = new Browser();
+  browser.shared.setItem("lacuna.draft", draft("one two"));
+  browser.store.isFull = true;
+  const tab = await browser.open();
+  await tab.workspace.sync();
+  assert.deepEqual([tab.text, gapsOf(tab.workspace.state).length, browser.shared.length], ["one two", 1, 1]);
+});
+
+test("what a later release stored is left alone", async () => {
+  const browser = new Browser();
+  const later = { version: 3, id: "a", revision: "1", savedAt: 1, content: contentWith("later") };
+  browser.store.documents.set("a", later);
+  browser.shared.setItem("lacuna.draft", '{"version": 99}');
+  const { workspace } = await browser.open();
+  await workspace.switchTo("a");
+  assert.match(`${statusText(workspace.state)} ${workspace.unreadable}`, /newer Lacuna.*newer Lacuna/);
+  assert.deepEqual(
+    [workspace.state.sliceDoc(), browser.store.documents.get("a"), browser.shared.length],
+    ["", later, 1],
+  );
+});
+
+test("a file stays when all its text is replaced, and pasted text starts a new diff", async () => {
+  for (const file of [FILE, { content: FILE.content }]) {
+    const tab = await new Browser().open();
+    tab.workspace.create(contentWith("one\n", {}, file));
+    tab.type("other", 0, 4);
+    assert.equal(tab.workspace.state.field(sourceFile), file === FILE ? FILE : null);
+    undo(tab.workspace);
+    assert.deepEqual(
+      [tab.text, tab.workspace.state.field(sourceFile), proposalsOf(tab.workspace.state)],
+      ["one\n", file, []],
+    );
+  }
+});
+
+test("one change leads from any text to any other", () =>
+  forSeeds(500, (random) => {
+    const [from = "", to = ""] = [1, 2].map(() => random.text(["a", "b", "\n", "🦊"], 6));
+    const change = changeTo(new TestEditor(from).state, to);
+    assert.equal(spliced(from, change, change.insert), to);
+  }));
+
+test("titles and forms", () => {
+  assert.deepEqual(
+    [titleOf("a.py", "x"), titleOf("", " \n"), titleOf("", "We had\n[[gap:word]].")],
+    ["a.py", "Untitled", "We had …."],
+  );
+  const named = (encoding: string, has_mark: boolean, ...line_ends: string[]) =>
+    formName({ ...FILE, form: { encoding, has_mark, line_ends } });
+  assert.deepEqual(
+    [formName(null), named("cp1252", false, "\r\n"), named("utf-16-le", true, "\r\n", "\n")],
+    ["UTF-8 · LF", "Windows-1252 · CRLF", "UTF-16LE with BOM · CRLF and LF"],
+  );
+});
+
+test("a message names a control, or says where its flag belongs", () => {
+  const messages = {
+    "'words.0' is not valid: too long.": "Words to include, under Job options, is not valid: too long.",
+    "'a' is not UTF-8; name its encoding with --encoding.": "'a' is not UTF-8; choose its encoding.",
+    "A hint; use a --guide that can, or a model such as --model a/b-0.6B. Done.":
+      "A hint; choose a guide under Models. Done.",
+    "No room; choose a smaller --model or --device cpu.":
+      "No room; when you start Lacuna from the terminal, choose a smaller --model or --device cpu.",
+    "The traceback names no line; give the code, or leave it out.":
+      "The traceback names no line; give the code, or clear Traceback under Job options.",
+  };
+  assert.deepEqual(Object.keys(messages).map(inPageTerms), Object.values(messages));
+});
+
+test("a file longer than one chunk keeps every byte", () => {
+  const bytes = Uint8Array.from({ length: 20_000 }, (_, index) => index * 7);
+  assert.equal(base64(bytes), Buffer.from(bytes).toString("base64"));
+});
