@@ -1,8 +1,8 @@
-"""Checks a device against the CPU, and times it beside the stock loop in the same precision.
+"""Checks a device against the CPU, and times both models there beside the stock loops in the same precision.
 
-python -m benchmarks.device                       (CUDA, with the default model)
-python -m benchmarks.device --random-weights      (ModernBERT-large's size; downloads nothing)
-python -m benchmarks.device --device cpu --precision bfloat16 --repeats 1    (the same shapes with no GPU; very slow)
+python -m benchmarks.device                       (CUDA, with the default models)
+python -m benchmarks.device --random-weights      (their sizes; downloads nothing)
+python -m benchmarks.device --device cpu --repeats 1
 
 The status is 1 if the device's predictions stray from the CPU's.
 """
@@ -10,24 +10,31 @@ The status is 1 if the device's predictions stray from the CPU's.
 import argparse
 import inspect
 import textwrap
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import torch
-from tokenizers import ByteLevelBPETokenizer
-from transformers import ModernBertConfig, ModernBertForMaskedLM
+from transformers import AutoModelForCausalLM
 
 from benchmarks.harness import events_of
+from benchmarks.random_models import write_denoiser, write_guide
 from benchmarks.stock import timed_stock_fill
 from lacuna.jobs.fill import fill
 from lacuna.model.denoiser import Denoiser, Query
+from lacuna.model.families.masked import load_whole
 from lacuna.model.families.modernbert import ModernBert, read_network
-from lacuna.model.loading.catalog import DEFAULT_MODEL
+from lacuna.model.guides.causal import CausalGuide
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.runtime.hardware import Hardware, choose_hardware
+from lacuna.model.types import Prompt, Search
 
-_LARGE = {"hidden_size": 1024, "intermediate_size": 2624, "num_hidden_layers": 28, "num_attention_heads": 16}
 _GAP = 16
 _MOST_DIVERGENCE = 0.05  # nats, as a mean over positions
 _BEFORE, _, _AFTER = inspect.getsource(textwrap.indent).partition("        def predicate(line):")
@@ -36,6 +43,7 @@ _BEFORE, _, _AFTER = inspect.getsource(textwrap.indent).partition("        def p
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", default=DEFAULT_MODEL)
+    parser.add_argument("--guide", default=DEFAULT_GUIDE)
     parser.add_argument("--random-weights", action="store_true")
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--precision", default="auto")
@@ -44,24 +52,17 @@ def main() -> None:
     hardware = choose_hardware(arguments.device, arguments.precision)
     with TemporaryDirectory() as scratch:
         if arguments.random_weights:
-            _write_random_model(folder := Path(scratch))
+            folders = [write_denoiser(Path(scratch, "denoiser")), write_guide(Path(scratch, "guide"))]
         else:
-            folder = checkpoint_folder(arguments.model, lambda *_: None)
-        denoiser = ModernBert(folder, hardware)
-        agrees = _check(denoiser, ModernBert(folder, choose_hardware("cpu", "float32")))
-        _time(denoiser, folder, hardware, arguments.repeats)
+            folders = [checkpoint_folder(name, lambda *_: None) for name in (arguments.model, arguments.guide)]
+        denoiser, guide = ModernBert(folders[0], hardware), CausalGuide(folders[1], hardware, nullcontext())
+        agrees = _check(denoiser, ModernBert(folders[0], choose_hardware("cpu", "float32")))
+        print(f"medians on {hardware}, after a first round that records the graphs:")
+        _time_denoiser(denoiser, folders[0], hardware, arguments.repeats)
+        _time_guide(guide, folders[1], hardware, arguments.repeats)
+        _time_line(denoiser, guide, arguments.repeats)
     if not agrees:
         raise SystemExit(f"The predictions on {hardware} stray from the CPU's.")
-
-
-def _write_random_model(folder: Path) -> None:
-    torch.manual_seed(0)
-    config = ModernBertConfig.from_dict(_LARGE)
-    ModernBertForMaskedLM(config).save_pretrained(folder)
-    tokenizer = ByteLevelBPETokenizer()
-    controls = ["[CLS]", "[SEP]", "[MASK]"]
-    tokenizer.train_from_iterator([inspect.getsource(argparse)], 8000, 1, False, controls)
-    tokenizer.save(str(folder / "tokenizer.json"))
 
 
 def _check(denoiser: Denoiser, on_cpu: Denoiser) -> bool:
@@ -83,21 +84,60 @@ def _check(denoiser: Denoiser, on_cpu: Denoiser) -> bool:
     return bool(divergence < _MOST_DIVERGENCE)
 
 
-def _time(denoiser: ModernBert, folder: Path, hardware: Hardware, repeats: int) -> None:
-    """The first round, which records the graphs, is left out."""
+def _time_denoiser(denoiser: ModernBert, folder: Path, hardware: Hardware, repeats: int) -> None:
     network, words = read_network(folder)
     hardware.without_int8().prepare(network)
     tokens = [*words.begin, *words.encode(_BEFORE), *[words.mask] * _GAP, *words.encode(_AFTER), *words.end]
     request = fill.request(f"{_BEFORE}[[gap:{_GAP}]]{_AFTER}", fill.options(language="python"))
-    stock, own = [], []
-    for _ in range(1 + repeats):
-        stock.append(timed_stock_fill(network, tokens, words.mask)[1][-1])
+    stock = _milliseconds(lambda: timed_stock_fill(network, tokens, words.mask), repeats)
+    own = _milliseconds(lambda: events_of(request, denoiser), repeats, denoiser.forget)
+    _show(f"denoiser, {_GAP} tokens among {len(tokens)}", own, stock)
+
+
+def _time_guide(guide: CausalGuide, folder: Path, hardware: Hardware, repeats: int) -> None:
+    network: Any = load_whole(AutoModelForCausalLM, folder, hardware.dtype)
+    hardware.without_int8().prepare(network)
+    prompt = torch.ones(1, guide.count_tokens(_BEFORE), dtype=torch.long, device=hardware.device)
+    lengths = {"min_new_tokens": _GAP, "max_new_tokens": _GAP, "do_sample": False, "pad_token_id": 0}
+    stock = _milliseconds(lambda: network.generate(prompt, **lengths).tolist(), repeats)
+
+    def draft() -> None:
+        search = Search(width=1, most_tokens=_GAP)
+        deque(guide.draft(Prompt(_BEFORE), [""], lambda *_: None, search, interrupt=lambda: None), 0)
+
+    _show(f"guide, {_GAP} tokens after {prompt.shape[1]}", _milliseconds(draft, repeats, lambda: _forget(guide)), stock)
+
+
+def _time_line(denoiser: ModernBert, guide: CausalGuide, repeats: int) -> None:
+    """Random weights never end a draft or agree on one, so theirs is the longest that a line can take."""
+    request = fill.request(f"{_BEFORE}[[gap:line]]{_AFTER}", fill.options(language="python"))
+
+    def forget() -> None:
         denoiser.forget()
-        own.append(events_of(request, denoiser)[1].stats)
-    stock_seconds, seconds = median(stock[1:]), median(stats.seconds for stats in own[1:])
-    print(f"{_GAP} tokens among {len(tokens)} on {hardware}:")
-    print(f"stock loop {stock_seconds * 1000:8.0f} ms, {_GAP} passes")
-    print(f"Lacuna     {seconds * 1000:8.0f} ms, {own[-1].steps} passes, {stock_seconds / seconds:.1f}x")
+        _forget(guide)
+
+    _show("a line, with both", _milliseconds(lambda: events_of(request, denoiser, guide), repeats, forget))
+
+
+def _forget(guide: CausalGuide) -> None:
+    """Another prompt takes the cached one's place."""
+    guide.score(Prompt("Something else, to begin with."), ["x"], interrupt=lambda: None)
+
+
+def _milliseconds(work: Callable[[], object], repeats: int, before: Callable[[], None] = lambda: None) -> float:
+    """Each work ends by reading its result, which waits for the device."""
+    seconds = []
+    for _ in range(1 + repeats):
+        before()
+        started = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - started)
+    return 1000 * median(seconds[1:])
+
+
+def _show(label: str, own: float, stock: float | None = None) -> None:
+    beside = f", stock {stock:.0f} ms, {stock / own:.1f}x" if stock else ""
+    print(f"{label:34}{own:8.0f} ms{beside}", flush=True)
 
 
 if __name__ == "__main__":

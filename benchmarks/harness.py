@@ -17,7 +17,7 @@ from lacuna.model.inference import Inference
 from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL, NO_GUIDE
 from lacuna.model.loading.choice import choose
 from lacuna.model.loading.guides import GuideChoice
-from lacuna.model.runtime.hardware import choose_hardware
+from lacuna.model.runtime.hardware import hardware_options
 
 Row = dict[str, Any]
 
@@ -61,7 +61,7 @@ class Bench:
 
     @cached_property
     def guide(self) -> Guide | None:
-        name, hardware = self.arguments.guide, choose_hardware(self.arguments.device, self.arguments.precision)
+        name, hardware = self.arguments.guide, hardware_options(self.arguments.device, self.arguments.precision)
         return None if name == NO_GUIDE else GuideChoice(name, hardware).load(lambda *_: None)
 
     def request(self, job: str, text: str, **fields: Any) -> Request:

@@ -12,8 +12,9 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lacuna.errors import InputError, LacunaError, UnavailableError
-from lacuna.events import Status
+from lacuna.events import Status, whereabouts
 from lacuna.guide_slot import GuideSlot, GuideSource
+from lacuna.model.errors import DeviceError, GuideDeviceError
 from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.model.types import Interrupt, Report
 
@@ -66,7 +67,8 @@ class Engine:
                 # First, so that no client sees a status that is ready and silent about a guide to come.
                 if self.guides.in_background and not self.guides.status:
                     self.guides.start()
-                self._set(Status("ready", model, "Ready", None, bool(denoiser.chat), denoiser.is_proven))
+                traits = (bool(denoiser.chat), denoiser.is_proven)
+                self._set(Status("ready", model, "Ready", None, *traits, **whereabouts(denoiser.placement)))
             return self._denoiser
 
     def unload(self) -> None:
@@ -77,7 +79,26 @@ class Engine:
     def run(
         self, work: Work[Event], model: str | None = None, guide: str | None = None, interrupt: Interrupt = lambda: None
     ) -> Iterator[Event]:
-        """In the caller's thread. The lock is held for a step at a time, so an unfinished stream blocks no other."""
+        """In the caller's thread. If a device fails, its model moves on and the work starts again."""
+        while True:
+            try:
+                yield from self._run(work, model, guide, interrupt)
+                return
+            except DeviceError as error:
+                is_guide = isinstance(error, GuideDeviceError)
+                if not (self.guides.give_way if is_guide else self._give_way)(error.cause):
+                    raise
+            # Outside the handler, whose traceback would keep the model alive.
+            gc.collect()
+
+    def _give_way(self, cause: str) -> bool:
+        with self._lock:
+            if moves := bool(self._denoiser and self._denoiser.placement and self._denoiser.placement.give_way(cause)):
+                self._denoiser = None
+            return moves
+
+    def _run(self, work: Work[Event], model: str | None, guide: str | None, interrupt: Interrupt) -> Iterator[Event]:
+        """The lock is held for a step at a time, so an unfinished stream blocks no other."""
         denoiser = self.load(model)
         from lacuna.model.inference import Inference
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 from lacuna.model.types import Option as Option
-from lacuna.model.types import Phase
+from lacuna.model.types import Phase, Whereabouts
 from lacuna.model.types import Piece as Piece
 from lacuna.model.types import Pieces as Pieces
 
@@ -110,7 +110,10 @@ class GuideStatus:
     model: str
     message: str
     progress: float | None = None
+    # Of a guide that is ready.
     follows_instructions: bool | None = None
+    hardware: str | None = None
+    note: str | None = None
 
 
 @dataclass(frozen=True)
@@ -123,6 +126,13 @@ class Status:
     follows_instructions: bool | None = None
     run_with_real_weights: bool | None = None
     guide: GuideStatus | None = None
+    hardware: str | None = None  # its device and precision
+    note: str | None = None  # why that is not the first choice
+
+
+def whereabouts(placement: Whereabouts | None) -> dict[str, Any]:
+    """For a status."""
+    return {"hardware": str(placement.hardware), "note": placement.note} if placement else {}
 
 
 def as_json(event: Frame | Reply) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Protocol
 
 from lacuna.errors import LacunaError
-from lacuna.events import GuideStatus
+from lacuna.events import GuideStatus, whereabouts
 from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.model.types import Interrupt, Report
 
@@ -70,6 +70,12 @@ class GuideSlot:
             return self._guide, ""
         return None, "This ran without the guide, which is still downloading, and so is less often right."
 
+    def give_way(self, cause: str) -> bool:
+        """Gives whether the next load will go to another device."""
+        if moves := bool(self._guide and self._guide.placement and self._guide.placement.give_way(cause)):
+            self.unload()
+        return moves
+
     def unload(self) -> None:
         self._guide = self.status = None
 
@@ -85,7 +91,8 @@ class GuideSlot:
             self._guide = source.load(
                 lambda message, _: self._set(GuideStatus("loading", name, message)), self._exclusively
             )
-            self._set(GuideStatus("ready", name, "Ready", follows_instructions=self._guide.follows_instructions))
+            place = whereabouts(self._guide.placement)
+            self._set(GuideStatus("ready", name, "Ready", None, self._guide.follows_instructions, **place))
         except Exception as error:
             cause = str(error) if isinstance(error, LacunaError) else f"Could not load '{name}' ({error!r})."
             self._set(GuideStatus("failed", name, cause))

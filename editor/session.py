@@ -83,10 +83,9 @@ class Lacuna:
                 return {}
             from lacuna.model.loading.guides import GuideChoice, usual_guide
 
-            hardware = self._choice().hardware
-            return {
-                each: GuideChoice(each, hardware) for each in ([named] if named else [usual_guide(hardware), *GUIDES])
-            }
+            choice = self._choice()
+            names = [named] if named else [usual_guide(choice.hardware), *GUIDES]
+            return {each: GuideChoice(each, choice.options) for each in names}
 
         self._choice = cache(choice)
         self._engine = Engine({name: lambda report: self._choice().load(report)}, cache(guides), on_status)
@@ -168,10 +167,6 @@ class SharedLacuna(Lacuna):
     @property
     def status(self) -> Status:
         return self._engine.status
-
-    @property
-    def hardware(self) -> str:
-        return str(self._choice().hardware)
 
     def offer(self, models: Sequence[str]) -> None:
         """Each is looked up only when it is picked, so that a start needs no network for them."""

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from lacuna.model.adapters.length_head import LengthHead
 from lacuna.model.calibration import calibration_for
-from lacuna.model.types import Interrupt, Tokens
+from lacuna.model.faults import device_faults, require_finite
+from lacuna.model.types import Interrupt, Tokens, Whereabouts
 from lacuna.model.vocabulary import Vocabulary
 
 
@@ -63,6 +64,7 @@ class Denoiser(ABC):
     chat: Chat | None = None  # for a model that follows instructions
     resize_tokens: ResizeTokens | None = None
     has_masks = True  # otherwise its noise is random tokens
+    placement: Whereabouts | None = None
     is_proven = True  # whether its family has been run with real weights
 
     @abstractmethod
@@ -81,11 +83,15 @@ class ModelRunner:
         self.passes = 0
 
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens]) -> Predict:
-        context = self.denoiser.prefill(frozen, live, self.interrupt)
+        with device_faults():
+            context = self.denoiser.prefill(frozen, live, self.interrupt)
         self.passes += 1
 
         def predict(queries: Sequence[Query]) -> list[Prediction]:
             self.passes += bool(queries)
-            return context.predict(queries)
+            with device_faults():
+                predictions = context.predict(queries)
+                require_finite(prediction.logits for prediction in predictions)
+            return predictions
 
         return predict

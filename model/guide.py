@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 
 from lacuna.model.calibration import guide_calibration_for
-from lacuna.model.types import Draft, Ending, Interrupt, Likelihood, Parting, Prompt, Search, Snapshot
+from lacuna.model.types import Draft, Ending, Interrupt, Likelihood, Parting, Prompt, Search, Snapshot, Whereabouts
 
 
 class Guide(ABC):
     follows_instructions = False
     longest = 2048  # tokens in a prompt and what follows it
     calibration = guide_calibration_for()
+    placement: Whereabouts | None = None
     passes = 0  # since it was loaded
 
     @abstractmethod

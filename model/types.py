@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Protocol
 
 Phase = Literal["context", "lengths", "denoise", "check", "draft", "rank", "scan", "compare", "verify", "done"]
 Tokens = tuple[int, ...]
@@ -168,3 +168,16 @@ class Parting:
 
     old: float
     new: float
+
+
+class Whereabouts(Protocol):
+    """Where a loaded model runs."""
+
+    @property
+    def hardware(self) -> object: ...
+
+    @property
+    def note(self) -> str | None: ...
+
+    def give_way(self, cause: str) -> bool:
+        """Has its next load go elsewhere, if there is anywhere."""

@@ -121,7 +121,7 @@ def diffusion_gemma(folder):
     DiffusionGemmaForBlockDiffusion(config).save_pretrained(folder, max_shard_size="100KB")
     tokenizer = Tokenizer(models.BPE(byte_fallback=True))
     tokenizer.normalizer, tokenizer.decoder = normalizers.Replace(" ", "▁"), decoders.Replace("▁", " ")
-    controls = ["<pad>", "<eos>", "<bos>", "<|turn>", "<turn|>"]
+    controls = ["<pad>", "<eos>", "<bos>", "<|turn>", "<turn|>", "<|channel>", "<channel|>"]
     pieces = [f"<0x{byte:02X}>" for byte in range(256)]
     trainer = trainers.BpeTrainer(vocab_size=ORDINARY, special_tokens=controls + pieces, show_progress=False)
     tokenizer.train_from_iterator(

@@ -10,7 +10,7 @@ from lacuna.cli.main import main
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.loading.choice import Choice, choose
 from lacuna.model.loading.guides import GuideChoice
-from lacuna.model.runtime.hardware import choose_hardware
+from lacuna.model.runtime.hardware import hardware_options
 from tests.checkpoints import BUILDERS
 from tests.helpers import BASE, GUIDE, quietly, serving
 
@@ -36,7 +36,7 @@ def base(base_folder):
 @pytest.fixture(scope="session")
 def guide():
     """The real SmolLM2-135M-Instruct."""
-    return GuideChoice(GUIDE, choose_hardware("cpu")).load(quietly)
+    return GuideChoice(GUIDE, hardware_options("cpu")).load(quietly)
 
 
 @pytest.fixture(scope="session")

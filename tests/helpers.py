@@ -71,7 +71,7 @@ def serving(load, token=None, port=0, guide=None, **others):
     editor._engine.loaders.update(first=load, **others)
     with listen("127.0.0.1", port) as listener, editor:
         address = url_of(listener)
-        server = build_server(editor, listener, "the test hardware", token=token)
+        server = build_server(editor, listener, token=token)
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         try:

@@ -286,6 +286,10 @@ export interface components {
             progress?: number | null;
             /** Follows Instructions */
             follows_instructions?: boolean | null;
+            /** Hardware */
+            hardware?: string | null;
+            /** Note */
+            note?: string | null;
         };
         /**
          * Heat
@@ -465,6 +469,10 @@ export interface components {
             /** Run With Real Weights */
             run_with_real_weights?: boolean | null;
             guide?: components["schemas"]["GuideStatus"] | null;
+            /** Hardware */
+            hardware?: string | null;
+            /** Note */
+            note?: string | null;
         };
         /** Suggestion */
         Suggestion: {

@@ -48,7 +48,7 @@ export function configure(changed: Controls) {
   Object.assign(controls, changed);
 }
 
-export async function mount(root: HTMLElement, { models, guides, hardware, seed, jobs, languages, kinds }: Props) {
+export async function mount(root: HTMLElement, { models, guides, seed, jobs, languages, kinds }: Props) {
   configure({ seed });
   const kindOfText = () => (language.current.is_prose ? "prose" : "code");
   const tabs = new BroadcastChannel("lacuna");
@@ -106,7 +106,7 @@ export async function mount(root: HTMLElement, { models, guides, hardware, seed,
     },
   });
   const instruction = instructionBox(view, runner);
-  const picker = new ModelPicker(models, guides, hardware, instruction.describeFor, () => isRunning(view.state));
+  const picker = new ModelPicker(models, guides, instruction.describeFor, () => isRunning(view.state));
   const proofreading = new ProofreadingBox(view, kinds);
   const options = new JobOptions(view, proofreading.options);
   const language: LanguageMenu = new LanguageMenu(view, languages, draw);
@@ -208,7 +208,7 @@ export async function mount(root: HTMLElement, { models, guides, hardware, seed,
   }
 
   await Promise.race([workspace.start(), new Promise((resolve) => setTimeout(resolve, STORAGE_MILLISECONDS))]);
-  root.append(top.dom, autosave.dom, picker.guide.dom, bar.dom, roaming.dom);
+  root.append(top.dom, autosave.dom, picker.notes, picker.guide.dom, bar.dom, roaming.dom);
   root.append(
     element("div", { class: "lacuna-text" }, view.dom, welcome),
     legend.dom,

@@ -11,7 +11,7 @@ from typer.main import get_command
 
 from lacuna.cli.batch import job_command, status_of
 from lacuna.cli.flags import MODEL_FLAGS, with_flags
-from lacuna.cli.models import models
+from lacuna.cli.models import GUIDE_TO_CHECK, models
 from lacuna.cli.output import write_out
 from lacuna.cli.serve import serve
 from lacuna.cli.terminal import Terminal
@@ -28,6 +28,11 @@ def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")
+    # Typer has no flag whose value may be left out.
+    if words[0] == "models" and "--check" in words:
+        after = words.index("--check") + 1
+        if after == len(words) or words[after].startswith("--"):
+            words.insert(after, "")
     command = get_command(_app())
     try:
         try:
@@ -59,8 +64,8 @@ def _app() -> Typer:
     for spec in JOBS:
         app.command(spec.command or spec.name, help=f"{spec.summary}.")(job_command(spec))
     app.command()(with_flags(serve, MODEL_FLAGS))
-    for command in (train, models):
-        app.command()(with_flags(command, {name: flag for name, flag in MODEL_FLAGS.items() if name != "guide"}))
+    app.command()(with_flags(train, {name: flag for name, flag in MODEL_FLAGS.items() if name != "guide"}))
+    app.command()(with_flags(models, MODEL_FLAGS | {"guide": GUIDE_TO_CHECK}))
     return app
 
 

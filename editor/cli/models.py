@@ -1,16 +1,22 @@
 """`lacuna models`."""
 
 import re
+import time
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
+from statistics import median
 from typing import Annotated, Any
 
 from typer import Option
 
+from lacuna.cli.flags import flag
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import LacunaError, NothingToDoError
 from lacuna.model.loading.catalog import GUIDES, KNOWN, NO_GUIDE, Known, gigabytes_needed
 from lacuna.session import Lacuna
 
+GUIDE_TO_CHECK = flag(str, NO_GUIDE, "NAME|FOLDER", "A guide to check beside it.", "--guide")
 # A request, and what a working model's edit matches. Only the text after the gap gives away the third and fourth.
 _FILLS = (
     ("prose", "The capital of France is [[gap:word]].", r"\AParis\Z"),
@@ -23,7 +29,9 @@ _REWRITE = ("She have two cats.", {"instruction": "Fix the grammar.", "language"
 
 
 def models(
-    check: Annotated[str | None, Option(metavar="NAME|FOLDER", help="Run a few fills whose answers are known.")] = None,
+    check: Annotated[
+        str | None, Option(metavar="[NAME|FOLDER]", help="Test the devices, and run a few known fills.")
+    ] = None,
     **flags: Any,
 ) -> None:
     """List the known models, or check one."""
@@ -33,8 +41,12 @@ def models(
         for name, billions in GUIDES.items():
             print(f"  {name}, Apache-2.0, about {2 * billions:.1f} GB to download")
     else:
-        flags["model"] = check
-        _check(Lacuna(**flags, guide=NO_GUIDE, on_status=Terminal().loading))
+        from lacuna.model.loading.machine import machine_facts, memory_in_use
+
+        for fact in machine_facts(flags["device"], flags["precision"]):
+            _tell(*fact)
+        editor = Lacuna(**flags | {"model": check or flags["model"]}, on_status=Terminal().loading)
+        _check(editor, memory_in_use)
 
 
 def _description(model: Known) -> str:
@@ -49,15 +61,33 @@ def _description(model: Known) -> str:
     )
 
 
-def _check(editor: Lacuna) -> None:
-    status, results = editor.load(), []
+def _tell(label: str, fact: str) -> None:
+    print(f"{label + ':':11}{fact}", flush=True)
+
+
+def _check(editor: Lacuna, memory_in_use: Callable[[], str]) -> None:
+    started = time.perf_counter()
+    status, results, seconds = editor.load(), [], []
+    _tell("loading", f"{time.perf_counter() - started:.1f} s")
     cases = [("fill", text, {"language": language}, expected) for language, text, expected in _FILLS]
     for job, text, options, expected in cases + [("rewrite", *_REWRITE)] * bool(status.follows_instructions):
         with suppress(NothingToDoError):
             reply = editor.run(job, text, **options)
             written = "".join(edit.text for edit in reply.edits) if job == "fill" else reply.text
             results.append(bool(re.search(expected, written)))
+            seconds.append(reply.stats.seconds)
             print(f"{'ok   ' if results[-1] else 'wrong'} {reply.stats.seconds:5.1f} s  {reply.text!r}", flush=True)
+    # Asked again, since a model may have moved to another device meanwhile.
+    for label, model in {"model": (status := editor.load()), "guide": status.guide}.items():
+        if model:
+            _tell(
+                label,
+                f"{Path(model.model).name} on {model.hardware}. {model.note or ''}".strip()
+                if model.hardware
+                else model.message,
+            )
+    _tell("memory", memory_in_use())
+    _tell("timing", f"{median(seconds or [0]) * 1000:.0f} ms for the median fill")
     score = f"{sum(results)} of {len(results)} right"
     if sum(results) * 2 <= len(results):
         raise LacunaError(f"'{status.model}' got only {score}; check its --family and files.")

@@ -47,7 +47,7 @@ def serve(
 
         with editor, suppress(KeyboardInterrupt):
             page_is_open = threading.Event()
-            server = build_server(editor, listener, editor.hardware, token or None, page_is_open)
+            server = build_server(editor, listener, token or None, page_is_open)
             url = url_of(listener) + (f"/?token={quote(token, safe='')}" if token else "")
             terminal.say(f"Lacuna is at {url if is_new_token else url_of(listener)} (Ctrl-C stops it)")
             if is_new_token:

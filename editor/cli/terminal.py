@@ -34,6 +34,7 @@ class Terminal:
     def __init__(self, *, quiet: bool = False) -> None:
         self._console = Console(stderr=True, quiet=quiet, markup=False, highlight=False, emoji=False)
         self._last_report: tuple[str, int | None] | None = None
+        self._notes: set[str] = set()
 
     def say(self, message: str) -> None:
         self._console.print(_printable(message).encode(errors="backslashreplace").decode(), soft_wrap=True)
@@ -50,12 +51,20 @@ class Terminal:
             self.report(status.message, status.progress)
         elif status.guide and status.guide.status in ("downloading", "loading"):
             self.report(status.guide.message, status.guide.progress)
+        self._say_notes(status)
 
     def serving(self, status: Status) -> None:
         if guide := status.status == "ready" and status.guide:
             self.report(f"The guide: {guide.message}", guide.progress)
         else:
             self.report(status.message, status.progress)
+        self._say_notes(status)
+
+    def _say_notes(self, status: Status) -> None:
+        for note in (status.note, status.guide and status.guide.note):
+            if note and note not in self._notes:
+                self._notes.add(note)
+                self.say(note)
 
     def conclude(self, text: str, reply: Reply) -> None:
         for note in reply.notes or ():

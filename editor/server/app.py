@@ -18,14 +18,14 @@ from lacuna.session import SharedLacuna
 
 
 def build_server(
-    editor: SharedLacuna, listener: socket.socket, hardware: str, token: str | None, page_is_open: Event | None = None
+    editor: SharedLacuna, listener: socket.socket, token: str | None, page_is_open: Event | None = None
 ) -> uvicorn.Server:
     # FastAPI's documentation pages would load scripts from a CDN, and its telemetry can record a request's body.
     app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
     for router in (jobs_router, llama_router, openai_router, checking_router):
         app.include_router(router(editor))
     app.include_router(page_router(editor, page_is_open or Event()))
-    mount_page(app, editor.models, editor.guides, hardware, editor.seed)
+    mount_page(app, editor.models, editor.guides, editor.seed)
     guarded = Guard(app, loopback_only=is_loopback(listener.getsockname()[0]), token=token)
     config = uvicorn.Config(guarded, ws="none", log_level="error", access_log=False, timeout_graceful_shutdown=1)
 

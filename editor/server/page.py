@@ -23,7 +23,7 @@ _BUNDLE = Path(str(files("lacuna.assets") / "bundle"))
 _QUALITIES = [("Fast", FAST_STEPS), ("Balanced", USUAL_STEPS), ("Thorough", THOROUGH_STEPS)]
 
 
-def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], hardware: str, seed: int) -> None:
+def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], seed: int) -> None:
     app.mount("/bundle", StaticFiles(directory=_BUNDLE))
     # System fonts, so that the page asks no other host for anything.
     theme = gr.themes.Base(
@@ -34,7 +34,7 @@ def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], hardw
     )
     gr.mount_gradio_app(
         app,
-        _blocks(models, guides, hardware, seed),
+        _blocks(models, guides, seed),
         path="/",
         theme=theme,
         css_paths=_BUNDLE / "editor.css",
@@ -49,7 +49,7 @@ def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], hardw
     )
 
 
-def _blocks(models: Sequence[str], guides: Sequence[str], hardware: str, seed: int) -> gr.Blocks:
+def _blocks(models: Sequence[str], guides: Sequence[str], seed: int) -> gr.Blocks:
     version = hashlib.sha256((_BUNDLE / "editor.js").read_bytes()).hexdigest()[:12]
     blocks = gr.Blocks(title="Lacuna", analytics_enabled=False, fill_width=True)
     with blocks:
@@ -65,7 +65,6 @@ def _blocks(models: Sequence[str], guides: Sequence[str], hardware: str, seed: i
             jobs=[_button(spec) for spec in JOBS],
             languages=[_menu_entry(language) for language in LANGUAGES if language.label],
             kinds=get_args(Kind),
-            hardware=hardware,
             seed=seed,
         )
         with gr.Accordion("Settings", open=False), gr.Row():

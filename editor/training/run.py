@@ -35,6 +35,8 @@ def train_adapter(folder: Path, out: Path, recipe: Recipe, say: Say, report: Rep
     if choice.family != "modernbert":
         raise InputError(f"Only ModernBERT models can be trained, and '{choice.name}' is none; choose another --model.")
     excerpts = ", ".join(f"{count:,} of {language}" for language, count in data.description["excerpts"].items())
+    if choice.placement.note:
+        say(choice.placement.note)
     say(f"Training on {choice.hardware} with excerpts of {data.description['files']:,} files: {excerpts}.")
     with choice.loading(report) as checkpoint:
         trainer = Trainer(choice.name, checkpoint, choice.hardware, recipe, data, out, choice.adapter)

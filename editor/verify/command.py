@@ -23,6 +23,8 @@ from lacuna.verify.verifier import Verdict, Verifier
 TEST_SECONDS = 60.0
 
 _NOT_FOUND = (126, 127)
+_IS_WINDOWS = os.name == "nt"
+_PROGRAMS = re.compile(r'(?:^|[&|])\s*(?:"([^"]+)"|([^\s&|]+))')
 _BLOCK_BYTES, _KEPT_BLOCKS = 4096, 16
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _SLOWER, _SPARE_SECONDS = 5, 1.0  # than the first run, when versions are screened
@@ -49,10 +51,18 @@ def run_test(command: str, seconds: float, announce: Callable[[int | str], None]
         kill_group(test)
         test.wait()
         announce("")
-    if status in _NOT_FOUND:
-        raise InputError(f"The test command could not be run (status {status}); check what --test names.")
     reader.join(timeout=1)  # a process that left the group may hold the pipe open
-    return Verdict((status == 0,), _COLOURS.sub("", b"".join(tail.copy()).decode(errors="replace")) if status else "")
+    report = _COLOURS.sub("", b"".join(tail.copy()).decode(errors="replace")) if status else ""
+    if status in _NOT_FOUND or (_IS_WINDOWS and _names_missing_program(command, report)):
+        raise InputError(f"The test command could not be run (status {status}); check what --test names.")
+    return Verdict((status == 0,), report)
+
+
+def _names_missing_program(command: str, report: str) -> bool:
+    """cmd.exe ends with 1, as a failing test does, and complains in the user's language. It quotes the name."""
+    programs = (quoted or bare for quoted, bare in _PROGRAMS.findall(command))
+    last_lines = "\n".join(report.splitlines()[-3:])
+    return any(not shutil.which(name) and re.search(rf"[\"']{re.escape(name)}[\"']", last_lines) for name in programs)
 
 
 class CommandVerifier(Verifier):

@@ -5,8 +5,17 @@ import signal
 import subprocess
 from contextlib import suppress
 
+import psutil
+
 
 def kill_group(process: "subprocess.Popen[bytes]") -> None:
-    """With all that it has started, if it leads a session."""
-    with suppress(OSError):
-        os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+    """With all that it has started: its session or, on Windows, which has none, its descendants."""
+    if hasattr(os, "killpg"):
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    elif process.poll() is None:
+        with suppress(psutil.Error):
+            shell = psutil.Process(process.pid)
+            for member in [shell, *shell.children(recursive=True)]:
+                with suppress(psutil.Error):
+                    member.kill()

@@ -21,9 +21,11 @@ def restore_at_end(file: str, backup: str, tried: str) -> None:
     group = ""
     for line in sys.stdin:
         group = line.strip()
-    if group and hasattr(os, "killpg"):
-        with suppress(OSError):
+    with suppress(OSError):
+        if group and hasattr(os, "killpg"):
             os.killpg(int(group), signal.SIGKILL)
+        elif group:
+            os.system(f"taskkill /F /T /PID {int(group)} >NUL 2>&1")
     kept, found = "", _content(file)
     if found not in (None, original) and hashlib.sha256(found or b"").hexdigest() != tried:
         names = (f"{file}.changed-{number}" for number in itertools.count(1))

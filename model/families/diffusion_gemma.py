@@ -4,6 +4,7 @@ The decoder freezes nothing, so the frozen text from the first gap on is written
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -15,10 +16,13 @@ from lacuna.model.denoiser import Context, Denoiser, Prediction, Query
 from lacuna.model.errors import InputError
 from lacuna.model.families.decoder import chat_of, tokenizer_in
 from lacuna.model.families.masked import laid_out, load_whole
-from lacuna.model.runtime.cached import memory_explained
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.types import Interrupt, Tokens
 from lacuna.model.vocabulary import Vocabulary
+
+# The model begins an answer with this, and its template leaves that to the model. A control token is never drawn,
+# so the answer would begin with the bare word.
+_NO_THOUGHT = "<|channel>thought\n<channel|>"
 
 
 class DiffusionGemma(Denoiser):
@@ -32,7 +36,10 @@ class DiffusionGemma(Denoiser):
         self.device = hardware.device
         # Its experts, which are nearly all of it, have no 8-bit layers.
         hardware.without_int8().prepare(self.network)
-        self.chat = chat_of(tokenizer, longest=4096)
+        self._no_thought: Tokens = tuple(tokenizer.encode(_NO_THOUGHT, add_special_tokens=False))
+        if (chat := chat_of(tokenizer, longest=4096)) and self._no_thought[0] not in chat.after:
+            chat = replace(chat, after=chat.after + self._no_thought)
+        self.chat = chat
         # Padding stands for a mask until noise is drawn.
         mask, begin, end = tokenizer.pad_token_id, tokenizer.bos_token_id, tokenizer.eos_token_id
         size = self.network.config.text_config.vocab_size
@@ -41,12 +48,15 @@ class DiffusionGemma(Denoiser):
     @torch.inference_mode()
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         interrupt()
+        # An answer's first canvas holds the empty thought, where the model itself would have written it.
+        tail, opening = frozen[0][-len(self._no_thought) :], self._no_thought[0]
+        pinned = tail[tail.index(opening) :] if opening in tail else ()
+        read = frozen[0][: len(frozen[0]) - len(pinned)]
         # The first token may have become a gap's live neighbour, but the encoder needs one.
-        tokens = torch.tensor([self.noised(frozen[0] or self.vocabulary.begin)], device=self.device)
+        tokens = torch.tensor([self.noised(read or self.vocabulary.begin)], device=self.device)
         cache = DynamicCache(config=self.network.config.get_text_config())
-        with memory_explained():
-            self.network.model.encoder(input_ids=tokens, cache=cache)
-        return _Canvas(self, cache, [(), *frozen[1:]], interrupt)
+        self.network.model.encoder(input_ids=tokens, cache=cache)
+        return _Canvas(self, cache, [pinned, *frozen[1:]], interrupt)
 
     def noised(self, tokens: Sequence[int]) -> list[int]:
         """The same tokens get the same noise, so that one request gives one result."""
@@ -60,8 +70,7 @@ class _Canvas:
 
     @torch.inference_mode()
     def predict(self, queries: Sequence[Query]) -> list[Prediction]:
-        with memory_explained():
-            return [self._predict(query) for query in queries]
+        return [self._predict(query) for query in queries]
 
     def _predict(self, query: Query) -> Prediction:
         self._interrupt()

@@ -11,7 +11,6 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from lacuna.model.denoiser import Denoiser, Prediction, Query
 from lacuna.model.errors import InputError
-from lacuna.model.runtime.cached import memory_explained
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.types import Interrupt, Tokens
 from lacuna.model.vocabulary import Vocabulary
@@ -75,8 +74,7 @@ class _WholeContext:
         if any(len(tokens) > self._model.longest for tokens, _ in passes):
             raise InputError("That is more text than this model reads at once; fill fewer gaps at a time.")
         batches = (passes[start : start + _BATCH] for start in range(0, len(passes), _BATCH))
-        with memory_explained():
-            return [Prediction(logits) for batch in batches for logits in self._run(batch)]
+        return [Prediction(logits) for batch in batches for logits in self._run(batch)]
 
     def _run(self, batch: Sequence[tuple[list[int], list[int]]]) -> list[Tensor]:
         self._interrupt()

@@ -37,10 +37,10 @@ class ModernBert(CachedDenoiser):
             adapter.merge_into(network)
             self.length_head = adapter.length_head(network.config.hidden_size, hardware.device)
         hardware.prepare(network)
-        super().__init__(_Layers(network), hardware)
+        super().__init__(Layers(network), hardware)
 
 
-class _Layers(Stack):
+class Layers(Stack):
     def __init__(self, network: Any) -> None:
         self._network, self._encoder = network, network.model
         config = network.config

@@ -15,11 +15,12 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from lacuna.model.errors import GuideDeviceError
 from lacuna.model.families.decoder import stops_of
 from lacuna.model.families.masked import load_whole
+from lacuna.model.faults import device_faults
 from lacuna.model.guide import Guide
 from lacuna.model.guides.beams import BeamSearch, Root
-from lacuna.model.runtime.cached import memory_explained
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.tree import branches_for
 from lacuna.model.types import Draft, Ending, Interrupt, Likelihood, Parting, Prompt, Search, Snapshot, Tokens
@@ -96,7 +97,7 @@ class CausalGuide(Guide):
 
     def _predict(self, prefix: Tokens, paths: Sequence[Tokens], interrupt: Interrupt) -> dict[Tokens, Tensor]:
         self.passes += not all(self._branches.has(prefix, path) for path in paths)
-        with memory_explained():
+        with device_faults(GuideDeviceError):
             return self._branches.after(prefix, paths, interrupt)
 
     def _prefix(self, prompt: Prompt) -> Tokens:

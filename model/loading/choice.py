@@ -1,9 +1,10 @@
 """From the user's choice of model and device to a denoiser."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -17,7 +18,8 @@ from lacuna.model.denoiser import Denoiser
 from lacuna.model.errors import InputError, LacunaError
 from lacuna.model.loading.catalog import FAMILIES, KNOWN, PROVEN_FAMILIES, gigabytes_needed
 from lacuna.model.loading.checkpoints import checkpoint_folder, discard_damaged, read_config
-from lacuna.model.runtime.hardware import Hardware, choose_hardware
+from lacuna.model.loading.placement import Placement
+from lacuna.model.runtime.hardware import Hardware, hardware_options
 from lacuna.model.types import Report
 
 # Each is imported only when it is chosen.
@@ -35,21 +37,34 @@ _CLASSES = {
 
 @dataclass(frozen=True)
 class Choice:
-    """A model that is known to exist, and a device that is known to be there."""
+    """A model that is known to exist, and the devices that it may go to."""
 
     name: str
     family: str
-    hardware: Hardware
+    options: Sequence[Hardware]
     adapter: Adapter | None = None
+
+    @cached_property
+    def placement(self) -> Placement:
+        return Placement(self.options)
+
+    @property
+    def hardware(self) -> Hardware:
+        return self.placement.hardware
 
     def loader_for(self, name: str) -> Callable[[Report], Denoiser]:
         """Another model on the same hardware."""
-        return lambda report: replace(self, name=name, family=_family_of(name), adapter=None).load(report)
+        choice = cache(lambda: replace(self, name=name, family=_family_of(name), adapter=None))
+        return lambda report: choice().load(report)
 
     def load(self, report: Report) -> Denoiser:
         with self.loading(report) as folder:
             kind = resolve_name(f"lacuna.model.families.{_CLASSES[self.family]}")
-            denoiser: Denoiser = kind(folder, self.hardware, *filter(None, [self.adapter]))
+            adapters = list(filter(None, [self.adapter]))
+            denoiser: Denoiser = self.placement.load(
+                self.name, folder, self.family, lambda on: kind(folder, on, *adapters)
+            )
+        denoiser.placement = self.placement
         denoiser.calibration = calibration_for(self.name)
         # A model that was never tuned for chat often has its ancestor's template all the same.
         if self.name in KNOWN and not KNOWN[self.name].follows_instructions:
@@ -90,7 +105,7 @@ def choose(
     """Checks all that is quick to check, so that a mistake is reported before any long wait."""
     if family is not None and family not in FAMILIES:
         raise InputError(f"There is no model family '{family}'; use {', '.join(FAMILIES)}.")
-    hardware = choose_hardware(device, precision)
+    hardware = hardware_options(device, precision)
     if family is not None:
         read_config(name)
     family = family or _family_of(name)

@@ -1,9 +1,10 @@
 """From the user's choice of guide to a loaded one."""
 
 import ctypes
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
@@ -14,6 +15,7 @@ from lacuna.model.guides.causal import CausalGuide
 from lacuna.model.loading.catalog import DEFAULT_GUIDE, SMALL_GUIDE
 from lacuna.model.loading.checkpoints import checkpoint_folder, folder_on_disk, read_config
 from lacuna.model.loading.choice import Choice
+from lacuna.model.loading.placement import Placement
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.types import Report
 
@@ -30,7 +32,11 @@ def usual_guide(hardware: Hardware) -> str:
 @dataclass(frozen=True)
 class GuideChoice:
     name: str
-    hardware: Hardware
+    options: Sequence[Hardware]
+
+    @cached_property
+    def placement(self) -> Placement:
+        return Placement(self.options, "The guide")
 
     @property
     def is_on_disk(self) -> bool:
@@ -45,8 +51,10 @@ class GuideChoice:
     def load(self, report: Report, exclusively: AbstractContextManager[object] | None = None) -> Guide:
         with _naming_the_flag():
             self._check_kind()
-            with Choice(self.name, "causal", self.hardware).loading(report) as folder:
-                guide = CausalGuide(folder, self.hardware, exclusively or nullcontext())
+            with Choice(self.name, "causal", self.options).loading(report) as folder:
+                build = partial(CausalGuide, folder, exclusively=exclusively or nullcontext())
+                guide = self.placement.load(self.name, folder, "causal", build)
+        guide.placement = self.placement
         _give_back_memory()
         guide.calibration = guide_calibration_for(self.name)
         return guide

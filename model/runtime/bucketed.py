@@ -13,6 +13,8 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 from lacuna.model.denoiser import Prediction
+from lacuna.model.runtime.graphs import Graphs
+from lacuna.model.runtime.hardware import Hardware, sent_to
 from lacuna.model.runtime.places import Batch, Places
 from lacuna.model.runtime.stack import Stack, rotated, run_layers
 from lacuna.model.types import Interrupt
@@ -31,13 +33,13 @@ class _Step:
 class Bucketed:
     most_rows = 1024
 
-    def __init__(self, stack: Stack, device: torch.device) -> None:
-        self._stack, self._device = stack, device
+    def __init__(self, stack: Stack, hardware: Hardware) -> None:
+        self._stack, self._device = stack, hardware.device
         # A graph reads fixed addresses, so the cache in use is copied into this.
         self._shelf = torch.empty(0, 0, 0, 0, 0)
         self._shelved: Tensor | None = None
         self._step = lru_cache(_MOST_SHAPES)(self._new_step)
-        self._pool = torch.cuda.graph_pool_handle() if device.type == "cuda" else None
+        self._graphs = Graphs(hardware.device) if hardware.has_graphs else None
 
     def prefill(self, places: Places, interrupt: Interrupt) -> Tensor:
         """Keys, not rotated, and values of the frozen tokens, as `[layers, 2, heads, tokens, head_size]`."""
@@ -58,10 +60,23 @@ class Bucketed:
             own = placed.tokens + [0] * padding + placed.positions + [_PADDING] * padding
             inputs.append(own + shifted + [_PADDING] * (frozen - len(shifted)))
         step = self._step(size, width, frozen)
-        step.inputs.copy_(torch.tensor(inputs), non_blocking=True)
+        step.inputs.copy_(self._tensor(inputs))
         last, tapped = step.run()
         wanted = self._tensor([[number * width + row for number, (_, rows) in enumerate(batch) for row in rows]])[0]
         return self._stack.read_out(last[wanted], tapped[wanted])
+
+    def make_room(self) -> bool:
+        """Frees the graphs, and records no more. Gives whether there were any to free."""
+        if not self._graphs:
+            return False
+        self._drop_steps()
+        self._graphs = None
+        return True
+
+    def _drop_steps(self) -> None:
+        self._step.cache_clear()
+        if self._graphs:
+            self._graphs.release()
 
     def _shelve(self, cache: Tensor | None) -> int:
         """Gives the cache's padded length."""
@@ -70,8 +85,7 @@ class Bucketed:
         layers, _, heads, length, head_size = cache.shape
         padded = _bucket(length, 128)
         if self._shelf.shape[3] < padded:
-            self._step.cache_clear()
-            self._pool = self._pool and torch.cuda.graph_pool_handle()
+            self._drop_steps()
             self._shelf, self._shelved = cache.new_zeros(layers, 2, heads, padded, head_size), None
         if self._shelved is not cache:
             self._shelf[:, :, :, :length] = self._shelved = cache
@@ -80,25 +94,7 @@ class Bucketed:
     def _new_step(self, size: int, width: int, frozen: int) -> _Step:
         inputs = torch.zeros(size, 2 * width + frozen, dtype=torch.long, device=self._device)
         run = partial(self._run, inputs[:, :width], inputs[:, width : 2 * width], inputs[:, width:], lambda: None)
-        return _Step(inputs, self._recorded(run) if self._pool else run)
-
-    def _recorded(self, run: Callable[[], _States]) -> Callable[[], _States]:
-        with torch.cuda.device(self._device):
-            # Libraries allocate at their first call, which a recording must not hold.
-            side = torch.cuda.Stream()
-            side.wait_stream(torch.cuda.current_stream())
-            with torch.cuda.stream(side):
-                run()
-            torch.cuda.current_stream().wait_stream(side)
-            graph = torch.cuda.CUDAGraph()
-            with torch.cuda.graph(graph, pool=self._pool, stream=side, capture_error_mode="thread_local"):
-                states = run()
-
-        def replay() -> _States:
-            graph.replay()
-            return states
-
-        return replay
+        return _Step(inputs, self._graphs.recorded(run) if self._graphs else run)
 
     def _run(
         self, tokens: Tensor, positions: Tensor, seen: Tensor, interrupt: Interrupt, kept: list[Tensor] | None = None
@@ -131,7 +127,7 @@ class Bucketed:
         return run_layers(stack, tokens.flatten(), attend, interrupt, slice(None) if kept is None else None)
 
     def _tensor(self, rows: Sequence[Sequence[int]]) -> Tensor:
-        return torch.tensor(rows, dtype=torch.long).to(self._device, non_blocking=True)
+        return sent_to(self._device, torch.tensor(rows, dtype=torch.long))
 
 
 def _bucket(count: int, least: int) -> int:

@@ -1,14 +1,13 @@
 """A denoiser over a stack of rotary layers: which kind of pass it takes, in what batches, and what it remembers."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
 from lacuna.model.denoiser import Context, Denoiser, Prediction, Query
-from lacuna.model.errors import LacunaError
+from lacuna.model.faults import is_out_of_memory
 from lacuna.model.runtime.bucketed import Bucketed
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.packed import Packed
@@ -19,7 +18,7 @@ from lacuna.model.types import Interrupt, Tokens
 
 class CachedDenoiser(Denoiser):
     def __init__(self, stack: Stack, hardware: Hardware) -> None:
-        self._passes = (Bucketed if hardware.wants_fixed_shapes else Packed)(stack, hardware.device)
+        self._passes = Bucketed(stack, hardware) if hardware.wants_fixed_shapes else Packed(stack, hardware.device)
         self._last: tuple[object, Any] | None = None
 
     @torch.inference_mode()
@@ -28,12 +27,19 @@ class CachedDenoiser(Denoiser):
         places, key = Places(frozen, live), (tuple(frozen), tuple(live))
         if self._last is None or self._last[0] != key:
             self.forget()
-            with memory_explained():
-                self._last = (key, self._passes.prefill(places, interrupt) if any(frozen) else None)
+            self._last = (key, self._read(places, interrupt) if any(frozen) else None)
         return _CachedContext(self._passes, self._last[1], places, interrupt)
 
     def forget(self) -> None:
         self._last = None
+
+    def _read(self, places: Places, interrupt: Interrupt) -> Any:
+        try:
+            return self._passes.prefill(places, interrupt)
+        except RuntimeError as error:
+            if not (is_out_of_memory(error) and self._passes.make_room()):
+                raise
+        return self._read(places, interrupt)
 
 
 @dataclass(frozen=True)
@@ -45,28 +51,18 @@ class _CachedContext:
 
     @torch.inference_mode()
     def predict(self, queries: Sequence[Query]) -> list[Prediction]:
-        with memory_explained():
-            return [answer for batch in _batches(queries, self.passes.most_rows) for answer in self._predict(batch)]
+        return [answer for batch in _batches(queries, self.passes.most_rows) for answer in self._predict(batch)]
 
     def _predict(self, queries: Sequence[Query]) -> list[Prediction]:
         batch = [(self.places.of(query), query.rows) for query in queries]
         try:
             return _split(self.passes.predict(self.cache, self.places, batch, self.interrupt), queries)
-        except torch.OutOfMemoryError:
-            if len(queries) == 1:
+        except RuntimeError as error:
+            if not is_out_of_memory(error) or not (self.passes.make_room() or len(queries) > 1):
                 raise
         # Outside the handler, whose traceback would keep the failed pass's tensors alive.
         self.passes.most_rows = sum(len(placed.tokens) for placed, _ in batch) // 2
         return self.predict(queries)
-
-
-@contextmanager
-def memory_explained() -> Iterator[None]:
-    try:
-        yield
-    except torch.OutOfMemoryError as error:
-        advice = "close other programs that use it, or choose a smaller --model or --device cpu"
-        raise LacunaError(f"The device ran out of memory; {advice}.") from error
 
 
 def _batches(queries: Sequence[Query], most_rows: int) -> Iterator[list[Query]]:

@@ -1,6 +1,9 @@
 """Where a network runs, and in what numbers."""
 
+import gc
+import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import psutil
@@ -31,6 +34,20 @@ class Hardware:
         return self.device.type == "cuda" or self.dtype != torch.float32
 
     @property
+    def has_graphs(self) -> bool:
+        return self.device.type == "cuda"
+
+    @property
+    def free_gigabytes(self) -> float:
+        """Of a GPU, with what torch holds there and does not use. The CPU is always worth a try."""
+        if self.device.type == "cuda":
+            idle = torch.cuda.memory_reserved(self.device) - torch.cuda.memory_allocated(self.device)
+            return (torch.cuda.mem_get_info(self.device)[0] + idle) / 1e9
+        if self.device.type == "mps":
+            return (torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory()) / 1e9
+        return math.inf
+
+    @property
     def gigabytes(self) -> float:
         if self.device.type == "cuda":
             return float(torch.cuda.get_device_properties(self.device).total_memory) / 1e9
@@ -49,35 +66,62 @@ class Hardware:
             weight.data = weight.data.to(self.dtype, copy=self.precision == "int8")
         network.to(self.device)
 
+    def release_memory(self) -> None:
+        """Gives back what a model that has gone held. A device that has failed may refuse even this."""
+        gc.collect()
+        if self.device.type in ("cuda", "mps"):
+            with suppress(RuntimeError):
+                getattr(torch, self.device.type).empty_cache()
+
     def __str__(self) -> str:
         return f"{self.device}, {self.precision}"
 
 
 def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
+    return hardware_options(device, precision)[0]
+
+
+def hardware_options(device: str = "auto", precision: str = "auto") -> list[Hardware]:
+    """All that the user's choice allows, in order of preference."""
     if precision not in PRECISIONS:
         raise InputError(f"There is no precision called '{precision}'; use {', '.join(PRECISIONS)}.")
-    chosen = _device(device)
-    has_int8 = chosen.type == "cpu" and int8_works()
-    if precision == "int8" and not has_int8:
+    devices = _devices(device)
+    if precision == "int8" and not (devices := [each for each in devices if each.type == "cpu" and int8_works()]):
         raise InputError("8-bit weights need an x86 CPU with AVX2 as the device; leave out --precision.")
-    if precision == "auto" and chosen.type == "cuda":
-        precision = "bfloat16" if torch.cuda.get_device_capability(chosen) >= (8, 0) else "float16"
-    elif precision == "auto":
-        precision = "int8" if has_int8 else "float32"
-    return Hardware(chosen, precision)
+    return [
+        Hardware(each, own) for each in devices for own in (_precisions(each) if precision == "auto" else [precision])
+    ]
 
 
-def _device(name: str) -> torch.device:
+def _precisions(device: torch.device) -> list[str]:
+    if device.type == "cpu":
+        return ["int8" if int8_works() else "float32"]
+    if device.type != "cuda":
+        return ["bfloat16", "float32"]
+    try:
+        major, _ = torch.cuda.get_device_capability(device)
+    except RuntimeError:  # the self-test will say why
+        major = 0
+    # Ampere brought bfloat16. Before Volta, float16 is mostly slower than float32.
+    return [*(["bfloat16"] if major >= 8 else ["float16"] * (major == 7)), "float32"]
+
+
+def _devices(name: str) -> list[torch.device]:
     counts = {
         "cuda": torch.cuda.device_count() if torch.cuda.is_available() else 0,
         "mps": int(torch.backends.mps.is_available()),
         "cpu": 1,
     }
     if name == "auto":
-        return torch.device(next(kind for kind, count in counts.items() if count))
+        return [torch.device(kind, n if count > 1 else None) for kind, count in counts.items() for n in range(count)]
     kind, _, number = name.partition(":")
     if kind not in counts or not (name == kind or (number.isascii() and number.isdigit())):
         raise InputError(f"There is no device called '{name}'; use auto, cpu, cuda, cuda:N or mps.")
     if int(number or 0) >= counts[kind]:
         raise InputError(f"PyTorch finds no {name.upper()} device on this machine; use --device cpu or leave it out.")
-    return torch.device(kind, int(number)) if number else torch.device(kind)
+    return [torch.device(kind, int(number)) if number else torch.device(kind)]
+
+
+def sent_to(device: torch.device, values: Tensor) -> Tensor:
+    """Only CUDA has read a temporary by the time that a copy which does not block returns."""
+    return values.to(device, non_blocking=device.type == "cuda")

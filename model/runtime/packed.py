@@ -76,6 +76,9 @@ class Packed:
 
         return stack.read_out(*run_layers(stack, self._tensor(tokens), attend, interrupt, self._tensor(wanted)))
 
+    def make_room(self) -> bool:
+        return False
+
     def _geometry(self, kind: str, segments: Sequence[range], origins: Tensor) -> _Geometry:
         owner, position, *seen_from = origins
         reach = self._stack.reaches[kind]

@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 from transformers.cache_utils import Cache, DynamicLayer
 
+from lacuna.model.faults import is_out_of_memory, require_finite
 from lacuna.model.types import Interrupt, Tokens
 
 # A prefix is read in whole chunks, so that its numbers do not depend on how much of it was cached.
@@ -55,6 +56,7 @@ class Branches:
                 self._keep((path[:length] for length in range(len(path) + 1)), logits[0, -len(path) - 1 :])
 
     def _keep(self, paths: Iterable[Tokens], logits: Tensor) -> None:
+        require_finite([logits])
         self._known.update(zip(paths, logits.float().log_softmax(dim=-1).half().cpu(), strict=True))
 
     def _tensor(self, values: Sequence[int] | Sequence[Sequence[int]]) -> Tensor:
@@ -164,7 +166,9 @@ def branches_for(network: Any, dtype: torch.dtype, sample: Tokens) -> Branches:
     try:
         tree.after(prefix, paths[:1], lambda: None)
         found = tree.after(prefix, paths, lambda: None)[paths[-1]].float()
-    except Exception:
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise
         return whole
     divergence = float((wanted.exp() * (wanted - found)).nansum())
     return tree if divergence < (0.05 if dtype == torch.float32 else 0.1) else whole

@@ -8,6 +8,8 @@ from random import Random
 import torch
 from torch import Tensor
 
+from lacuna.model.runtime.hardware import sent_to
+
 _OPTIONS = 24
 
 
@@ -34,7 +36,7 @@ def distributions_from(logits: Tensor, allowed: Tensor) -> list[TokenDistributio
     """`logits` is `[positions, vocabulary]`, `allowed` broadcasts to that, and every position allows some token."""
     log_probabilities = logits.log_softmax(dim=-1)
     entropies = -(log_probabilities.exp() * log_probabilities).sum(dim=-1)
-    log_probabilities.masked_fill_(~allowed.to(logits.device, non_blocking=True), -torch.inf)
+    log_probabilities.masked_fill_(~sent_to(logits.device, allowed), -torch.inf)
     values, tokens = log_probabilities.topk(_OPTIONS, dim=-1)
     # Joined, so that a step waits for its device only once. A float32 holds any token's number exactly.
     rows = torch.column_stack([log_probabilities.logsumexp(-1), entropies, tokens.float(), values]).tolist()

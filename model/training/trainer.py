@@ -22,7 +22,12 @@ class Trainer:
     ) -> None:
         self._folder, self._hardware, self._data = folder, hardware, data
         precision = {"bfloat16": "bf16", "float16": "fp16"}.get(hardware.precision, "no")
+        # Alone, accelerate takes the current GPU. Under a launcher it gives each process its own.
+        if hardware.device.type == "cuda" and hardware.device.index is not None:
+            torch.cuda.set_device(hardware.device)
         self._accelerator = Accelerator(cpu=hardware.device.type == "cpu", mixed_precision=precision)
+        if hardware.device.type == "cuda":
+            self._hardware = replace(hardware, device=self._accelerator.device)
         self._network, self._vocabulary = read_network(folder)
         if start:
             start.check_fits(self._network)

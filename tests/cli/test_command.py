@@ -163,3 +163,11 @@ def test_every_option_is_documented(lacuna, command):
     options = set(re.findall(r"--[a-z-]+", lacuna(command, "--help")[1])) - {"--help"}
     assert "--model" in options
     assert options <= set(re.findall(r"--[a-z-]+", (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")))
+
+
+def test_the_check_alone_gives_what_a_bug_report_needs(lacuna):
+    status, out, _ = lacuna("models", "--check", "--model", BASE, "--device", "cpu", "--precision", "auto")
+    facts = dict(re.findall(r"^([a-z-]+): +(.*)", out, re.MULTILINE))
+    assert (status, " ".join(facts)) == (0, "versions system device self-test loading model memory timing")
+    assert re.fullmatch(r"cpu, (int8|float32): passed, 0\.00\d+ nats from the CPU in float32", facts["self-test"])
+    assert re.fullmatch(r"ModernBERT-base on cpu, (int8|float32)\.", facts["model"])

@@ -198,7 +198,7 @@ def test_the_page_works_while_the_model_loads(open_editor, scripted):
         expect(editor.message).to_contain_text("Waiting for the model")
         loaded.set()
         expect(editor.find("proposal ins")).to_have_text("fish")
-        expect(editor.find("model")).to_have_text("Ready on the test hardware")
+        expect(editor.find("model")).to_have_text("Ready")
     expect(editor.find("model")).to_contain_text("cannot be reached")
     editor.click("Retry")
     expect(editor.message).to_contain_text("1 edit to review. The Lacuna server cannot be reached")

@@ -29,7 +29,6 @@ export type WordDiff = ["equal" | "delete" | "insert", string][];
 export type Props = {
   models: Model[];
   guides: string[];
-  hardware: string;
   seed: number;
   jobs: Job[];
   languages: Language[];

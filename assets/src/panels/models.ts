@@ -14,6 +14,7 @@ const shortName = (name: string) => name.split("/").at(-1) || name;
 
 export class ModelPicker {
   readonly status = element("span", { class: "lacuna-model", role: "status" });
+  readonly notes = element("div", { class: "lacuna-note lacuna-placement", role: "status", hidden: "" });
   readonly menu = select(
     "Model",
     { onchange: () => this.describe() },
@@ -29,7 +30,6 @@ export class ModelPicker {
   constructor(
     private models: Model[],
     guides: string[],
-    private hardware: string,
     private onModel: (model: Model) => void,
     private isAwaited: () => boolean,
   ) {
@@ -65,11 +65,13 @@ export class ModelPicker {
     }
     this.guide.show();
     if (!this.known) return;
-    const { status, message, progress, model } = this.known;
+    const { status, message, progress, model, hardware, note, guide } = this.known;
+    setText(this.notes, [note, guide?.note].filter(Boolean).join(" "));
+    this.notes.hidden = !this.notes.textContent;
     const isOther = model && model !== this.menu.value && status !== "loading";
     const done = progress == null ? "…" : `: ${Math.floor(progress * 100)}%.`;
     const texts = {
-      ready: `Ready on ${this.hardware}`,
+      ready: hardware ? `Ready on ${hardware}` : "Ready",
       loading: `${message}${done} You can already paste and mask.`,
       failed: inPageTerms(message),
     };

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import suppress
 
 import pytest
 import torch
@@ -181,3 +182,13 @@ def test_the_check_passes_real_weights_and_fails_random_ones(lacuna, family_fold
     status, out, err = lacuna("models", "--check", family_folder("dreamon"))
     assert (status, out.count("wrong")) == (1, 5)
     assert "only 0 of 5" in err
+
+
+def test_diffusion_gemma_answers_after_an_empty_thought_on_its_canvas(family, monkeypatch):
+    model, read = family("diffusion-gemma"), []
+    prefill = model.prefill
+    monkeypatch.setattr(model, "prefill", lambda *parts: read.append(prefill(*parts)) or read[-1])
+    with suppress(LacunaError):  # random weights write no answer that is accepted
+        run(model, "Hello.", "rewrite", instruction="Shorter.", steps=1)
+    assert "".join(map(model.vocabulary.text_of, model.chat.after)).endswith("thought\n")
+    assert read[0]._frozen[0][0] == model._no_thought[0]

@@ -9,6 +9,7 @@ from transformers import ModernBertForMaskedLM
 from lacuna.errors import LacunaError
 from lacuna.model.denoiser import Query
 from lacuna.model.families.modernbert import ModernBert
+from lacuna.model.faults import device_faults
 from lacuna.model.passage import hiding
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.int8 import int8_works
@@ -128,7 +129,7 @@ def test_a_full_device_gets_smaller_batches_and_then_a_clear_error(tiny_folder, 
     monkeypatch.setattr(context.passes, "predict", cramped)
     torch.testing.assert_close(torch.cat([answer.logits for answer in context.predict(queries)]), expected)
     room = 0
-    with pytest.raises(LacunaError, match="ran out of memory"):
+    with pytest.raises(LacunaError, match="ran out of memory"), device_faults():
         context.predict(queries)
 
 
