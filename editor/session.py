@@ -7,19 +7,24 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, cast
 
 from pydantic import ValidationError
 
-from lacuna.engine import Engine, Queue
+from lacuna.engine import Engine
 from lacuna.engine import Work as Work
 from lacuna.errors import InputError
 from lacuna.events import Frame, Reply, Status, reply_of
 from lacuna.guide_slot import GuideSource
 from lacuna.jobs import JOBS
+from lacuna.jobs.context import Request
 from lacuna.jobs.docstrings import DocstringsOptions
 from lacuna.jobs.fill.options import FillOptions
 from lacuna.jobs.fix import FixOptions
 from lacuna.jobs.options import Options, refusal
 from lacuna.jobs.proofread import ProofreadOptions
 from lacuna.jobs.rewrite import RewriteOptions
+from lacuna.jobs.spec import JobSpec
 from lacuna.model.loading.catalog import DEFAULT_MODEL, GUIDES, NO_GUIDE
+from lacuna.queueing import Queue
+from lacuna.queueing import Urgency as Urgency
+from lacuna.sharing import Server
 from lacuna.verify.local import LocalExamples
 from lacuna.verify.verifier import FunctionVerifier, Test, Verifier
 
@@ -114,16 +119,7 @@ class Lacuna:
 
         `filename` helps to tell the language. Results are checked with `test`, or by running the text's own `examples`.
         """
-        if not (spec := next((spec for spec in JOBS if spec.name == job), None)):
-            raise InputError(f"There is no job called '{job}'; use {', '.join(spec.name for spec in JOBS)}.")
-        if unknown := options.keys() - spec.options.model_fields.keys():
-            raise InputError(f"'{job}' has no option '{min(unknown)}'; use {', '.join(spec.options.model_fields)}.")
-        seed = self.seed if options.get("seed") is None else options["seed"]
-        try:
-            body = spec.body.model_validate(options | {"text": text, "seed": seed})
-        except ValidationError as error:
-            raise refusal(error.errors()[0], error.errors()[0]["loc"]) from None
-        request = spec.request(text, body, filename=filename)
+        spec, request = self._request(job, text, filename, options)
         if test is None and not examples:
             return self._engine.run(request.events)
         if not spec.checked:
@@ -145,6 +141,18 @@ class Lacuna:
         """Frees the models' memory. A later job loads them again."""
         self._engine.guides.unload()
         self._engine.unload()
+
+    def _request(self, job: str, text: str, filename: str | None, options: dict[str, Any]) -> tuple[JobSpec, Request]:
+        if not (spec := next((spec for spec in JOBS if spec.name == job), None)):
+            raise InputError(f"There is no job called '{job}'; use {', '.join(spec.name for spec in JOBS)}.")
+        if unknown := options.keys() - spec.options.model_fields.keys():
+            raise InputError(f"'{job}' has no option '{min(unknown)}'; use {', '.join(spec.options.model_fields)}.")
+        seed = self.seed if options.get("seed") is None else options["seed"]
+        try:
+            body = spec.body.model_validate(options | {"text": text, "seed": seed})
+        except ValidationError as error:
+            raise refusal(error.errors()[0], error.errors()[0]["loc"]) from None
+        return spec, spec.request(text, body, filename=filename)
 
     def __enter__(self) -> Self:
         return self
@@ -168,6 +176,10 @@ class SharedLacuna(Lacuna):
     def status(self) -> Status:
         return self._engine.status
 
+    def request(self, job: str, text: str, *, filename: str | None = None, **options: Any) -> Request:
+        """A job that has been checked, for the queue."""
+        return self._request(job, text, filename, options)[1]
+
     def offer(self, models: Sequence[str]) -> None:
         """Each is looked up only when it is picked, so that a start needs no network for them."""
         choice = self._choice()
@@ -180,3 +192,21 @@ class SharedLacuna(Lacuna):
 
     def close(self) -> None:
         self._queue.close()
+
+
+class BorrowingLacuna(Lacuna):
+    """Leaves its jobs to a running server that has the same models, if there is one. Private."""
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.server = Server.serving(arguments)
+
+    def stream(self, job: str, text: str, **options: Any) -> Iterator[Frame | Reply]:
+        events = super().stream(job, text, **options)  # which refuses wrong input, and runs nothing yet
+        # A server never runs anyone's code.
+        if not self.server or options.get("test") or options.get("examples"):
+            return events
+        return self._borrowed(self.server, job, {"seed": self.seed, **options, "text": text, "stream": True})
+
+    def _borrowed(self, server: Server, job: str, body: dict[str, Any]) -> Iterator[Frame | Reply]:
+        yield from server.call(f"/api/v1/{job}", body).events()

@@ -47,7 +47,14 @@ class Unwritten:
     tokens: int
 
 
-Part = str | MaskSpec | Unwritten
+@dataclass(frozen=True)
+class Reference:
+    """Text that the model reads before the document, and that takes no room from its window."""
+
+    text: str
+
+
+Part = str | MaskSpec | Unwritten | Reference
 
 
 @dataclass(frozen=True)

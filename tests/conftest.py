@@ -1,6 +1,7 @@
 import os
 import shutil
-from functools import cache
+from contextlib import ExitStack
+from functools import cache, partial
 
 import pytest
 import torch
@@ -11,11 +12,14 @@ from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.loading.choice import Choice, choose
 from lacuna.model.loading.guides import GuideChoice
 from lacuna.model.runtime.hardware import hardware_options
+from lacuna.sharing import announced
 from tests.checkpoints import BUILDERS
 from tests.helpers import BASE, GUIDE, quietly, serving
 
 # A test that wants a guide names one; the default is several gigabytes.
 os.environ["LACUNA_GUIDE"] = "none"
+# Nor does a test use a server that another has started, or the developer's own.
+os.environ["LACUNA_SERVER"] = "none"
 if "PYTEST_XDIST_WORKER" in os.environ:
     # Threads that wait for each other crawl when another worker has their core.
     os.environ["OMP_NUM_THREADS"] = "1"
@@ -92,3 +96,19 @@ def lacuna(capsysbinary, monkeypatch, base):
         return status, out.decode(errors="surrogateescape"), err.decode()
 
     return call
+
+
+@pytest.fixture
+def share(monkeypatch, tmp_path):
+    """Starts a server that this test's commands, and no others, can find."""
+    monkeypatch.delenv("LACUNA_SERVER")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    with ExitStack() as stack:
+
+        def start(denoiser, model="first", token=None):
+            address = stack.enter_context(
+                serving(lambda report: denoiser, token, told=partial(setattr, start, "editor"))
+            )
+            stack.enter_context(announced(address, token, {"model": model}))
+
+        yield start

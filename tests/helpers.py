@@ -4,7 +4,9 @@ import threading
 import time
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import torch
 
@@ -65,8 +67,8 @@ def wait_until(condition):
 
 
 @contextmanager
-def serving(load, token=None, port=0, guide=None, **others):
-    editor = SharedLacuna("first")
+def serving(load, token=None, port=0, guide=None, told=lambda editor: None, **others):
+    told(editor := SharedLacuna("first"))
     editor._engine.guides.sources = lambda: {"guide": guide} if guide else {}
     editor._engine.loaders.update(first=load, **others)
     with listen("127.0.0.1", port) as listener, editor:
@@ -100,23 +102,22 @@ class Watched(Denoiser):
 
     def prefill(self, frozen, live, interrupt):
         self.reads.append((frozen, live))
-        self._interrupt = interrupt
-        self._context = self._denoiser.prefill(frozen, live, interrupt)
-        return self
+        context = self._denoiser.prefill(frozen, live, interrupt)
+        return SimpleNamespace(predict=partial(self._predict, context, interrupt))
 
-    def predict(self, queries):
+    def _predict(self, context, interrupt, queries):
         if self.steps == self.hold_after:
             self.may_step.clear()
         while not self.may_step.wait(0.01):
             self.is_held = True
             try:
-                self._interrupt()
+                interrupt()
             except Exception:
                 self.interruptions += 1
                 raise
         self.steps += 1
         self.queries += queries
-        return self._context.predict(queries)
+        return context.predict(queries)
 
 
 def with_constants(denoiser, part, **constants):

@@ -152,6 +152,11 @@ export interface components {
              * @description Characters, setting and style, to steer a story.
              */
             notes?: string | null;
+            /**
+             * Context
+             * @description Other files, to read.
+             */
+            context?: components["schemas"]["OtherFile"][] | null;
             /** Text */
             text: string;
             /**
@@ -302,6 +307,13 @@ export interface components {
             end: number;
             /** Value */
             value: number;
+        };
+        /** OtherFile */
+        OtherFile: {
+            /** Text */
+            text: string;
+            /** Filename */
+            filename?: string | null;
         };
         /**
          * Range

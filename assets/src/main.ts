@@ -8,6 +8,7 @@ import { ActionBar } from "./panels/actions";
 import { Autosave } from "./panels/autosave";
 import { ChecksBox } from "./panels/checks";
 import { Comparison } from "./panels/comparison";
+import { ContextFiles } from "./panels/context";
 import { Documents } from "./panels/documents";
 import { exampleButtons } from "./panels/examples";
 import { header } from "./panels/header";
@@ -108,9 +109,10 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
   const instruction = instructionBox(view, runner);
   const picker = new ModelPicker(models, guides, instruction.describeFor, () => isRunning(view.state));
   const proofreading = new ProofreadingBox(view, kinds);
-  const options = new JobOptions(view, proofreading.options);
+  const context = new ContextFiles(view, () => workspace.id);
+  const options = new JobOptions(view, context.dom, proofreading.options);
   const language: LanguageMenu = new LanguageMenu(view, languages, draw);
-  const opening = new Opening(workspace);
+  const opening = new Opening(workspace, (files) => context.add(files));
   const documents = new Documents(workspace, () => view.focus());
   const inspector = new Inspector(view, runner);
   const comparison = new Comparison(view);
@@ -162,6 +164,7 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
   const folds = [options.fold, checks.fold, timeline.fold, picker.fold];
   const panels = [
     options,
+    context,
     checks,
     timeline,
     proofreading,

@@ -10,21 +10,24 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from lacuna.cli.asking import Asking
 from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, with_flags
 from lacuna.cli.output import diff_root, is_terminal, write_out
-from lacuna.cli.proofreading import dictionary_words, holds_prose, project_words
+from lacuna.cli.parts import joined, options_for, selection_of
 from lacuna.cli.suspect_files import suspect_files
+from lacuna.cli.targets import Targets
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import InputError, LacunaError, NoneFoundError, NothingToDoError
 from lacuna.events import Frame, Reply, as_json
 from lacuna.jobs.spec import JobSpec
 from lacuna.languages.detection import language_of
-from lacuna.session import Lacuna
+from lacuna.project.options import with_project
+from lacuna.project.revisions import changed_spans
+from lacuna.project.words import dictionary_words, holds_prose, project_words
+from lacuna.session import BorrowingLacuna
 from lacuna.text.diff import unified_diff
 from lacuna.text.encodings import codec_named
 from lacuna.text.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_file
-from lacuna.text.folders import files_in
-from lacuna.text.whitespace import LINE_END
 from lacuna.verify.command import TEST_SECONDS, CommandVerifier, run_test
 from lacuna.verify.examples import USUAL_SECONDS
 from lacuna.verify.local import LocalExamples
@@ -36,7 +39,13 @@ _FILE_FLAGS: Flags = {
     "as_reply": flag(bool, False, None, "Print the reply that the HTTP API gives.", "--json"),
     "write": flag(bool, False, None, "Change the files instead of printing them.", "--write"),
     "encoding": flag(str | None, None, "NAME", "Such as cp1251. Detected when left out.", parser=codec_named),
+    "check": flag(bool, False, None, "Exit with 1 if anything would change.", "--check"),
+    "interactive": flag(bool, False, None, "Ask about each edit, and write those that you take.", "--interactive"),
+    "changed": flag(str | None, None, "[REVISION]", "Work only on lines that differ from it; HEAD by default."),
+    "exclude": flag(list[str] | None, None, "PATTERN", "Paths to leave out, as in .gitignore; repeatable."),
+    "skip_unsuitable": flag(bool, False, None, "Pass over a named file as one in a folder is.", "--skip-unsuitable"),
 }
+_CONTEXT_FLAGS: Flags = {"no_context": flag(bool, False, None, "Read no other file of the project.", "--no-context")}
 _TEST_FLAGS: Flags = {
     "test": flag(str | None, None, "COMMAND", "Try versions until this command passes."),
     "examples": flag(bool, False, None, "Run the file's own doctests, asserts and examples.", "--examples"),
@@ -49,10 +58,13 @@ def job_command(spec: JobSpec) -> Callable[..., int | None]:
 
     def command(files: _Files, **flags: Any) -> int:
         terminal = Terminal()
-        with Lacuna(**{name: flags.pop(name) for name in MODEL_FLAGS}, on_status=terminal.loading) as editor:
+        with BorrowingLacuna(**{name: flags.pop(name) for name in MODEL_FLAGS}, on_status=terminal.loading) as editor:
             return _Batch(editor, terminal, spec, files, {name: flags.pop(name) for name in own}, **flags).run()
 
-    return with_flags(command, {**own, **(_TEST_FLAGS if spec.checked else {}), **_FILE_FLAGS, **MODEL_FLAGS})
+    context = _CONTEXT_FLAGS if "context" in spec.options.model_fields else {}
+    return with_flags(
+        command, {**own, **context, **(_TEST_FLAGS if spec.checked else {}), **_FILE_FLAGS, **MODEL_FLAGS}
+    )
 
 
 def status_of(error: LacunaError) -> int:
@@ -61,7 +73,7 @@ def status_of(error: LacunaError) -> int:
 
 @dataclass
 class _Batch:
-    editor: Lacuna
+    editor: BorrowingLacuna
     terminal: Terminal
     spec: JobSpec
     files: list[str]
@@ -70,6 +82,12 @@ class _Batch:
     as_reply: bool
     write: bool
     encoding: str | None
+    check: bool
+    interactive: bool
+    changed: str | None
+    exclude: list[str] | None
+    skip_unsuitable: bool
+    no_context: bool = False
     test: str | None = None
     examples: bool = False
     timeout: float | None = None
@@ -82,23 +100,36 @@ class _Batch:
         """A file that fails does not stop the others. The worst status is returned."""
         self._is_several = len(self.files) > 1 or os.path.isdir(self.files[0])
         self._check_usage()
+        self._targets, self._asking = Targets(self.exclude or ()), Asking(self.terminal) if self.interactive else None
+        self.write = self.write or (self.interactive and not (self.diff or self.as_reply or self.check))
         if self.test and self._is_several:
             return self._mend_folder(self.test)
-        found = self._names()
+        found = self._targets.names(self.files, self._closed)
         if self._is_proofreading:
             self.options["dictionary"] = dictionary_words(self.options["dictionary"])
             self.options["dictionary"] += project_words(filter(os.path.isfile, found), self.encoding) * (len(found) > 1)
-        names = [name for name, is_named in found.items() if self._has_work(name, is_named=is_named)]
+        names = [
+            name
+            for name, is_named in found.items()
+            if self._has_work(name, is_named=is_named and not self.skip_unsuitable)
+        ]
         if self._without_prose:
             shown = ", ".join(self._without_prose[:3]) + ", …" * (len(self._without_prose) > 3)
             count = len(self._without_prose)
             self.terminal.say(f"Passed over {count} file{'s' * (count > 1)} not known to hold prose: {shown}")
         if not names and self._status == 0:
-            raise InputError(f"No file there has anything for {self.spec.label} to do; check the path.")
+            if not (self.check or self.changed or self.skip_unsuitable or self._targets.left_out):
+                raise InputError(f"No file there has anything for {self.spec.label} to do; check the path.")
+            self.terminal.say(f"There is nothing for {self.spec.label} to do.")
         self._choose_diff_root(names)
         if names and not (self.test or self.examples):
-            self.editor.load()  # a failure to load ends the run, not just one file
+            if self.editor.server:
+                self.terminal.say(f"Using the models of the server at {self.editor.server.url}")
+            else:
+                self.editor.load()  # a failure to load ends the run, not just one file
         for number, name in enumerate(names, 1):
+            if self._asking and self._asking.has_quit:
+                break
             if self._is_several:
                 self.terminal.say(f"[{number}/{len(names)}] {name}")
             try:
@@ -113,7 +144,8 @@ class _Batch:
         if verdict.passes:
             self.terminal.say("The test passes already, so nothing was changed.")
             return 0
-        if not (names := suspect_files(Path(self.files[0]), verdict.failure, self.encoding)):
+        suspects = suspect_files(folder := Path(self.files[0]), verdict.failure, self.encoding)
+        if not (names := [name for name in suspects if not self._targets.leaves_out(name, folder)]):
             raise LacunaError("The test's output points at no source file in that folder; name the file to fix.")
         self._choose_diff_root(names)
         for name in names:
@@ -128,23 +160,17 @@ class _Batch:
             raise InputError("--test is not allowed with --examples; choose one.")
         if self.diff and self.as_reply:
             raise InputError("--diff is not allowed with --json; choose one.")
-        for name, value in {"write": self.write, "test": self.test}.items():
+        for name, value in {name: getattr(self, name) for name in ("write", "test", "interactive", "changed")}.items():
             if value and STANDARD_INPUT in self.files:
                 raise InputError(f"--{name} needs a file; leave it out to print the result.")
         lines, traceback = self.options.get("selection"), self.options.get("traceback")
+        for name, value in {"lines": lines, "test": self.test, "examples": self.examples}.items():
+            if value and self.changed:
+                raise InputError(f"--changed is not allowed with --{name}; choose one.")
         finds_file = self.spec.name == "fix" and len(self.files) == 1
         for name, value in {"lines": lines, "test": self.test and not finds_file, "traceback": traceback}.items():
             if value and self._is_several:
                 raise InputError(f"--{name} is about one file; name that file alone.")
-
-    def _names(self) -> dict[str, bool]:
-        """Each file once, and whether the user named it."""
-        found: dict[Path, tuple[str, bool]] = {}
-        for given in self.files:
-            is_folder = given != STANDARD_INPUT and os.path.isdir(given)
-            for name in map(str, files_in(Path(given), self._closed)) if is_folder else [given]:
-                found.setdefault(Path(os.path.realpath(name)), (name, not is_folder))
-        return dict(found.values())
 
     @property
     def _is_proofreading(self) -> bool:
@@ -154,7 +180,7 @@ class _Batch:
         self._fail(str(folder), InputError(f"The folder {label_of(str(folder))} cannot be entered; check its mode."))
 
     def _choose_diff_root(self, names: list[str]) -> None:
-        if self.diff and (root := diff_root(names)) != self._root:
+        if self.diff and names and (root := diff_root(names)) != self._root:
             self._root = root
             self.terminal.say(f"The diff's paths start at '{root}'; apply it there.")
 
@@ -163,12 +189,11 @@ class _Batch:
             if self._is_proofreading and not (is_named or holds_prose(name, self._read(name).decoded.text)):
                 self._without_prose.append(name)
                 return False
-            self._events(self._read(name))
+            return bool(self._runs(self._read(name)))
         except LacunaError as error:
             if is_named or not isinstance(error, NothingToDoError):
                 self._fail(name, error)
             return False
-        return True
 
     def _read(self, name: str) -> TextFile:
         """A folder's files are read again when their turn comes. Pipes can be read only once."""
@@ -178,10 +203,11 @@ class _Batch:
             self._piped[name] = read_file(name, self.encoding)
         return self._piped[name]
 
-    def _events(self, file: TextFile) -> Iterator[Frame | Reply]:
+    def _runs(self, file: TextFile, path: Path | None = None) -> list[Iterator[Frame | Reply]]:
+        """One, or one for each changed part. With its `path`, the file's imports are read."""
         options = dict(self.options)
         if lines := options.get("selection"):
-            options["selection"] = _selection(file.decoded.text, lines[0], lines[-1])
+            options["selection"] = selection_of(file.decoded.text, lines)
         if report := options.get("traceback"):
             options["traceback"] = self._read(report).decoded.text
         name, text = None if file.name == STANDARD_INPUT else file.name, file.decoded.text
@@ -191,18 +217,28 @@ class _Batch:
         elif self.examples:
             language = language_of(text, options["language"], name)
             test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "").parent)
-        return self.editor.stream(self.spec.name, text, filename=name, test=test, **options)
+        options = with_project(self.spec, options, self._targets.settings(file.name), path, text)
+        parts = options_for(changed_spans(file, self.changed), text, options) if self.changed else [options]
+        return [self.editor.stream(self.spec.name, text, filename=name, test=test, **each) for each in parts]
 
     def _work_on(self, name: str) -> None:
         file = self._read(name)
-        events = self._events(file)
+        has_project = name != STANDARD_INPUT and os.path.isfile(name) and not self.no_context
+        if not (runs := self._runs(file, Path(name) if has_project else None)):
+            return
+        events = runs[0] if len(runs) == 1 else joined(file.decoded.text, runs)
         if file.decoded.warning:
             self.terminal.say(f"Warning: {file.decoded.warning}")
         with self.terminal.frames(file.decoded.text) as draw:
             while isinstance(reply := next(events), Frame):
                 draw(reply)
         self.terminal.conclude(file.decoded.text, reply)
+        if self._asking:
+            reply = self._asking.reviewed(file.decoded.text, reply)
         content = file.encode(reply.text)
+        if self.check and content != file.content:
+            self.terminal.say(f"{self.spec.label} {'changes' if self.write else 'would change'} {file.label}.")
+            self._status = max(self._status, 1)
         if reply.checks and reply.checks.passed < reply.checks.total:
             self.terminal.say("Checks fail, so nothing was written." if self.write else "Checks fail.")
             self._status = max(self._status, 1)
@@ -218,7 +254,7 @@ class _Batch:
         old, new = (file.decoded.text.encode(), reply.text.encode()) if is_terminal() else (file.content, content)
         if self.diff:
             return unified_diff(old, new, Path(file.name).resolve().relative_to(self._root).as_posix())
-        if self.write:
+        if self.write or self.check:
             return b""
         return b"==> %s <==\n%s\n" % (os.fsencode(file.name), new) if self._is_several else new
 
@@ -226,10 +262,3 @@ class _Batch:
         where = f"{name}: " if self._is_several and label_of(name) not in str(error) else ""
         self.terminal.say(f"lacuna: {where}{error}")
         self._status = max(self._status, status_of(error))
-
-
-def _selection(text: str, first: int, last: int) -> dict[str, int]:
-    starts = [0, *(end.end() for end in LINE_END.finditer(text) if end.end() < len(text))]
-    if first > len(starts):
-        raise InputError(f"--lines starts at line {first}, and the file has {len(starts)}; choose an earlier one.")
-    return {"start": starts[first - 1], "end": starts[last] if last < len(starts) else len(text)}

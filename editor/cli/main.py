@@ -11,6 +11,7 @@ from typer.main import get_command
 
 from lacuna.cli.batch import job_command, status_of
 from lacuna.cli.flags import MODEL_FLAGS, with_flags
+from lacuna.cli.lsp import lsp
 from lacuna.cli.models import GUIDE_TO_CHECK, models
 from lacuna.cli.output import write_out
 from lacuna.cli.serve import serve
@@ -18,6 +19,7 @@ from lacuna.cli.terminal import Terminal
 from lacuna.cli.train import train
 from lacuna.errors import LacunaError
 from lacuna.jobs import JOBS
+from lacuna.project.revisions import USUAL_REVISION
 from lacuna.text.files import label_of
 
 
@@ -28,11 +30,7 @@ def main(words: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if words is None else words)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")
-    # Typer has no flag whose value may be left out.
-    if words[0] == "models" and "--check" in words:
-        after = words.index("--check") + 1
-        if after == len(words) or words[after].startswith("--"):
-            words.insert(after, "")
+    _fill_in_values(words)
     command = get_command(_app())
     try:
         try:
@@ -57,13 +55,23 @@ def main(words: Sequence[str] | None = None) -> int:
     return status
 
 
+def _fill_in_values(words: list[str]) -> None:
+    """Typer has no flag whose value may be left out. After --changed, a path is a file to work on."""
+    flag, usual = ("--check", "") if words[0] == "models" else ("--changed", USUAL_REVISION)
+    if flag in words[: words.index("--") if "--" in words else None]:
+        value = "".join(words[(after := words.index(flag) + 1) : after + 1])
+        if not value or value.startswith("-") or (usual and os.path.exists(value)):
+            words.insert(after, usual)
+
+
 def _app() -> Typer:
     # Without markup, which would take [[gap]] for its own.
     app = Typer(add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
     app.callback()(_lacuna)
     for spec in JOBS:
         app.command(spec.command or spec.name, help=f"{spec.summary}.")(job_command(spec))
-    app.command()(with_flags(serve, MODEL_FLAGS))
+    for command in (serve, lsp):
+        app.command()(with_flags(command, MODEL_FLAGS))
     app.command()(with_flags(train, {name: flag for name, flag in MODEL_FLAGS.items() if name != "guide"}))
     app.command()(with_flags(models, MODEL_FLAGS | {"guide": GUIDE_TO_CHECK}))
     return app

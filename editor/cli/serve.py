@@ -15,6 +15,7 @@ from lacuna.errors import InputError
 from lacuna.model.loading.catalog import SMALL_MODEL
 from lacuna.server.address import is_loopback, listen, url_of
 from lacuna.session import SharedLacuna
+from lacuna.sharing import announced
 
 # A tab that has lost its server asks for it twice a second, or once if it is hidden.
 _SECONDS_FOR_A_TAB = 2
@@ -55,7 +56,8 @@ def serve(
             if not no_browser:
                 threading.Thread(target=open_page, args=[url, page_is_open, terminal], daemon=True).start()
             fetch_ahead()
-            server.run([listener])
+            with announced(url_of(listener), token or None, flags):
+                server.run([listener])
 
 
 def open_page(url: str, page_is_open: threading.Event, terminal: Terminal) -> None:

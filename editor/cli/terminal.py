@@ -82,6 +82,15 @@ class Terminal:
         edits, stats = len(reply.edits), reply.stats
         self.say(f"{edits} edit{'s' * (edits != 1)} in {stats.steps} steps, {stats.seconds:.1f} s.")
 
+    def show_edit(self, text: str, edit: Edit) -> None:
+        *earlier, before = LINE_END.split(text[: edit.start])
+        after = "" if edit.text.endswith(("\r", "\n")) else LINE_END.split(text[edit.end :], maxsplit=1)[0]
+        self.say(f"\nLine {len(earlier) + 1}, scored {edit.score:.2f}{f': {edit.reason}' if edit.reason else ''}")
+        for sign, style, own in (("-", "red", text[edit.start : edit.end]), ("+", "green", edit.text)):
+            lines = before[-_CHARACTERS_AROUND:] + own + after[:_CHARACTERS_AROUND]
+            for line in LINE_END.split(lines.rstrip("\r\n")) if lines else ():
+                self._console.print(f"{sign} {_printable(line)}", style=style, soft_wrap=True)
+
     @contextmanager
     def frames(self, text: str) -> Iterator[Callable[[Frame], None]]:
         """Gives the function that draws a frame. The drawing is wiped at the end."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from lacuna.events import reply_of
+from lacuna.events import Frame, Reply
 from lacuna.jobs.fill import fill
 from lacuna.jobs.fill.options import FillOptions, GapBody
-from lacuna.languages.detection import detect_language
+from lacuna.jobs.fill.references import BUDGET_TOKENS, LONGEST_FILE, MOST_FILES, OtherFile
+from lacuna.languages.detection import language_of
 from lacuna.text.document import checked_text
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ class Completion:
     tokens: int = 0
     context_tokens: int = 0
     seconds: float = 0.0
+    reading_seconds: float = 0.0  # of those, until the first step of writing
+    window: int = 0  # the most tokens of context
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Cursor:
     before: str
     after: str
     most_tokens: int | None
-    other_files: Sequence[str] = ()
+    other_files: Sequence[OtherFile] = ()
+    language: str | None = None
 
     def without_model(self) -> Completion | None:
         """The answer, where there is nothing to write."""
@@ -44,19 +47,27 @@ class Cursor:
         self, stops: Sequence[str], seed: int, temperature: float | None, model: "Inference"
     ) -> Iterator[Completion]:
         nearby = self.before[-_NEARBY_CHARACTERS:] + self.after[:_NEARBY_CHARACTERS]
-        language, place = detect_language(nearby), len(self.before)
+        language, place = language_of(nearby, self.language, None), len(self.before)
         ends_line = not language.is_prose and self.before.rpartition("\n")[2].strip() and self.after[:1] in "\r\n"
         gap = GapBody(start=place, end=place, shape="line" if ends_line else None)
-        options = FillOptions(gaps=[gap], language=language.name, temperature=temperature)
-        preamble = checked_text("".join(f"{other.rstrip()}\n\n" for other in self.other_files)[-_NEARBY_CHARACTERS:])
-        request = fill.request(self.before + self.after, options, seed)
+        others: list[OtherFile] = [
+            {"text": checked_text(other["text"][:LONGEST_FILE]), "filename": (other.get("filename") or "")[-200:]}
+            for other in self.other_files[-MOST_FILES:]
+        ]
+        options = FillOptions(gaps=[gap], language=language.name, temperature=temperature, context=others)
         # Code that is being typed may be unfinished.
-        reply = reply_of(replace(request, run=partial(fill.run, preamble=preamble), keeps=None).events(model))
-        result = Completion(reply.edits[0].text if reply.edits else "", seconds=reply.stats.seconds)
+        *frames, reply = replace(fill.request(self.before + self.after, options, seed), keeps=None).events(model)
+        assert isinstance(reply, Reply)
+        read = next((each.seconds for each in frames if isinstance(each, Frame) and each.step), 0.0)
+        result = Completion(
+            reply.edits[0].text if reply.edits else "", seconds=reply.stats.seconds, reading_seconds=read
+        )
         starts = model.token_starts(result.text)
         if self.most_tokens is not None and len(starts) > self.most_tokens:
             result = replace(result, text=result.text[: starts[self.most_tokens]], ending="limit")
         if stop := min((word for word in stops if word and word in result.text), key=result.text.index, default=""):
             result = replace(result, text=result.text.partition(stop)[0], ending="stop", stop_word=stop)
         tokens = sum(start < len(result.text) for start in starts)
-        yield replace(result, tokens=tokens, context_tokens=min(model.count_tokens(preamble + nearby), model.window))
+        extra = min(model.count_tokens("".join(each["text"] for each in others)[:_NEARBY_CHARACTERS]), BUDGET_TOKENS)
+        context = min(model.count_tokens(nearby), model.window) + extra
+        yield replace(result, tokens=tokens, context_tokens=context, window=model.window + BUDGET_TOKENS)

@@ -1,24 +1,47 @@
 """What the plug-ins' protocols share."""
 
+import re
 from functools import partial
+from typing import Any
 
 from fastapi import Request
 from pydantic import Field
 
 from lacuna.jobs.completion import Completion, Cursor
 from lacuna.jobs.options import Body
+from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.server.transport import result_of, submit
-from lacuna.session import SharedLacuna
+from lacuna.session import SharedLacuna, Urgency
+
+# What a client puts before the prefix, before the suffix and at the end, for the model that it believes it has.
+_TEMPLATES = (
+    ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),
+    ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),
+    ("<PRE> ", " <SUF>", " <MID>"),
+    ("<｜fim▁begin｜>", "<｜fim▁hole｜>", "<｜fim▁end｜>"),
+)
+_NEXT_FILE = re.compile(r"<\|?file_sep(?:arator)?\|?>")
 
 
 class CompletionBody(Body):
     """Clients send -1 for no seed, and names of their own for the model."""
 
     model: str | None = None
+    guide: Any = None
     stop: str | list[str] | None = None
     stream: bool | None = None
     seed: int | None = Field(None, lt=2**63)
     temperature: float | None = Field(None, allow_inf_nan=False)
+
+
+def cursor_in(prompt: str, suffix: str | None, most_tokens: int | None) -> Cursor:
+    """Only a prompt that has no suffix, and ends as a template does, is one. Anywhere else a marker is text."""
+    for opening, middle, closing in () if suffix else _TEMPLATES:
+        others, has_opening, rest = prompt.removesuffix(closing).partition(opening)
+        before, has_middle, after = rest.partition(middle)
+        if has_opening and has_middle and prompt.endswith(closing):
+            return Cursor(before, after, most_tokens, [{"text": text} for text in _NEXT_FILE.split(others) if text])
+    return Cursor(prompt, suffix or "", most_tokens)
 
 
 async def complete(editor: SharedLacuna, http: Request, cursor: Cursor, body: CompletionBody) -> tuple[str, Completion]:
@@ -27,5 +50,8 @@ async def complete(editor: SharedLacuna, http: Request, cursor: Cursor, body: Co
     stops = [body.stop] if isinstance(body.stop, str) else body.stop or []
     seed = body.seed if body.seed is not None and body.seed >= 0 else editor.seed
     temperature = None if body.temperature is None else min(max(body.temperature, 0.0), 2.0)
+    guide = NO_GUIDE if body.guide == NO_GUIDE else None
     work = partial(cursor.complete, stops, seed, temperature)
-    return model, cursor.without_model() or await result_of(submit(editor, work, http, model))
+    return model, cursor.without_model() or await result_of(
+        submit(editor, work, http, model, guide, urgency=Urgency.TYPING)
+    )

@@ -10,8 +10,7 @@ from fastapi.sse import EventSourceResponse, format_sse_event
 from pydantic import Field
 
 from lacuna.errors import InputError
-from lacuna.jobs.completion import Cursor
-from lacuna.server.completion import CompletionBody, complete
+from lacuna.server.completion import CompletionBody, complete, cursor_in
 from lacuna.server.transport import JsonRoute, server_event
 from lacuna.session import SharedLacuna
 
@@ -37,7 +36,7 @@ def openai_router(editor: SharedLacuna) -> APIRouter:
         prompts = [body.prompt] if isinstance(body.prompt, str) else body.prompt
         if len(prompts) != 1:
             raise InputError(f"'prompt' holds {len(prompts)} prompts; send one at a time.")
-        model, completion = await complete(editor, http, Cursor(prompts[0], body.suffix or "", body.max_tokens), body)
+        model, completion = await complete(editor, http, cursor_in(prompts[0], body.suffix, body.max_tokens), body)
         head = {"id": f"cmpl-{uuid.uuid4().hex}", "object": "text_completion", "created": int(time.time())}
 
         def reply(text: str, finish_reason: str | None) -> dict[str, Any]:

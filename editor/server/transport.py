@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from fastapi import Request, Response
@@ -17,7 +18,8 @@ from starlette.types import Message
 from lacuna.errors import InputError, LacunaError, UnavailableError
 from lacuna.events import Frame
 from lacuna.jobs.options import refusal
-from lacuna.session import SharedLacuna, Work
+from lacuna.session import SharedLacuna, Urgency, Work
+from lacuna.sharing import BACKGROUND_HEADER
 from lacuna.text.document import MOST_CHARACTERS
 
 # Room for the longest text with every character escaped as a surrogate pair.
@@ -73,13 +75,15 @@ def submit(
     model: str | None,
     guide: str | None = None,
     inbox: asyncio.Queue[Any] | None = None,
+    urgency: Urgency = Urgency.ASKED,
 ) -> Stream[_Result]:
     """Queues the job at once, so that a full queue is known before a stream's status line is sent.
 
     A caller that gives the `inbox` can put an `Aside` among the frames.
     """
     loop, inbox = asyncio.get_running_loop(), inbox or asyncio.Queue()
-    cancel = editor.submit(work, lambda event: loop.call_soon_threadsafe(inbox.put_nowait, event), model, guide)
+    urgency = Urgency.BACKGROUND if BACKGROUND_HEADER in http.headers else urgency
+    cancel = editor.submit(work, partial(loop.call_soon_threadsafe, inbox.put_nowait), model, guide, urgency)
 
     async def cancel_when_client_leaves() -> None:
         while (await http.receive())["type"] != "http.disconnect":

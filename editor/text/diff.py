@@ -44,6 +44,16 @@ def unified_diff(old: bytes, new: bytes, name: str) -> bytes:
     )
 
 
+def differing_lines(old: str, new: str) -> list[tuple[int, int]]:
+    """The runs of lines in the new text that are added or changed, whatever their ends."""
+    starts = [0, *(end.end() for end in LINE_END.finditer(new)), len(new)]
+    spans: list[tuple[int, int]] = []
+    for tag, _, _, first, last in _Matcher(LINE_END.split(old), LINE_END.split(new)).get_opcodes():
+        if tag != "equal" and first < last:
+            spans.append((spans.pop()[0] if spans and spans[-1][1] == starts[first] else starts[first], starts[last]))
+    return spans
+
+
 def word_diff(old: str, new: str) -> list[tuple[str, str]]:
     """Runs that are `equal`, `delete` or `insert`. Texts with little in common are not interleaved."""
     before, after = words_of(old), words_of(new)

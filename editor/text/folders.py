@@ -20,13 +20,27 @@ def files_in(folder: Path, on_closed: Callable[[Path], None] = lambda _: None) -
     return (folder / path.relative_to(resolved) for path in paths)
 
 
+def is_visible(path: Path, root: Path) -> bool:
+    """Whether a walk from the root would come to this file."""
+    rules, place = _rules(root, ".git/info/exclude"), root
+    for name in path.relative_to(root).parts:
+        rules += _rules(place)
+        if _is_passed_over(place := place / name, rules):
+            return False
+    return True
+
+
+def _is_passed_over(path: Path, rules: _Rules) -> bool:
+    return path.name.startswith(".") or path.is_symlink() or _is_ignored(path, rules)
+
+
 def _walk(folder: Path, outer: _Rules, on_closed: Callable[[Path], None]) -> Iterator[Path]:
     if not os.access(folder, os.R_OK | os.X_OK):
         on_closed(folder)
         return
     rules = outer + _rules(folder)
     for path in sorted(folder.iterdir()):
-        if path.name.startswith(".") or path.is_symlink() or _is_ignored(path, rules):
+        if _is_passed_over(path, rules):
             continue
         if path.is_dir():
             yield from _walk(path, rules, on_closed)

@@ -11,7 +11,7 @@ from torch import Tensor
 from lacuna.model.denoiser import Query
 from lacuna.model.sampling.candidate import Canvas, Slot
 from lacuna.model.sampling.repetition import Repetition
-from lacuna.model.types import MaskSpec, Option, Part, Tokens, Unwritten
+from lacuna.model.types import MaskSpec, Option, Part, Reference, Tokens, Unwritten
 from lacuna.model.vocabulary import Vocabulary
 
 _RUNNERS_UP = 4
@@ -39,13 +39,14 @@ class GapCanvas(Canvas):
     def __init__(self, vocabulary: Vocabulary, parts: Sequence[Part], window: int, margin: int) -> None:
         self.vocabulary = vocabulary
         self.specs = [part for part in parts if isinstance(part, MaskSpec)]
-        runs = windowed(_runs(vocabulary, parts), window)
+        runs = windowed(_runs(vocabulary, [part for part in parts if not isinstance(part, Reference)]), window)
         surroundings = tuple(token for run in runs for token in run)
         self._clean = clean_tokens(vocabulary, surroundings)
         self._repetition = Repetition(vocabulary, surroundings, self.specs)
         self._is_relaxed = False
         self.pins = [[vocabulary.encode(f" {word}") for word in spec.pins] for spec in self.specs]
-        runs[0][:0] = vocabulary.begin
+        references = "".join(part.text for part in parts if isinstance(part, Reference))
+        runs[0][:0] = [*vocabulary.begin, *(vocabulary.encode(references) if references else ())]
         runs[-1] += vocabulary.end
         if vocabulary.splits_indentation:
             for left in runs[:-1]:

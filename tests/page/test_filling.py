@@ -290,3 +290,14 @@ def test_the_picker_offers_the_operators_models(editor_for, scripted):
     editor.fill()
     expect(editor.find("model")).to_contain_text("Ready")
     assert (len(first.reads), len(second.reads)) == (0, 1)
+
+
+def test_files_that_are_added_as_context_go_with_each_fill(editor):
+    editor.paste("We had [[gap:word]].")
+    menu = {"name": "menu.txt", "mimeType": "text/plain", "buffer": "Café soup.\r\n".encode("utf-16")}
+    editor.page.get_by_label("Files as context").set_input_files(menu)
+    expect(editor.find("options-opener")).to_have_text("Job options: 1 file")
+    editor.reload()
+    assert editor.run("Fill")["context"] == [{"filename": "menu.txt", "text": "Café soup.\r\n"}]
+    editor.click("Remove menu.txt")
+    assert "context" not in editor.run("Retry")

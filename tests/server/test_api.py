@@ -8,8 +8,8 @@ from http.client import HTTPConnection
 import httpx
 import pytest
 
-from lacuna.engine import MOST_WAITING
 from lacuna.errors import LacunaError
+from lacuna.queueing import MOST_WAITING
 from tests.helpers import HANG_SECONDS, Watched, serving, wait_until
 
 REQUEST = {"text": "The [[gap]] sat down."}

@@ -4,7 +4,11 @@ import httpx
 import pytest
 from openai import BadRequestError, OpenAI
 
-from tests.helpers import HANG_SECONDS, Watched, data_of, serving
+from lacuna import Reply
+from lacuna.jobs.fill.references import BUDGET_TOKENS
+from lacuna.server.completion import cursor_in
+from lacuna.session import SharedLacuna, Urgency
+from tests.helpers import HANG_SECONDS, Watched, data_of, run, serving, wait_until
 
 BEFORE, AFTER = "def add(a, b):\n    return ", "\n\nprint(add(1, 2))\n"
 INFILL = {"input_prefix": "def add(a, b):\n", "prompt": "    return ", "input_suffix": AFTER, "id_slot": 0, "top_k": 40}
@@ -40,7 +44,69 @@ def test_a_warm_up_skips_the_model_and_other_files_reach_it(tiny):
     with serving(lambda report: watched) as url:
         assert (infill(url, n_predict=0).json()["content"], watched.reads) == ("", [])
         infill(url, input_extra=[{"filename": "other.py", "text": "LIMIT = 3\n", "time": [1, 2]}])
-    assert tiny.vocabulary.decode(watched.reads[0][0][0]).startswith("LIMIT = 3\n\ndef add(")
+    assert tiny.vocabulary.decode(watched.reads[0][0][0]).startswith("# other.py\nLIMIT = 3\n\ndef add(")
+
+
+def test_a_long_prefix_does_not_crowd_out_the_chunks_nor_they_the_prefix(tiny):
+    watched, chunks = Watched(tiny), [{"text": f"def other_{n}(value):\n    return {n}\n"} for n in range(300)]
+    with serving(lambda report: watched) as url:
+        for extra in ([], [*chunks, {"text": "def add_all(values):\n    pass\n"}]):
+            infill(url, input_prefix="x = 1\n" * 900 + "def add(a, b):\n", input_extra=extra, n_predict=1)
+    alone, beside = (read[0][0] for read in (watched.reads[0], watched.reads[-1]))
+    assert "def add_all(values)" in tiny.vocabulary.decode(beside)
+    assert beside[1 - len(alone) :] == alone[1:]
+    assert len(beside) - len(alone) <= BUDGET_TOKENS
+
+
+def test_the_fields_that_llama_vim_and_llama_vscode_read(url):
+    paths = [f"timings/{phase}_{name}" for phase in ("prompt", "predicted") for name in ("n", "ms", "per_second")]
+    reply = infill(url, response_fields=paths).json()
+    assert all(reply[path] == reply["timings"][path.removeprefix("timings/")] > 0 for path in paths)
+    assert 0 < reply["tokens_cached"] < reply["generation_settings"]["n_ctx"]
+    assert httpx.get(f"{url}/health").json() == {"status": "ok"}
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "<fim_prefix>{}<fim_suffix>{}<fim_middle>",
+        "<|fim_prefix|>{}<|fim_suffix|>{}<|fim_middle|>",
+        "<PRE> {} <SUF>{} <MID>",
+    ],
+)
+def test_continue_sends_both_sides_in_one_prompt(url, client, template):
+    prompt = template.format("import ", "\n\nprint(json.dumps([1, 2]))\n")
+    assert client.completions.create(model="any", prompt=prompt, max_tokens=1).choices[0].text == "json"
+    body = {"prompt": prompt, "stream": True, "n_predict": 1, "stop": ["<fim_prefix>"]}
+    assert data_of(httpx.post(f"{url}/completion", json=body, timeout=HANG_SECONDS))[0]["content"] == "json"
+
+
+def test_a_marker_is_text_in_a_prompt_that_is_no_template():
+    for prompt, suffix in [
+        ('a = "<fim_prefix>x<fim_suffix>"\nb = ', None),
+        ("<fim_prefix>a<fim_suffix>b<fim_middle>", "\n"),
+    ]:
+        assert cursor_in(prompt, suffix, None).before == prompt
+
+
+def test_a_completion_goes_between_two_steps_of_a_long_job(tiny):
+    watched, ended = Watched(tiny), []
+    watched.hold_after = 2
+    editor = SharedLacuna("first")
+    editor._engine.loaders["first"] = lambda report: watched
+    with editor:
+        for text, urgency in [
+            ("A [[gap:40]].", Urgency.ASKED),
+            ("B [[gap:1]].", Urgency.ASKED),
+            ("C [[gap:1]].", Urgency.TYPING),
+        ]:
+            deliver = lambda event: isinstance(event, Reply) and ended.append(event.text)  # noqa: E731
+            editor.submit(editor.request("fill", text).events, deliver, None, None, urgency)
+            wait_until(lambda: not watched.may_step.is_set())
+        watched.may_step.set()
+        wait_until(lambda: len(ended) == 3)
+    assert [text[0] for text in ended] == ["C", "A", "B"]
+    assert ended[1] == run(tiny, "A [[gap:40]].")[1].text
 
 
 def test_the_openai_client_completes_plain_and_streamed(client):

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lacuna import Edit
-from lacuna.cli.proofreading import holds_prose
 from lacuna.jobs.proofread.lexicon import Lexicon
 from lacuna.jobs.proofread.likeness import contraction_for
 from lacuna.jobs.prose import Prose
 from lacuna.languages.detection import detect_language, language_of
+from lacuna.project.words import holds_prose
 
 # Every "yes" is prose, and no "no" is.
 DOCUMENTS = {

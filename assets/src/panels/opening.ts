@@ -3,15 +3,15 @@ import { Transaction } from "@codemirror/state";
 import { decodeFile } from "../api/client";
 import type { SourceFile } from "../api/types";
 import { contentWith } from "../state/document";
-import { base64, setSourceFile, sourceFile } from "../state/source";
+import { setSourceFile, sourceFile } from "../state/source";
 import { notify } from "../state/status";
 import { messageOf } from "../state/wording";
 import type { Workspace } from "../state/workspace";
-import { consume, element, option, row } from "../view/dom";
+import { closest, consume, element, option, row } from "../view/dom";
 import { labelled } from "../view/fields";
 import { dialog } from "../view/layers";
+import { readBytes } from "./reading";
 
-const MOST_BYTES = 9_000_000;
 const ENCODINGS = "utf-8 utf-16 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 gbk big5 shift_jis euc-kr koi8-r";
 
 export class Opening {
@@ -26,14 +26,20 @@ export class Opening {
   readonly dialog = dialog("Read in another encoding", this.form);
   private asked = new WeakSet<SourceFile>();
 
-  constructor(private workspace: Workspace) {
+  // Of several files that are dropped on the text, the first opens and the others become its context.
+  constructor(
+    private workspace: Workspace,
+    private addContext: (files: File[]) => Promise<void>,
+  ) {
     this.input.addEventListener("change", () => this.openFirst(this.input.files).then(() => (this.input.value = "")));
     const hasFile = (event: DragEvent) => event.dataTransfer?.types.includes("Files");
     const onDrop = (event: DragEvent) => {
       if (!hasFile(event)) return;
       // CodeMirror would insert the file as UTF-8.
       consume(event);
-      this.openFirst(event.dataTransfer?.files);
+      const files = event.dataTransfer?.files;
+      if (closest(event, ".lacuna-options, .lacuna-options-opener")) addContext([...(files ?? [])]);
+      else this.openFirst(files);
     };
     document.body.addEventListener("dragover", (event) => hasFile(event) && event.preventDefault());
     document.body.addEventListener("drop", onDrop, { capture: true });
@@ -61,12 +67,12 @@ export class Opening {
   }
 
   private async openFirst(files?: FileList | null) {
-    const chosen = files?.[0];
+    const [chosen, ...others] = files ?? [];
     if (!chosen) return;
     try {
-      const { name, size } = chosen;
-      if (size > MOST_BYTES) throw new Error(`'${name}' is too large; open a text of at most about 2 MB.`);
-      await this.open({ name, content: base64(new Uint8Array(await chosen.arrayBuffer())) });
+      const { id } = this.workspace;
+      await this.open(await readBytes(chosen));
+      if (id !== this.workspace.id) await this.addContext(others);
     } catch (error) {
       notify(this.workspace, messageOf(error), "error");
     }

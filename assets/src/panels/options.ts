@@ -1,8 +1,9 @@
 // Job options: what the user tells the jobs about this document.
-import { type Details, details } from "../state/details";
+import { type Details, type TextDetail, details } from "../state/details";
 import type { Editor } from "../state/editor";
 import { overlay } from "../state/overlay";
 import type { RunRecord } from "../state/record";
+import { counted } from "../state/wording";
 import { element, setText } from "../view/dom";
 import { bind, labelled } from "../view/fields";
 import { Fold } from "./folds";
@@ -17,23 +18,21 @@ export class JobOptions {
     words: element("input", { type: "text", autocomplete: "off" }),
     traceback: element("textarea", { rows: 2, spellcheck: "false" }),
   };
-  private refreshers = Object.entries(this.fields).map(([name, field]) =>
-    bind(this.editor, field, name as keyof Details),
-  );
+  private refreshers = Object.entries(this.fields).map(([name, field]) => bind(this.editor, field, name as TextDetail));
   // Typed since the last run that took them.
   private fresh = new Set<string>();
   private seen?: RunRecord;
 
   constructor(
     private editor: Editor,
-    proofreading: Node,
+    ...more: Node[]
   ) {
     const { notes, words, traceback } = this.fields;
     for (const name of FOR_ONE_RUN) this.fields[name].addEventListener("input", () => this.fresh.add(name));
     this.fold = new Fold(
       "options",
       "Job options",
-      "Story notes, words to include, a traceback, and what Proofread may change",
+      "Story notes, words to include, a traceback, other files, and what Proofread may change",
       labelled("Story notes", notes, "Characters, setting and style."),
       labelled("Words to include", words, "For one gap, separated by commas."),
       labelled("Traceback", traceback, "For Fix bugs. It narrows the search."),
@@ -42,7 +41,7 @@ export class JobOptions {
         { class: "lacuna-note" },
         "Words and a traceback serve the next run, and later ones while this is open.",
       ),
-      proofreading,
+      ...more,
     );
   }
 
@@ -63,7 +62,8 @@ export class JobOptions {
     this.seen = record;
     for (const refresh of this.refreshers) refresh();
     const { inForce } = this;
-    const used = Object.keys(this.fields).filter((name) => inForce[name as keyof Details].trim());
+    const used = Object.keys(this.fields).filter((name) => inForce[name as TextDetail].trim());
+    if (inForce.context.length) used.push(counted(inForce.context.length, "file"));
     setText(this.fold.opener, used.length ? `Job options: ${used.join(", ")}` : "Job options");
   }
 }

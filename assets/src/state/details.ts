@@ -3,8 +3,10 @@ import { StateEffect, StateField } from "@codemirror/state";
 import type { Editor } from "./editor";
 
 // An empty name or language is worked out from the text.
-export const NO_DETAILS = { name: "", language: "", instruction: "", notes: "", words: "", traceback: "", checks: "" };
-export type Details = typeof NO_DETAILS;
+const NO_TEXTS = { name: "", language: "", instruction: "", notes: "", words: "", traceback: "", checks: "" };
+export type TextDetail = keyof typeof NO_TEXTS;
+export type Details = typeof NO_TEXTS & { context: { filename: string; text: string }[] };
+export const NO_DETAILS: Details = { ...NO_TEXTS, context: [] };
 
 export const setDetails = StateEffect.define<Partial<Details>>();
 

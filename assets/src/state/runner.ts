@@ -41,7 +41,8 @@ export class Runner {
     const { from, to, empty } = state.selection.main;
     const fields = this.jobNamed(name)?.fields ?? [];
     const selection = empty || !fields.includes("selection") ? undefined : { from, to };
-    const run = { id: newId(), job: name, settings: this.host.settings(), selection };
+    // A run is stored with its edits, and the document holds its context files already.
+    const run = { id: newId(), job: name, settings: { ...this.host.settings(), context: undefined }, selection };
     if (!fields.includes("gaps")) return this.send(run, { replaces: "scope" });
     const open = openGaps(state);
     return this.fill(run, open.length ? open : gapsOf(state));
@@ -172,7 +173,13 @@ export class Runner {
   private record(run: Run, name: string, gaps: RequestGap[], selection?: Span) {
     const job = this.jobNamed(name);
     if (!job) throw new Error(`The server has no job named '${name}'.`);
-    return new RunRecord(job, this.editor.state.sliceDoc(), run.settings, gaps, selection);
+    return new RunRecord(
+      job,
+      this.editor.state.sliceDoc(),
+      { ...run.settings, context: this.host.settings().context },
+      gaps,
+      selection,
+    );
   }
 
   private send(run: Run, merge: Merge, gaps: RequestGap[] = [], selection = run.selection, job = run.job) {

@@ -13,7 +13,7 @@ export type Settings = Omit<JobBody, "text" | "gaps" | "selection" | "seed" | "t
 
 export function settingsFrom(controls: Controls, told: Partial<Details> = {}): Settings {
   const { steps, seed, temperature, style, strength } = controls;
-  const { instruction, notes, words, traceback } = told;
+  const { instruction, notes, words, traceback, context } = told;
   const typed = temperature?.trim() || undefined;
   return {
     steps,
@@ -24,6 +24,7 @@ export function settingsFrom(controls: Controls, told: Partial<Details> = {}): S
     instruction: instruction?.trim() || undefined,
     notes: notes?.trim() || undefined,
     traceback: traceback?.trim() ? traceback : undefined,
+    context: context?.length ? context : undefined,
     style: style || undefined,
     strength,
   };

@@ -1,12 +1,12 @@
 // Fields that show and change one of a document's details.
-import { type Details, changeDetails, details } from "../state/details";
+import { type TextDetail, changeDetails, details } from "../state/details";
 import type { Editor } from "../state/editor";
 import { element } from "./dom";
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 // Gives the function that brings the field up to date.
-export function bind(editor: Editor, field: Field, name: keyof Details) {
+export function bind(editor: Editor, field: Field, name: TextDetail) {
   field.addEventListener("input", () => changeDetails(editor, { [name]: field.value }));
   return () => {
     const value = editor.state.field(details)[name];

@@ -13,27 +13,29 @@ from lacuna.jobs.fill.filling import Filling
 from lacuna.jobs.fill.guided import Brief, GuidedGap
 from lacuna.jobs.fill.judge import document_penalty, earns_its_place, fill_penalty
 from lacuna.jobs.fill.options import FillOptions
+from lacuna.jobs.fill.references import References
 from lacuna.jobs.fill.templates import Expansion
 from lacuna.jobs.fill.window import Window
 from lacuna.jobs.spec import job_spec
-from lacuna.model.types import Outcome
+from lacuna.model.types import Outcome, Reference
 
 _NEAR_CHARACTERS = 300
 _LARGEST_GROUP = 4
 
 
 @job_spec("Fill", "Fill every gap", checked=checked_edits)
-def fill(job: JobContext, options: FillOptions, preamble: str = "") -> Events:
-    """The model may read `preamble` before the document."""
+def fill(job: JobContext, options: FillOptions) -> Events:
     gaps = options.gaps_in(job.original)
     if job.language.is_prose:
         job.note_if_foreign(gaps[0].start)
     expansion = Expansion(job.original, gaps)
     fillings = [Filling(gap, expansion.text[gap.start : gap.end]) for gap in expansion.gaps]
     groups = _groups(fillings)
-    brief = Brief(preamble, " ".join(f"{options.notes or ''} {options.instruction or ''}".split()))
+    wishes = " ".join(f"{options.notes or ''} {options.instruction or ''}".split())
+    references = References(options.context or (), job.original, job.language)
     for group in job.each(groups) if len(groups) > 1 else groups:
         window = Window(expansion.text, job.language, fillings, group)
+        brief = Brief(references.for_gap(window.place(group[0]), job.model.count_tokens), wishes)
         for frame in _write(job, window, group, brief):
             yield replace(frame, gaps=expansion.states(frame.gaps))
     yield job.reply(expansion.edits([edit for filling in fillings if (edit := filling.edit())]))
@@ -71,7 +73,7 @@ def _denoise(
     params = beside_guide(job.params) if len(once) == len(group) else job.params
     while blocks := _next_blocks(window, [each for each in group if not (each in once and each.versions())]):
         judge = partial(_penalty, window, blocks)
-        parts = job.with_hint([brief.preamble, *window.parts(blocks)], brief.wishes)
+        parts = [*job.with_hint(window.parts(blocks), brief.wishes), Reference(brief.references)]
         outcomes = yield from job.shown(job.model.infill(parts, params, judge), partial(_states, group, blocks))
         _keep(outcomes, window, blocks)
         job.tokens = earlier_tokens + sum(filling.tokens for filling in group)

@@ -18,7 +18,7 @@ from lacuna.jobs.fill.judge import document_penalty, fill_penalty
 from lacuna.jobs.fill.prose_drafts import gives_away, prose_drafts, sentences_in
 from lacuna.jobs.fill.ranking import Finalist, Ranking
 from lacuna.jobs.fill.window import Window
-from lacuna.model.types import BROKEN, Prompt, Search, Snapshot
+from lacuna.model.types import BROKEN, Prompt, Reference, Search, Snapshot
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
@@ -39,7 +39,7 @@ _ALIKE = 80  # percent, from which a passage is no alternative to a better one
 class Brief:
     """What the models read besides the document."""
 
-    preamble: str
+    references: str  # from other files
     wishes: str  # the user's notes and hint
 
 
@@ -58,8 +58,8 @@ class GuidedGap:
         self._effort, self._place = effort_for(job.params), filling.within_margins(window.place(filling))
         self._is_passage = self._plan.kind in ("sentence", "paragraph")
         weights = _PHRASE_WEIGHTS if job.language.is_prose else guide.calibration.rank
-        before = "".join(map(str, job.with_hint([brief.preamble + self._place.before], brief.wishes)))
-        prompt = Prompt(recent_lines(before, self._effort.window, guide))
+        before = "".join(map(str, job.with_hint([self._place.before], brief.wishes)))
+        prompt = Prompt(brief.references + recent_lines(before, self._effort.window, guide))
         weights = _PASSAGE_WEIGHTS if self._is_passage else weights
         self.ranking = Ranking(guide, prompt, self._place.after, self._penalty, weights, job.params)
 
@@ -101,7 +101,7 @@ class GuidedGap:
             pieces for each in best if len(each.text) <= _LONGEST_REVISED and (pieces := _inside(each.pieces, block))
         ]
         if drafts and job.model.can_score:
-            parts = [self._brief.preamble, *self._window.parts_with(self._filling, block)]
+            parts = [*self._window.parts_with(self._filling, block), Reference(self._brief.references)]
             drafts = drafts[: 1 if self._is_passage else self._effort.finalists // 2]
             for pieces in (yield from job.model.revise(job.with_hint(parts, self._brief.wishes), drafts, job.params)):
                 self.ranking.add(block.framed(pieces), "revised")

@@ -6,6 +6,7 @@ from typing import Annotated, NotRequired
 from pydantic import Field, StringConstraints, with_config
 
 from lacuna.errors import InputError, NothingToDoError
+from lacuna.jobs.fill.references import MOST_FILES, OtherFile
 from lacuna.jobs.options import Instruction, Options, Range, is_blank
 from lacuna.languages import Language
 from lacuna.text.document import MOST_TOKENS, Gap, checked_gaps, parse_shape
@@ -30,6 +31,7 @@ class FillOptions(Options):
     words: _Words | None = Field(default=None, description="Words that the fill must contain, in this order.")
     instruction: Instruction | None = Field(default=None, description="A hint that only the model reads.")
     notes: Instruction | None = Field(default=None, description="Characters, setting and style, to steer a story.")
+    context: list[OtherFile] | None = Field(default=None, max_length=MOST_FILES, description="Other files, to read.")
 
     def check(self, text: str, language: Language) -> None:
         if is_blank(text):

@@ -1,0 +1,16 @@
+# Serial, because each process would load the models again.
+- id: lacuna-proofread
+  name: lacuna proofread
+  description: Fails if Lacuna would mend a slip in prose or comments.
+  entry: lacuna proofread --check --diff --skip-unsuitable
+  language: python
+  types: [text]
+  require_serial: true
+
+- id: lacuna-doc
+  name: lacuna doc
+  description: Fails if Lacuna would add a docstring.
+  entry: lacuna doc --check --diff --skip-unsuitable
+  language: python
+  types_or: [python, javascript, ts, go, rust, java]
+  require_serial: true

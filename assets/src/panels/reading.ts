@@ -1,0 +1,13 @@
+// From a file that the user has chosen to its text. The server decodes it.
+import { decodeFile } from "../api/client";
+import type { SourceFile } from "../api/types";
+import { base64 } from "../state/source";
+
+const MOST_BYTES = 9_000_000;
+
+export async function readBytes(file: File): Promise<SourceFile> {
+  if (file.size > MOST_BYTES) throw new Error(`'${file.name}' is too large; open a text of at most about 2 MB.`);
+  return { name: file.name, content: base64(new Uint8Array(await file.arrayBuffer())) };
+}
+
+export const readText = async (file: File) => decodeFile(await readBytes(file));

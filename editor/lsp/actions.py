@@ -1,0 +1,75 @@
+"""The code actions: where each applies, and the job that it runs there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from lacuna.jobs.fix.scan import line_at
+from lacuna.languages.outline import function_around
+from lacuna.lsp.buffer import Buffer
+from lacuna.text.document import Span
+from lacuna.text.markers import MARKER
+from lacuna.text.normalized import NormalizedText
+
+Options = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Action:
+    command: str
+    title: str
+    job: str
+    options: Callable[[Buffer, Span], Options | None]  # None where it does not apply
+
+
+def _range(span: Span) -> dict[str, int]:
+    return {"start": span[0], "end": span[1]}
+
+
+def _on(buffer: Buffer, span: Span) -> Options | None:
+    return {"selection": _range(span)} if buffer.text[slice(*span)].strip() else None
+
+
+def _markers(buffer: Buffer, _: Span) -> Options | None:
+    return {} if MARKER.search(buffer.text) else None
+
+
+def _refill(buffer: Buffer, span: Span) -> Options | None:
+    return _on(buffer, span) and {"gaps": [_range(span)]}
+
+
+def _function(buffer: Buffer, span: Span) -> Options | None:
+    if buffer.language.is_prose:
+        return None
+    source = NormalizedText(buffer.text, prefers_tabs=False)
+    lines = (line_at(source.text, edge) for edge in source.span_of((span[0], max(span[0], span[1] - 1))))
+    first, last = (function_around(source.text, line) for line in lines)
+    return _on(buffer, source.original_span((first[0], max(first[1], last[1]))))
+
+
+def _definition(buffer: Buffer, span: Span) -> Options | None:
+    return (_on(buffer, span) or _on(buffer, buffer.line_at(span[0]))) if buffer.language.docstring else None
+
+
+def _selection_or_all(buffer: Buffer, span: Span) -> Options | None:
+    return _on(buffer, span) or _on(buffer, (0, len(buffer.text)))
+
+
+def _selection_or_line(buffer: Buffer, span: Span) -> Options | None:
+    return _on(buffer, span) or _on(buffer, buffer.line_at(span[0]))
+
+
+INSTRUCT = Action("lacuna.instruct", "Edit by instruction", "rewrite", _selection_or_line)
+ACTIONS = (
+    Action("lacuna.fill", "Fill the markers", "fill", _markers),
+    Action("lacuna.refill", "Refill the selection", "fill", _refill),
+    Action("lacuna.fix", "Fix this function", "fix", _function),
+    Action("lacuna.docstring", "Add a docstring", "docstrings", _definition),
+    Action("lacuna.proofread", "Proofread", "proofread", _selection_or_all),
+    INSTRUCT,
+)
+# The protocol has no box to type in, so a client that passes no instruction gets these to choose from.
+USUAL_INSTRUCTIONS = {
+    True: ("Fix the grammar", "Make it shorter", "Make it more formal", "Make it simpler"),
+    False: ("Add type hints", "Use clearer names", "Simplify it"),
+}

@@ -1,0 +1,252 @@
+"""The protocol's side of the language server. Jobs run while it goes on answering."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from lsprotocol import types
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
+
+from lacuna.errors import LacunaError, NothingToDoError
+from lacuna.events import Frame, Reply
+from lacuna.jobs import JOBS
+from lacuna.jobs.completion import Cursor
+from lacuna.jobs.options import refusal
+from lacuna.lsp.actions import ACTIONS, INSTRUCT, USUAL_INSTRUCTIONS, Action, Options
+from lacuna.lsp.buffer import Buffer
+from lacuna.lsp.findings import Findings
+from lacuna.lsp.models import Models
+from lacuna.lsp.progress import progress_shown
+from lacuna.project.imports import imported_files
+from lacuna.project.options import with_project
+from lacuna.project.settings import Settings, settings_for
+from lacuna.project.words import dictionary_words
+from lacuna.session import Urgency
+
+_KIND = types.CodeActionKind.RefactorRewrite
+_TYPING_SECONDS = 0.2  # within which a further key makes a completion needless
+
+
+class _Preferences(BaseModel):
+    diagnostics: bool | list[Literal["proofread", "fix"]] = False
+    instructions: list[str] = []
+    steps: int | None = Field(None, ge=1, le=256)
+
+
+class _Target(BaseModel):
+    """A command's one argument."""
+
+    uri: str
+    range: types.Range | None = None
+    version: int | None = None
+    instruction: str | None = None
+    model_config = {"arbitrary_types_allowed": True}
+
+
+class _Protocol(LanguageServerProtocol):
+    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> None:
+        """pygls's own runs a command as a second task, which cancelling the request does not reach."""
+        assert isinstance(self._server, LacunaServer)
+        try:
+            (action,) = (action for action in ACTIONS if action.command == params.command)
+            (given,) = params.arguments or ()
+            place = self._converter.structure(given["range"], types.Range) if given.get("range") else None
+            target = _Target.model_validate(given | {"range": place})
+        except Exception:
+            raise JsonRpcInvalidParams(
+                "Give one of Lacuna's commands one argument, with a 'uri' and a 'range'."
+            ) from None
+        await self._server.execute(action, target, params.work_done_token)
+
+
+class LacunaServer(LanguageServer):
+    def __init__(self, flags: Mapping[str, Any]) -> None:
+        # Whole texts, so that no mistake about a position can put the two copies out of step.
+        super().__init__("lacuna", "1", types.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
+        self._models, self._preferences = Models(flags), _Preferences()
+        self._findings: dict[str, Findings] = {}
+        self._diagnosing: dict[str, asyncio.Task[Any] | None] = {}
+        self._completing: asyncio.Task[Any] | None = None
+        kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix, _KIND])
+        handlers: list[tuple[str, Callable[[Any], Any], object]] = [
+            (types.INITIALIZE, lambda params: self._prefer(params.initialization_options), None),
+            (types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._on_configuration, None),
+            (types.TEXT_DOCUMENT_CODE_ACTION, self._code_actions, kinds),
+            (types.TEXT_DOCUMENT_INLINE_COMPLETION, self._complete, types.InlineCompletionOptions()),
+            (types.TEXT_DOCUMENT_DID_CHANGE, self._on_change, None),
+            (types.TEXT_DOCUMENT_DID_SAVE, self._on_save, None),
+            (types.TEXT_DOCUMENT_DID_CLOSE, lambda params: self._forget(params.text_document.uri), None),
+        ]
+        # pygls marks a handler with attributes, which a bound method cannot take.
+        for method, handler, options in handlers:
+            self.feature(method, options)(partial(handler))
+        for action in ACTIONS:
+            self.command(action.command)(lambda: None)  # only to be listed; the protocol runs them
+
+    def shutdown(self) -> None:
+        self._models.close()
+        super().shutdown()  # type: ignore[no-untyped-call]
+
+    async def execute(self, action: Action, target: _Target, token: types.ProgressToken | None) -> None:
+        dropped = "The text has changed, so the edit was dropped; run the action again."
+        if not (buffer := self._buffer(target.uri)) or target.version not in (None, buffer.version):
+            return self._say(dropped, types.MessageType.Warning)
+        if (options := action.options(buffer, buffer.span(target.range) if target.range else (0, 0))) is None:
+            return self._say(f"'{action.title}' has nothing to work on here.", types.MessageType.Warning)
+        instruction = target.instruction or (await self._chosen_instruction(buffer) if action is INSTRUCT else None)
+        if action is INSTRUCT and not instruction:
+            return None
+        options |= {"instruction": instruction} if instruction else {}
+        try:
+            async with progress_shown(self, action.title, lambda: self._models.status, token) as show:
+                reply = await self._run(action.job, buffer, options, Urgency.ASKED, show)
+        except LacunaError as error:
+            return self._say(str(error), types.MessageType.Error)
+        if reply.notes or not reply.edits:
+            self._say(" ".join(reply.notes or ["Nothing was changed."]), types.MessageType.Info)
+        if not reply.edits:
+            return None
+        if not (now := self._buffer(buffer.uri)) or now.text != buffer.text:
+            return self._say(dropped, types.MessageType.Warning)
+        edit = now.edit(reply.edits, is_versioned=self._takes_versions)
+        if not (await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, action.title))).applied:
+            self._say("The editor did not take the edit.", types.MessageType.Warning)
+        return None
+
+    def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        if not (buffer := self._buffer(params.text_document.uri)):
+            return []
+        span, findings = buffer.span(params.range), self._findings.get(buffer.uri, Findings())
+        offered = list(findings.quick_fixes(buffer, span, is_versioned=self._takes_versions))
+        target = {"uri": buffer.uri, "version": buffer.version, "range": params.range}
+        for action in (action for action in ACTIONS if action.options(buffer, span) is not None):
+            title = f"Lacuna: {action.title}"
+            offered.append(
+                types.CodeAction(title, _KIND, command=types.Command(title, action.command, arguments=[target]))
+            )
+        wanted = tuple(_text(kind) for kind in params.context.only or [""])
+        return [each for each in offered if _text(each.kind).startswith(wanted)]
+
+    async def _complete(self, params: types.InlineCompletionParams) -> types.InlineCompletionList:
+        self._stop_completing()
+        self._completing = asyncio.current_task()
+        if not (buffer := self._buffer(params.text_document.uri)):
+            return types.InlineCompletionList([])
+        if params.context.trigger_kind == types.InlineCompletionTriggerKind.Automatic:
+            await asyncio.sleep(_TYPING_SECONDS)
+        place, text = buffer.offset(params.position), ""
+        try:
+            path = buffer.path
+            others = await asyncio.to_thread(lambda: imported_files(path, buffer.text, _settings(path)) if path else [])
+            cursor = Cursor(buffer.text[:place], buffer.text[place:], None, others, buffer.language.name)
+            text = await self._models.complete(cursor)
+        except LacunaError as error:
+            if params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked:
+                self._say(str(error), types.MessageType.Error)
+        return types.InlineCompletionList(
+            [types.InlineCompletionItem(text, range=buffer.range(place, place))] * bool(text)
+        )
+
+    def _stop_completing(self) -> None:
+        if self._completing:
+            self._completing.cancel()
+
+    def _on_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        self._stop_completing()
+        if findings := self._findings.get(params.text_document.uri):
+            self._publish(params.text_document.uri, findings)
+
+    async def _on_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        wanted = self._preferences.diagnostics
+        if not (wanted and (buffer := self._buffer(params.text_document.uri))):
+            return
+        if earlier := self._diagnosing.get(buffer.uri):
+            earlier.cancel()
+        self._diagnosing[buffer.uri], replies = asyncio.current_task(), []
+        try:
+            if buffer.path and _settings(buffer.path).leaves_out(buffer.path):
+                return
+            async with progress_shown(self, "Checking", lambda: self._models.status) as show:
+                for job in ["proofread", "fix"] if wanted is True else wanted:
+                    with suppress(NothingToDoError):
+                        replies.append(await self._run(job, buffer, {}, Urgency.BACKGROUND, show))
+            self._publish(buffer.uri, Findings.of(buffer.text, replies))
+        except LacunaError as error:
+            self._say(str(error), types.MessageType.Error)
+
+    def _publish(self, uri: str, findings: Findings) -> None:
+        if buffer := self._buffer(uri):
+            self._findings[uri] = findings = findings.moved_to(buffer.text)
+            params = types.PublishDiagnosticsParams(uri, findings.diagnostics(buffer), buffer.version)
+            self.text_document_publish_diagnostics(params)
+
+    def _forget(self, uri: str) -> None:
+        if task := self._diagnosing.pop(uri, None):
+            task.cancel()
+        if self._findings.pop(uri, None):
+            self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+
+    def _on_configuration(self, params: types.DidChangeConfigurationParams) -> None:
+        if isinstance(params.settings, dict) and "lacuna" in params.settings:
+            self._prefer(params.settings["lacuna"])
+        for uri in [] if self._preferences.diagnostics else list(self._diagnosing):
+            self._forget(uri)
+
+    def _prefer(self, given: Any) -> None:
+        try:
+            self._preferences = TypeAdapter(_Preferences).validate_python(given or {})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            self._say(f"In Lacuna's settings, {refusal(problem, problem['loc'][:1])}", types.MessageType.Error)
+
+    async def _run(
+        self, job: str, buffer: Buffer, given: Options, urgency: Urgency, show: Callable[[Frame], None]
+    ) -> Reply:
+        def options() -> Options:
+            spec = next(spec for spec in JOBS if spec.name == job)
+            own = {"dictionary": dictionary_words(None)} if "dictionary" in spec.options.model_fields else {}
+            named = {"language": buffer.language.markup or buffer.language.name, "steps": self._preferences.steps}
+            found = with_project(spec, given | own | named, _settings(buffer.path), buffer.path, buffer.text)
+            return found | {"filename": buffer.path and buffer.path.name}
+
+        return await self._models.run(job, buffer.text, await asyncio.to_thread(options), urgency, show)
+
+    async def _chosen_instruction(self, buffer: Buffer) -> str | None:
+        offered = self._preferences.instructions or USUAL_INSTRUCTIONS[buffer.language.is_prose]
+        items = [types.MessageActionItem(each) for each in offered]
+        question = types.ShowMessageRequestParams(types.MessageType.Info, "How should it change?", items)
+        chosen = await self.window_show_message_request_async(question)
+        return chosen.title if chosen else None
+
+    def _buffer(self, uri: str) -> Buffer | None:
+        """Only of a document that the editor has open: pygls would read any other from the disk."""
+        document = self.workspace.get_text_document(uri)
+        if document.version is None:
+            return None
+        encoding = _text(self.workspace.position_encoding or "utf-16")
+        return Buffer(uri, document.version, document.source, document.language_id, encoding)
+
+    @property
+    def _takes_versions(self) -> bool:
+        workspace = self.client_capabilities.workspace
+        edits = workspace and workspace.workspace_edit
+        return not edits or edits.document_changes is not False
+
+    def _say(self, message: str, kind: types.MessageType) -> None:
+        self.window_show_message(types.ShowMessageParams(kind, message))
+
+
+def _settings(path: Path | None) -> Settings:
+    return settings_for(path.parent) if path else Settings()
+
+
+def _text(value: object) -> str:
+    """The protocol's names arrive as members of an enumeration, or as plain strings."""
+    return str(getattr(value, "value", value))

@@ -1,0 +1,144 @@
+"""A running `lacuna serve` of the same user, whose loaded models the command and the language server use too."""
+
+import json
+import os
+import socket
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+from platformdirs import user_state_path
+from pydantic import TypeAdapter
+
+from lacuna.errors import InputError, LacunaError
+from lacuna.events import Frame, Reply
+from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
+
+# Of a record, and of what its server understands.
+_FORMAT = 1
+BACKGROUND_HEADER = "Lacuna-Background"
+_LOST = "The running 'lacuna serve' has stopped answering; run this again."
+
+
+def _folder() -> Path:
+    return user_state_path("lacuna") / "servers"
+
+
+def _setup(flags: Mapping[str, Any]) -> dict[str, str]:
+    """What decides a job's result, in a form that does not depend on the working folder."""
+    usual = {"model": DEFAULT_MODEL, "guide": os.environ.get("LACUNA_GUIDE", ""), "family": "", "adapter": "none"}
+    named = {name: str(flags.get(name) or default) for name, default in usual.items()}
+    own = {name: os.path.realpath(it) if it != NO_GUIDE and os.path.exists(it) else it for name, it in named.items()}
+    return own | {name: flags.get(name) or "auto" for name in ("device", "precision")}
+
+
+@contextmanager
+def announced(url: str, token: str | None, flags: Mapping[str, Any]) -> Iterator[None]:
+    """Only this user can read the record. A server that cannot write one still serves."""
+    record = {"format": _FORMAT, "url": url, "token": token, "started": psutil.Process().create_time()}
+    path = _folder() / f"{os.getpid()}.json"
+    with suppress(OSError):
+        path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        with open(path, "w", encoding="utf-8", opener=lambda name, mode: os.open(name, mode, 0o600)) as file:
+            json.dump(record | {"setup": _setup(flags)}, file)
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            path.unlink()
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    token: str | None
+    fields: Mapping[str, str]  # that each request needs
+
+    @classmethod
+    def serving(cls, flags: Mapping[str, Any]) -> "Server | None":
+        """One that would give the same results as a `Lacuna` with these arguments."""
+        wanted = _setup(flags)
+        # A server can leave its guide out, and the device matters only to one who names it.
+        needed = {name: it for name, it in wanted.items() if it != "auto" and (name, it) != ("guide", NO_GUIDE)}
+        for path in [] if os.environ.get("LACUNA_SERVER") == "none" else sorted(_folder().glob("*.json")):
+            with suppress(OSError, ValueError, KeyError, TypeError, psutil.Error):
+                record = json.loads(path.read_bytes())
+                # Another user's program may since have taken the port of a server that was killed.
+                if not _is_running(int(path.stem), record["started"]):
+                    path.unlink()
+                elif record["format"] == _FORMAT and needed.items() <= record["setup"].items():
+                    return cls(record["url"], record["token"], {"guide": NO_GUIDE} if "guide" not in needed else {})
+        return None
+
+    def call(self, path: str, body: Mapping[str, Any], *, in_background: bool = False) -> "Call":
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        return Call(
+            self.url, path, {**body, **self.fields}, headers | ({BACKGROUND_HEADER: "1"} if in_background else {})
+        )
+
+
+def _is_running(pid: int, started: float) -> bool:
+    try:
+        process = psutil.Process(pid)
+        return bool(abs(process.create_time() - started) < 2 and process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Call:
+    """One request. Plain `http.client`, which no proxy setting can send elsewhere."""
+
+    def __init__(self, url: str, path: str, body: Mapping[str, Any], headers: Mapping[str, str]) -> None:
+        self._connection = HTTPConnection(urlsplit(url).netloc)
+        self._request = ("POST", path, json.dumps(body).encode(), headers)
+        try:
+            self._connection.connect()
+        except OSError:
+            raise LacunaError(_LOST) from None
+        self._socket: socket.socket = self._connection.sock
+
+    def events(self) -> Iterator[Frame | Reply]:
+        name = b""
+        for line in self._lines():
+            field, _, value = line.rstrip().partition(b": ")
+            if field == b"event":
+                name = value
+            elif field == b"data" and name == b"error":
+                raise LacunaError(json.loads(value)["error"])
+            elif field == b"data":
+                yield _reader(Frame if name == b"frame" else Reply).validate_json(value)
+        if name != b"result":
+            raise LacunaError(_LOST)
+
+    def json(self) -> Any:
+        return json.loads(b"".join(self._lines()))
+
+    def hang_up(self) -> None:
+        """From any thread. It stops the job."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _lines(self) -> Iterator[bytes]:
+        try:
+            self._connection.request(*self._request)
+            response = self._connection.getresponse()
+            if response.status != 200:
+                error = json.load(response)["error"]
+                kind = InputError if response.status == 400 else LacunaError
+                raise kind(error if isinstance(error, str) else error["message"])
+            yield from response
+        except (OSError, HTTPException):
+            raise LacunaError(_LOST) from None
+        finally:
+            self._connection.close()
+
+
+@cache
+def _reader(kind: type[Frame | Reply]) -> TypeAdapter[Frame | Reply]:
+    return TypeAdapter(kind)

@@ -1,0 +1,53 @@
+"""The command, beside a running server."""
+
+import json
+import os
+import stat
+
+import pytest
+
+from lacuna.sharing import Server, announced
+from tests.helpers import BASE, Watched, run
+
+TEXT = "The café had [[gap:3]].\r\n"
+
+
+def test_the_command_gets_from_the_server_what_it_would_get_alone(lacuna, share, tiny, tmp_path):
+    share(watched := Watched(tiny), token="secret")
+    (file := tmp_path / "a.txt").write_bytes(TEXT.encode())
+    status, out, err = lacuna("fill", file, "--model", "first", "--seed", 7)
+    assert (status, out, len(watched.reads)) == (0, run(tiny, TEXT, seed=7)[1].text, 1)
+    assert "Using the models of the server" in err
+    (record,) = tmp_path.rglob("servers/*.json")
+    assert stat.S_IMODE(record.stat().st_mode) == 0o600
+
+
+def test_a_users_test_never_goes_to_the_server(lacuna, share, tiny, tmp_path):
+    share(watched := Watched(tiny), model=BASE)
+    (file := tmp_path / "a.txt").write_text("The capital of France is [[gap:word]].")
+    assert lacuna("fill", file, "--model", BASE, "--test", "true")[:2] == (0, "The capital of France is Paris.")
+    assert watched.reads == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "is_used"),
+    [
+        ({"guide": "g"}, True),
+        ({"guide": "none", "device": "cpu", "adapter": "none"}, True),
+        *(
+            ({"guide": "g", name: "other"}, False)
+            for name in ("model", "guide", "family", "adapter", "device", "precision")
+        ),
+    ],
+)
+def test_only_a_server_with_the_same_models_is_used(share, flags, is_used):
+    with announced("http://127.0.0.1:1", None, {"guide": "g", "device": "cpu"}):
+        assert bool(Server.serving(flags)) == is_used
+    assert Server.serving(flags) is None
+
+
+def test_the_record_of_a_server_that_was_killed_is_not_trusted(share, tmp_path):
+    with announced("http://127.0.0.1:1", None, {}):
+        (path,) = tmp_path.rglob(f"{os.getpid()}.json")
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"started": 1.0}))
+        assert (Server.serving({}), path.exists()) == (None, False)

@@ -1,0 +1,160 @@
+import pytest
+
+from lacuna.events import Edit
+from lacuna.lsp.buffer import Buffer
+from tests.helpers import BASE, Watched, wait_until
+from tests.lsp.client import Client, span
+
+ADD = "def add(a, b):\n    return a + b\n"
+
+
+@pytest.fixture
+def connect(share):
+    """A client whose language server borrows this denoiser from a running server."""
+    clients = []
+
+    def to(denoiser, **options):
+        share(denoiser)
+        clients.append(Client("--model", "first", **options))
+        return clients[-1]
+
+    yield to
+    for client in clients:
+        client.close()
+
+
+@pytest.fixture
+def held(connect, tiny, tmp_path):
+    """A client whose long fill has paused after two steps."""
+    watched = Watched(tiny)
+    watched.hold_after = 2
+    client = connect(watched)
+    document = client.open(tmp_path / "a.txt", "It was [[gap:40]] that night.")
+    request = client.start(client.actions(document)["Fill the markers"])
+    token = client.next("$/progress")["token"]
+    wait_until(lambda: not watched.may_step.is_set())
+    return client, watched, document, request, token
+
+
+def edits_of(client, action):
+    client.result(client.start(action))
+    (change,) = client.next("workspace/applyEdit")["edit"]["documentChanges"]
+    assert change["textDocument"]["version"] == 1
+    return change["edits"]
+
+
+@pytest.mark.parametrize(("encoding", "column"), [("utf-16", 36), ("utf-8", 39), ("utf-32", 35)])
+def test_positions_are_right_after_crlf_a_form_feed_and_astral_characters(connect, base, tmp_path, encoding, column):
+    client = connect(base, encoding=encoding)
+    assert client.offer["capabilities"]["positionEncoding"] == encoding
+    document = client.open(tmp_path / "a b é.txt", "A\fB\r\n\r\nCafé 🦊, said he. France's capital: Rome.\r\n")
+    actions = client.actions(document, (2, column), (2, column + 4))
+    assert list(actions) == ["Refill the selection", "Proofread", "Edit by instruction"]
+    (edit,) = edits_of(client, actions["Refill the selection"])
+    assert (edit["range"], "Paris" in edit["newText"]) == (span((2, column), (2, column + 4)), True)
+
+
+def test_an_edit_is_small_and_never_splits_a_line_end():
+    buffer = Buffer("untitled:1", 3, "one two\r\nthree", None, "utf-16")
+    for new, expected in [("one 2\r\nthree", ("0:4-0:7", "2")), ("one two\nthree", ("0:7-1:0", "\n"))]:
+        (edit,) = buffer.edit([Edit(0, 14, new, 1)], is_versioned=True).document_changes[0].edits
+        assert (repr(edit.range), edit.new_text) == expected
+
+
+def test_each_action_works_with_models_of_its_own(tmp_path):
+    client = Client("--model", BASE, options={"steps": 4})
+    document = client.open(tmp_path / "a.py", "def other():\n    pass\n\n\n" + ADD.replace("(a, b):", "(a, b)"))
+    assert edits_of(client, client.actions(document, (4, 6))["Fix this function"]) == [
+        {"range": span((4, 13)), "newText": ":"}
+    ]
+    document = client.open(tmp_path / "b.py", f"def other():\n    pass\n\n\n{ADD}")
+    (docstring,) = edits_of(client, client.actions(document, (5, 6))["Add a docstring"])
+    assert (docstring["range"], docstring["newText"][:7]) == (span((5, 0)), '    """')
+    document = client.open(tmp_path / "c.md", "We went to the libary. It was [[gap:word]].")
+    assert [edit["newText"] for edit in edits_of(client, client.actions(document)["Proofread"])] == ["library"]
+    assert edits_of(client, client.actions(document)["Fill the markers"])[0]["range"] == span((0, 30), (0, 42))
+
+    client.choice = {"title": "Make it shorter"}
+    client.heard.clear()
+    client.result(client.start(client.actions(document, (0, 0), (0, 22))["Edit by instruction"]))
+    assert client.choice in client.next("window/showMessageRequest")["actions"]
+    assert "cannot follow instructions" in client.next("window/showMessage")["message"]
+    client.close()
+
+
+def test_an_edit_is_dropped_if_the_text_has_changed(held):
+    client, watched, document, request, _ = held
+    client.change(document, "It was [[gap:40]] that day.")
+    client.actions(document)
+    watched.may_step.set()
+    client.result(request)
+    assert "dropped" in client.next("window/showMessage")["message"]
+    assert "workspace/applyEdit" not in [message.get("method") for message in client.heard]
+
+
+@pytest.mark.parametrize("way", ["request", "progress"])
+def test_progress_is_shown_and_cancelling_stops_the_model(held, way):
+    client, watched, _, request, token = held
+    client.until(lambda message: "step" in message.get("params", {}).get("value", {}).get("message", ""))
+    if way == "request":
+        client.tell("$/cancelRequest", id=request)
+    else:
+        client.tell("window/workDoneProgress/cancel", token=token)
+    assert client.response(request)["error"]["code"] == -32800
+    client.until(lambda message: message.get("params", {}).get("value") == {"kind": "end"})
+    wait_until(lambda: watched.interruptions == 1)
+
+
+def test_a_completion_goes_ahead_of_a_long_job_and_reads_the_project(held, share, tmp_path):
+    client, watched, _, request, _ = held
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "sums.py").write_text(ADD)
+    document = client.open(tmp_path / "b.py", "from sums import add\nx = ")
+    asked = client.ask(
+        "textDocument/inlineCompletion",
+        textDocument=document,
+        position=span((1, 4))["start"],
+        context={"triggerKind": 1},
+    )
+    wait_until(lambda: share.editor._queue._waiting)
+    watched.may_step.set()
+    (item,) = client.result(asked)["items"]
+    assert item["range"] == span((1, 4))
+    client.result(request)
+    read = ["def add(a, b)" in watched.vocabulary.decode(each[0][0]) for each in watched.reads]
+    # The long job read its later blocks afterwards.
+    assert (any(read), read[-1]) == (True, False)
+
+
+def test_diagnostics_come_on_save_once_they_are_asked_for(connect, base, tmp_path):
+    watched = Watched(base)
+    client, text = connect(watched), "We went to the libary. It is near the museuum and the staton."
+    (tmp_path / "lacuna.toml").write_text('words = ["staton"]')
+    document = client.open(tmp_path / "a.txt", text)
+    client.tell("textDocument/didSave", textDocument=document)
+    client.actions(document)
+    assert (client.heard, watched.reads) == ([], [])
+
+    client.tell("workspace/didChangeConfiguration", settings={"lacuna": {"diagnostics": True}})
+    client.tell("textDocument/didSave", textDocument=document)
+    found = client.next("textDocument/publishDiagnostics")["diagnostics"]
+    assert [each["range"] for each in found] == [span((0, 15), (0, 21)), span((0, 38), (0, 45))]
+    client.change(document, text.replace("libary", "library"))
+    (left,) = client.next("textDocument/publishDiagnostics")["diagnostics"]
+    (change,) = client.actions(document, (0, 40))["change 'museuum' to 'museum'"]["edit"]["documentChanges"]
+    assert (change["textDocument"]["version"], change["edits"]) == (2, [{"range": left["range"], "newText": "museum"}])
+    assert left["range"] == span((0, 39), (0, 46))
+
+    code = client.open(tmp_path / "b.py", ADD.replace("):", ")"))
+    client.tell("textDocument/didSave", textDocument=code)
+    assert [each["code"] for each in client.next("textDocument/publishDiagnostics")["diagnostics"]] == ["bug"]
+
+
+def test_wrong_requests_are_explained_and_the_server_goes_on(connect, tiny, tmp_path):
+    client = connect(tiny, options={"diagnostics": "yes please"})
+    assert "'diagnostics' is not valid" in client.next("window/showMessage")["message"]
+    assert client.response(client.ask("workspace/executeCommand", command="lacuna.fill"))["error"]["code"] == -32602
+    (closed := tmp_path / "closed.txt").write_text("A [[gap]].")
+    assert client.actions({"uri": closed.as_uri()}) == {}
+    client.result(client.start(client.actions(client.open(tmp_path / "a.txt", "A [[gap:wrod]]."))["Fill the markers"]))
+    assert "not a gap shape" in client.next("window/showMessage")["message"]
