@@ -22,7 +22,7 @@ from lacuna.events import Frame, Reply, as_json
 from lacuna.jobs.spec import JobSpec
 from lacuna.languages.detection import language_of
 from lacuna.project.options import with_project
-from lacuna.project.revisions import changed_spans
+from lacuna.project.revisions import Revision
 from lacuna.project.words import dictionary_words, holds_prose, project_words
 from lacuna.session import BorrowingLacuna
 from lacuna.text.diff import unified_diff
@@ -102,6 +102,9 @@ class _Batch:
         self._check_usage()
         self._targets, self._asking = Targets(self.exclude or ()), Asking(self.terminal) if self.interactive else None
         self.write = self.write or (self.interactive and not (self.diff or self.as_reply or self.check))
+        self._revision = Revision(self.changed) if self.changed else None
+        if self._revision and os.path.isdir(self.files[0]):
+            self._revision.commit_in(Path(self.files[0]).resolve())  # a wrong one is refused once, not for each file
         if self.test and self._is_several:
             return self._mend_folder(self.test)
         found = self._targets.names(self.files, self._closed)
@@ -218,7 +221,7 @@ class _Batch:
             language = language_of(text, options["language"], name)
             test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "").parent)
         options = with_project(self.spec, options, self._targets.settings(file.name), path, text)
-        parts = options_for(changed_spans(file, self.changed), text, options) if self.changed else [options]
+        parts = options_for(self._revision.changed_spans(file), text, options) if self._revision else [options]
         return [self.editor.stream(self.spec.name, text, filename=name, test=test, **each) for each in parts]
 
     def _work_on(self, name: str) -> None:

@@ -73,7 +73,7 @@ def _app() -> Typer:
     for command in (serve, lsp):
         app.command()(with_flags(command, MODEL_FLAGS))
     app.command()(with_flags(train, {name: flag for name, flag in MODEL_FLAGS.items() if name != "guide"}))
-    app.command()(with_flags(models, MODEL_FLAGS | {"guide": GUIDE_TO_CHECK}))
+    app.command()(with_flags(models, {**MODEL_FLAGS, "guide": GUIDE_TO_CHECK}))
     return app
 
 

@@ -45,8 +45,8 @@ def models(
 
         for fact in machine_facts(flags["device"], flags["precision"]):
             _tell(*fact)
-        editor = Lacuna(**flags | {"model": check or flags["model"]}, on_status=Terminal().loading)
-        _check(editor, memory_in_use)
+        flags["model"] = check or flags["model"]
+        _check(Lacuna(**flags, on_status=Terminal().loading), memory_in_use)
 
 
 def _description(model: Known) -> str:

@@ -1,6 +1,7 @@
 """An editor's document at one version, and the way between its positions and offsets."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,7 +38,7 @@ class Buffer:
         if not (self.path and self.path.suffix) and self.language_id not in (None, "", "text", "plaintext"):
             with suppress(InputError):
                 return language_named(str(self.language_id).removesuffix("react"))
-        return detect_language(self.text, self.path and self.path.name)
+        return detect_language(self.text, self.path.name if self.path else None)
 
     def offset(self, position: types.Position) -> int:
         """A position past the end of its line, or inside a character, stands just before that."""
@@ -57,7 +58,7 @@ class Buffer:
     def range(self, start: int, end: int) -> types.Range:
         return types.Range(self._position(start), self._position(end))
 
-    def edit(self, edits: "list[Suggestion] | tuple[Suggestion, ...]", *, is_versioned: bool) -> types.WorkspaceEdit:
+    def edit(self, edits: Sequence[Suggestion], *, is_versioned: bool) -> types.WorkspaceEdit:
         changes = [self._smallest(edit) for edit in edits]
         if not is_versioned:
             return types.WorkspaceEdit(changes={self.uri: changes})

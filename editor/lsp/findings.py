@@ -20,7 +20,8 @@ class Findings:
 
     @classmethod
     def of(cls, text: str, replies: Sequence[Reply]) -> "Findings":
-        return cls(text, [each for reply in replies for each in (*reply.edits, *(reply.flags or ()))])
+        edits: list[Edit | Flag] = [edit for reply in replies for edit in reply.edits]
+        return cls(text, edits + [flag for reply in replies for flag in reply.flags or ()])
 
     def moved_to(self, text: str) -> "Findings":
         """Without those that the change from one text to the other touches."""

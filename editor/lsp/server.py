@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from lsprotocol import types
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
@@ -36,7 +36,7 @@ _TYPING_SECONDS = 0.2  # within which a further key makes a completion needless
 class _Preferences(BaseModel):
     diagnostics: bool | list[Literal["proofread", "fix"]] = False
     instructions: list[str] = []
-    steps: int | None = Field(None, ge=1, le=256)
+    steps: int | None = Field(default=None, ge=1, le=256)
 
 
 class _Target(BaseModel):
@@ -51,12 +51,12 @@ class _Target(BaseModel):
 
 class _Protocol(LanguageServerProtocol):
     @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
-    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> None:
+    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> None:  # type: ignore[override]
         """pygls's own runs a command as a second task, which cancelling the request does not reach."""
         assert isinstance(self._server, LacunaServer)
         try:
             (action,) = (action for action in ACTIONS if action.command == params.command)
-            (given,) = params.arguments or ()
+            (given,) = (dict(each or {}) for each in params.arguments or ())
             place = self._converter.structure(given["range"], types.Range) if given.get("range") else None
             target = _Target.model_validate(given | {"range": place})
         except Exception:
@@ -201,7 +201,7 @@ class LacunaServer(LanguageServer):
 
     def _prefer(self, given: Any) -> None:
         try:
-            self._preferences = TypeAdapter(_Preferences).validate_python(given or {})
+            self._preferences = _Preferences.model_validate(given or {})
         except ValidationError as error:
             problem = error.errors()[0]
             self._say(f"In Lacuna's settings, {refusal(problem, problem['loc'][:1])}", types.MessageType.Error)

@@ -1,33 +1,43 @@
 """The lines of a file that differ from a git revision."""
 
 import subprocess
+from functools import cache
 from pathlib import Path
 
 from lacuna.errors import InputError, LacunaError
 from lacuna.text.diff import differing_lines
 from lacuna.text.document import Span
-from lacuna.text.files import TextFile, text_file
+from lacuna.text.files import TextFile, label_of, text_file
 
 USUAL_REVISION = "HEAD"
 
 
-def changed_spans(file: TextFile, revision: str) -> list[Span]:
-    """All of a file that the revision lacks. Texts are compared, since git's own diff cannot read every encoding."""
-    path = Path(file.name).resolve()
-    if _git(path.parent, "rev-parse", "--git-dir") is None:
-        raise InputError(f"{file.label} is in no git repository that can be read; leave out --changed.")
-    commit = _git(path.parent, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-    # Before its first commit, a repository has no HEAD.
-    if commit is None and revision != USUAL_REVISION:
-        raise InputError(f"git knows no revision '{revision[:80]}'; give --changed a branch, a tag or a commit.")
-    content = commit and _git(path.parent, "cat-file", "blob", f"{commit.decode().strip()}:./{path.name}")
-    if content == file.content:
-        return []
-    try:
-        old = text_file(file.name, content or b"", file.decoded.encoding).decoded.text
-    except LacunaError:
-        old = ""
-    return differing_lines(old, file.decoded.text)
+class Revision:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.commit_in = cache(self._commit_in)
+
+    def changed_spans(self, file: TextFile) -> list[Span]:
+        """All of a file that the revision lacks. Texts are compared, since git's diff cannot read every encoding."""
+        path = Path(file.name).resolve()
+        commit = self.commit_in(path.parent)
+        content = commit and _git(path.parent, "cat-file", "blob", f"{commit}:./{path.name}")
+        if content == file.content:
+            return []
+        try:
+            old = text_file(file.name, content or b"", file.decoded.encoding).decoded.text
+        except LacunaError:
+            old = ""
+        return differing_lines(old, file.decoded.text)
+
+    def _commit_in(self, folder: Path) -> str | None:
+        if commit := _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{self._name}^{{commit}}"):
+            return commit.decode().strip()
+        if _git(folder, "rev-parse", "--git-dir") is None:
+            raise InputError(f"{label_of(str(folder))} is in no git repository that can be read; leave out --changed.")
+        if self._name != USUAL_REVISION:
+            raise InputError(f"git knows no revision '{self._name[:80]}'; give --changed a branch, a tag or a commit.")
+        return None  # before its first commit, a repository has no HEAD
 
 
 def _git(folder: Path, *words: str) -> bytes | None:

@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -36,8 +37,9 @@ class Settings:
 
     def leaves_out(self, path: Path) -> bool:
         path = path.resolve()
-        is_inside = self.exclude is not None and path.is_relative_to(self.folder)
-        return bool(is_inside and self.exclude and self.exclude.match_file(path.relative_to(self.folder).as_posix()))
+        if not (self.exclude and path.is_relative_to(self.folder)):
+            return False
+        return self.exclude.match_file(path.relative_to(self.folder).as_posix())
 
 
 def root_of(folder: Path) -> Path | None:
@@ -64,7 +66,7 @@ def patterns(lines: list[str], source: str) -> GitIgnoreSpec:
         raise InputError(f"{source} has a pattern that is not valid ({error}); write it as in .gitignore.") from None
 
 
-def _holds_any(folder: Path, names: "tuple[str, ...] | list[str]") -> bool:
+def _holds_any(folder: Path, names: Sequence[str]) -> bool:
     return any(os.path.exists(folder / name) for name in names)
 
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
 from contextlib import aclosing
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from fastapi import Request, Response
@@ -83,7 +82,7 @@ def submit(
     """
     loop, inbox = asyncio.get_running_loop(), inbox or asyncio.Queue()
     urgency = Urgency.BACKGROUND if BACKGROUND_HEADER in http.headers else urgency
-    cancel = editor.submit(work, partial(loop.call_soon_threadsafe, inbox.put_nowait), model, guide, urgency)
+    cancel = editor.submit(work, lambda it: loop.call_soon_threadsafe(inbox.put_nowait, it), model, guide, urgency)
 
     async def cancel_when_client_leaves() -> None:
         while (await http.receive())["type"] != "http.disconnect":

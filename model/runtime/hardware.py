@@ -113,7 +113,9 @@ def _devices(name: str) -> list[torch.device]:
         "cpu": 1,
     }
     if name == "auto":
-        return [torch.device(kind, n if count > 1 else None) for kind, count in counts.items() for n in range(count)]
+        return [
+            torch.device(f"{kind}:{n}" if count > 1 else kind) for kind, count in counts.items() for n in range(count)
+        ]
     kind, _, number = name.partition(":")
     if kind not in counts or not (name == kind or (number.isascii() and number.isdigit())):
         raise InputError(f"There is no device called '{name}'; use auto, cpu, cuda, cuda:N or mps.")

@@ -36,6 +36,11 @@ def held(connect, tiny, tmp_path):
     return client, watched, document, request, token
 
 
+def sure_ones(client):
+    """Without the hints, which are Proofread's flags."""
+    return [each for each in client.next("textDocument/publishDiagnostics")["diagnostics"] if each["severity"] < 4]
+
+
 def edits_of(client, action):
     client.result(client.start(action))
     (change,) = client.next("workspace/applyEdit")["edit"]["documentChanges"]
@@ -137,17 +142,17 @@ def test_diagnostics_come_on_save_once_they_are_asked_for(connect, base, tmp_pat
 
     client.tell("workspace/didChangeConfiguration", settings={"lacuna": {"diagnostics": True}})
     client.tell("textDocument/didSave", textDocument=document)
-    found = client.next("textDocument/publishDiagnostics")["diagnostics"]
+    found = sure_ones(client)
     assert [each["range"] for each in found] == [span((0, 15), (0, 21)), span((0, 38), (0, 45))]
     client.change(document, text.replace("libary", "library"))
-    (left,) = client.next("textDocument/publishDiagnostics")["diagnostics"]
+    (left,) = sure_ones(client)
     (change,) = client.actions(document, (0, 40))["change 'museuum' to 'museum'"]["edit"]["documentChanges"]
     assert (change["textDocument"]["version"], change["edits"]) == (2, [{"range": left["range"], "newText": "museum"}])
     assert left["range"] == span((0, 39), (0, 46))
 
     code = client.open(tmp_path / "b.py", ADD.replace("):", ")"))
     client.tell("textDocument/didSave", textDocument=code)
-    assert [each["code"] for each in client.next("textDocument/publishDiagnostics")["diagnostics"]] == ["bug"]
+    assert [each["code"] for each in sure_ones(client)] == ["bug"]
 
 
 def test_wrong_requests_are_explained_and_the_server_goes_on(connect, tiny, tmp_path):

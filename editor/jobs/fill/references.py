@@ -83,7 +83,7 @@ class References:
 
         def relevance(number: int, entry: Entry) -> float:
             own = set(_words(entry.name))
-            merit = sum(spread[word] ** -0.5 for word in words[entry] & near_words) / (4 + len(words[entry])) ** 0.5
+            merit = sum(1 / math.sqrt(spread[word] * (4 + len(words[entry]))) for word in words[entry] & near_words)
             merit += 2 * len(own & near_words) / (1 + len(own)) + 0.5 * math.log1p(self._calls[entry.name])
             if entry.owner:
                 is_constructor = entry.name in ("__init__", "constructor")

@@ -176,18 +176,17 @@ class Suspect:
         doubt = self._doubts[max(0, bisect_right(self._doubts, edit.start, key=lambda d: d.span[0]) - 1)]
         written = self._code[doubt.span[0] : edit.start] + edit.text + self._code[edit.end : edit.end + 16]
         own = self._code[slice(*doubt.span)]
-        guessed = (
+        guessed = [
             value for text, value in doubt.swaps.items() if written.startswith(text) and not own.startswith(text)
-        )
-        # A guess that is the start of the token, as < is of <=, speaks only for a repair that cuts the token to it.
-        shorter = written[: edit.start - doubt.span[0] + len(edit.text)]
-        is_cut_short = edit.end == doubt.span[1] and shorter.strip() and own.startswith(shorter)
+        ]
+        # A guess that only starts the token speaks for one repair: the name that is cut to it, as "item" from "items".
+        name = written[: edit.start - doubt.span[0] + len(edit.text)]
+        guessed += [doubt.swaps.get(name, _UNGUESSED)] * (repair.kind == "name" and edit.end == doubt.span[1])
         added = sum(len(words_of(each.text.replace(" ", ""))) for each in repair.edits)
         removed = sum(len(words_of(self._code[each.start : each.end].replace(" ", ""))) for each in repair.edits)
         return {
             "doubt": math.log1p(max(0.0, *touched, 0.0)),
             "denoiser_new": max(_UNGUESSED, *guessed, _UNGUESSED),
-            "denoiser_shorter": max(0.0, doubt.swaps.get(shorter, _UNGUESSED) - _UNGUESSED) if is_cut_short else 0.0,
             "words_added": math.log1p(added),
             "words_removed": math.log1p(removed),
         }
