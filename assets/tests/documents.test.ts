@@ -70,6 +70,24 @@ test("a tab follows another, and what they change at once is kept twice", async 
   assert.match(statusText(first.workspace.state), /both were kept/);
 });
 
+test("a tab that saves twice as it closes makes no copy, and a reload shows what was typed even in a copy", async () => {
+  const browser = new Browser();
+  const first = await browser.open();
+  first.type("one");
+  await first.workspace.save();
+  const second = await browser.open();
+  second.type(" two");
+  await second.workspace.save();
+  await first.workspace.sync();
+  first.type(" three");
+  const stored = (await browser.store.all())[0] ?? assert.fail();
+  await browser.store.write({ document: { ...stored, revision: "again" }, bases: [stored.revision], versions: [] });
+  await first.workspace.save();
+  assert.deepEqual(browser.texts, ["one two three"]);
+  second.type("!");
+  assert.equal((await second.reload()).text, "one two!");
+});
+
 test("a deleted document leaves every tab, unless it has been written in since", async () => {
   const browser = new Browser();
   const first = await browser.open();

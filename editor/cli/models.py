@@ -13,7 +13,7 @@ from typer import Option
 from lacuna.cli.flags import flag
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import LacunaError, NothingToDoError
-from lacuna.model.loading.catalog import GUIDES, KNOWN, NO_GUIDE, Known, gigabytes_needed
+from lacuna.model.loading.catalog import DEFAULT_MODEL, GUIDES, KNOWN, NO_GUIDE, Known, gigabytes_needed
 from lacuna.session import Lacuna
 
 GUIDE_TO_CHECK = flag(str, NO_GUIDE, "NAME|FOLDER", "A guide to check beside it.", "--guide")
@@ -43,9 +43,9 @@ def models(
     else:
         from lacuna.model.loading.machine import machine_facts, memory_in_use
 
-        for fact in machine_facts(flags["device"], flags["precision"]):
+        flags["model"] = check or flags["model"] or DEFAULT_MODEL
+        for fact in machine_facts(*(flags[name] for name in ("model", "family", "device", "precision", "adapter"))):
             _tell(*fact)
-        flags["model"] = check or flags["model"]
         _check(Lacuna(**flags, on_status=Terminal().loading), memory_in_use)
 
 

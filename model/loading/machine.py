@@ -7,14 +7,18 @@ from importlib.metadata import distributions
 import psutil
 import torch
 
+from lacuna.model.loading.choice import choose
 from lacuna.model.loading.selftest import self_test
-from lacuna.model.runtime.hardware import Hardware, hardware_options
+from lacuna.model.runtime.hardware import Hardware
 
 _PACKAGES = ("lacuna-editor", "torch", "transformers")
 
 
-def machine_facts(device: str, precision: str) -> Iterator[tuple[str, str]]:
-    options = hardware_options(device, precision)
+def machine_facts(
+    model: str, family: str | None, device: str, precision: str, adapter: str | None
+) -> Iterator[tuple[str, str]]:
+    """A wrong argument is refused before the first."""
+    options = choose(model, family, device, precision, adapter).options
     versions = (f"{found.name} {found.version}" for name in _PACKAGES for found in list(distributions(name=name))[:1])
     yield "versions", ", ".join([*versions, f"Python {platform.python_version()}"])
     yield "system", platform.platform()

@@ -52,6 +52,8 @@ def test_an_installed_copy_runs_the_command_the_python_example_and_the_page(repo
 
     (tmp_path / "a.txt").write_text("The capital of Italy is [[gap:word]].")
     assert call(python.with_name("lacuna"), "fill", "a.txt", "--model", BASE, cwd=tmp_path).endswith("is Rome.")
+    if source == "git":
+        return  # it has installed the same files as the wheel, on which the rest is tried
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python-api.md").read_text(encoding="utf-8"), re.DOTALL)[1]
     program = example.replace("Lacuna()", f"Lacuna({BASE!r})") + "import lacuna; print(lacuna.__file__)"
     first, *_, place = call(python, "-c", program, cwd=tmp_path).splitlines()

@@ -17,9 +17,11 @@ export interface Store {
 
 // Where two tabs have changed one document at once, the later save becomes a copy.
 export function settled({ document, bases }: Write, stored?: StoredDocument): StoredDocument {
-  if (!stored || bases.includes(stored.revision)) return document;
-  if (JSON.stringify(stored.content) === JSON.stringify(document.content)) return stored;
   const { text, details } = document.content;
+  // A closing tab saves more than once. A new revision for the same content would make another tab's next save a copy.
+  if (stored?.content.text === text && JSON.stringify(stored.content) === JSON.stringify(document.content))
+    return stored;
+  if (!stored || bases.includes(stored.revision)) return document;
   const name = `Copy of ${titleOf(details.name, text)}`;
   return { ...document, id: document.revision, content: { ...document.content, details: { ...details, name } } };
 }

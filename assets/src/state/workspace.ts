@@ -238,7 +238,12 @@ export class Workspace implements Editor {
     const { leftovers, problems } = leftoversIn([this.host.shared(), this.host.session()], this.ownKey);
     try {
       for (const { writes, forget } of leftovers) {
-        for (const write of writes) await this.host.store.write(write);
+        for (const write of writes) {
+          const { id } = await this.host.store.write(write);
+          // What this tab showed before its reload may have become a copy.
+          const session = this.host.session();
+          if (isStart && session.getItem(CURRENT_KEY) === write.document.id) session.setItem(CURRENT_KEY, id);
+        }
         forget();
       }
       if (leftovers.length) this.host.announce();
