@@ -85,7 +85,7 @@ class _Review:
             (kind, reason), is_spelling = slip.label, slip.rule == "spelling"
             if kind in self._ignored or not (edit := self._prose.placed(sentence, slip.edit)):
                 continue
-            is_sure = score >= self._weights["threshold"]
+            is_sure = score >= self._weights["threshold"] and bool(self._job.guide or not slip.rests_on_typo(slips))
             if is_spelling and self._lexicon.may_be_meant(slip.old, edit.text):
                 flags += [Flag(edit.start, edit.end, edit.text, score, kind, f"{reason}, but repeated")] * is_sure
             elif is_sure and not self._prose.fits(edit):

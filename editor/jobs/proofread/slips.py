@@ -58,6 +58,11 @@ class Slip:
         apart = max(self.edit.start - other.edit.end, other.edit.start - self.edit.end)
         return apart < (1 if {self.rule, other.rule} & {"spelling", "contraction", "capital"} else 2)
 
+    def rests_on_typo(self, sentence: Sequence["Slip"]) -> bool:
+        """Whether the word after it is misspelt, which misleads the denoiser about the form that this one needs."""
+        typos = (other.edit.start for other in sentence if other.rule == "spelling")
+        return self.rule in ("confusion", "apostrophe", "form", "choice") and self.edit.end + 1 in typos
+
     @property
     def is_likely(self) -> bool:
         """As a slip of grammar."""
