@@ -1,5 +1,7 @@
 """The entry point. Torch and Gradio are imported late, so that help and mistakes answer at once."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -27,6 +29,8 @@ def main(words: Sequence[str] | None = None) -> int:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ["GRADIO_ANALYTICS_ENABLED"] = "False"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # Python's last collection takes a tenth of a second, and frees nothing that the exit does not.
+    atexit.register(gc.freeze)
     words = list(sys.argv[1:] if words is None else words)
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words.insert(0, "serve")

@@ -72,6 +72,9 @@ export class OverlayWidget extends WidgetType {
     const { gap, proposal } = this;
     node.className = proposal ? `lacuna-proposal${isUnsure(proposal) ? " lacuna-low" : ""}` : "lacuna-running";
     const controls = proposal && this.hasControls ? [reviewControls(view, proposal)] : [];
+    const isShort =
+      proposal?.candidates.length === 1 && /^.{0,40}$/.test(chosenOf(proposal).text) && gap.to - gap.from <= 40;
+    node.classList.toggle("lacuna-whole", isShort && this.hasControls);
     node.replaceChildren(...controls, ...(proposal ? reviewNodes(proposal) : gapNodes(gap)));
     return true;
   }

@@ -2,12 +2,7 @@
 
 import re
 
-from lacuna.languages.markup.comments import comment_roles
-from lacuna.languages.markup.html import html_roles
-from lacuna.languages.markup.latex import latex_roles
-from lacuna.languages.markup.markdown import markdown_roles
 from lacuna.languages.markup.roles import Roles
-from lacuna.languages.markup.rst import rst_roles
 from lacuna.languages.record import Language
 from lacuna.model.types import Interrupt
 
@@ -21,6 +16,13 @@ _MARKDOWN_HEADING = r"(?m)^#{1,6} \S"
 
 
 def roles_in(text: str, language: Language, interrupt: Interrupt = lambda: None) -> Roles:
+    # Late, because these parsers take a tenth of a second to import, and most commands need none.
+    from lacuna.languages.markup.comments import comment_roles
+    from lacuna.languages.markup.html import html_roles
+    from lacuna.languages.markup.latex import latex_roles
+    from lacuna.languages.markup.markdown import markdown_roles
+    from lacuna.languages.markup.rst import rst_roles
+
     if language.name == "html":
         return html_roles(text)
     if not language.is_prose:
