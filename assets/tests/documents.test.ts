@@ -16,6 +16,14 @@ const POEM = "So much depends upon a red wheel barrow";
 const draft = (text: string, file: object | null = null) =>
   JSON.stringify({ version: 1, text, masks: [{ from: 0, to: 3, shape: "word" }], language: "go", file });
 
+async function withOneSaved() {
+  const browser = new Browser();
+  const first = await browser.open();
+  first.type("one");
+  await first.workspace.save();
+  return { browser, first };
+}
+
 async function rewriteStart(tab: Tab, text: string) {
   const done = tab.runner.start("rewrite");
   tab.call?.reply([{ start: 0, end: 2, text, score: 1 }]);
@@ -50,10 +58,7 @@ test("a new document leaves the one before it, with its review and none of its o
 });
 
 test("a tab follows another, and what they change at once is kept twice", async () => {
-  const browser = new Browser();
-  const first = await browser.open();
-  first.type("one");
-  await first.workspace.save();
+  const { browser, first } = await withOneSaved();
   const second = await browser.open();
   second.type(" two");
   second.workspace.leave();
@@ -71,10 +76,7 @@ test("a tab follows another, and what they change at once is kept twice", async 
 });
 
 test("a tab that saves twice as it closes makes no copy, and a reload shows what was typed even in a copy", async () => {
-  const browser = new Browser();
-  const first = await browser.open();
-  first.type("one");
-  await first.workspace.save();
+  const { browser, first } = await withOneSaved();
   const second = await browser.open();
   second.type(" two");
   await second.workspace.save();
@@ -89,10 +91,7 @@ test("a tab that saves twice as it closes makes no copy, and a reload shows what
 });
 
 test("a deleted document leaves every tab, unless it has been written in since", async () => {
-  const browser = new Browser();
-  const first = await browser.open();
-  first.type("one");
-  await first.workspace.save();
+  const { browser, first } = await withOneSaved();
   const [idle, writing] = [await browser.open(), await browser.open()];
   writing.type("!");
   await first.workspace.remove(first.workspace.id);
