@@ -18,10 +18,11 @@ from statistics import median
 from typing import Any
 from unittest.mock import patch
 
+from benchmarks.diffusion import diffusion_in, diffusion_report
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, options, share
 from lacuna.errors import LacunaError
-from lacuna.events import Reply, Stats, reply_of
+from lacuna.events import Frame, Reply, Stats
 from lacuna.jobs.fix import fix
 from lacuna.model.inference import Inference
 from lacuna.text.files import read_file
@@ -57,7 +58,7 @@ def main() -> None:
     print(f"{len(rows)} of {len(given)} rows pass when correct and fail when buggy; the others are left out")
     for mode in arguments.modes:
         results = [bench.result(_attempt, f"{mode} {r['task_id']}", r, mode, folds.get(r["task_id"], {})) for r in rows]
-        print(f"{mode}: median {median(result['seconds'] for result in results):.1f} s")
+        print(f"{mode}: median {median(result['seconds'] for result in results):.1f} s; {diffusion_report(results)}")
         for field in _MODES[mode][1].split():
             print(f"  {field.replace('_', ' '):24}{share(results, field)}", flush=True)
 
@@ -100,10 +101,12 @@ def _attempt(bench: Bench, row: Row, mode: str, weights: Row) -> Row:
         assert fix.checked
         try:
             events = fix.checked(request, verifier, lambda it: it.events(model)) if verifier else request.events(model)
-            reply = reply_of(events)
+            *frames, reply = events
         except LacunaError as error:
+            frames = []
             reply = Reply(code, (), Stats(0, 0, 0.0), (str(error),))
         seconds = time.perf_counter() - started
+    assert isinstance(reply, Reply)
     versions = (code[: found.start] + found.text + code[found.end :] for found in reply.suggestions or ())
     return {
         "applied_passes": (is_right := passes(reply.text, row)),
@@ -115,6 +118,7 @@ def _attempt(bench: Bench, row: Row, mode: str, weights: Row) -> Row:
         "edits": [(code[edit.start : edit.end], edit.text) for edit in reply.edits],
         "notes": reply.notes,
         "seconds": seconds,
+        **diffusion_in([frame for frame in frames if isinstance(frame, Frame)], reply),
     }
 
 

@@ -6,7 +6,6 @@ Each file comes with its number of rows. By default it passes over the rows that
 """
 
 import json
-from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -14,23 +13,22 @@ from unittest.mock import patch
 from benchmarks import infill
 from benchmarks.harness import Bench, Row, options, read_rows
 from benchmarks.regression import Constants, logistic, softmax_choice
-from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fill.chances import evidence, merit_of, shares_of
 from lacuna.jobs.fill.ranking import Finalist, Ranking
-from lacuna.model.calibration import calibration_path, guide_calibration_for
-from lacuna.model.types import SamplingParams
+from lacuna.model.calibration import calibration_path
 
 _RIDGE = 0.3
-_EFFORT = replace(effort_for(SamplingParams()), stops_on_agreement=False)
 
 
 def main() -> None:
     parser = options(__doc__, rows=40, takes_data=False)
     parser.add_argument("files", nargs="*", metavar="FILE:ROWS")
     parser.add_argument("--out", type=Path, help="default: where Lacuna reads this guide's calibration")
-    parser.set_defaults(skip=150)
+    parser.set_defaults(skip=150, one_guide=True)
     bench = Bench(arguments := parser.parse_args())
-    fitted, contests = asdict(guide_calibration_for(arguments.guide)), []
+    own = calibration_path(arguments.guide)
+    fitted: Row = json.loads(own.read_bytes()) if own.is_file() else {"fitted_on": {}, "version": 1}
+    contests = []
     for path, _, count in (file.rpartition(":") for file in arguments.files):
         rows = read_rows(Path(path))[arguments.skip :][: int(count)]
         contests += [bench.result(_finalists, row["task_id"], row)["finalists"] for row in rows]
@@ -42,7 +40,7 @@ def main() -> None:
         winners = [_winner(finalists, fitted["rank"]) for finalists in contests]
         fitted["score"] = logistic(winners, _RIDGE)
         print(f"{sum(passed for _, passed in winners)} of {len(winners)} winners pass")
-    (arguments.out or calibration_path(arguments.guide)).write_text(json.dumps(fitted, indent=2) + "\n")
+    (arguments.out or own).write_text(json.dumps(fitted, indent=2) + "\n")
 
 
 def _winner(finalists: list[Row], weights: Constants) -> tuple[Constants, bool]:
@@ -57,10 +55,10 @@ def _finalists(bench: Bench, row: Row) -> Row:
 
     def noted(ranking: Ranking, *arguments: Any) -> list[Finalist]:
         ranked = decided(ranking, *arguments)
-        found.extend({"text": f.text, "origin": f.origin, "features": ranking.features(f)} for f in ranked)
+        found.extend({"text": f.text, "features": ranking.features(f)} for f in ranked)
         return ranked
 
-    with patch.object(Ranking, "decided", noted), patch("lacuna.jobs.fill.guided.effort_for", lambda _: _EFFORT):
+    with patch.object(Ranking, "decided", noted):
         seconds = infill.attempt(bench, row, "search")["seconds"]
     for each in found:
         each["passed"] = infill.passes(row["prompt"] + each["text"] + ending + row["suffix"], row)

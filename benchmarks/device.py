@@ -11,7 +11,6 @@ import argparse
 import inspect
 import textwrap
 import time
-from collections import deque
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -33,7 +32,7 @@ from lacuna.model.guides.causal import CausalGuide
 from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.runtime.hardware import Hardware, choose_hardware
-from lacuna.model.types import Prompt, Search
+from lacuna.model.types import Prompt
 
 _GAP = 16
 _MOST_DIVERGENCE = 0.05  # nats, as a mean over positions
@@ -57,6 +56,7 @@ def main() -> None:
             folders = [checkpoint_folder(name, lambda *_: None) for name in (arguments.model, arguments.guide)]
         denoiser, guide = ModernBert(folders[0], hardware), CausalGuide(folders[1], hardware, nullcontext())
         agrees = _check(denoiser, ModernBert(folders[0], choose_hardware("cpu", "float32")))
+        agrees &= _check_guide(guide, CausalGuide(folders[1], choose_hardware("cpu", "float32"), nullcontext()))
         print(f"medians on {hardware}, after a first round that records the graphs:")
         _time_denoiser(denoiser, folders[0], hardware, arguments.repeats)
         _time_guide(guide, folders[1], hardware, arguments.repeats)
@@ -84,6 +84,19 @@ def _check(denoiser: Denoiser, on_cpu: Denoiser) -> bool:
     return bool(divergence < _MOST_DIVERGENCE)
 
 
+def _check_guide(guide: CausalGuide, on_cpu: CausalGuide) -> bool:
+    """As for the denoiser, with branches. The measure is the difference in a token's log-probability, over its size."""
+    errors = []
+    for before in (_BEFORE, _BEFORE[-200:], _BEFORE * 2, _BEFORE):
+        texts = [_AFTER[:20], _AFTER[:200], _AFTER[40:90]]
+        exact, near = (each.score(Prompt(before), texts, interrupt=lambda: None) for each in (on_cpu, guide))
+        for wanted, found in zip(exact, near, strict=True):
+            pairs = zip(wanted.log_probabilities, found.log_probabilities, strict=True)
+            errors += [abs(own - other) / (1 - own) for own, other in pairs]
+    print(f"the guide against float32 on the CPU: {(error := sum(errors) / len(errors)):.5f}")
+    return error < 2 * _MOST_DIVERGENCE
+
+
 def _time_denoiser(denoiser: ModernBert, folder: Path, hardware: Hardware, repeats: int) -> None:
     network, words = read_network(folder)
     hardware.without_int8().prepare(network)
@@ -101,11 +114,14 @@ def _time_guide(guide: CausalGuide, folder: Path, hardware: Hardware, repeats: i
     lengths = {"min_new_tokens": _GAP, "max_new_tokens": _GAP, "do_sample": False, "pad_token_id": 0}
     stock = _milliseconds(lambda: network.generate(prompt, **lengths).tolist(), repeats)
 
-    def draft() -> None:
-        search = Search(width=1, most_tokens=_GAP)
-        deque(guide.draft(Prompt(_BEFORE), [""], lambda *_: None, search, interrupt=lambda: None), 0)
+    def decode() -> None:
+        checker = guide.checker(Prompt(_BEFORE), lambda: None)
+        path = checker.root("").path
+        for _ in range(_GAP):
+            checker.read([path])
+            path += (next(iter(checker.best([path])[0])),)
 
-    _show(f"guide, {_GAP} tokens after {prompt.shape[1]}", _milliseconds(draft, repeats, lambda: _forget(guide)), stock)
+    _show(f"guide, {_GAP} tokens after {prompt.shape[1]}", _milliseconds(decode, repeats, guide.forget), stock)
 
 
 def _time_line(denoiser: ModernBert, guide: CausalGuide, repeats: int) -> None:
@@ -114,14 +130,9 @@ def _time_line(denoiser: ModernBert, guide: CausalGuide, repeats: int) -> None:
 
     def forget() -> None:
         denoiser.forget()
-        _forget(guide)
+        guide.forget()
 
     _show("a line, with both", _milliseconds(lambda: events_of(request, denoiser, guide), repeats, forget))
-
-
-def _forget(guide: CausalGuide) -> None:
-    """Another prompt takes the cached one's place."""
-    guide.score(Prompt("Something else, to begin with."), ["x"], interrupt=lambda: None)
 
 
 def _milliseconds(work: Callable[[], object], repeats: int, before: Callable[[], None] = lambda: None) -> float:

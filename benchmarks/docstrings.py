@@ -11,6 +11,7 @@ from pathlib import Path
 from random import Random
 from statistics import fmean, median
 
+from benchmarks.diffusion import diffusion_report
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.scores import rouge_l
 
@@ -25,6 +26,7 @@ def main() -> None:
     print(f"ROUGE-L, Lacuna           {fmean(result['rouge'] for result in results):.1f}")
     print(f"ROUGE-L, the template     {fmean(result['template_rouge'] for result in results):.1f}")
     print(f"median seconds            {median(result['seconds'] for result in results):.1f}")
+    print(diffusion_report(results))
     for result in results:
         print(f"\n# {result['key'][-1]}: {result['real']}\n{result['text']}")
 

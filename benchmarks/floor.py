@@ -31,6 +31,9 @@ class Metered(Denoiser):
         self._context = self._denoiser.prefill(frozen, live, interrupt)
         return self
 
+    def forget(self) -> None:
+        self._denoiser.forget()
+
     def predict(self, queries: Sequence[Query]) -> list[Prediction]:
         rows = sum(len(span) for query in queries for span in query.spans)
         self.passes.append((rows, sum(len(query.rows) for query in queries)))

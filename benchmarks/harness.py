@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from benchmarks.diffusion import diffusion_in
 from lacuna.events import Frame, Reply
 from lacuna.jobs import JOBS
 from lacuna.jobs.context import Request
@@ -16,7 +17,7 @@ from lacuna.model.guide import Guide
 from lacuna.model.inference import Inference
 from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL, NO_GUIDE
 from lacuna.model.loading.choice import choose
-from lacuna.model.loading.guides import GuideChoice
+from lacuna.model.loading.guides import GuideChoice, usual_guides
 from lacuna.model.runtime.hardware import hardware_options
 
 Row = dict[str, Any]
@@ -35,6 +36,7 @@ def options(description: str | None, rows: int, *, takes_data: bool = True) -> a
     parser.add_argument("--skip", type=int, default=0, help="rows to pass over first")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--guide", default=DEFAULT_GUIDE, help=f"or {NO_GUIDE}")
+    parser.add_argument("--one-guide", action="store_true", help="without the smaller one that the default brings")
     parser.add_argument("--adapter")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--precision", default="auto")
@@ -46,6 +48,7 @@ def options(description: str | None, rows: int, *, takes_data: bool = True) -> a
 class Bench:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
+        self._diffusion: Row = {}  # of the latest reply
         logged = read_rows(arguments.log) if arguments.log and arguments.log.exists() else []
         self._known = {tuple(result["key"]): result for result in logged}
 
@@ -62,23 +65,40 @@ class Bench:
     @cached_property
     def guide(self) -> Guide | None:
         name, hardware = self.arguments.guide, hardware_options(self.arguments.device, self.arguments.precision)
-        return None if name == NO_GUIDE else GuideChoice(name, hardware).load(lambda *_: None)
+        if name == NO_GUIDE:
+            return None
+        usual = {} if self.arguments.one_guide else usual_guides(hardware[0], hardware)
+        choice = usual.get(name) or GuideChoice(name, hardware)
+        choice.download(lambda *_: None)
+        return choice.load(lambda *_: None)
+
+    def forget(self) -> None:
+        """So that the next run reads its text from the start."""
+        self.denoiser.forget()
+        for guide in filter(None, (self.guide, self.guide and self.guide.quick)):
+            guide.forget()
 
     def request(self, job: str, text: str, **fields: Any) -> Request:
         spec = next(spec for spec in JOBS if spec.name == job)
         return spec.request(text, spec.options(**fields), self.arguments.seed)
 
     def reply(self, job: str, text: str, **fields: Any) -> Reply:
-        return events_of(self.request(job, text, **fields), self.denoiser, self.guide)[1]
+        frames, reply = events_of(self.request(job, text, **fields), self.denoiser, self.guide)
+        self._diffusion = diffusion_in(frames, reply)
+        return reply
 
     def result(self, attempt: Callable[..., Row], name: str, *details: Any) -> Row:
         """`attempt(self, *details)`, or what the log holds under that name."""
         key = (
-            *(getattr(self.arguments, option) for option in ("model", "guide", "adapter", "precision", "seed")),
+            *(
+                getattr(self.arguments, option)
+                for option in ("model", "guide", "one_guide", "adapter", "precision", "seed")
+            ),
             name,
         )
         if key not in self._known:
-            self._known[key] = {"key": key, **attempt(self, *details)}
+            found = attempt(self, *details)
+            self._known[key] = {"key": key, **self._diffusion, **found}
             if self.arguments.log:
                 with self.arguments.log.open("a", encoding="utf-8") as log:
                     print(json.dumps(self._known[key]), file=log)

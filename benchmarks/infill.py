@@ -6,19 +6,20 @@ python -m benchmarks.infill infill-single-line.jsonl.gz --rows 50 --modes search
 
 import keyword
 import re
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, median
 from unittest.mock import patch
 
+from benchmarks.diffusion import diffusion_in, diffusion_report
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, events_of, options, share
 from benchmarks.plot import draw_quality_by_steps
 from lacuna import Edit
-from lacuna.events import Frame, fixed
-from lacuna.jobs.fill.guided import GuidedGap
+from lacuna.jobs.fill import read_ahead
+from lacuna.model.types import Search
 
 MARKERS = {
     "SingleLineInfilling": "[[gap:line]]\n",
@@ -31,9 +32,10 @@ _SETTINGS: dict[str, Row] = {
     **{f"steps-{steps}": {"steps": steps} for steps in (1, 2, 4, 8, 32)},
 }
 _SCORE_BANDS = (0.0, 0.5, 0.7, 0.9, 1.01)
-_ALONE = "guide-alone"
+_ALONE, _AFTER_IDLE = "guide-alone", "after-idle"
 _WHOLE_DOCUMENT = 8000  # tokens
-_MODES = ["search", "true-length", "true-length-uncached", "hint", _ALONE, "fixed-4", "fixed-8", "fixed-12", *_SETTINGS]
+_MODES = ["search", "true-length", "true-length-uncached", "hint", "fixed-4", "fixed-8", "fixed-12", *_SETTINGS]
+_MODES += [_ALONE, _AFTER_IDLE]
 
 
 def main() -> None:
@@ -54,6 +56,7 @@ def main() -> None:
         seconds = median(result["seconds"] for result in results)
         remasked = sum(result["remasked"] for result in results)
         print(f"{mode:22}{share(results, 'passed'):>18}{steps:8.1f}{seconds:10.2f}{remasked:10}", flush=True)
+        print(f"  {diffusion_report(results)}")
         for low, high in pairwise(_SCORE_BANDS):
             if band := [result for result in results if low <= result["score"] < high]:
                 print(f"  scored about {fmean(result['score'] for result in band):.2f}: {share(band, 'passed')}")
@@ -75,8 +78,11 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
     window, margin = (
         [_WHOLE_DOCUMENT] * 2 if mode.endswith("uncached") else (bench.denoiser.window, bench.denoiser.margin)
     )
-    gap = patch("lacuna.jobs.fill.GuidedGap", _GuideAlone if mode == _ALONE else GuidedGap)
-    with patch.multiple(bench.denoiser, window=window, margin=margin), gap:
+    # The same search and ranking, with no guess of the denoiser's.
+    search = patch("lacuna.jobs.fill.guided.Search", partial(Search, guessed=0) if mode == _ALONE else Search)
+    with patch.multiple(bench.denoiser, window=window, margin=margin), search:
+        if mode == _AFTER_IDLE:
+            events_of(replace(request, run=read_ahead), bench.denoiser, bench.guide)
         frames, reply = events_of(request, bench.denoiser, bench.guide)
     # A fill that breaks the code is dropped.
     (edit,) = reply.edits or [Edit(0, 0, "", 0.0)]
@@ -90,16 +96,9 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
         "seconds": reply.stats.seconds,
         "first_frame": next(frame.seconds for frame in frames if frame.phase != "context"),
         "remasked": any(frame.phase == "check" for frame in frames),
+        "guides": reply.stats.guides,
+        **diffusion_in(frames, reply),
     }
-
-
-class _GuideAlone(GuidedGap):
-    """The same drafts and ranking, with nothing of the denoiser's among them."""
-
-    def write(self) -> Iterator[Frame]:
-        self.ranking.add(fixed("?"), "guide")  # what it comes to with no draft that parses
-        yield from self._job.shown(self._drafts([]), self._states)
-        self._filling.choose(self._versions(self.ranking.decided(self._effort.finalists)))
 
 
 def _hint(row: Row) -> str:

@@ -10,6 +10,7 @@ import tomllib
 from pathlib import Path
 from statistics import median
 
+from benchmarks.diffusion import diffusion_report
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, options, share
 
@@ -23,6 +24,7 @@ def main() -> None:
     for kind, is_code in (("code", True), ("prose", False)):
         if own := [result for case, result in zip(cases, results, strict=True) if ("run" in case) == is_code]:
             print(kind, share(own, "passed"), f"{median(result['seconds'] for result in own):.1f} s")
+    print(diffusion_report(results))
 
 
 def read_cases() -> list[Row]:

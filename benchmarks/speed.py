@@ -16,6 +16,8 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
+import psutil
+import torch
 from transformers import AutoConfig
 
 from benchmarks import infill
@@ -35,6 +37,7 @@ _CONTENDERS = {
     "no-guide": ("search", False),
     "fast": ("steps-4", True),
     "balanced": ("search", True),
+    "after-idle": ("after-idle", True),
     "thorough": ("steps-32", True),
 }
 _WARM_UP: Row = {
@@ -52,6 +55,7 @@ def main() -> None:
     parser.add_argument("--bugs", type=Path, help="also times Fix bugs on these programs")
     parser.add_argument("--bug-rows", type=int, default=21)
     parser.add_argument("--contenders", nargs="+", choices=list(_CONTENDERS)[1:], default=list(_CONTENDERS)[1:])
+    parser.add_argument("--stock-passes", type=int, help="times only so many, which all cost the same, and scales up")
     parser.set_defaults(device="cpu")
     arguments = parser.parse_args()
     bench = Bench(arguments)
@@ -77,8 +81,9 @@ def _report(results: dict[str, list[Row]], arguments: Namespace) -> None:
         Floor.measured("float32"),
         Floor.measured(choose_hardware("cpu", arguments.precision).precision),
     )
+    print(f"the cores have {torch.backends.cpu.get_cpu_capability()}")
     print(f"floor for the stock loop: {stock_floor}\nfloor for Lacuna: {own_floor}\nmeans over the rows:")
-    titles = ("first s", "total s", "floor s", "speed-up", "tokens/s", "passes", "peak MB")
+    titles = ("first s", "total s", "floor s", "speed-up", "tokens/s", "passes", "MB", "peak MB")
     print(f"{'':12}", *(f"{title:>9}" for title in titles), " pass@1")
     for name, rows in results.items():
         seconds = fmean(row["seconds"] for row in rows)
@@ -90,9 +95,11 @@ def _report(results: dict[str, list[Row]], arguments: Namespace) -> None:
             fmean(row["seconds"] for row in results["stock"]) / seconds,
             fmean(row["tokens"] for row in rows) / seconds,
             fmean(len(row["passes"]) for row in rows),
+            max(row["megabytes"] for row in rows),
             max(row["peak_megabytes"] for row in rows),
         )
-        print(f"{name:12}", *(f"{figure:9.2f}" for figure in figures), "", share(rows, "passed"), flush=True)
+        passed = "" if name == "stock" and arguments.stock_passes else share(rows, "passed")
+        print(f"{name:12}", *(f"{figure:9.2f}" for figure in figures), "", passed, flush=True)
 
 
 class _Lacuna(Bench):
@@ -105,6 +112,7 @@ class _Lacuna(Bench):
         return Metered(Bench(self.arguments).denoiser)
 
     def fill(self, row: Row) -> Row:
+        self.forget()
         self.denoiser.passes.clear()
         return infill.attempt(self, row, self._mode) | {"passes": self.denoiser.passes}
 
@@ -115,7 +123,8 @@ class _Lacuna(Bench):
 
 
 class _Stock:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, most_passes: int | None) -> None:
+        self._most_passes = most_passes
         self._network: Any
         self._words: Vocabulary
         self._network, self._words = read_network(checkpoint_folder(model, lambda *_: None))
@@ -123,12 +132,12 @@ class _Stock:
     def fill(self, row: Row) -> Row:
         length = max(1, len(self._words.encode(row["canonical_solution"].removesuffix("\n"))))
         tokens = self._canvas(row["prompt"], length, "\n" + row["suffix"])
-        fill, times = timed_stock_fill(self._network, tokens, self._words.mask)
+        fill, times = timed_stock_fill(self._network, tokens, self._words.mask, self._most_passes)
         return {
             "passed": infill.passes(f"{row['prompt']}{self._words.decode(tuple(fill))}\n{row['suffix']}", row),
             "tokens": length,
             "first_frame": times[0],
-            "seconds": times[-1],
+            "seconds": times[-1] * length / len(times),
             "passes": [(len(tokens), len(tokens))] * length,
         }
 
@@ -146,13 +155,16 @@ _in_this_process: list[_Stock | _Lacuna] = []
 
 
 def _start(arguments: Namespace, name: str) -> None:
-    _in_this_process.append(_Stock(arguments.model) if name == "stock" else _Lacuna(arguments, name))
+    _in_this_process.append(
+        _Stock(arguments.model, arguments.stock_passes) if name == "stock" else _Lacuna(arguments, name)
+    )
     _work("fill", _WARM_UP)
 
 
 def _work(job: str, row: Row) -> Row:
     result: Row = getattr(_in_this_process[0], job)(row)
-    return result | {"peak_megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return result | {"megabytes": psutil.Process().memory_info().rss / 1e6, "peak_megabytes": peak / 1e6}
 
 
 if __name__ == "__main__":

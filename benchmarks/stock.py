@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 import torch
@@ -21,8 +22,12 @@ def stock_steps(network: Any, tokens: Sequence[int], mask: int) -> Iterator[list
         yield canvas.tolist()
 
 
-def timed_stock_fill(network: Any, tokens: Sequence[int], mask: int) -> tuple[list[int], list[float]]:
+def timed_stock_fill(
+    network: Any, tokens: Sequence[int], mask: int, most_steps: int | None = None
+) -> tuple[list[int], list[float]]:
     """The tokens that took the masks' places, and the seconds gone after each step."""
     started = time.perf_counter()
-    steps = [(filled, time.perf_counter() - started) for filled in stock_steps(network, tokens, mask)]
+    steps = [
+        (filled, time.perf_counter() - started) for filled in islice(stock_steps(network, tokens, mask), most_steps)
+    ]
     return [new for old, new in zip(tokens, steps[-1][0], strict=True) if old == mask], [gone for _, gone in steps]

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from rapidfuzz import fuzz
 
+from benchmarks.diffusion import diffusion_report
 from benchmarks.harness import Bench, Row, options, share
 from benchmarks.scores import rouge_l, runs_of, words_in
 
@@ -28,14 +29,15 @@ def main() -> None:
     if sentences:
         print(f"ROUGE-L                         {fmean(result['rouge'] for result in sentences):.1f}")
         print(f"has one of the longest words    {share(sentences, 'has_keyword')}")
-        print(f"copies of a neighbour           {share(sentences, 'is_copy')}", flush=True)
+        print(f"copies of a neighbour           {share(sentences, 'is_copy')}")
+        print(diffusion_report(sentences), flush=True)
     paragraphs = [
         bench.result(_paragraph, f"paragraph {story[0]}", story) for story in stories[: bench.arguments.paragraphs]
     ]
     if paragraphs:
         print(f"paragraphs of three sentences   {share(paragraphs, 'is_long_enough')}")
         print(f"paragraphs that repeat 4 words  {share(paragraphs, 'repeats')}")
-        print(*(result["story"] for result in paragraphs), sep="\n")
+        print(diffusion_report(paragraphs), *(result["story"] for result in paragraphs), sep="\n")
 
 
 def _filled(bench: Bench, text: str, hint: str | None = None) -> str:

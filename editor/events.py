@@ -9,10 +9,29 @@ from lacuna.model.types import Phase, Whereabouts
 from lacuna.model.types import Piece as Piece
 from lacuna.model.types import Pieces as Pieces
 
-# Which model wrote a text that the guide then ranked. A revised one is the guide's, changed by the denoiser.
-Origin = Literal["denoiser", "guide", "both", "revised"]
+# Which models proposed the tokens of a text that the guide then checked.
+Origin = Literal["denoiser", "guide", "both"]
 # Of a change that Proofread makes or flags.
 Kind = Literal["spelling", "apostrophe", "capital", "repetition", "grammar", "punctuation", "wording", "name"]
+
+
+@dataclass(frozen=True)
+class Proposed:
+    """How many of a text's tokens each model proposed. What is copied, or made by rule, counts for neither."""
+
+    denoiser: int
+    guide: int
+
+    @classmethod
+    def of(cls, pieces: Iterable[Piece]) -> "Proposed":
+        proposers = [piece.by for piece in pieces if piece.step is not None and piece.text.strip()]
+        return cls(proposers.count(None), proposers.count("guide"))
+
+    @property
+    def origin(self) -> Origin | None:
+        if self.guide:
+            return "both" if self.denoiser else "guide"
+        return "denoiser" if self.denoiser else None
 
 
 @dataclass(frozen=True)
@@ -20,6 +39,7 @@ class Alternative:
     text: str
     score: float
     origin: Origin | None = None
+    proposed: Proposed | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +56,15 @@ class Edit(Suggestion):
     origin: Origin | None = None
     kind: Kind | None = None
     reason: str | None = None
+    proposed: Proposed | None = None
+
+    @classmethod
+    def offering(cls, start: int, end: int, chosen: Alternative, others: Iterable[Alternative]) -> "Edit":
+        return cls(start, end, chosen.text, chosen.score, tuple(others), chosen.origin, proposed=chosen.proposed)
+
+    @property
+    def as_alternative(self) -> Alternative:
+        return Alternative(self.text, self.score, self.origin, self.proposed)
 
 
 @dataclass(frozen=True)
@@ -78,6 +107,7 @@ class Stats:
     steps: int
     tokens: int
     seconds: float
+    guides: tuple[str, ...] | None = None  # that took part
 
 
 @dataclass(frozen=True)
@@ -155,11 +185,14 @@ def text_of(pieces: Iterable[Piece]) -> str:
 
 def pieces_until(pieces: Pieces, length: int) -> Pieces:
     """Those that spell the first `length` characters."""
-    kept = []
+    return pieces_between(pieces, 0, length)
+
+
+def pieces_between(pieces: Pieces, start: int, end: int) -> Pieces:
+    kept, at = [], 0
     for piece in pieces:
-        if length > 0:
-            kept.append(
-                piece if len(piece.text) <= length else replace(piece, text=piece.text[:length], runners_up=None)
-            )
-        length -= len(piece.text)
+        text = piece.text[max(0, start - at) : max(0, end - at)]
+        if text or start <= at < end:
+            kept.append(piece if text == piece.text else replace(piece, text=text, runners_up=None))
+        at += len(piece.text)
     return tuple(kept)

@@ -21,9 +21,10 @@ _STOPPING = "The server is stopping; start it again, and repeat this."
 
 
 class Urgency(IntEnum):
-    BACKGROUND = 0
-    ASKED = 1
-    TYPING = 2
+    IDLE = 0
+    BACKGROUND = 1
+    ASKED = 2
+    TYPING = 3
 
 
 @dataclass(eq=False)

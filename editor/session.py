@@ -21,7 +21,7 @@ from lacuna.jobs.options import Options, refusal
 from lacuna.jobs.proofread import ProofreadOptions
 from lacuna.jobs.rewrite import RewriteOptions
 from lacuna.jobs.spec import JobSpec
-from lacuna.model.loading.catalog import DEFAULT_MODEL, GUIDES, NO_GUIDE
+from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
 from lacuna.queueing import Queue
 from lacuna.queueing import Urgency as Urgency
 from lacuna.sharing import Server
@@ -86,11 +86,12 @@ class Lacuna:
         def guides() -> dict[str, GuideSource]:
             if named == NO_GUIDE:
                 return {}
-            from lacuna.model.loading.guides import GuideChoice, usual_guide
+            from lacuna.model.loading.guides import GuideChoice, usual_guides
 
             choice = self._choice()
-            names = [named] if named else [usual_guide(choice.hardware), *GUIDES]
-            return {each: GuideChoice(each, choice.options) for each in names}
+            if named:
+                return {named: GuideChoice(named, choice.options)}
+            return dict(usual_guides(choice.hardware, choice.options))
 
         self._choice = cache(choice)
         self._engine = Engine({name: lambda report: self._choice().load(report)}, cache(guides), on_status)

@@ -44,5 +44,6 @@ def guide_calibration_for(guide: str = DEFAULT_GUIDE) -> GuideCalibration:
 
 
 def _fields(model: str, default: str) -> Any:
-    """A model with none of its own gets the default model's."""
-    return json.loads(calibration_path(model if calibration_path(model).is_file() else default).read_bytes())
+    """A model gets the default model's for each part that it has none of its own."""
+    paths = (calibration_path(name) for name in (default, model))
+    return {name: part for path in paths if path.is_file() for name, part in json.loads(path.read_bytes()).items()}

@@ -71,6 +71,9 @@ class Denoiser(ABC):
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         """Read `frozen[0], live[0], frozen[1], ..., frozen[-1]`."""
 
+    def forget(self) -> None:  # noqa: B027
+        """Drops all that it has read."""
+
 
 Predict = Callable[[Sequence[Query]], list[Prediction]]
 

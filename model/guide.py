@@ -1,27 +1,55 @@
-"""The interface of the second model, which reads from left to right. It takes and gives text."""
+"""The interface of the second model, which reads from left to right."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 from lacuna.model.calibration import guide_calibration_for
-from lacuna.model.types import Draft, Ending, Interrupt, Likelihood, Parting, Prompt, Search, Snapshot, Whereabouts
+from lacuna.model.types import Interrupt, Likelihood, Parting, Prompt, Tokens, Whereabouts
+from lacuna.model.vocabulary import Vocabulary
+
+
+@dataclass(frozen=True)
+class Root:
+    """Where a start leaves the guide."""
+
+    path: Tokens  # after the prompt
+    held: str  # the start's last characters, which the first tokens must spell again
+
+
+class Checker(Protocol):
+    """The guide after one prompt, as the loop uses it. A path is the tokens after that prompt."""
+
+    @property
+    def room(self) -> int:
+        """For a path."""
+
+    def root(self, start: str) -> Root: ...
+
+    def read(self, paths: Sequence[Tokens]) -> None:
+        """One pass. Until the next, these paths and every start of one may be asked about."""
+
+    def best(self, paths: Sequence[Tokens], spelling: str = "") -> list[dict[int, float]]:
+        """The likeliest tokens after each path, among those that agree with `spelling`, and their log-probabilities."""
+
+    def log_probabilities(self, choices: Iterable[tuple[Tokens, int]]) -> list[float]:
+        """Of each token after its path."""
 
 
 class Guide(ABC):
+    name = "guide"
+    vocabulary: Vocabulary
+    stops: frozenset[int] = frozenset()
     follows_instructions = False
     longest = 2048  # tokens in a prompt and what follows it
     calibration = guide_calibration_for()
     placement: Whereabouts | None = None
+    quick: "Guide | None" = None  # a smaller one, for the work that it does nearly as well
     passes = 0  # since it was loaded
 
     @abstractmethod
-    def draft(
-        self, prompt: Prompt, starts: Sequence[str], ending: Ending, search: Search, *, interrupt: Interrupt
-    ) -> Generator[Snapshot, None, list[list[Draft]]]:
-        """Continues each start after the prompt, all side by side. A snapshot holds each one's leading draft.
-
-        Gives each start's drafts, likeliest first. There are none where the ending refused them all.
-        """
+    def checker(self, prompt: Prompt, interrupt: Interrupt) -> Checker: ...
 
     @abstractmethod
     def score(self, prompt: Prompt, texts: Sequence[str], *, interrupt: Interrupt) -> list[Likelihood]:
@@ -31,14 +59,11 @@ class Guide(ABC):
     def partings(self, prompt: Prompt, text: str, versions: Sequence[str], *, interrupt: Interrupt) -> list[Parting]:
         """Where each version leaves the text. One reading of the text serves any number of them."""
 
-    @abstractmethod
-    def count_tokens(self, text: str) -> int: ...
-
-    def answer(
-        self, prompt: Prompt, ending: Ending, search: Search, *, interrupt: Interrupt
-    ) -> Generator[Snapshot, None, Draft | None]:
-        (drafts,) = yield from self.draft(prompt, [""], ending, search, interrupt=interrupt)
-        return drafts[0] if drafts else None
+    def count_tokens(self, text: str) -> int:
+        return len(self.vocabulary.split(text)[0])
 
     def begin_job(self) -> None:  # noqa: B027
         """Drops what could make a result depend on the jobs before it."""
+
+    def forget(self) -> None:  # noqa: B027
+        """Drops all that it has read."""

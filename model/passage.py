@@ -79,8 +79,12 @@ class Passage:
 
     def clozes(self, spans: Sequence[TokenSpan], stride: int) -> list[Cloze]:
         """With one mask in place of each span, which may be empty. Every `stride`th span is hidden at once."""
-        queries = []
-        for phase in range(min(stride, len(spans))):
+        return [cloze for _, cloze in sorted(self.clozes_in(spans, stride, range(stride)).items())]
+
+    def clozes_in(self, spans: Sequence[TokenSpan], stride: int, phases: range) -> dict[int, Cloze]:
+        """Only of the spans, by number, that are hidden in these turns."""
+        queries, phases = [], range(phases.start, min(phases.stop, len(spans)))
+        for phase in phases:
             tokens: list[int] = []
             rows, position = [], 0
             for start, end in spans[phase::stride]:
@@ -89,11 +93,11 @@ class Passage:
                 tokens.append(self._words.mask)
                 position = end
             queries.append(Query(((*tokens, *self._tokens[position:]),), tuple(rows)))
-        answers = self._predict(queries)
-        return [
-            Cloze(self._words, answers[index % stride].logits[index // stride], self._tokens[slice(*span)])
-            for index, span in enumerate(spans)
-        ]
+        return {
+            index: Cloze(self._words, logits, self._tokens[slice(*spans[index])])
+            for phase, answer in zip(phases, self._predict(queries), strict=True)
+            for index, logits in zip(range(phase, len(spans), stride), answer.logits, strict=True)
+        }
 
     def resample(self, contests: Sequence[Contest], pattern: str) -> SpanResampler:
         allowed = self._words.matching(pattern) & clean_tokens(self._words, self._tokens)

@@ -40,6 +40,11 @@ class MaskSpec:
         return replace(self, lengths=self.head_lengths or self.lengths)
 
 
+def in_place_of(old: str) -> MaskSpec:
+    """For text that is written again from its noisy self, and may hold anything."""
+    return MaskSpec((1,), ".+", ".+", ".+", merges_before="", former=old[:200], kind="code_span")
+
+
 @dataclass(frozen=True)
 class Unwritten:
     """Text that will be written later. The model sees masks."""
@@ -80,7 +85,7 @@ class Piece:
     p: float
     step: int | None = None  # at which it settled
     runners_up: tuple[Option, ...] | None = None
-    by: Literal["guide"] | None = None  # otherwise the denoiser
+    by: Literal["guide"] | None = None  # who proposed a token that has a step; otherwise the denoiser
     was: str | None = None  # the guide's token, where the denoiser wrote another in its place
 
 
@@ -128,28 +133,52 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Search:
-    width: int = 1  # beams from the first start
-    other_width: int = 1  # and from each of the others
-    most_tokens: int = 64
-    temperature: float = 0.0
-    seed: int = 0
-    sources: tuple[str, ...] = ()  # texts that a draft may well quote, from which its next tokens are guessed
-    least_nats: float = -math.inf  # a draft is given up once it is less likely
+class Start:
+    """Where a draft begins."""
+
+    text: str = ""  # that the guide reads between the prompt and the draft
+    gap: int = 0
+    written: Pieces = ()  # that stands in the gap before the draft
+    old: str = ""  # that stood in the draft's place, and is its noisy start
+    is_doubted: bool = False  # whether the first token of that is masked at once
 
 
-# From a draft's start and what has been written after it: None to go on, or how much of that to keep, or REFUSED.
-# Where the model stops, it is shown a line break.
+# From a start's text and what has been written after it: None to go on, or how much of that to keep, or REFUSED.
+# Where the guide stops, it is shown a line break.
 Ending = Callable[[str, str], int | None]
 REFUSED = -1
 
 
 @dataclass(frozen=True)
+class Work:
+    """What both models write together. Every gap of the denoiser's `parts` has a start."""
+
+    parts: Sequence[Part]
+    prompt: Prompt
+    ending: Ending
+    starts: Sequence[Start] = (Start(),)
+
+
+@dataclass(frozen=True)
+class Search:
+    most_tokens: int = 64
+    temperature: float = 0.0
+    seed: int = 0
+    tolerance: float = 1.5  # nats by which the guide may prefer another token, and the denoiser's still settle
+    trust: float = 0.0  # the denoiser's weight in choosing which other hypotheses to follow
+    least_nats: float = -math.inf  # a draft is given up once it is less likely
+    guessed: int = 1  # hypotheses in each gap that get new guesses in a step; the others go on with those they have
+    least_masks: int = 3
+    window: int | None = None  # frozen tokens that the denoiser reads, if fewer than it can
+    sources: tuple[str, ...] = ()  # texts that a draft may well quote, for a hypothesis that gets no new guess
+    looks_whole: Callable[[str], bool] = lambda _: False  # then the guide is asked first whether it ends there
+
+
+@dataclass(frozen=True)
 class Draft:
-    start: str
-    pieces: Pieces  # after the start
-    log_probability: float  # of those
-    end: Literal["cut", "stop", "limit"]  # by its `Ending`, by the model, or by `most_tokens`
+    pieces: Pieces  # after its start
+    log_probability: float  # the guide's, with what its tolerance forgave added back
+    is_whole: bool = True  # otherwise it was cut at `most_tokens`
 
     @property
     def text(self) -> str:

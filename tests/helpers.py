@@ -1,5 +1,4 @@
 import json
-import re
 import threading
 import time
 from contextlib import contextmanager
@@ -12,8 +11,6 @@ import torch
 
 from lacuna import Lacuna
 from lacuna.model.denoiser import Chat, Denoiser, Prediction
-from lacuna.model.guide import Guide
-from lacuna.model.types import REFUSED, Draft, Likelihood, Parting, Piece, Snapshot
 from lacuna.server.address import listen, url_of
 from lacuna.server.app import build_server
 from lacuna.session import SharedLacuna
@@ -193,48 +190,3 @@ class Source:
         if isinstance(self._guide, Exception):
             raise self._guide
         return self._guide
-
-
-class Reciting(Guide):
-    """Its drafts are `recite(prompt and start)`, and it finds likely only what it has drafted."""
-
-    follows_instructions = True
-    log_probability = -1.0  # of each draft
-
-    def __init__(self, recite):
-        self._recite, self._drafted = recite, []
-        self.prompts = []
-
-    @classmethod
-    def in_turn(cls, *answers):
-        remaining = list(answers)
-        return cls(lambda _: [remaining.pop(0) if len(remaining) > 1 else remaining[0]])
-
-    def draft(self, prompt, starts, ending, search, *, interrupt):
-        self.prompts.append(prompt)
-        self.passes += 1
-        drafts = [[self._ended(start, text, ending) for text in self._recite(prompt.text + start)] for start in starts]
-        drafts = [list(filter(None, own)) for own in drafts]
-        yield Snapshot("draft", tuple(own[0].pieces if own else () for own in drafts))
-        return drafts
-
-    def _ended(self, start, text, ending):
-        ends = (ending(start, (text + "\n")[:length]) for length in range(1, len(text) + 2))
-        kept = next((end for end in ends if end is not None), len(text))
-        if kept == REFUSED:
-            return None
-        self._drafted.append(start + text[:kept])
-        words = re.findall(r"\s+|\S+", text[:kept])
-        return Draft(
-            start, tuple(Piece(word, "settled", 0.9, by="guide") for word in words), self.log_probability, "cut"
-        )
-
-    def score(self, prompt, texts, *, interrupt):
-        known = [any(own.strip() and text.startswith(own) for own in self._drafted) for text in texts]
-        return [Likelihood((1,), (-1.0 if is_known else -50.0,), (0.0,)) for is_known in known]
-
-    def partings(self, prompt, text, versions, *, interrupt):
-        return [Parting(-1.0, -1.0) for _ in versions]
-
-    def count_tokens(self, text):
-        return len(text.split())

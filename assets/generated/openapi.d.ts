@@ -14,7 +14,8 @@ export interface components {
             /** Score */
             score: number;
             /** Origin */
-            origin?: ("denoiser" | "guide" | "both" | "revised") | null;
+            origin?: ("denoiser" | "guide" | "both") | null;
+            proposed?: components["schemas"]["Proposed"] | null;
         };
         /**
          * Checks
@@ -95,11 +96,12 @@ export interface components {
              */
             alternatives?: components["schemas"]["Alternative"][];
             /** Origin */
-            origin?: ("denoiser" | "guide" | "both" | "revised") | null;
+            origin?: ("denoiser" | "guide" | "both") | null;
             /** Kind */
             kind?: ("spelling" | "apostrophe" | "capital" | "repetition" | "grammar" | "punctuation" | "wording" | "name") | null;
             /** Reason */
             reason?: string | null;
+            proposed?: components["schemas"]["Proposed"] | null;
         };
         /** Error */
         Error: {
@@ -316,6 +318,16 @@ export interface components {
             filename?: string | null;
         };
         /**
+         * Proposed
+         * @description How many of a text's tokens each model proposed. What is copied, or made by rule, counts for neither.
+         */
+        Proposed: {
+            /** Denoiser */
+            denoiser: number;
+            /** Guide */
+            guide: number;
+        };
+        /**
          * Range
          * @description Offsets are code points in the text.
          */
@@ -462,6 +474,8 @@ export interface components {
             tokens: number;
             /** Seconds */
             seconds: number;
+            /** Guides */
+            guides?: string[] | null;
         };
         /** Status */
         Status: {

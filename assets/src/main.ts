@@ -2,7 +2,7 @@
 import { defaultKeymap, historyKeymap, indentWithTab } from "@codemirror/commands";
 import type { Transaction } from "@codemirror/state";
 import { EditorView, drawSelection, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
-import { wordDiffs } from "./api/client";
+import { readAhead, wordDiffs } from "./api/client";
 import type { Props } from "./api/types";
 import { ActionBar } from "./panels/actions";
 import { Autosave } from "./panels/autosave";
@@ -26,6 +26,7 @@ import { selectionActions } from "./panels/selection";
 import { type ShortcutActions, installShortcuts } from "./panels/shortcuts";
 import { Timeline } from "./panels/timeline";
 import { toggleMask } from "./state/gaps";
+import { IdleReader } from "./state/idle";
 import { isRunning, setOverlay } from "./state/overlay";
 import { accept, nearestProposal, nextAlternative, reject } from "./state/review";
 import { Runner } from "./state/runner";
@@ -108,6 +109,10 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
   });
   const instruction = instructionBox(view, runner);
   const picker = new ModelPicker(models, guides, instruction.describeFor, () => isRunning(view.state));
+  const idle = new IdleReader(view, {
+    request: () => (picker.isReady ? runner.fillRequest : undefined),
+    read: readAhead,
+  });
   const proofreading = new ProofreadingBox(view, kinds);
   const context = new ContextFiles(view, () => workspace.id);
   const options = new JobOptions(view, context.dom, proofreading.options);
@@ -176,6 +181,7 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
     roaming,
     autosave,
     instruction,
+    idle,
   ];
 
   // Escape ends no edit. It also lets the next Tab leave the text.
@@ -198,6 +204,7 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
     const wasRunning = isRunning(view.state);
     if (transactions) view.update(transactions);
     else view.setState(workspace.state);
+    if (!transactions || transactions.some(({ docChanged }) => docChanged)) idle.stop();
     if (isRunning(view.state) !== wasRunning) picker.watch();
     if (isRunning(view.state)) comparison.close();
     draw();

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,7 +45,9 @@ _FILE_FLAGS: Flags = {
     "exclude": flag(list[str] | None, None, "PATTERN", "Paths to leave out, as in .gitignore; repeatable."),
     "skip_unsuitable": flag(bool, False, None, "Pass over a named file as one in a folder is.", "--skip-unsuitable"),
 }
-_CONTEXT_FLAGS: Flags = {"no_context": flag(bool, False, None, "Read no other file of the project.", "--no-context")}
+_CONTEXT_FLAGS: Flags = {
+    "context": flag(bool | None, None, None, "Read what the file imports from its project.", "--context/--no-context")
+}
 _TEST_FLAGS: Flags = {
     "test": flag(str | None, None, "COMMAND", "Try versions until this command passes."),
     "examples": flag(bool, False, None, "Run the file's own doctests, asserts and examples.", "--examples"),
@@ -87,7 +89,7 @@ class _Batch:
     changed: str | None
     exclude: list[str] | None
     skip_unsuitable: bool
-    no_context: bool = False
+    context: bool | None = None
     test: str | None = None
     examples: bool = False
     timeout: float | None = None
@@ -220,13 +222,15 @@ class _Batch:
         elif self.examples:
             language = language_of(text, options["language"], name)
             test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "").parent)
-        options = with_project(self.spec, options, self._targets.settings(file.name), path, text)
+        settings = self._targets.settings(file.name)
+        settings = settings if self.context is None else replace(settings, context=self.context)
+        options = with_project(self.spec, options, settings, path, text)
         parts = options_for(self._revision.changed_spans(file), text, options) if self._revision else [options]
         return [self.editor.stream(self.spec.name, text, filename=name, test=test, **each) for each in parts]
 
     def _work_on(self, name: str) -> None:
         file = self._read(name)
-        has_project = name != STANDARD_INPUT and os.path.isfile(name) and not self.no_context
+        has_project = name != STANDARD_INPUT and os.path.isfile(name)
         if not (runs := self._runs(file, Path(name) if has_project else None)):
             return
         events = runs[0] if len(runs) == 1 else joined(file.decoded.text, runs)

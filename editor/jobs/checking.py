@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 
 from lacuna.errors import NoneFoundError
-from lacuna.events import Alternative, Edit, Events, Frame, Reply
+from lacuna.events import Edit, Events, Frame, Reply
 from lacuna.jobs.context import Request
 from lacuna.text.document import apply_edits
 from lacuna.verify.verifier import Verdict, Verifier
@@ -56,6 +56,6 @@ def frames_before_reply(events: Events) -> Generator[Frame, None, Reply]:
 def _with_alternatives(edits: tuple[Edit, ...]) -> Iterator[tuple[Edit, ...]]:
     for at, edit in enumerate(edits):
         for other in edit.alternatives:
-            rest = (Alternative(edit.text, edit.score, edit.origin), *(a for a in edit.alternatives if a is not other))
-            chosen = Edit(edit.start, edit.end, other.text, other.score, rest, other.origin)
+            rest = (edit.as_alternative, *(a for a in edit.alternatives if a is not other))
+            chosen = Edit.offering(edit.start, edit.end, other, rest)
             yield (*edits[:at], chosen, *edits[at + 1 :])

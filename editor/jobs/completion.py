@@ -43,18 +43,26 @@ class Cursor:
             return None
         return Completion(ending="limit" if self.most_tokens == 0 else "whole")
 
-    def complete(
-        self, stops: Sequence[str], seed: int, temperature: float | None, model: "Inference"
-    ) -> Iterator[Completion]:
-        nearby = self.before[-_NEARBY_CHARACTERS:] + self.after[:_NEARBY_CHARACTERS]
-        language, place = language_of(nearby, self.language, None), len(self.before)
+    def options(self, temperature: float | None = None) -> FillOptions:
+        """Of the fill that it is."""
+        language, place = language_of(self._nearby, self.language, None), len(self.before)
         ends_line = not language.is_prose and self.before.rpartition("\n")[2].strip() and self.after[:1] in "\r\n"
         gap = GapBody(start=place, end=place, shape="line" if ends_line else None)
         others: list[OtherFile] = [
             {"text": checked_text(other["text"][:LONGEST_FILE]), "filename": (other.get("filename") or "")[-200:]}
             for other in self.other_files[-MOST_FILES:]
         ]
-        options = FillOptions(gaps=[gap], language=language.name, temperature=temperature, context=others)
+        return FillOptions(gaps=[gap], language=language.name, temperature=temperature, context=others)
+
+    @property
+    def _nearby(self) -> str:
+        return self.before[-_NEARBY_CHARACTERS:] + self.after[:_NEARBY_CHARACTERS]
+
+    def complete(
+        self, stops: Sequence[str], seed: int, temperature: float | None, model: "Inference"
+    ) -> Iterator[Completion]:
+        options = self.options(temperature)
+        others = options.context or []
         # Code that is being typed may be unfinished.
         *frames, reply = replace(fill.request(self.before + self.after, options, seed), keeps=None).events(model)
         assert isinstance(reply, Reply)
@@ -69,5 +77,5 @@ class Cursor:
             result = replace(result, text=result.text.partition(stop)[0], ending="stop", stop_word=stop)
         tokens = sum(start < len(result.text) for start in starts)
         extra = min(model.count_tokens("".join(each["text"] for each in others)[:_NEARBY_CHARACTERS]), BUDGET_TOKENS)
-        context = min(model.count_tokens(nearby), model.window) + extra
+        context = min(model.count_tokens(self._nearby), model.window) + extra
         yield replace(result, tokens=tokens, context_tokens=context, window=model.window + BUDGET_TOKENS)

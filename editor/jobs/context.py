@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lacuna.errors import InputError, NothingToDoError
 from lacuna.events import Edit, Events, Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
+from lacuna.jobs.effort import effort_for
 from lacuna.jobs.guard import Keeps, guarded
 from lacuna.jobs.options import Options
 from lacuna.languages import Language
@@ -67,6 +68,11 @@ class JobContext:
         """A job that asks for it says so when it has to do without."""
         self.notes += filter(None, [self.model.caveat])
         return self.model.guide
+
+    @property
+    def writing_guide(self) -> "Guidance | None":
+        """The one that suits new text of more than a line, at this quality."""
+        return self.guide and (self.model.quick_guide if effort_for(self.params).is_hurried else self.model.guide)
 
     @cached_property
     def source(self) -> NormalizedText:
@@ -160,7 +166,7 @@ class JobContext:
         return Reply(
             apply_edits(self.original, ordered),
             ordered,
-            Stats(self.model.passes, self.tokens, self._seconds()),
+            Stats(self.model.passes, self.tokens, self._seconds(), self.model.guides_used or None),
             tuple(dict.fromkeys(self.notes)) or None,
             None if suggestions is None else tuple(Suggestion(s.start, s.end, s.text, s.score) for s in suggestions),
             self._original_heat(heat),

@@ -1,4 +1,4 @@
-"""How much work the guide does. A request's steps choose it, so that one setting trades time for quality."""
+"""How much work the two models do. A request's steps choose it, so that one setting trades time for quality."""
 
 from dataclasses import dataclass, replace
 
@@ -11,17 +11,21 @@ FAST_STEPS, THOROUGH_STEPS = 4, 32
 @dataclass(frozen=True)
 class Effort:
     window: int  # tokens that the guide reads before a gap
+    denoiser_window: int  # and that the denoiser reads around it
     drafts: int
-    finalists: int  # that the guide scores far into the text after them; the denoiser revises half as many drafts
-    stops_on_agreement: bool
+    finalists: int  # that the guide scores far into the text after them
+    slack: float  # nats by which a hypothesis in code may seem unable to win, and still go on
+    patience: int  # steps after which the others are given up, once one line parses
+    doubt: float  # the chance of being right under which a line goes on to the larger guide
+    is_hurried: bool = False  # then all of Fill and Add docstrings is the smaller guide's
 
 
 def effort_for(params: SamplingParams) -> Effort:
     if params.steps <= FAST_STEPS:
-        return Effort(window=96, drafts=3, finalists=2, stops_on_agreement=True)
+        return Effort(128, 80, drafts=2, finalists=2, slack=0.0, patience=7, doubt=0.0, is_hurried=True)
     if params.steps <= USUAL_STEPS:
-        return Effort(window=384, drafts=4, finalists=4, stops_on_agreement=True)
-    return Effort(window=1024, drafts=8, finalists=8, stops_on_agreement=False)
+        return Effort(384, 128, drafts=4, finalists=4, slack=1.5, patience=16, doubt=0.0)
+    return Effort(1024, 320, drafts=6, finalists=6, slack=3.0, patience=28, doubt=0.85)
 
 
 def beside_guide(params: SamplingParams) -> SamplingParams:

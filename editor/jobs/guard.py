@@ -45,7 +45,7 @@ def _sound(kept: list[Edit], edits: Sequence[Edit], is_sound: Callable[[Sequence
         return _sound(_sound(kept, edits[:half], is_sound), edits[half:], is_sound)
     (edit,) = edits
     for at, other in enumerate(edit.alternatives, 1):
-        instead = Edit(edit.start, edit.end, other.text, other.score, edit.alternatives[at:], other.origin)
+        instead = Edit.offering(edit.start, edit.end, other, edit.alternatives[at:])
         if is_sound([*kept, instead]):
             return [*kept, instead]
     return kept

@@ -3,12 +3,14 @@
 import asyncio
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from lacuna.errors import LacunaError
 from lacuna.events import Frame, Reply, Status
 from lacuna.jobs.completion import Cursor
+from lacuna.jobs.fill import read_ahead
 from lacuna.session import SharedLacuna, Urgency, Work
 from lacuna.sharing import Call, Server
 
@@ -47,6 +49,15 @@ class Models:
             return str((await _result(partial(_from_server, call, lambda: iter([call.json()]))))["content"])
         work = partial(cursor.complete, [], self._own.seed, None)
         return str((await _result(await self._from_own(work, Urgency.TYPING))).text)
+
+    async def read_ahead(self, text: str, options: Mapping[str, Any]) -> None:
+        """For a fill that may come. It is no reason to load the models."""
+        if self._is_loaded:
+            request = await asyncio.to_thread(partial(self._own.request, "fill", text, **options))
+            await _result(await self._from_own(replace(request, run=read_ahead).events, Urgency.IDLE))
+        elif server := self._server():
+            call = server.call("/page/read", {**options, "text": text})
+            await _result(partial(_from_server, call, lambda: iter([call.json()])))
 
     def close(self) -> None:
         if self._is_loaded:

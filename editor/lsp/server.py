@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol, lsp_method
+from rapidfuzz.distance import Postfix
 
 from lacuna.errors import LacunaError, NothingToDoError
 from lacuna.events import Frame, Reply
@@ -28,9 +29,11 @@ from lacuna.project.options import with_project
 from lacuna.project.settings import Settings, settings_for
 from lacuna.project.words import dictionary_words
 from lacuna.session import Urgency
+from lacuna.text.markers import MARKER
 
 _KIND = types.CodeActionKind.RefactorRewrite
 _TYPING_SECONDS = 0.2  # within which a further key makes a completion needless
+_IDLE_SECONDS = 0.7
 
 
 class _Preferences(BaseModel):
@@ -74,12 +77,15 @@ class LacunaServer(LanguageServer):
         self._findings: dict[str, Findings] = {}
         self._diagnosing: dict[str, asyncio.Task[Any] | None] = {}
         self._completing: asyncio.Task[Any] | None = None
+        self._reading: asyncio.Future[None] | None = None
+        self._latest_text = ""
         kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix, _KIND])
         handlers: list[tuple[str, Callable[[Any], Any], object]] = [
             (types.INITIALIZE, lambda params: self._prefer(params.initialization_options), None),
             (types.WORKSPACE_DID_CHANGE_CONFIGURATION, self._on_configuration, None),
             (types.TEXT_DOCUMENT_CODE_ACTION, self._code_actions, kinds),
             (types.TEXT_DOCUMENT_INLINE_COMPLETION, self._complete, types.InlineCompletionOptions()),
+            (types.TEXT_DOCUMENT_DID_OPEN, self._on_open, None),
             (types.TEXT_DOCUMENT_DID_CHANGE, self._on_change, None),
             (types.TEXT_DOCUMENT_DID_SAVE, self._on_save, None),
             (types.TEXT_DOCUMENT_DID_CLOSE, lambda params: self._forget(params.text_document.uri), None),
@@ -143,10 +149,7 @@ class LacunaServer(LanguageServer):
             await asyncio.sleep(_TYPING_SECONDS)
         place, text = buffer.offset(params.position), ""
         try:
-            path = buffer.path
-            others = await asyncio.to_thread(lambda: imported_files(path, buffer.text, _settings(path)) if path else [])
-            cursor = Cursor(buffer.text[:place], buffer.text[place:], None, others, buffer.language.name)
-            text = await self._models.complete(cursor)
+            text = await self._models.complete(await asyncio.to_thread(_cursor, buffer, place))
         except LacunaError as error:
             if params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked:
                 self._say(str(error), types.MessageType.Error)
@@ -158,8 +161,31 @@ class LacunaServer(LanguageServer):
         if self._completing:
             self._completing.cancel()
 
+    def _read_when_idle(self, buffer: Buffer | None, place: int | None = None) -> None:
+        if self._reading:
+            self._reading.cancel()
+        self._reading = asyncio.ensure_future(self._read_ahead(buffer, place)) if buffer else None
+
+    async def _read_ahead(self, buffer: Buffer, place: int | None) -> None:
+        """Around the first marker or, with none, the cursor. Nobody asked, so a failure is not reported."""
+        await asyncio.sleep(_IDLE_SECONDS)
+        with suppress(LacunaError):
+            if MARKER.search(buffer.text):
+                await self._models.read_ahead(buffer.text, await asyncio.to_thread(self._options, "fill", buffer, {}))
+            elif place is not None:
+                options = (await asyncio.to_thread(_cursor, buffer, place)).options()
+                await self._models.read_ahead(buffer.text, options.model_dump(exclude_none=True))
+
+    def _on_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        self._latest_text = params.text_document.text
+        self._read_when_idle(self._buffer(params.text_document.uri))
+
     def _on_change(self, params: types.DidChangeTextDocumentParams) -> None:
         self._stop_completing()
+        if buffer := self._buffer(params.text_document.uri):
+            # The protocol does not say where the cursor is, but it is mostly where the last change ended.
+            self._read_when_idle(buffer, len(buffer.text) - Postfix.similarity(self._latest_text, buffer.text))
+            self._latest_text = buffer.text
         if findings := self._findings.get(params.text_document.uri):
             self._publish(params.text_document.uri, findings)
 
@@ -209,14 +235,15 @@ class LacunaServer(LanguageServer):
     async def _run(
         self, job: str, buffer: Buffer, given: Options, urgency: Urgency, show: Callable[[Frame], None]
     ) -> Reply:
-        def options() -> Options:
-            spec = next(spec for spec in JOBS if spec.name == job)
-            own = {"dictionary": dictionary_words(None)} if "dictionary" in spec.options.model_fields else {}
-            named = {"language": buffer.language.markup or buffer.language.name, "steps": self._preferences.steps}
-            found = with_project(spec, given | own | named, _settings(buffer.path), buffer.path, buffer.text)
-            return found | {"filename": buffer.path and buffer.path.name}
+        options = await asyncio.to_thread(self._options, job, buffer, given)
+        return await self._models.run(job, buffer.text, options, urgency, show)
 
-        return await self._models.run(job, buffer.text, await asyncio.to_thread(options), urgency, show)
+    def _options(self, job: str, buffer: Buffer, given: Options) -> Options:
+        spec = next(spec for spec in JOBS if spec.name == job)
+        own = {"dictionary": dictionary_words(None)} if "dictionary" in spec.options.model_fields else {}
+        named = {"language": buffer.language.markup or buffer.language.name, "steps": self._preferences.steps}
+        found = with_project(spec, given | own | named, _settings(buffer.path), buffer.path, buffer.text)
+        return found | {"filename": buffer.path and buffer.path.name}
 
     async def _chosen_instruction(self, buffer: Buffer) -> str | None:
         offered = self._preferences.instructions or USUAL_INSTRUCTIONS[buffer.language.is_prose]
@@ -241,6 +268,12 @@ class LacunaServer(LanguageServer):
 
     def _say(self, message: str, kind: types.MessageType) -> None:
         self.window_show_message(types.ShowMessageParams(kind, message))
+
+
+def _cursor(buffer: Buffer, place: int) -> Cursor:
+    settings = _settings(buffer.path)
+    others = imported_files(buffer.path, buffer.text, settings) if buffer.path and settings.context else []
+    return Cursor(buffer.text[:place], buffer.text[place:], None, others, buffer.language.name)
 
 
 def _settings(path: Path | None) -> Settings:

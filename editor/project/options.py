@@ -18,6 +18,6 @@ def with_project(
         options["style"] = options.get("style") or settings.style
     if "dictionary" in fields:
         options["dictionary"] = [*(options.get("dictionary") or ()), *settings.words]
-    if "context" in fields and path:
+    if "context" in fields and path and settings.context:
         options["context"] = imported_files(path, text, settings) or None
     return options

@@ -26,6 +26,7 @@ class _Table(BaseModel):
     style: Literal["google", "numpy", "sphinx"] | None = None
     words: list[Annotated[str, StringConstraints(max_length=200)]] = []
     exclude: list[str] = []
+    context: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Settings:
     style: str | None = None
     words: tuple[str, ...] = ()
     exclude: GitIgnoreSpec | None = None
+    context: bool = False
 
     def leaves_out(self, path: Path) -> bool:
         path = path.resolve()
@@ -92,9 +94,11 @@ def _checked(table: Any, path: Path) -> Settings:
     if isinstance(version := table.get("format"), int) and version > _FORMAT:
         raise InputError(f"{label} has settings for a newer Lacuna; upgrade.")
     if unknown := table.keys() - _Table.model_fields.keys():
-        raise InputError(f"{label} sets '{min(unknown)[:40]}', which a project cannot; use style, words or exclude.")
+        raise InputError(
+            f"{label} sets '{min(unknown)[:40]}', which a project cannot; use style, words, exclude or context."
+        )
     try:
         found = _Table.model_validate(table)
     except ValidationError as error:
         raise InputError(f"In {label}, {refusal(error.errors()[0], error.errors()[0]['loc'])}") from None
-    return Settings(path.parent, found.style, tuple(found.words), patterns(found.exclude, label))
+    return Settings(path.parent, found.style, tuple(found.words), patterns(found.exclude, label), found.context)

@@ -1,17 +1,19 @@
 """The page's private routes. They work on what the browser sends, and keep nothing."""
 
+import asyncio
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from threading import Event
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import Base64Bytes, Field
 
+from lacuna.jobs.fill import fill, read_ahead
 from lacuna.jobs.options import Body
 from lacuna.languages.detection import detect_language
-from lacuna.server.transport import JsonRoute
-from lacuna.session import SharedLacuna
+from lacuna.server.transport import JsonRoute, result_of, submit
+from lacuna.session import SharedLacuna, Urgency
 from lacuna.text.diff import unified_diff, with_line_ends_of, word_diff
 from lacuna.text.document import checked_text
 from lacuna.text.files import TextFile, text_file
@@ -49,6 +51,14 @@ def page_router(editor: SharedLacuna, page_is_open: Event) -> APIRouter:
         page_is_open.set()
         return asdict(editor.status)
 
+    async def read(body: Any, http: Request) -> None:
+        """Reads what this fill would, whenever no other job is waiting."""
+        request = await asyncio.to_thread(fill.request, body.text, body, editor.seed, body.filename)
+        work = replace(request, run=read_ahead).events
+        await result_of(submit(editor, work, http, body.model, body.guide, urgency=Urgency.IDLE))
+
+    read.__annotations__["body"] = fill.body
+    router.post("/read")(read)
     for route in (_language, _open, _save, _diff, _words):
         router.add_api_route(route.__name__.replace("_", "/"), route, methods=["POST"])
     return router

@@ -36,6 +36,15 @@ def problems_in(code: str, language: Language) -> Problems:
     return Problems(stray_brackets(code, language))
 
 
+def undefined_names(code: str, language: Language) -> list[str]:
+    """In the order of their first use. Known only for Python that parses."""
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        flaws = pyflakes.checker.Checker(python_tree(textwrap.dedent(code))).messages if language is PYTHON else []
+        undefined = (flaw for flaw in flaws if isinstance(flaw, pyflakes.messages.UndefinedName))
+        return list(dict.fromkeys(str(it.message_args[0]) for it in sorted(undefined, key=lambda it: it.lineno)))
+    return []
+
+
 def stray_brackets(code: str, language: Language) -> int:
     """By the lexer, which newer syntax does not trouble."""
     tokens = language.tokens(code + "\n")

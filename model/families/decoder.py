@@ -7,19 +7,17 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
-from torch import Tensor
 from transformers import PreTrainedTokenizerFast, Qwen2Tokenizer
 
 from lacuna.model.denoiser import Chat, Context, Prediction, Query
 from lacuna.model.families.masked import load_whole
 from lacuna.model.runtime.cached import CachedDenoiser
 from lacuna.model.runtime.hardware import Hardware
-from lacuna.model.runtime.stack import Rotation, Stack
+from lacuna.model.runtime.llama import LlamaLayers
 from lacuna.model.types import Interrupt, Tokens
 
 _MESSAGE = "LACUNA-MESSAGE"
 _ENDS_OF_TURN = ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<turn|>", "<|endoftext|>")
-_ONLY_KIND = "full_attention"
 
 
 def config_in(folder: Path) -> dict[str, Any]:
@@ -68,9 +66,8 @@ class Decoder(CachedDenoiser):
         if config.get("use_sliding_window"):
             raise ValueError("it has sliding attention, which this family does not")
         network = load_whole(kind, folder, hardware.dtype_to_load, config=kind.config_class(**config), **options)
-        hardware.prepare(network)
         self.size: int = network.config.vocab_size
-        super().__init__(_Layers(network), hardware)
+        super().__init__(LlamaLayers(network, hardware), hardware)
 
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         if self.before_first is None:
@@ -100,37 +97,3 @@ class _Shifted:
 
 def _led(leads: Sequence[Tokens], spans: Sequence[Tokens]) -> tuple[Tokens, ...]:
     return tuple(lead + span for lead, span in zip(leads, spans, strict=True))
-
-
-class _Layers(Stack):
-    def __init__(self, network: Any) -> None:
-        self._head, self._decoder = network.lm_head, network.model
-        self.kinds = [_ONLY_KIND] * len(self._decoder.layers)
-        self.reaches = {_ONLY_KIND: None}
-
-    def embed(self, tokens: Tensor) -> Any:
-        return self._decoder.embed_tokens(tokens)
-
-    def rotation(self, kind: str, positions: Tensor) -> Rotation:
-        cosines, sines = self._decoder.rotary_emb(positions.float(), positions)
-        return cosines, sines
-
-    def project(self, layer: int, hidden: Tensor) -> Sequence[Tensor]:
-        block = self._decoder.layers[layer]
-        attention, normed = block.self_attn, block.input_layernorm(hidden)
-        queries, keys, values = (
-            projection(normed).view(len(hidden), -1, attention.head_dim)
-            for projection in (attention.q_proj, attention.k_proj, attention.v_proj)
-        )
-        if hasattr(attention, "q_norm"):
-            queries, keys = attention.q_norm(queries), attention.k_norm(keys)
-        groups = attention.num_key_value_groups
-        return queries, *(part[:, :, None].expand(-1, -1, groups, -1).flatten(1, 2) for part in (keys, values))
-
-    def finish(self, layer: int, hidden: Tensor, attended: Tensor) -> Any:
-        block = self._decoder.layers[layer]
-        hidden = block.self_attn.o_proj(attended).add_(hidden)
-        return block.mlp(block.post_attention_layernorm(hidden)).add_(hidden)
-
-    def read_out(self, last: Tensor, tapped: Tensor) -> Prediction:
-        return Prediction(self._head(self._decoder.norm(last)).float())

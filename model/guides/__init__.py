@@ -1,1 +1,1 @@
-"""The guide over a Hugging Face causal model, and its search."""
+"""The guide over a Hugging Face causal model."""

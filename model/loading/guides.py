@@ -3,7 +3,7 @@
 import ctypes
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
@@ -29,10 +29,18 @@ def usual_guide(hardware: Hardware) -> str:
     return DEFAULT_GUIDE if hardware.gigabytes >= wanted else SMALL_GUIDE
 
 
+def usual_guides(hardware: Hardware, options: Sequence[Hardware]) -> dict[str, "GuideChoice"]:
+    """By name, with the default first. The larger one brings the smaller with it."""
+    small = GuideChoice(SMALL_GUIDE, options)
+    choices = {DEFAULT_GUIDE: GuideChoice(DEFAULT_GUIDE, options, small), SMALL_GUIDE: small}
+    return {name: choices[name] for name in (usual_guide(hardware), *choices)}
+
+
 @dataclass(frozen=True)
 class GuideChoice:
     name: str
     options: Sequence[Hardware]
+    quick: "GuideChoice | None" = None  # loaded beside it if it can be, since the larger one can do its work too
 
     @cached_property
     def placement(self) -> Placement:
@@ -41,12 +49,15 @@ class GuideChoice:
     @property
     def is_on_disk(self) -> bool:
         with _naming_the_flag():
-            return folder_on_disk(self.name) is not None
+            return folder_on_disk(self.name) is not None and (not self.quick or self.quick.is_on_disk)
 
     def download(self, report: Report) -> None:
         with _naming_the_flag():
             self._check_kind()
             checkpoint_folder(self.name, report)
+        with suppress(LacunaError):
+            if self.quick:
+                self.quick.download(report)
 
     def load(self, report: Report, exclusively: AbstractContextManager[object] | None = None) -> Guide:
         with _naming_the_flag():
@@ -54,9 +65,12 @@ class GuideChoice:
             with Choice(self.name, "causal", self.options).loading(report) as folder:
                 build = partial(CausalGuide, folder, exclusively=exclusively or nullcontext())
                 guide = self.placement.load(self.name, folder, "causal", build)
-        guide.placement = self.placement
+        guide.name, guide.placement, guide.calibration = self.name, self.placement, guide_calibration_for(self.name)
         _give_back_memory()
-        guide.calibration = guide_calibration_for(self.name)
+        with suppress(LacunaError):
+            if self.quick and self.quick.is_on_disk:
+                # Where the larger one is, so that the two give way together.
+                guide.quick = replace(self.quick, options=[self.placement.hardware]).load(report, exclusively)
         return guide
 
     def _check_kind(self) -> None:

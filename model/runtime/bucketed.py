@@ -5,29 +5,21 @@ attention is one fused call. On CUDA, each shape is recorded once as a graph and
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
 from lacuna.model.denoiser import Prediction
-from lacuna.model.runtime.graphs import Graphs
+from lacuna.model.runtime.graphs import Steps, bucket
 from lacuna.model.runtime.hardware import Hardware, sent_to
 from lacuna.model.runtime.places import Batch, Places
 from lacuna.model.runtime.stack import Stack, rotated, run_layers
 from lacuna.model.types import Interrupt
 
 _PADDING = -1  # as a position
-_MOST_SHAPES = 64
 _States = tuple[Tensor, Tensor]
-
-
-@dataclass(frozen=True)
-class _Step:
-    inputs: Tensor  # [batch, width + width + frozen]: the tokens, their positions, and those of the cached ones
-    run: Callable[[], _States]
 
 
 class Bucketed:
@@ -38,8 +30,7 @@ class Bucketed:
         # A graph reads fixed addresses, so the cache in use is copied into this.
         self._shelf = torch.empty(0, 0, 0, 0, 0)
         self._shelved: Tensor | None = None
-        self._step = lru_cache(_MOST_SHAPES)(self._new_step)
-        self._graphs = Graphs(hardware.device) if hardware.has_graphs else None
+        self._steps = Steps[_States](hardware, self._new_step)
 
     def prefill(self, places: Places, interrupt: Interrupt) -> Tensor:
         """Keys, not rotated, and values of the frozen tokens, as `[layers, 2, heads, tokens, head_size]`."""
@@ -51,7 +42,7 @@ class Bucketed:
 
     def predict(self, cache: Tensor | None, places: Places, batch: Batch, interrupt: Interrupt) -> Prediction:
         interrupt()
-        size, width = _bucket(len(batch), 1), _bucket(max(len(placed.tokens) for placed, _ in batch), 16)
+        size, width = bucket(len(batch), 1), bucket(max(len(placed.tokens) for placed, _ in batch), 16)
         frozen = self._shelve(cache)
         inputs = []
         for placed, _ in [*batch, *[batch[0]] * (size - len(batch))]:
@@ -59,42 +50,29 @@ class Bucketed:
             padding = width - len(placed.tokens)
             own = placed.tokens + [0] * padding + placed.positions + [_PADDING] * padding
             inputs.append(own + shifted + [_PADDING] * (frozen - len(shifted)))
-        step = self._step(size, width, frozen)
-        step.inputs.copy_(self._tensor(inputs))
-        last, tapped = step.run()
+        last, tapped = self._steps.run(torch.tensor(inputs), width)
         wanted = self._tensor([[number * width + row for number, (_, rows) in enumerate(batch) for row in rows]])[0]
         return self._stack.read_out(last[wanted], tapped[wanted])
 
     def make_room(self) -> bool:
-        """Frees the graphs, and records no more. Gives whether there were any to free."""
-        if not self._graphs:
-            return False
-        self._drop_steps()
-        self._graphs = None
-        return True
-
-    def _drop_steps(self) -> None:
-        self._step.cache_clear()
-        if self._graphs:
-            self._graphs.release()
+        return self._steps.stop_recording()
 
     def _shelve(self, cache: Tensor | None) -> int:
         """Gives the cache's padded length."""
         if cache is None:
             return 0
         layers, _, heads, length, head_size = cache.shape
-        padded = _bucket(length, 128)
+        padded = bucket(length, 128)
         if self._shelf.shape[3] < padded:
-            self._drop_steps()
+            self._steps.drop()
             self._shelf, self._shelved = cache.new_zeros(layers, 2, heads, padded, head_size), None
         if self._shelved is not cache:
             self._shelf[:, :, :, :length] = self._shelved = cache
         return padded
 
-    def _new_step(self, size: int, width: int, frozen: int) -> _Step:
-        inputs = torch.zeros(size, 2 * width + frozen, dtype=torch.long, device=self._device)
-        run = partial(self._run, inputs[:, :width], inputs[:, width : 2 * width], inputs[:, width:], lambda: None)
-        return _Step(inputs, self._graphs.recorded(run) if self._graphs else run)
+    def _new_step(self, inputs: Tensor, width: int) -> Callable[[], _States]:
+        """`inputs` is `[batch, width + width + frozen]`: the tokens, their positions, and those of the cached ones."""
+        return partial(self._run, inputs[:, :width], inputs[:, width : 2 * width], inputs[:, width:], lambda: None)
 
     def _run(
         self, tokens: Tensor, positions: Tensor, seen: Tensor, interrupt: Interrupt, kept: list[Tensor] | None = None
@@ -128,7 +106,3 @@ class Bucketed:
 
     def _tensor(self, rows: Sequence[Sequence[int]]) -> Tensor:
         return sent_to(self._device, torch.tensor(rows, dtype=torch.long))
-
-
-def _bucket(count: int, least: int) -> int:
-    return max(least, 1 << (count - 1).bit_length())

@@ -1,13 +1,52 @@
-"""CUDA graphs: a pass is recorded once, and then replayed with one launch."""
+"""Passes of a few fixed shapes, for both models. On CUDA each is recorded once, and then replayed with one launch."""
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
 
 import torch
+from torch import Tensor
 
 from lacuna.model.faults import is_out_of_memory
+from lacuna.model.runtime.hardware import Hardware, sent_to
 
 _Result = TypeVar("_Result")
+_MOST_SHAPES = 64
+
+
+def bucket(count: int, least: int) -> int:
+    return max(least, 1 << (count - 1).bit_length())
+
+
+class Steps(Generic[_Result]):
+    def __init__(self, hardware: Hardware, new_step: Callable[..., Callable[[], _Result]]) -> None:
+        """`new_step` takes the tensor that will hold a pass's inputs, and the rest of its shape."""
+        self._device, self._new_step = hardware.device, new_step
+        self._graphs = Graphs(hardware.device) if hardware.has_graphs else None
+        self._steps: dict[Hashable, tuple[Tensor, Callable[[], _Result]]] = {}  # the latest last
+
+    def run(self, inputs: Tensor, *shape: Hashable) -> _Result:
+        key, inputs = (inputs.shape, *shape), sent_to(self._device, inputs)
+        if not (step := self._steps.pop(key, None)):
+            # With real inputs, since recording runs the pass, and that may write to a cache.
+            run = self._new_step(held := inputs.clone(), *shape)
+            step = (held, self._graphs.recorded(run) if self._graphs else run)
+        self._steps[key] = step
+        if len(self._steps) > _MOST_SHAPES:
+            del self._steps[next(iter(self._steps))]
+        step[0].copy_(inputs)
+        return step[1]()
+
+    def drop(self) -> None:
+        self._steps.clear()
+        if self._graphs:
+            self._graphs.release()
+
+    def stop_recording(self) -> bool:
+        """Frees the graphs. Gives whether there were any to free."""
+        if had_graphs := bool(self._graphs):
+            self.drop()
+            self._graphs = None
+        return had_graphs
 
 
 class Graphs:

@@ -2,7 +2,7 @@
 
 import gc
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,7 +12,10 @@ from torch import Tensor, nn
 
 from lacuna.model.errors import InputError
 from lacuna.model.loading.catalog import PRECISIONS
-from lacuna.model.runtime.int8 import int8_works, use_int8
+from lacuna.model.runtime.int8 import Int8Linear, fits_int8, int8_works, use_int8
+
+# A weight by its name, from a mapping of the checkpoint that ends when the weight is dropped.
+ReadWeight = Callable[[str], Tensor | None]
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,19 @@ class Hardware:
     def without_int8(self) -> "Hardware":
         return Hardware(self.device, "float32") if self.precision == "int8" else self
 
-    def prepare(self, network: nn.Module, read: Callable[[str], Tensor | None] = lambda _: None) -> None:
+    def joined(self, layers: Mapping[str, nn.Linear], read: ReadWeight) -> nn.Module:
+        """One layer that gives the outputs of these, by name, side by side."""
+        first, is_int8 = next(iter(layers.values())), self.precision == "int8"
+        found = ((read(f"{name}.weight") if is_int8 else None, layer.weight) for name, layer in layers.items())
+        weight = torch.cat([own.detach() if stored is None else stored for stored, own in found])
+        bias = None if first.bias is None else torch.cat([layer.bias.detach() for layer in layers.values()])
+        if is_int8 and fits_int8(first):
+            return Int8Linear(weight, bias)
+        joined = nn.Linear(first.in_features, len(weight), bias is not None, device="meta")
+        joined.load_state_dict({"weight": weight} | ({} if bias is None else {"bias": bias}), assign=True)
+        return joined
+
+    def prepare(self, network: nn.Module, read: ReadWeight = lambda _: None) -> None:
         network.eval().requires_grad_(False)
         if self.precision == "int8":
             use_int8(network, read)

@@ -23,7 +23,7 @@ _LARGEST = 127
 _HADAMARD = reduce(torch.kron, [torch.tensor([[1.0, 1.0], [1.0, -1.0]]) / 2**0.5] * (_BLOCK.bit_length() - 1))
 _OFFSET = 128  # oneDNN is quickest on unsigned inputs with no zero point of its own
 
-# From 8-bit weights, their rows' scales and a bias, to their product with rows of whole numbers from 0 to 255.
+# From 8-bit weights, their rows' scales and a bias, to their product with rows that it rounds, from -127 to 127.
 Kernel = Callable[[Tensor, Tensor, Tensor], Callable[[Tensor], Tensor]]
 
 
@@ -40,7 +40,7 @@ class Int8Linear(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         turned = _turned(rows.reshape(-1, rows.shape[-1]))
         scales = turned.abs().amax(1, keepdim=True).clamp_min_(1e-20).div_(_LARGEST)
-        result = self._multiply(turned.div_(scales).add_(_OFFSET + 0.5).floor_()).mul_(scales)
+        result = self._multiply(turned.div_(scales)).mul_(scales)
         return (result if self._bias is None else result.add_(self._bias)).view(*rows.shape[:-1], -1)
 
 
@@ -48,13 +48,14 @@ def _onednn(weight: Tensor, scales: Tensor, bias: Tensor) -> Callable[[Tensor], 
     packed = torch.ops.onednn.qlinear_prepack(weight, [_TYPICAL_ROWS, weight.shape[1]])
     zero_points = torch.zeros(len(weight), dtype=torch.long)
     rest: tuple[object, ...] = (packed, scales, zero_points, bias, 1.0, 0, torch.float32, "none", [], "")
-    return lambda rows: torch.ops.onednn.qlinear_pointwise(rows.to(torch.uint8), 1.0, 0, *rest)
+    multiply = torch.ops.onednn.qlinear_pointwise.default
+    return lambda rows: multiply(rows.add_(_OFFSET + 0.5).to(torch.uint8), 1.0, 0, *rest)
 
 
 def _fbgemm(weight: Tensor, scales: Tensor, bias: Tensor) -> Callable[[Tensor], Tensor]:
     packed = torch.ops.quantized.linear_prepack(torch._make_per_tensor_quantized_tensor(weight, 1.0, 0), None)
     multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
-    return lambda rows: multiply(rows, 1.0, 0, packed).mul_(scales).add_(bias)
+    return lambda rows: multiply(rows.add_(_OFFSET), 1.0, 0, packed).mul_(scales).add_(bias)
 
 
 class FrozenInt8Linear(nn.Module):
@@ -107,11 +108,12 @@ def _best_kernel() -> Kernel | None:
     return None
 
 
+def fits_int8(module: nn.Module) -> bool:
+    return isinstance(module, nn.Linear) and module.in_features % _BLOCK == 0
+
+
 def use_int8(network: nn.Module, read: Callable[[str], Tensor | None] = lambda _: None) -> None:
-    """`read` may give a weight by its name, from a mapping of the checkpoint that ends when the weight is dropped."""
-    modules = network.named_modules()
-    names = [name for name, module in modules if isinstance(module, nn.Linear) and module.in_features % _BLOCK == 0]
-    for name in names:
+    for name in [name for name, module in network.named_modules() if fits_int8(module)]:
         layer: Any = network.get_submodule(name)
         weight = read(f"{name}.weight")
         weight = layer.weight if weight is None or weight.shape != layer.weight.shape else weight

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from torch import Tensor
 
-from lacuna.model.denoiser import Query
+from lacuna.model.denoiser import Denoiser, Query
 from lacuna.model.sampling.candidate import Canvas, Slot
 from lacuna.model.sampling.repetition import Repetition
 from lacuna.model.types import MaskSpec, Option, Part, Reference, Tokens, Unwritten
@@ -70,6 +70,13 @@ class GapCanvas(Canvas):
     def tokens_of(self, gap: int, text: str) -> Tokens:
         site = self._sites[gap]
         return self.vocabulary.encode(self._text(site.head) + text + self._text(site.tail))
+
+    def tokens_before(self, gap: int, text: str) -> Tokens:
+        """Of a gap's beginning, which masks follow."""
+        return self.vocabulary.encode(self._text(self._sites[gap].head) + text) if text else ()
+
+    def tokens_after(self, gap: int, text: str) -> Tokens:
+        return self.vocabulary.encode(text + self._text(self._sites[gap].tail)) if text else ()
 
     def usual_length(self, gap: int) -> int:
         lengths = self.specs[gap].lengths
@@ -146,6 +153,12 @@ class GapCanvas(Canvas):
         if not text or not re.fullmatch(pattern, text) or re.search(f"[{_JUNK}{_PART_OF_CHARACTER}]", text):
             return False
         return bool(self.vocabulary.matching(longer.format(re.escape(text))).any())
+
+
+def canvas_for(denoiser: Denoiser, parts: Sequence[Part], window: int, margin: int) -> GapCanvas:
+    if denoiser.length_head:
+        parts = [part.for_length_head() if isinstance(part, MaskSpec) else part for part in parts]
+    return GapCanvas(denoiser.vocabulary, parts, window, margin)
 
 
 def printable_tokens(vocabulary: Vocabulary) -> Tensor:

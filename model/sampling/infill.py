@@ -8,12 +8,12 @@ from statistics import fmean
 
 from lacuna.model.denoiser import ModelRunner
 from lacuna.model.sampling.candidate import Candidate
-from lacuna.model.sampling.gap_canvas import GapCanvas
+from lacuna.model.sampling.gap_canvas import canvas_for
 from lacuna.model.sampling.length import length_policy
 from lacuna.model.sampling.loop import LengthPolicy, Sampler
 from lacuna.model.sampling.pins import pinned
 from lacuna.model.sampling.remask import REMASK
-from lacuna.model.types import BROKEN, Judge, MaskSpec, Outcome, Part, SamplingParams, Snapshot
+from lacuna.model.types import BROKEN, Judge, Outcome, Part, SamplingParams, Snapshot
 
 _LONE_RUNNERS_UP = 3
 
@@ -23,9 +23,7 @@ def infill(
 ) -> Generator[Snapshot, None, list[Outcome]]:
     """Gives the distinct outcomes, best first."""
     denoiser, judge, budget = runner.denoiser, cache(judge), params.steps
-    if denoiser.length_head:
-        parts = [part.for_length_head() if isinstance(part, MaskSpec) else part for part in parts]
-    canvas = GapCanvas(denoiser.vocabulary, parts, denoiser.window, denoiser.margin)
+    canvas = canvas_for(denoiser, parts, denoiser.window, denoiser.margin)
     yield Snapshot("context", Candidate(canvas, list(map(canvas.usual_length, range(len(canvas.specs))))).pieces())
     sampler = Sampler(runner, runner.prefill(canvas.frozen, canvas.masked_spans()), params, Random(params.seed))
     sampler.length = lengths = length_policy(sampler, canvas)
@@ -67,6 +65,12 @@ def infill(
             share = math.exp(merit(candidate) - merit(winner))
             outcomes.setdefault(candidate.texts, Outcome(candidate.pieces(), tuple(share * p for p in probabilities)))
     return list(outcomes.values())
+
+
+def read_ahead(runner: ModelRunner, parts: Sequence[Part]) -> None:
+    """Leaves in the denoiser's cache what `infill` would read first."""
+    canvas = canvas_for(runner.denoiser, parts, runner.denoiser.window, runner.denoiser.margin)
+    runner.prefill(canvas.frozen, canvas.masked_spans())
 
 
 def _runners_up(candidate: Candidate) -> Iterator[Candidate]:

@@ -61,6 +61,9 @@ class Probing(LengthPolicy):
     def fitness(self, candidate: Candidate) -> float:
         return sum(prior.fitness(cells) for prior, cells in zip(self._priors, candidate.gaps, strict=True))
 
+    def fitness_in(self, gap: int, cells: Sequence[Cell]) -> float:
+        return self._priors[gap].fitness(cells)
+
     def start(self) -> Start:
         budget, longest = self._sampler.params.steps, max(map(len, self._choices))
         count = self._sampler.params.finalists or min(max(budget // _STEPS_PER_FINALIST, 2), 8)
@@ -107,13 +110,15 @@ class ProbingWithHead(Probing):
 
     def __init__(self, sampler: Sampler, canvas: GapCanvas, head: LengthHead) -> None:
         super().__init__(sampler, canvas)
-        self._head = head
+        self._head, self._has_probed = head, False
 
     def observe(self, candidates: Sequence[Candidate], predictions: Sequence[Prediction]) -> None:
+        is_probe = not self._has_probed and not any(self._canvas.pins)
+        self._has_probed = True
         gaps = [
             (gap, states)
             for candidate, prediction in zip(candidates, predictions, strict=True)
-            if self._sampler.steps == 1 and prediction.states is not None
+            if is_probe and prediction.states is not None and len(prediction.states) == sum(candidate.lengths)
             for gap, states in enumerate(prediction.states.split(list(candidate.lengths)))
             if len(states) in self._canvas.specs[gap].head_lengths
         ]
@@ -165,7 +170,12 @@ def length_policy(sampler: Sampler, canvas: GapCanvas) -> Probing:
     has_time = params.reveal == "confidence" and params.steps >= _LEAST_STEPS_TO_RESIZE
     if denoiser.resize_tokens and has_time and any(_is_free(canvas, gap) for gap in range(len(canvas.specs))):
         return Resizing(sampler, canvas, denoiser.resize_tokens)
-    return ProbingWithHead(sampler, canvas, denoiser.length_head) if denoiser.length_head else Probing(sampler, canvas)
+    return probing_policy(sampler, canvas)
+
+
+def probing_policy(sampler: Sampler, canvas: GapCanvas) -> Probing:
+    head = sampler.runner.denoiser.length_head
+    return ProbingWithHead(sampler, canvas, head) if head else Probing(sampler, canvas)
 
 
 def _is_free(canvas: GapCanvas, gap: int) -> bool:

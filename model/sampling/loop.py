@@ -1,4 +1,4 @@
-"""The one denoising loop. Fills, Fix's new spans and answers to instructions differ only in canvas and policies."""
+"""The one denoising loop. Jobs differ only in their canvas and policies, and the guide is one of those."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -32,12 +32,28 @@ class LengthPolicy:
         return candidates
 
 
+class Settling:
+    """What takes a step, and which guesses settle in it. This one goes by the denoiser's own confidence."""
+
+    def active(self, candidates: list[Candidate]) -> list[Candidate]:
+        return [candidate for candidate in candidates if candidate.masked]
+
+    def settle(self, sampler: "Sampler", active: list[Candidate], steps_left: int) -> Iterator[None]:
+        """Yields at each state that is worth showing."""
+        for candidate in active:
+            candidate.has_fresh_guesses, candidate.settled_last = False, []
+            if not sampler.length.resize(candidate):
+                for slot, token in REVEAL[sampler.params.reveal](candidate, steps_left):
+                    candidate.settle(slot, token)
+        yield
+
+
 class Sampler:
     """Denoises candidates side by side over one prefilled context, with one pass a step for them all."""
 
     def __init__(self, runner: ModelRunner, predict: Predict, params: SamplingParams, random: Random) -> None:
         self.runner, self.predict, self.params, self.random = runner, predict, params, random
-        self.length = LengthPolicy()
+        self.length, self.settling = LengthPolicy(), Settling()
         self.draws_noise = True  # before each pass, for a model without masks
         self._first_pass = runner.passes
 
@@ -47,15 +63,11 @@ class Sampler:
 
     def denoise(self, candidates: list[Candidate], last_step: int) -> Iterator[list[Candidate]]:
         """Yields, after each step, the candidates that took it. Those that lose leave the list."""
-        while active := [candidate for candidate in candidates if candidate.masked]:
-            self.guess([candidate for candidate in active if not candidate.has_fresh_guesses])
-            for candidate in active:
-                candidate.has_fresh_guesses, candidate.settled_last = False, []
-                if not self.length.resize(candidate):
-                    for slot, token in REVEAL[self.params.reveal](candidate, last_step - self.steps + 1):
-                        candidate.settle(slot, token)
-            candidates[:] = self.length.survivors(candidates)
-            yield active
+        while active := self.settling.active(candidates):
+            self.guess([candidate for candidate in active if candidate.masked and not candidate.has_fresh_guesses])
+            for _ in self.settling.settle(self, active, last_step - self.steps + 1):
+                candidates[:] = self.length.survivors(candidates)
+                yield active
 
     def guess(self, candidates: Sequence[Candidate]) -> None:
         """Draws a token for each masked position, and settles none."""

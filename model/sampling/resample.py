@@ -52,7 +52,6 @@ class SpanResampler(LengthPolicy):
                 canvas = _SpanCanvas(self._words, tokens, entry.span, allowed)
                 self._entries[Candidate(canvas, [entry.length])] = (contest, entry, canvas)
         self._running = list(self._entries)
-        self._first_fitness: dict[Resample, float] = {}
 
     def __iter__(self) -> Iterator[tuple[TokenSpan, Pieces]]:
         for active in self._sampler.denoise(self._running, self._sampler.params.steps):
@@ -60,18 +59,14 @@ class SpanResampler(LengthPolicy):
                 yield self._entries[leader][1].span, tuple(replace(piece, step=None) for piece in leader.pieces()[0])
 
     @property
-    def results(self) -> Iterator[tuple[Resample, str, float]]:
-        """Each new text, with the nats a token by which its first pass beat one at the span's old length."""
+    def results(self) -> Iterator[tuple[Resample, Pieces]]:
         for candidate in self._running:
-            entry = self._entries[candidate][1]
-            own, old = self._first_fitness[entry], Resample(entry.span, entry.span[1] - entry.span[0])
-            yield entry, self._words.decode(candidate.fill(0)), own - self._first_fitness.get(old, own)
+            shares = zip(candidate.pieces()[0], self._words.shares(candidate.fill(0)), strict=True)
+            yield self._entries[candidate][1], tuple(replace(piece, text=text) for piece, text in shares)
 
     def survivors(self, candidates: list[Candidate]) -> list[Candidate]:
         """The fittest of each contest, unless they are heading for the old text or for a better one's."""
         fitness = {candidate: self._prior.fitness(candidate.gaps[0]) for candidate in candidates}
-        for candidate in candidates:
-            self._first_fitness.setdefault(self._entries[candidate][1], fitness[candidate])
         kept: dict[Tokens, Candidate] = {}
         for contest in self._contests:
             most = len(kept) + contest.survivors

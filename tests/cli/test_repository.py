@@ -62,6 +62,18 @@ def test_wrong_settings_are_refused_by_name(run, settings, cause):
     assert (status, cause in err, "lacuna.toml" in err) == (2, True, True)
 
 
+@pytest.mark.parametrize(
+    ("settings", "flag", "is_read"),
+    [("", "", False), ("", "--context", True), ("context = true", "", True), ("context = true", "--no-context", False)],
+)
+def test_imports_are_read_only_when_that_is_asked_for(run, monkeypatch, settings, flag, is_read):
+    read = []
+    monkeypatch.setattr("lacuna.project.options.imported_files", lambda *given: read.append(given) or [])
+    Path("lacuna.toml").write_text(settings)
+    Path("b.py").write_text("x = [[gap:1]]\n")
+    assert (run(f"fill b.py {flag}")[0], bool(read)) == (0, is_read)
+
+
 def test_another_tools_broken_settings_are_no_obstacle(run):
     Path("pyproject.toml").write_text("[tool.other")
     assert run("proofread a.md --exclude a.md")[0] == 0

@@ -2,6 +2,7 @@ import pytest
 
 from lacuna.events import Edit
 from lacuna.lsp.buffer import Buffer
+from lacuna.queueing import Urgency
 from tests.helpers import BASE, Watched, wait_until
 from tests.lsp.client import Client, span
 
@@ -113,6 +114,7 @@ def test_progress_is_shown_and_cancelling_stops_the_model(held, way):
 def test_a_completion_goes_ahead_of_a_long_job_and_reads_the_project(held, share, tmp_path):
     client, watched, _, request, _ = held
     (tmp_path / ".git").mkdir()
+    (tmp_path / "lacuna.toml").write_text("context = true")
     (tmp_path / "sums.py").write_text(ADD)
     document = client.open(tmp_path / "b.py", "from sums import add\nx = ")
     asked = client.ask(
@@ -121,7 +123,7 @@ def test_a_completion_goes_ahead_of_a_long_job_and_reads_the_project(held, share
         position=span((1, 4))["start"],
         context={"triggerKind": 1},
     )
-    wait_until(lambda: share.editor._queue._waiting)
+    wait_until(lambda: any(job.urgency == Urgency.TYPING for job in list(share.editor._queue._waiting)))
     watched.may_step.set()
     (item,) = client.result(asked)["items"]
     assert item["range"] == span((1, 4))
@@ -129,6 +131,16 @@ def test_a_completion_goes_ahead_of_a_long_job_and_reads_the_project(held, share
     read = ["def add(a, b)" in watched.vocabulary.decode(each[0][0]) for each in watched.reads]
     # The long job read its later blocks afterwards.
     assert (any(read), read[-1]) == (True, False)
+
+
+def test_the_text_at_the_last_change_is_read_while_the_user_is_idle(connect, tiny, tmp_path):
+    client = connect(watched := Watched(tiny))
+    client.change(document := client.open(tmp_path / "a.py", "x = 1\n\nprint(y)\n"), "x = 1\ny = \nprint(y)\n")
+    wait_until(lambda: watched.reads)
+    assert watched.steps == 0
+    place = {"textDocument": document, "position": span((1, 4))["start"], "context": {"triggerKind": 1}}
+    client.result(client.ask("textDocument/inlineCompletion", **place))
+    assert watched.reads[1] == watched.reads[0]
 
 
 def test_diagnostics_come_on_save_once_they_are_asked_for(connect, base, tmp_path):

@@ -2,7 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.helpers import Answering, Reciting, Scripted, Source, serving
+from tests.helpers import Answering, Scripted, Source, Watched, serving
+from tests.reciting import Reciting
 
 
 def test_the_page_works_during_the_download_and_then_shows_who_wrote_what(open_editor, scripted):
@@ -20,15 +21,24 @@ def test_the_page_works_during_the_download_and_then_shows_who_wrote_what(open_e
         expect(editor.page.get_by_label("Instruction", exact=True)).to_be_visible()
         editor.field("Story notes").fill("An orchard.")
         assert editor.run("Fill")["notes"] == "An orchard."
-        expect(editor.find("step")).to_have_text("Result. Drafted by the guide")
+        expect(editor.find("step")).to_have_text("Result. The denoiser proposed 0 tokens, and the guide 4")
         editor.find("proposal .lacuna-drafted").last.hover()
         expect(editor.find("author")).to_have_text("From the guide")
-        editor.step_back_until(lambda: "the guide drafts" in editor.find("step").text_content())
+        editor.step_back_until(lambda: "the guide checks" in editor.find("step").text_content())
 
         editor.field("Guide").select_option("none")
         expect(editor.page.get_by_label("Hint", exact=True)).to_be_visible()
         assert "pears" not in "".join(editor.fill())
         editor.page.close()
+
+
+def test_the_text_around_a_mask_is_read_while_the_user_is_idle(editor_for, scripted):
+    editor = editor_for(watched := Watched(scripted))
+    with editor.page.expect_response("**/page/read"):
+        editor.paste("We had [[gap]] for lunch.")
+    assert (len(watched.reads), watched.steps) == (1, 0)
+    editor.fill()
+    assert watched.reads[1] == watched.reads[0]
 
 
 def test_the_box_is_a_hint_until_a_model_that_follows_instructions_is_picked(editor_for, scripted):

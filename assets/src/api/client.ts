@@ -28,6 +28,8 @@ export const encodeFile = async (file: EditedFile) => (await post("/page/save", 
 export const unifiedDiff = (file: EditedFile) => call<string>("diff", file);
 export const wordDiffs = (pairs: string[][], signal: AbortSignal) => call<WordDiff[]>("words", { pairs }, signal);
 
+export const readAhead = (request: object, signal: AbortSignal) => call<null>("read", request, signal);
+
 export const modelStatus = (): Promise<Schemas["Status"]> =>
   fetch("/page/status")
     .then((response) => (response.ok ? response.json() : unreachable()))

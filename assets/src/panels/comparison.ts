@@ -3,7 +3,7 @@ import { streamJob } from "../api/client";
 import type { Editor } from "../state/editor";
 import { RunRecord } from "../state/record";
 import { notify } from "../state/status";
-import { counted, messageOf } from "../state/wording";
+import { authorship, counted, messageOf } from "../state/wording";
 import { element, iconButton } from "../view/dom";
 import { excerptNodes } from "../view/tokens";
 
@@ -15,11 +15,13 @@ function pane(title: string) {
   const dom = element("figure", {}, element("figcaption", {}, element("b", {}, title), figures), text);
   function show(record: RunRecord, index = record.frames.length - 1) {
     const frame = record.frames[index];
-    text.replaceChildren(...(frame ? excerptNodes(record.text, record.gapsAt(index), CONTEXT_CHARACTERS) : []));
     const stats = index === record.frames.length - 1 && record.reply?.stats;
+    const gaps = stats && record.chosen.length ? record.chosen : record.gapsAt(index);
+    text.replaceChildren(...(frame ? excerptNodes(record.text, gaps, CONTEXT_CHARACTERS) : []));
     const { steps, seconds } = stats || { steps: frame?.step ?? 0, seconds: frame?.seconds ?? 0 };
     const progress = `${counted(steps, "step")}, ${seconds.toFixed(1)} s${stats ? "" : "…"}`;
-    figures.textContent = frame || stats ? progress : "Waiting for the model…";
+    const authors = stats && authorship(record.reply?.edits ?? []);
+    figures.textContent = frame || stats ? progress + (authors ? `. ${authors}` : "") : "Waiting for the model…";
   }
   function scrollTo(offset: number) {
     let passed = 0;

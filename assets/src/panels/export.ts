@@ -1,7 +1,7 @@
 // A run as one web page that needs nothing else.
-import type { GapState } from "../state/pieces";
+import { type GapState, proposerOf } from "../state/pieces";
 import type { RunRecord } from "../state/record";
-import { stepTitle } from "../state/wording";
+import { authorship, stepTitle } from "../state/wording";
 import { download } from "../view/dom";
 import page from "./replay.html";
 
@@ -17,19 +17,19 @@ export function exportReplay(record: RunRecord) {
   const inExcerpt = ({ from, to, pieces }: GapState) => ({
     from: from - start,
     to: to - start,
-    pieces: pieces.map(({ text, state, p }) => ({ text, state, p })),
+    pieces: pieces.map((piece) => ({ text: piece.text, state: piece.state, p: piece.p, by: proposerOf(piece) })),
   });
   const frames = record.frames.map(({ step, phase, seconds }, index) => ({
     title: stepTitle(step, phase),
     seconds,
     gaps: record.gapsAt(index).map(inExcerpt),
   }));
-  // Fix picks its edit after its last frame.
-  if (record.job.name === "fix" && reply) {
-    const gaps = edits.map((edit) => inExcerpt({ ...edit, pieces: [{ ...edit, state: "settled", p: edit.score }] }));
-    frames.push({ title: "Result", seconds: reply.stats.seconds, gaps });
+  if (reply) {
+    const title = ["Result", authorship(reply.edits)].filter(Boolean).join(". ");
+    frames.push({ title, seconds: reply.stats.seconds, gaps: record.chosen.map(inExcerpt) });
   }
-  const about = `${settings.model}, seed ${settings.seed}. Every frame is a real state of the sampler, at its real time.`;
+  const models = [settings.model, ...(reply?.stats.guides ?? [])].join(" with ");
+  const about = `${models}, seed ${settings.seed}. Every frame is a real state of the sampler, at its real time.`;
   const run = JSON.stringify({ version: 1, about, text: text.slice(start, end), frames });
   // No "<" is left to end the script element.
   const html = page.replace(">RUN<", () => `>${run.replaceAll("<", "\\u003c")}<`);

@@ -1,6 +1,6 @@
 // The guide picker, and the guide's download.
 import type { Schemas } from "../api/types";
-import { inPageTerms } from "../state/wording";
+import { inPageTerms, shortName } from "../state/wording";
 import { element, option, select, setText } from "../view/dom";
 
 const NO_GUIDE = "none";
@@ -15,14 +15,21 @@ export class GuidePicker {
   constructor(guides: string[], onChange: () => void) {
     this.menu = select(
       "Guide",
-      { title: "The model that drafts and ranks. With none, a fill is pure diffusion.", onchange: onChange },
-      ...guides.map((name) => option(name, name.split("/").at(-1) || name)),
+      {
+        title: "The model that checks the denoiser's guesses. With none, a fill is pure diffusion.",
+        onchange: onChange,
+      },
+      ...guides.map((name) => option(name, shortName(name))),
       option(NO_GUIDE, "No guide"),
     );
   }
 
   get isOnItsWay() {
     return this.status?.status === "downloading" || this.status?.status === "loading";
+  }
+
+  get isReady() {
+    return this.menu.value === NO_GUIDE || (this.status?.status === "ready" && this.status.model === this.menu.value);
   }
 
   // The server would make a job wait for a guide that is loading.

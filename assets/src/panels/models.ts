@@ -1,7 +1,7 @@
 // The model picker, and the state of the model on the server.
 import { modelStatus } from "../api/client";
 import type { Model, Schemas } from "../api/types";
-import { inPageTerms } from "../state/wording";
+import { inPageTerms, shortName } from "../state/wording";
 import { element, option, row, select, setText } from "../view/dom";
 import { labelled } from "../view/fields";
 import { Fold } from "./folds";
@@ -9,8 +9,6 @@ import { GuidePicker } from "./guides";
 
 const POLL_MILLISECONDS = 500;
 const QUIET_POLL_MILLISECONDS = 2000;
-
-const shortName = (name: string) => name.split("/").at(-1) || name;
 
 export class ModelPicker {
   readonly status = element("span", { class: "lacuna-model", role: "status" });
@@ -34,10 +32,17 @@ export class ModelPicker {
     private isAwaited: () => boolean,
   ) {
     this.guide = new GuidePicker(guides, () => this.describe());
-    const guide = guides.length ? labelled("Guide", this.guide.menu, "It drafts and ranks.") : "";
+    const guide = guides.length
+      ? labelled("Guide", this.guide.menu, "It checks the denoiser's guesses, and ranks.")
+      : "";
     const pickers = row(labelled("Model", this.menu, "The denoiser."), guide);
     this.fold = new Fold("models", "Models", "The denoiser and the guide", pickers);
     this.describe();
+  }
+
+  // Whether the picked models are the loaded ones.
+  get isReady() {
+    return this.known?.status === "ready" && this.known.model === this.menu.value && this.guide.isReady;
   }
 
   // Asks now, and from then on, since the server can stop or load another model at any time.

@@ -1,6 +1,7 @@
 // A run's figures, and its plot of confidence by step.
 import { isSampled } from "../state/pieces";
 import type { Frame, RunRecord } from "../state/record";
+import { shortName } from "../state/wording";
 import { svg } from "../view/dom";
 
 export function readout({ frames, reply }: RunRecord) {
@@ -10,6 +11,7 @@ export function readout({ frames, reply }: RunRecord) {
   const figures = [`${steps} steps`, `${seconds.toFixed(1)} s`];
   if (tokens && seconds)
     figures.push(`${(tokens / steps).toFixed(1)} tokens a step`, `${(tokens / seconds).toFixed(1)} tokens a second`);
+  figures.push(...(reply?.stats.guides ?? []).map((name) => `with ${shortName(name)}`));
   return figures.join(" · ");
 }
 

@@ -3,7 +3,7 @@ import type { Editor } from "../state/editor";
 import { isRunning, overlay } from "../state/overlay";
 import type { RunRecord } from "../state/record";
 import type { Runner } from "../state/runner";
-import { originName, stepTitle } from "../state/wording";
+import { authorship, stepTitle } from "../state/wording";
 import { type Action, button, element, group, iconButton, option, row, select } from "../view/dom";
 import type { Comparison } from "./comparison";
 import { exportReplay } from "./export";
@@ -119,9 +119,7 @@ export class Timeline {
     this.play.setAttribute("aria-label", this.timer ? "Pause" : "Replay");
     this.slider.max = `${frames.length}`;
     this.slider.value = `${index}`;
-    const origins = new Set(record?.reply?.edits.map((edit) => edit.origin));
-    const [origin] = origins;
-    const result = origins.size === 1 && origin ? `Result. ${originName(origin)}` : "Result";
+    const result = ["Result", authorship(record?.reply?.edits ?? [])].filter(Boolean).join(". ");
     const idle = record ? (record.reply ? result : "Stopped") : "The steps of a run appear here.";
     this.label.textContent = frame
       ? stepTitle(frame.step, frame.phase) + (isGone ? ", in text that has changed since" : "")

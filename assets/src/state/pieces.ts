@@ -7,6 +7,8 @@ export type GapState = Span & { pieces: Piece[] };
 export const textOf = (pieces: Piece[]) => pieces.map((piece) => piece.text).join("");
 export const isSampled = (piece: Piece) =>
   piece.isPinned || piece.step != null || piece.by != null || piece.p < 1 || piece.state !== "settled";
+export const proposerOf = (piece: Piece) =>
+  piece.state === "settled" && isSampled(piece) && !piece.isPinned ? (piece.by ?? "denoiser") : undefined;
 // What a request holds for a piece: null to sample it again. White space is layout, and stays.
 export const remasked = (piece: Piece) =>
   isSampled(piece) && !piece.isPinned && (piece.text.trim() || !piece.text) ? null : piece.text;

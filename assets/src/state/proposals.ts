@@ -10,6 +10,7 @@ export type Candidate = GapState & {
   text: string;
   score: number;
   origin?: string | null;
+  proposed?: Schemas["Proposed"] | null;
   kind?: Kind | null;
   reason?: string | null;
   diff: WordDiff;
@@ -46,7 +47,7 @@ export async function proposalsIn(
       ? [suggestions]
       : edits.map(({ alternatives = [], ...edit }) => [
           edit,
-          ...alternatives.map((other) => ({ ...edit, origin: undefined, ...other })),
+          ...alternatives.map((other) => ({ ...edit, origin: undefined, proposed: undefined, ...other })),
         ]);
   const spans = groups.map((group) => group.map(record.offsets.toSpan));
   const replaced = (span: Span) =>

@@ -2,7 +2,7 @@
 import type { Job, Piece, Schemas } from "../api/types";
 import type { Gap } from "./gaps";
 import { offsetsIn } from "./offsets";
-import { type GapState, remasked } from "./pieces";
+import { type GapState, remasked, textOf } from "./pieces";
 import type { Settings } from "./settings";
 import { type Span, inOrder, keyOf, sameAs } from "./spans";
 
@@ -59,6 +59,14 @@ export class RunRecord {
     const shown = this.frames.slice(0, index + 1).filter((frame, at) => frame.phase === "done" || at === index);
     const gaps = new Map(shown.flatMap((frame) => frame.gaps).map((gap) => [keyOf(gap), gap]));
     return inOrder([...gaps.values()]);
+  }
+
+  // The reply's edits, which a guard or the checks may have chosen after the last frame.
+  get chosen(): GapState[] {
+    return (this.reply?.edits ?? []).map(this.offsets.toSpan).map(({ from, to, text }) => {
+      const last = this.piecesAt({ from, to });
+      return { from, to, pieces: last && textOf(last) === text ? last : [{ text, state: "settled", p: 1 }] };
+    });
   }
 
   piecesAt(span: Span, index?: number) {

@@ -48,6 +48,12 @@ export class Runner {
     return this.fill(run, open.length ? open : gapsOf(state));
   }
 
+  // What Fill would send now.
+  get fillRequest() {
+    const run = { id: "", job: "fill", settings: this.host.settings() };
+    return this.record(run, "fill", this.withContext(openGaps(this.editor.state))).request;
+  }
+
   // The latest run that has edits waiting, if another seed would give it others.
   get retryable() {
     const { proposals, runs } = this.editor.state.field(review);
@@ -150,8 +156,12 @@ export class Runner {
     return gapsOf(this.editor.state).find(sameAs({ from, to })) ?? { from, to };
   };
 
-  // Fills these gaps alone. The model reads the other waiting edits as if they were accepted.
   private fill(run: Run, gaps: RequestGap[], merge: Merge = { replaces: "place" }) {
+    return this.send(run, merge, this.withContext(gaps), undefined, "fill");
+  }
+
+  // These gaps alone are filled. The model reads the other waiting edits as if they were accepted.
+  private withContext(gaps: RequestGap[]) {
     const { state } = this.editor;
     const markers = gapsOf(state).filter((gap) => gap.isMarker);
     const others = gaps.length
@@ -162,12 +172,11 @@ export class Runner {
     const near = others.filter((one) => markers.some(colliding(one)) || gaps.some(isNear(one)));
     const proposed = near.map(({ from, to, text }) => ({ from, to, template: [text], isContext: true }));
     const waiting = markers.filter((marker) => ![...gaps, ...proposed].some(colliding(marker)));
-    const all = inOrder([
+    return inOrder([
       ...gaps.map((gap) => ({ ...gap, isMarker: markers.some(sameAs(gap)) })),
       ...proposed,
       ...waiting.map((gap) => ({ ...gap, template: [], isContext: true })),
     ]);
-    return this.send(run, merge, all, undefined, "fill");
   }
 
   private record(run: Run, name: string, gaps: RequestGap[], selection?: Span) {

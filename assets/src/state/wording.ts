@@ -1,12 +1,12 @@
 // How numbers, phases and errors read in messages.
-import type { Piece } from "../api/types";
+import type { Piece, Schemas } from "../api/types";
 
 const PHASES: Record<string, string> = {
   context: "Reading the context",
   lengths: "Trying lengths",
   denoise: "Denoising",
   check: "Masking doubtful tokens again",
-  draft: "The guide drafts",
+  draft: "The guide checks the guesses",
   rank: "The guide ranks the finalists",
   scan: "Scoring the text",
   compare: "Comparing versions",
@@ -15,9 +15,10 @@ const PHASES: Record<string, string> = {
 };
 
 const ORIGINS: Record<string, string> = {
-  denoiser: "Written by the denoiser, chosen by the guide",
-  guide: "Drafted by the guide",
+  denoiser: "Proposed by the denoiser, checked by the guide",
+  guide: "Proposed by the guide",
   both: "Both models wrote this",
+  // In edits that earlier releases stored.
   revised: "Drafted by the guide, changed by the denoiser, chosen by the guide",
 };
 
@@ -55,13 +56,27 @@ export function inPageTerms(message: string) {
   return ADVICE.reduce((text, [pattern, advice]) => text.replace(pattern, advice), named);
 }
 
-export const originName = (origin?: string | null) => ORIGINS[origin ?? ""] ?? "Written by the denoiser";
-export const authorOf = ({ by, was, isPinned }: Piece) =>
+export const originName = (origin?: string | null) => ORIGINS[origin ?? ""];
+
+// Who proposed the tokens of these edits, where they say.
+export function authorship(edits: { origin?: string | null; proposed?: Schemas["Proposed"] | null }[]) {
+  const counts = edits.flatMap(({ proposed }) => proposed ?? []);
+  if (!counts.length) return edits.length === 1 ? originName(edits[0]?.origin) : undefined;
+  const total = (model: "denoiser" | "guide") => counts.reduce((sum, count) => sum + count[model], 0);
+  const [denoiser, guide] = [total("denoiser"), total("guide")];
+  if (!denoiser && !guide) return "No model wrote a token of this";
+  return `The denoiser proposed ${counted(denoiser, "token")}${guide ? `, and the guide ${guide}` : ""}`;
+}
+
+export const authorOf = ({ by, was, p, state, isPinned }: Piece) =>
   isPinned
     ? "Pinned by you"
-    : by
-      ? "From the guide"
-      : `From the denoiser${was == null ? "" : `, in place of the guide's “${was.trim()}”`}`;
+    : state !== "settled" && !p
+      ? "Not guessed yet"
+      : by
+        ? "From the guide"
+        : `From the denoiser${was == null ? "" : `, in place of the guide's “${was.trim()}”`}`;
+export const shortName = (model: string) => model.split("/").at(-1) || model;
 export const phaseName = (phase: string) => PHASES[phase] ?? "Working";
 export const stepTitle = (step: number, phase: string) => `Step ${step}: ${phaseName(phase).toLowerCase()}`;
 export const counted = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;

@@ -2,7 +2,7 @@
 import { type EditorView, WidgetType } from "@codemirror/view";
 import type { GapState } from "../state/pieces";
 import { type Proposal, chosenOf } from "../state/proposals";
-import { originName, probability } from "../state/wording";
+import { authorship, probability } from "../state/wording";
 import { reviewControls } from "./controls";
 import { element } from "./dom";
 import { diffNodes, gapNodes } from "./tokens";
@@ -83,10 +83,10 @@ export class OverlayWidget extends WidgetType {
 const isUnsure = (proposal: Proposal) => !chosenOf(proposal).passes && chosenOf(proposal).score < LOW_SCORE;
 
 function reviewNodes(proposal: Proposal) {
-  const { kind, reason, origin, passes, score, pieces } = chosenOf(proposal);
+  const { kind, reason, passes, score, pieces } = chosenOf(proposal);
   const words = [kind, pieces.some(({ isPinned }) => isPinned) && "pinned", isUnsure(proposal) && "unsure"];
   const label = [...words, passes ? "passes the checks" : probability(score)].filter(Boolean).join(", ");
-  const title = reason ? `${kind}: ${reason}` : `Score. ${originName(origin)}`;
+  const title = reason ? `${kind}: ${reason}` : ["Score", authorship([chosenOf(proposal)])].filter(Boolean).join(". ");
   const nodes = diffNodes(chosenOf(proposal), proposal.id);
   // The score goes before a closing line break, or it would push the next line's text aside.
   const last = nodes.at(-1)?.lastElementChild ?? nodes.at(-1);

@@ -41,7 +41,7 @@ def docstrings(job: JobContext, options: DocstringsOptions) -> Events:
     style = options.style or style_of(code)
     edits = []
     for definition in job.each(definitions):
-        guide = job.guide if job.params.reveal == "confidence" else None
+        guide = job.writing_guide if job.params.reveal == "confidence" else None
         writing = (
             GuidedDocstring(job, guide, definition, form, style).write()
             if guide

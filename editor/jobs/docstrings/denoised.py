@@ -4,12 +4,13 @@ import re
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 
-from lacuna.events import Alternative, Edit, Frame, GapState, Pieces, text_of
+from lacuna.events import Alternative, Edit, Frame, GapState, Pieces, Proposed, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.docstrings.templates import Template, bare, blanks_in, code_around, pieces_of, template_of
+from lacuna.jobs.docstrings.templates import Template, bare, blanks_in, pieces_of, template_of
 from lacuna.languages.record import Definition, DocstringForm
 from lacuna.model.types import MaskSpec, Outcome, Part, Unwritten
 
+_BEFORE_CHARACTERS, _AFTER_CHARACTERS = 500, 1100
 _BLANKS_AT_ONCE = 4
 _DANGLING = re.compile(r"(?i)\b(the|an?|of|to|for|and|or|in|with|from|if|that|is|by|as)\Z")
 
@@ -25,22 +26,20 @@ def denoised(job: JobContext, definition: Definition, form: DocstringForm, style
         best, *_ = yield from _written(job, definition, whole, written, blanks)
         written |= zip(blanks, best.gaps, strict=True)
     yield job.frame("done", [job.state(definition.place, pieces_of(whole, written))])
-    chosen, *alternatives = (
-        Alternative(text_of(pieces_of(whole, written | {first: summary.gaps[0]})), round(summary.scores[0], 6))
-        for summary in summaries
-    )
-    return Edit(*definition.place, chosen.text, chosen.score, tuple(alternatives))
+    versions = ((pieces_of(whole, written | {first: summary.gaps[0]}), summary.scores[0]) for summary in summaries)
+    chosen, *rest = (Alternative(text_of(own), round(score, 6), None, Proposed.of(own)) for own, score in versions)
+    return Edit.offering(*definition.place, chosen, rest)
 
 
 def _written(
     job: JobContext, definition: Definition, items: Template, written: Mapping[int, Pieces], blanks: Sequence[int]
 ) -> Generator[Frame, None, list[Outcome]]:
-    before, after = code_around(job, definition)
-    parts: list[Part] = [before]
+    before, after = job.around(definition.place)
+    parts: list[Part] = [before[-_BEFORE_CHARACTERS - (definition.place[0] - definition.span[0]) :]]
     for index, item in enumerate(items):
         is_later = isinstance(item, MaskSpec) and index not in blanks
         parts.append(text_of(written[index]) if index in written else Unwritten(3) if is_later else item)
-    parts.append(after)
+    parts.append(after[:_AFTER_CHARACTERS])
 
     def states(gaps: Sequence[Pieces]) -> list[GapState]:
         return [job.state(definition.place, pieces_of(items, {**written, **dict(zip(blanks, gaps, strict=True))}))]

@@ -1,4 +1,4 @@
-"""A docstring with the guide, which has read the whole definition and continues the skeleton that the parser gives.
+"""A docstring by both models: the summary, and then all other descriptions on one canvas, in the parser's skeleton.
 
 A description that is empty or unsure, or that the code does not bear out, is left out with its entry. Python's linters
 want all entries or none, so there a fact from the code takes its place, or the summary stands alone.
@@ -11,22 +11,26 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from lacuna.events import Alternative, Edit, Frame, GapState, Origin, Pieces, fixed, text_of
+from lacuna.events import Alternative, Edit, Frame, GapState, Pieces, Proposed, fixed, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.docstrings.claims import is_informative, is_supported, misstates_default
 from lacuna.jobs.docstrings.facts import fact_about
-from lacuna.jobs.docstrings.templates import bare, blanks_in, code_around, pieces_of, template_of
+from lacuna.jobs.docstrings.templates import Template, bare, blanks_in, pieces_of, template_of
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fill.chances import shares_of
+from lacuna.jobs.fill.prose_drafts import ends_in_stop
 from lacuna.languages.python import PYTHON
 from lacuna.languages.record import Definition, DocstringForm
-from lacuna.model.types import REFUSED, MaskSpec, Prompt, Search
+from lacuna.model.types import REFUSED, MaskSpec, Part, Prompt, Search, Start, Unwritten, Work
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
 
 _LONGEST_DESCRIPTION = 36  # tokens
 _CHARACTERS_PER_TOKEN = 4
+_CODE_IN_VIEW = 700  # characters, for the denoiser
+_TOLERANCE = 1.0  # lower than in a story, since the denoiser does not understand the code
+_SUMMARY_LENGTHS, _ENTRY_LENGTHS = (6, 10), (5,)
 _WORDINESS_NATS = 0.5  # given back for each token, or the shortest summary would always win
 # Of the descriptions that are less likely than this, about half are false. What raises an error is seldom mistaken.
 _LEAST_NATS, _LEAST_NATS_FOR_ERROR = -2.6, -4.0
@@ -64,12 +68,14 @@ class GuidedDocstring:
         name = job.language.name
         request = f"```{name}\n{shown}\n```\n\nDocument {definition.name}. Say briefly and exactly what this code does."
         self._prompt = Prompt(f"```{name}\n{text[start : definition.place[0]]}", (request,))
+        temperature, seed = job.params.temperature, job.params.seed
         self._search = Search(
-            most_tokens=_LONGEST_DESCRIPTION, temperature=job.params.temperature, seed=job.params.seed
+            _LONGEST_DESCRIPTION, temperature, seed, _TOLERANCE, guessed=3, least_masks=4, looks_whole=ends_in_stop
         )
+        before, after = job.around(definition.place, _CODE_IN_VIEW)
+        self._around = (before[max(0, len(before) - max(0, definition.place[0] - start) - 40) :], after)
 
     def write(self) -> Generator[Frame, None, Edit | None]:
-        yield self._job.frame("context", self._states([], []))
         if not (summaries := (yield from self._summaries())):
             yield self._job.frame("done")
             return None
@@ -83,34 +89,25 @@ class GuidedDocstring:
                     entries.append(replace(entry, written=[fixed("as declared")]))
         yield self._job.frame("done", self._states(entries, [summaries[0][0]]))
         self._job.tokens += len(summaries[0][0]) + sum(len(pieces) for entry in entries for pieces in entry.written)
-        best, *others = (
-            Alternative(text_of(self._pieces(entries, [pieces])), round(score, 6), origin)
-            for pieces, score, origin in summaries
-        )
-        return Edit(*self._definition.place, best.text, best.score, tuple(others), best.origin)
+        alternatives = []
+        for summary, score in summaries:
+            proposed = Proposed.of(pieces := self._pieces(entries, [summary]))
+            alternatives.append(Alternative(text_of(pieces), round(score, 6), proposed.origin, proposed))
+        return Edit.offering(*self._definition.place, alternatives[0], alternatives[1:])
 
-    def _summaries(self) -> Generator[Frame, None, list[tuple[Pieces, float, Origin]]]:
-        job, template = self._job, self._template(bare(self._definition))
-        start, spec, end = template
-        assert isinstance(start, str) and isinstance(spec, MaskSpec) and isinstance(end, str)  # noqa: PT018
-        states, search = partial(self._states, []), replace(self._search, width=self._effort.drafts - 1)
-        (drafts,) = yield from job.shown(self._guide.draft(self._prompt, [start], _description_end, search), states)
-        usable = [_cased(d.pieces, spec) for d in drafts if d.end != "limit" and self._holds(d.text, "")]
-        finalists: dict[str, tuple[Pieces, Origin]] = {text_of(pieces): (pieces, "guide") for pieces in usable}
-        if not finalists:
-            return []
-        if job.model.can_score:
-            before, after = code_around(job, self._definition)
-            revising = job.model.revise([before, *template, after], usable[:1], job.params)
-            for pieces in (yield from job.shown(revising, states)):
-                if self._holds(text_of(pieces), ""):
-                    finalists.setdefault(text_of(pieces), (pieces, "revised"))
-        yield job.frame("rank", states(usable[:1]))
-        likelihoods = self._guide.score(self._prompt, [f"{start}{text}." for text in finalists])
+    def _summaries(self) -> Generator[Frame, None, list[tuple[Pieces, float]]]:
+        start, spec, end = self._template(bare(self._definition))
+        assert isinstance(start, str) and isinstance(spec, MaskSpec)  # noqa: PT018
+        parts: list[Part] = [self._around[0], start, replace(spec, lengths=_SUMMARY_LENGTHS), end, self._around[1]]
+        writing = self._guide.writing(Work(parts, self._prompt, _description_end, [Start(start)]), self._search)
+        (drafts,) = yield from self._job.shown(writing.drafts(self._effort.drafts - 1), partial(self._states, []))
+        usable = (_cased(draft.pieces, spec) for draft in drafts if draft.is_whole and self._holds(draft.text, ""))
+        finalists = {text_of(pieces): pieces for pieces in usable}
+        likelihoods = self._guide.score(self._prompt, [f"{start}{text}." for text in finalists]) if finalists else []
         merits = [likelihood.between() + _WORDINESS_NATS * len(likelihood.ends) for likelihood in likelihoods]
         ranked = sorted(zip(merits, finalists.values(), strict=True), key=lambda pair: -pair[0])
         shares = shares_of([merit for merit, _ in ranked])
-        return [(pieces, share, origin) for (_, (pieces, origin)), share in zip(ranked, shares, strict=True)]
+        return [(pieces, share) for (_, pieces), share in zip(ranked, shares, strict=False)]
 
     def _entries(self) -> list[_Entry]:
         whole, none = self._definition, bare(self._definition)
@@ -121,13 +118,15 @@ class GuidedDocstring:
         ]
 
     def _described(self, entries: list[_Entry], summary: Pieces) -> Generator[Frame, None, list[_Entry]]:
-        """All side by side, each as if it were the only one. An entry may have two blanks, as NumPy's result has."""
+        """The guide reads each as if it were the only one. An entry may have two blanks, as NumPy's result has."""
         while waiting := [e for e in entries if len(e.written) + 1 < len(blanks_in(self._template(e.alone)))]:
-            starts, specs = [], []
+            starts: list[Start] = []
+            specs = []
             for entry in waiting:
                 template = self._template(entry.alone)
                 blanks, own = blanks_in(template), [summary, *entry.written]
-                starts.append(text_of(pieces_of(template[: blanks[len(own)]], dict(zip(blanks, own, strict=False)))))
+                opening = pieces_of(template[: blanks[len(own)]], dict(zip(blanks, own, strict=False)))
+                starts.append(Start(text_of(opening), gap=len(starts)))
                 specs.append(template[blanks[len(own)]])
 
             def states(gaps: Sequence[Pieces], entries: list[_Entry] = entries) -> list[GapState]:
@@ -137,19 +136,37 @@ class GuidedDocstring:
 
             width = 2 if len(waiting) <= self._effort.drafts else 1
             least = min(entry.least_nats for entry in waiting)
-            search = replace(self._search, width=width, other_width=width, least_nats=least)
-            drafted = yield from self._job.shown(self._guide.draft(self._prompt, starts, _entry_end, search), states)
+            work = Work(self._canvas(entries, summary), self._prompt, _entry_end, starts)
+            writing = self._guide.writing(work, replace(self._search, least_nats=least, guessed=width))
+            drafted = yield from self._job.shown(writing.drafts(width, width), states)
             for entry, spec, drafts in zip(waiting, specs, drafted, strict=True):
                 assert isinstance(spec, MaskSpec)
                 is_type = spec.lengths == (1,)
                 said = {text_of(pieces).lower() for other in entries if other is not entry for pieces in other.written}
-                sure = (_untyped(d.pieces) for d in drafts if d.end != "limit" and d.log_probability > entry.least_nats)
+                sure = (_untyped(d.pieces) for d in drafts if d.is_whole and d.log_probability > entry.least_nats)
                 new = (pieces for pieces in sure if pieces and text_of(pieces).lower() not in said)
                 if best := next((pieces for pieces in new if is_type or self._holds(text_of(pieces), entry.name)), ()):
                     entry.written.append(best if is_type else _cased(best, spec))
                 else:
                     entries = [other for other in entries if other is not entry]
         return entries
+
+    def _canvas(self, entries: Sequence[_Entry], summary: Pieces) -> list[Part]:
+        """With a gap for the next blank of each entry that has one."""
+        template = self._whole(entries)
+        specs = (template[blank] for blank in blanks_in(template)[1:])
+        contents: list[Part] = [text_of(summary)]
+        for entry in entries:
+            for number in range(len(blanks_in(self._template(entry.alone))) - 1):
+                spec = next(specs)
+                if number < len(entry.written):
+                    contents.append(text_of(entry.written[number]))
+                elif number == len(entry.written) and isinstance(spec, MaskSpec):
+                    contents.append(spec if spec.lengths == (1,) else replace(spec, lengths=_ENTRY_LENGTHS))
+                else:
+                    contents.append(Unwritten(3))
+        filled = dict(zip(blanks_in(template), contents, strict=True))
+        return [self._around[0], *(filled.get(at, item) for at, item in enumerate(template)), self._around[1]]
 
     def _all_or_none(self, wanted: list[_Entry], described: list[_Entry]) -> list[_Entry]:
         for entry in wanted:
@@ -169,12 +186,13 @@ class GuidedDocstring:
     def _states(self, entries: Sequence[_Entry], summary: Sequence[Pieces]) -> list[GapState]:
         return [self._job.state(self._definition.place, self._pieces(entries, summary))]
 
-    def _pieces(self, entries: Sequence[_Entry], summary: Sequence[Pieces]) -> Pieces:
+    def _whole(self, entries: Sequence[_Entry]) -> Template:
         result = next((entry.alone for entry in entries if not entry.name), bare(self._definition))
         parameters = tuple(each for entry in entries for each in entry.alone.parameters)
-        template = self._template(
-            replace(result, parameters=parameters, raises=sum((e.alone.raises for e in entries), ()))
-        )
+        return self._template(replace(result, parameters=parameters, raises=sum((e.alone.raises for e in entries), ())))
+
+    def _pieces(self, entries: Sequence[_Entry], summary: Sequence[Pieces]) -> Pieces:
+        template = self._whole(entries)
         written = [*summary, *(pieces for entry in entries for pieces in entry.written)]
         return pieces_of(template, dict(zip(blanks_in(template), written, strict=False)))
 

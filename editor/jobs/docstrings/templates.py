@@ -4,11 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from lacuna.events import Piece, Pieces, fixed
-from lacuna.jobs.context import JobContext
 from lacuna.languages.record import Definition, DocstringForm
 from lacuna.model.types import MaskSpec
-
-_BEFORE_CHARACTERS, _AFTER_CHARACTERS = 500, 1100
 
 # No quote, backslash, star or slash, so no description can end its string or comment.
 _INNER = r"(?! (?:The|This|It|If|Returns?)\Z) ?[A-Za-z0-9]+|[_,-]|'s"
@@ -48,9 +45,3 @@ def pieces_of(items: Template, written: Mapping[int, Pieces]) -> Pieces:
 def bare(definition: Definition) -> Definition:
     """With nothing to describe but itself."""
     return replace(definition, parameters=(), gives="", result_type="", raises=())
-
-
-def code_around(job: JobContext, definition: Definition) -> tuple[str, str]:
-    """What the denoiser reads on each side of a docstring."""
-    before, after = job.around(definition.place)
-    return before[-_BEFORE_CHARACTERS - (definition.place[0] - definition.span[0]) :], after[:_AFTER_CHARACTERS]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from lacuna.events import Events, Frame, GapState, Pieces, text_of
 from lacuna.jobs.checking import checked_edits
@@ -17,7 +18,7 @@ from lacuna.jobs.fill.references import References
 from lacuna.jobs.fill.templates import Expansion
 from lacuna.jobs.fill.window import Window
 from lacuna.jobs.spec import job_spec
-from lacuna.model.types import Outcome, Reference
+from lacuna.model.types import Outcome, Part, Reference
 
 _NEAR_CHARACTERS = 300
 _LARGEST_GROUP = 4
@@ -30,35 +31,68 @@ def fill(job: JobContext, options: FillOptions) -> Events:
         job.note_if_foreign(gaps[0].start)
     expansion = Expansion(job.original, gaps)
     fillings = [Filling(gap, expansion.text[gap.start : gap.end]) for gap in expansion.gaps]
+    for window, group, brief in _begun(job, options, expansion, fillings):
+        for frame in _write(job, window, group, brief):
+            yield replace(frame, gaps=expansion.states(frame.gaps))
+    yield job.reply(expansion.edits([edit for filling in fillings if (edit := filling.edit())]))
+
+
+def read_ahead(job: JobContext, options: FillOptions) -> Events:
+    """Has the models read what Fill would read first, and writes nothing."""
+    expansion = Expansion(job.original, options.gaps_in(job.original))
+    fillings = [Filling(gap, expansion.text[gap.start : gap.end]) for gap in expansion.gaps]
+    for window, group, brief in islice(_begun(job, options, expansion, fillings), 1):
+        guided = _guided(job, group)
+        if guided:
+            yield from (job.frame("context") for _ in GuidedGap(job, window, group, guided[0], brief).read_ahead())
+        if not guided or _starts_alone(group):
+            job.model.read_ahead(_parts(job, window, _next_blocks(window, group), brief))
+    yield job.reply([])
+
+
+def _begun(
+    job: JobContext, options: FillOptions, expansion: Expansion, fillings: Sequence[Filling]
+) -> Iterator[tuple[Window, list[Filling], Brief]]:
+    """Each group, once those before it are written."""
     groups = _groups(fillings)
     wishes = " ".join(f"{options.notes or ''} {options.instruction or ''}".split())
     references = References(options.context or (), job.original, job.language)
     for group in job.each(groups) if len(groups) > 1 else groups:
         window = Window(expansion.text, job.language, fillings, group)
         brief = Brief(references.for_gap(window.place(group[0]), job.model.count_tokens), wishes)
-        for frame in _write(job, window, group, brief):
-            yield replace(frame, gaps=expansion.states(frame.gaps))
-    yield job.reply(expansion.edits([edit for filling in fillings if (edit := filling.edit())]))
+        for filling in group:
+            filling.begin(window.place(filling), window.style, job.model.count_tokens)
+        yield window, group, brief
+
+
+def _guided(job: JobContext, group: Sequence[Filling]) -> list[Filling]:
+    """A gap of so many tokens, and a decoding from the left, ask for the denoiser's own work."""
+    return [each for each in group if job.guide and each.plan.kind != "tokens" and job.params.reveal == "confidence"]
+
+
+def _starts_alone(group: Sequence[Filling]) -> bool:
+    """Whether the denoiser goes first: neighbours share its canvas so that they agree, and it pins words."""
+    return len(group) > 1 or bool(group[0].plan.words)
 
 
 def _write(job: JobContext, window: Window, group: Sequence[Filling], brief: Brief) -> Iterator[Frame]:
-    for filling in group:
-        filling.begin(window.place(filling), window.style, job.model.count_tokens)
-    earlier_tokens, guide = job.tokens, job.guide
-    # A gap of so many tokens, and a decoding from the left, ask for the denoiser's own work.
-    guided = [each for each in group if guide and each.plan.kind != "tokens" and job.params.reveal == "confidence"]
-    # The denoiser's first block is what starts the frames. The guide writes the rest, unless words must be in it.
-    yield from _denoise(job, window, group, brief, [each for each in guided if not each.plan.words], earlier_tokens)
+    earlier_tokens, guided = job.tokens, _guided(job, group)
+    if _starts_alone(group):
+        once = [each for each in guided if not each.plan.words]
+        yield from _denoise(job, window, group, brief, once, earlier_tokens)
     for filling in guided:
-        assert guide
-        yield from GuidedGap(job, guide, window, group, filling, brief).write()
-    # Where the guide had no usable draft.
+        yield from GuidedGap(job, window, group, filling, brief).write()
+    # Without a guide, and where the loop wrote nothing usable.
     yield from _denoise(job, window, group, brief, [], earlier_tokens)
     for filling in group:
         if window.language.is_prose and filling.plan.kind not in ("tokens", "word"):
             filling.close_quotations(window.place(filling))
     job.tokens = earlier_tokens + sum(filling.tokens for filling in group)
     yield job.frame("done", (filling.state() for filling in group))
+
+
+def _parts(job: JobContext, window: Window, blocks: Mapping[Filling, Block], brief: Brief) -> list[Part]:
+    return [*job.with_hint(window.parts(blocks), brief.wishes), Reference(brief.references)]
 
 
 def _denoise(
@@ -73,7 +107,7 @@ def _denoise(
     params = beside_guide(job.params) if len(once) == len(group) else job.params
     while blocks := _next_blocks(window, [each for each in group if not (each in once and each.versions())]):
         judge = partial(_penalty, window, blocks)
-        parts = [*job.with_hint(window.parts(blocks), brief.wishes), Reference(brief.references)]
+        parts = _parts(job, window, blocks, brief)
         outcomes = yield from job.shown(job.model.infill(parts, params, judge), partial(_states, group, blocks))
         _keep(outcomes, window, blocks)
         job.tokens = earlier_tokens + sum(filling.tokens for filling in group)

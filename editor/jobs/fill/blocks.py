@@ -17,6 +17,7 @@ _SPAN_LENGTHS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12)
 _LINE_LENGTHS = (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14)
 _HEAD_LENGTHS = tuple(range(2, LONGEST_BLOCK + 1))
 _SENTENCE_LENGTHS = (6, 7, 8, 9, 10, 12, 14)
+_LONGEST_OPEN = 7
 _MOST_LINES = 12
 _REMEMBERED_BLOCKS = 4
 _LONGEST_SPACE_TOKEN = 24
@@ -59,6 +60,16 @@ def next_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None
     blocks = plan.count or 1
     start, end = (ceil(len(plan.words) * index / blocks) for index in (len(written), len(written) + 1))
     return replace(block, spec=replace(spec, pins=plan.words[start:end]))
+
+
+def open_spec(plan: Plan, place: Place) -> MaskSpec:
+    """For the loop with a guide, which tries few lengths, since its later steps can go on past any of them."""
+    spec = {"word": _word, "span": _span}.get(plan.kind, line_spec)(place)
+    if plan.kind == "block":
+        spec = replace(spec, inner=_VISIBLE_OR_BREAK)
+    # An indentation is a token too.
+    lengths = tuple(length for length in spec.lengths if length <= _LONGEST_OPEN + (not place.line_before))
+    return _near_former(replace(spec, lengths=lengths), plan)
 
 
 def _free_block(plan: Plan, place: Place, written: Sequence[str]) -> Block | None:

@@ -1,26 +1,30 @@
-"""The guide's drafts for a gap in code: a line at a time, each cut where it could join what follows."""
+"""The loop's drafts for a gap in code: a line at a time, each cut where it could join what follows."""
 
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import Prefix
 
 from lacuna.events import Pieces, fixed, pieces_until, text_of
-from lacuna.jobs.fill.ranking import Ranking
+from lacuna.jobs.effort import Effort
+from lacuna.jobs.fill.ranking import Finalist, Ranking
 from lacuna.jobs.fill.shapes import Place
 from lacuna.languages.outline import is_definition
-from lacuna.model.types import REFUSED, Draft, Search, Snapshot
+from lacuna.model.types import BROKEN, REFUSED, Draft, Part, Search, Snapshot, Start, Work
 from lacuna.text.whitespace import indent_width
+from lacuna.verify.syntax import unmatched_brackets
 
-if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance
-
-_OPENING = re.compile(r".*?(?: [-+*]?=(?= )|\w\(| in\b)")
 _MOST_LINES = {"word": 1, "line": 1, "span": 6, "block": 16}
 _LONGEST_LINE = 96  # tokens
+_TOLERANCE, _TRUST = 1.0, 0.3
+_QUOTED_CHARACTERS = 1000
+_STEPS_BETWEEN_RANKINGS = 3
+_LEAST_LATER_LINE_NATS = -8.0
+_GUESSED_IN_BLOCK = 2
+_USUAL_JOIN_NATS = -0.5
+_OWN_FILLS = 3
 _JOINS_PER_LINE = 2
 _SMOOTH_JOIN_NATS = -2.0
 _OPEN_BLOCKS = 3
@@ -28,57 +32,76 @@ _BEHIND_NATS = 5.0  # at which an open block is given up
 _NEXT_LINE_NATS = 1.0  # the least that a further line is taken to cost
 
 
-def code_drafts(
-    guide: "Guidance", ranking: Ranking, place: Place, kind: str, search: Search, first_lines: Sequence[Pieces]
-) -> Generator[Snapshot, None, None]:
-    """Adds them to the ranking. A block may also go on from one of the denoiser's `first_lines`."""
-    search = replace(search, most_tokens=_LONGEST_LINE, other_width=min(2, search.width // 2))
-    blocks: dict[str, Pieces] = {"": ()}
-    # The denoiser has seen the names that the later lines need, and a line's opening is where they go.
-    if kind != "word" and first_lines and (opening := _OPENING.match(text_of(first_lines[0]))):
-        blocks[opening[0]] = pieces_until(first_lines[0], opening.end())
-    for number in range(_MOST_LINES[kind]):
-        snapshots = guide.draft(ranking.prompt, list(blocks), partial(_line_end, place, kind), search)
-        drafted = yield from _after(next(iter(blocks.values())), snapshots)
-        longer = []
-        for earlier, drafts in zip(blocks.values(), drafted, strict=True):
-            for pieces in (earlier + draft.pieces for draft in drafts if draft.end != "limit"):
+class CodeDrafts:
+    def __init__(self, ranking: Ranking, parts: Sequence[Part], place: Place, kind: str, search: Search) -> None:
+        self._ranking, self._place, self._kind = ranking, place, kind
+        self._work = Work(parts, ranking.prompt, partial(_line_end, place, kind))
+        sources = (place.after[:_QUOTED_CHARACTERS], ranking.prompt.text[-_QUOTED_CHARACTERS:])
+        guessed = _GUESSED_IN_BLOCK if kind == "block" else 1
+        search = replace(search, most_tokens=_LONGEST_LINE, tolerance=_TOLERANCE, trust=_TRUST)
+        self._search = replace(search, sources=sources, guessed=guessed, looks_whole=_looks_whole)
+
+    def write(self, effort: Effort, opening: Callable[[str], str]) -> Iterator[Snapshot]:
+        """Adds them to the ranking. `opening` tells from the best first line so far how another should open."""
+        ranking, width, steps = self._ranking, effort.drafts, 1
+        writing = ranking.guide.writing(self._work, self._search)
+        blocks: list[Pieces] = [()]
+        longer = self._offer(blocks, (yield from writing.drafts(width, steps=1)))
+        ranking.add_guesses(writing.own_fills(), _OWN_FILLS)
+        while best := next(iter(ranking.ranked()), None):
+            if len(blocks) == 1 and self._kind != "word" and (text := opening(best.text)):
+                blocks.append(fixed(text))
+                writing.add(Start(text, written=blocks[-1]))
+            writing.give_up_under(_least_to_win(ranking, best) - effort.slack)
+            if writing.is_done or (steps >= effort.patience and best.penalty < BROKEN):
+                break
+            steps += _STEPS_BETWEEN_RANKINGS
+            longer = self._offer(blocks, (yield from writing.drafts(width, steps=_STEPS_BETWEEN_RANKINGS)))
+        else:
+            longer = self._offer(blocks, (yield from writing.drafts(width)))
+        for _ in range(_MOST_LINES[self._kind] - 1):
+            if not (blocks := _worth_continuing(ranking, longer)):
+                return
+            work = replace(self._work, starts=[Start(text_of(block), written=block) for block in blocks])
+            writing = ranking.guide.writing(work, replace(self._search, least_nats=_LEAST_LATER_LINE_NATS))
+            longer = self._offer(blocks, (yield from writing.drafts(min(2, width))))
+
+    def _offer(self, blocks: Sequence[Pieces], drafted: Sequence[Sequence[Draft]]) -> list[Pieces]:
+        """Gives those that could go on with another line."""
+        place, longer = self._place, []
+        for earlier, drafts in zip(blocks, drafted, strict=True):
+            is_later_line = text_of(earlier).endswith("\n") and not place.line_after.strip()
+            for pieces in (earlier + draft.pieces for draft in drafts if draft.is_whole):
                 has_arrived = _has_arrived(text_of(pieces), place)
                 longer += [] if has_arrived else [pieces]
-                for fill in [] if has_arrived and number and not place.line_after.strip() else _cuts(pieces, place):
-                    ranking.add(fill, "guide")
-        if number + 1 == _MOST_LINES[kind]:
-            return
-        longer += first_lines if number == 0 and not place.line_after.strip() else []
-        if not (blocks := _worth_continuing(guide, ranking, longer)):
-            return
-        search = replace(search, width=search.other_width, other_width=1)
+                for fill in [] if has_arrived and is_later_line else _cuts(pieces, place):
+                    self._ranking.add(fill)
+        return longer
 
 
-def _after(
-    earlier: Pieces, snapshots: Generator[Snapshot, None, list[list[Draft]]]
-) -> Generator[Snapshot, None, list[list[Draft]]]:
-    """Shows the leading block whole."""
-    while True:
-        try:
-            snapshot = next(snapshots)
-        except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
-        yield replace(snapshot, gaps=(earlier + snapshot.gaps[0],))
+def _least_to_win(ranking: Ranking, best: Finalist) -> float:
+    """The log-probability that a fill needs to beat this one, were it to join the text after it smoothly."""
+    weights = ranking.weights
+    shortfall = weights["join"] * min(0.0, best.join - _USUAL_JOIN_NATS) + weights["penalty"] * min(best.penalty, 5.0)
+    return (best.fill or 0.0) + shortfall / weights["fill"]
 
 
-def _worth_continuing(guide: "Guidance", ranking: Ranking, blocks: Sequence[Pieces]) -> dict[str, Pieces]:
+def _worth_continuing(ranking: Ranking, blocks: Sequence[Pieces]) -> list[Pieces]:
     """Those that could still beat the best finalist, were they to join the text after them perfectly."""
-    best, weights = ranking.ranked()[0], ranking.weights
-    if not blocks or (best.join > _SMOOTH_JOIN_NATS and best.penalty <= 0):
-        return {}
+    best, weights = next(iter(ranking.ranked()), None), ranking.weights
+    if not (blocks and best) or (best.join > _SMOOTH_JOIN_NATS and best.penalty <= 0):
+        return []
     by_text = {text_of(pieces): pieces for pieces in blocks}
-    likelihoods = guide.score(ranking.prompt, list(by_text))
+    likelihoods = ranking.guide.score(ranking.prompt, list(by_text))
     nats = {text: likelihood.between() for text, likelihood in zip(by_text, likelihoods, strict=True)}
     shortfall = (weights["join"] + weights["rest"]) * best.join + weights["penalty"] * min(best.penalty, 5.0)
     floor = max((best.fill or 0.0) + shortfall / weights["fill"] + _NEXT_LINE_NATS, max(nats.values()) - _BEHIND_NATS)
     kept = sorted((text for text in nats if nats[text] > floor), key=lambda text: -nats[text])[:_OPEN_BLOCKS]
-    return {f"{text}\n": by_text[text] + fixed("\n") for text in kept}
+    return [by_text[text] + fixed("\n") for text in kept]
+
+
+def _looks_whole(text: str) -> bool:
+    return text.endswith((")", "]", "}", ":", ";")) and not unmatched_brackets(text)
 
 
 def _line_end(place: Place, kind: str, start: str, text: str) -> int | None:
@@ -89,6 +112,8 @@ def _line_end(place: Place, kind: str, start: str, text: str) -> int | None:
     before = (place.line_before + start).rpartition("\n")[2]
     if (comment := _comment_in(before + own, place.language.comment)) is not None and comment >= len(before):
         own, has_ended = own[: comment - len(before)], "\n"
+    if own.startswith("```") and not (before or place.language.is_prose):
+        return REFUSED  # a chat model closes the fence that it believes it is in
     if start.endswith("\n") and re.match(r"\w", own) and (place.line_before + start).startswith(" "):
         return REFUSED  # it has left the definition
     if not before and (header := re.match(r"\w.*?\(", own)) and _is_defined(header[0], place):

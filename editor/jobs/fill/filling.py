@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from lacuna.events import Alternative, Edit, GapState, Origin, Pieces, fixed, text_of
+from lacuna.events import Alternative, Edit, GapState, Pieces, Proposed, fixed, text_of
 from lacuna.jobs.fill.blocks import Block, next_block
 from lacuna.jobs.fill.quotes import closing
 from lacuna.jobs.fill.shapes import Place, Plan, plan_for
@@ -18,13 +18,11 @@ class Version(NamedTuple):
 
     pieces: Pieces
     score: float
-    origin: Origin | None = None
+    is_ranked: bool = False  # by the guide
 
 
 class Filling:
     """Holds its text as the model sees it, and gives it out in the document's own layout."""
-
-    first_block: Block
 
     def __init__(self, gap: Gap, original: str) -> None:
         self.gap = gap
@@ -70,8 +68,6 @@ class Filling:
 
     def add(self, block: Block, ranked: Sequence[tuple[Pieces, float]]) -> None:
         """The denoiser's outcomes for the next block. The versions then differ in that block."""
-        if not self._blocks:
-            self.first_block = block
         self._versions = [
             Version(self._pieces + block.framed(pieces), (sum(self._scores) + score) / (len(self._scores) + 1))
             for pieces, score in ranked
@@ -106,12 +102,13 @@ class Filling:
         if self.written + self.trail == self._former:
             return None
         distinct: dict[str, Alternative] = {}
-        for pieces, score, origin in self._versions:
-            text = text_of(self.state_of(pieces).pieces)
-            distinct.setdefault(text, Alternative(text, round(score, 6), origin))
+        for pieces, score, is_ranked in self._versions:
+            text, proposed = text_of(self.state_of(pieces).pieces), Proposed.of(pieces)
+            distinct.setdefault(
+                text, Alternative(text, round(score, 6), proposed.origin if is_ranked else None, proposed)
+            )
         best, *others = distinct.values()
-        alternatives = tuple(other for other in others if other.text.strip())
-        return Edit(self.gap.start, self.gap.end, best.text, best.score, alternatives, best.origin)
+        return Edit.offering(self.gap.start, self.gap.end, best, (other for other in others if other.text.strip()))
 
     @property
     def _pieces(self) -> Pieces:

@@ -1,21 +1,22 @@
-"""The guide's drafts for a gap in prose: words from a beam, and sentences drawn at random so that they differ."""
+"""The loop's drafts for a gap in prose: the likeliest words, and sentences drawn at random so that they differ."""
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from lacuna.events import Pieces, fixed, pieces_until
 from lacuna.jobs.fill.quotes import open_quote
 from lacuna.jobs.fill.ranking import Ranking
 from lacuna.jobs.fill.shapes import Place, Plan
-from lacuna.model.types import REFUSED, Prompt, Search, Snapshot
+from lacuna.model.types import REFUSED, MaskSpec, Part, Prompt, Search, Snapshot, Start, Work
 from lacuna.text.english import content_words
 
-if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance
+# The guide has the last word on each token, so the denoiser is only kept from white space.
+PASSAGE = MaskSpec((7, 10), r" ?[^\s.,;:!?]+", r" ?\S+", r" ?\S+", avoids_copies=True, kind="sentence")
 
+_OWN_PHRASES = 3
+_PARAGRAPH_MASKS = 6
 _TEMPERATURE = 0.7
 _TOKENS_PER_SENTENCE = 40
 _USUAL_WORDS = 6
@@ -27,28 +28,44 @@ _ABOUT_THE_TASK = re.compile(r"(?i)\b(?:the|this) (?:ending|passage)\b")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)(?<!\b[MS][st])[.!?…]+[\"'”’)]*(?=\s)|[。！？]+")
 
 
-def prose_drafts(
-    guide: "Guidance", ranking: Ranking, place: Place, plan: Plan, search: Search, wishes: str
-) -> Generator[Snapshot, None, None]:
+def phrase_drafts(
+    ranking: Ranking, parts: Sequence[Part], place: Place, plan: Plan, search: Search, width: int
+) -> Iterator[Snapshot]:
+    """Adds them to the ranking."""
+    words = 1 if plan.kind == "word" else max(_USUAL_WORDS, len(plan.former.split()) * 3 // 2)
+    writing = ranking.guide.writing(
+        Work(parts, ranking.prompt, partial(_phrase_end, place, words)), replace(search, guessed=width)
+    )
+    (drafts,) = yield from writing.drafts(width)
+    _add(ranking, (fill for draft in drafts for fill in _phrases(draft.pieces, draft.text, place, plan)), place, plan)
+    ranking.add_guesses(writing.own_fills(), _OWN_PHRASES)
+
+
+def passage_drafts(
+    ranking: Ranking, parts: Sequence[Part], place: Place, plan: Plan, search: Search, width: int, wishes: str
+) -> Iterator[Snapshot]:
     """Adds them to the ranking. `wishes` are the user's notes and hint."""
-    if plan.kind in ("word", "span"):
-        words = 1 if plan.kind == "word" else max(_USUAL_WORDS, len(plan.former.split()) * 3 // 2)
-        (drafts,) = yield from guide.draft(ranking.prompt, [""], partial(_phrase_end, place, words), search)
-        fills = [fill for draft in drafts for fill in _phrases(draft.pieces, draft.text, place, plan)]
-    else:
-        count = plan.count or 1
-        temperature, starts = max(search.temperature, _TEMPERATURE), [""] * search.width
-        search = replace(search, width=1, temperature=temperature, most_tokens=count * _TOKENS_PER_SENTENCE)
-        asked = [_prompt(ranking.prompt.text, place, plan, wishes)] * guide.follows_instructions
-        # A guide that knows the ending may rush to it in every draft. Then it writes without knowing.
-        for prompt in (*asked, ranking.prompt):
-            drafted = yield from guide.draft(prompt, starts, partial(_passage_end, place, count), search)
-            drafts = [draft for each in drafted for draft in each]
-            if fills := [fill for draft in drafts for fill in _passages(draft.pieces, draft.text, place, count)]:
-                break
+    count, temperature = plan.count or 1, max(search.temperature, _TEMPERATURE)
+    search = replace(search, temperature=temperature, most_tokens=count * _TOKENS_PER_SENTENCE, guessed=width)
+    search = replace(search, least_masks=_PARAGRAPH_MASKS) if count > 1 else replace(search, looks_whole=ends_in_stop)
+    asked = [passage_prompt(ranking.prompt.text, place, plan, wishes)] * ranking.guide.follows_instructions
+    # A guide that knows the ending may rush to it in every draft. Then it writes without knowing.
+    for prompt in (*asked, ranking.prompt):
+        work = Work(parts, prompt, partial(_passage_end, place, count), [Start()] * width)
+        drafts = [draft for each in (yield from ranking.guide.writing(work, search).drafts()) for draft in each]
+        if fills := [fill for draft in drafts for fill in _passages(draft.pieces, draft.text, place, count)]:
+            _add(ranking, fills, place, plan)
+            return
+
+
+def _add(ranking: Ranking, fills: Iterable[Pieces], place: Place, plan: Plan) -> None:
+    needs_space = re.match(r"[\w“]|\"\w", place.after) and plan.kind != "word"
     for fill in fills:
-        needs_space = re.match(r"[\w“]|\"\w", place.after) and plan.kind != "word"
-        ranking.add(fill + fixed(" " if needs_space else ""), "guide")
+        ranking.add(fill + fixed(" " if needs_space else ""))
+
+
+def ends_in_stop(text: str) -> bool:
+    return text.endswith((".", "!", "?"))
 
 
 def sentences_in(text: str) -> list[str]:
@@ -58,7 +75,7 @@ def sentences_in(text: str) -> list[str]:
     ]
 
 
-def _prompt(before: str, place: Place, plan: Plan, wishes: str) -> Prompt:
+def passage_prompt(before: str, place: Place, plan: Plan, wishes: str) -> Prompt:
     """The text before the gap opens the answer, so that the draft goes on in its voice."""
     nearby = f"{place.before[-600:]} {place.after[:600]}"
     is_terse = len(nearby.split()) < _TERSE_WORDS * len(sentences_in(nearby))

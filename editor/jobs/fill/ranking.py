@@ -5,12 +5,13 @@ A left-to-right model sees what follows a gap through how likely a fill makes it
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from random import Random
 from typing import TYPE_CHECKING
 
-from lacuna.events import Origin, Pieces, text_of
+from lacuna.events import Pieces, text_of
 from lacuna.jobs.fill.chances import merit_of
 from lacuna.model.types import BROKEN, Prompt, SamplingParams
 
@@ -27,9 +28,8 @@ _VARIATION_NATS = 3.0  # of noise, at a temperature of 1
 @dataclass(eq=False)
 class Finalist:
     pieces: Pieces
-    origin: Origin
     penalty: float  # the judge's
-    denoiser_score: float = 0.0
+    denoiser_score: float = 0.0  # where it is a whole guess of the denoiser's
     noise: float = 0.0
     tokens: int = 0
     # The guide's log-probabilities: of the fill, of the first words after it, and of the further ones.
@@ -52,18 +52,25 @@ class Ranking:
         weights: Mapping[str, float],
         params: SamplingParams,
     ) -> None:
-        self._guide, self.prompt, self._judge, self.weights = guide, prompt, judge, weights
+        self.guide, self.prompt, self._judge, self.weights = guide, prompt, cache(judge), weights
         self._join, self._rest = _opening(after, _JOIN), _opening(after, _REST)
         self._temperature, self._random = params.temperature, Random(params.seed)
         self._finalists: dict[str, Finalist] = {}
 
-    def add(self, pieces: Pieces, origin: Origin, denoiser_score: float = 0.0) -> None:
+    def add(self, pieces: Pieces, denoiser_score: float = 0.0) -> None:
         text = text_of(pieces)
         if known := self._finalists.get(text):
-            known.origin = "both" if {known.origin, origin} == {"denoiser", "guide"} else known.origin
+            known.denoiser_score = known.denoiser_score or denoiser_score
         else:
             noise = -_VARIATION_NATS * self._temperature * math.log(self._random.expovariate(1) or 1e-300)
-            self._finalists[text] = Finalist(pieces, origin, self._judge(text), denoiser_score, noise=noise)
+            self._finalists[text] = Finalist(pieces, self._judge(text), denoiser_score, noise=noise)
+
+    def add_guesses(self, guesses: Sequence[tuple[Pieces, float]], most: int) -> None:
+        """The best of the denoiser's own, by its score and the judge's penalty."""
+        judged = ((math.log(score or 1e-300) - self._judge(text_of(own)), own, score) for own, score in guesses)
+        for merit, pieces, score in sorted(judged, key=lambda entry: -entry[0])[:most]:
+            if merit > -BROKEN / 2 or not self._finalists:
+                self.add(pieces, score)
 
     def ranked(self, most: int | None = None) -> list[Finalist]:
         """Best first, by the first words after the gap, and by the rest where that has been read."""
@@ -101,13 +108,13 @@ class Ranking:
         return merit_of(self.features(finalist), self.weights) + finalist.noise
 
     def _sound(self) -> list[Finalist]:
-        least = min(finalist.penalty for finalist in self._finalists.values())
+        least = min((finalist.penalty for finalist in self._finalists.values()), default=0.0)
         return [finalist for finalist in self._finalists.values() if finalist.penalty < least + BROKEN / 2]
 
     def _score(self, finalists: list[Finalist], after: str) -> None:
         if not finalists:
             return
-        likelihoods = self._guide.score(self.prompt, [finalist.text + after for finalist in finalists])
+        likelihoods = self.guide.score(self.prompt, [finalist.text + after for finalist in finalists])
         for finalist, likelihood in zip(finalists, likelihoods, strict=True):
             end = len(finalist.text)
             joined = end + len(self._join)
@@ -117,7 +124,7 @@ class Ranking:
 
 
 def _promise(finalist: Finalist) -> tuple[bool, float]:
-    return finalist.origin == "guide", finalist.penalty
+    return not finalist.denoiser_score, finalist.penalty
 
 
 def _opening(text: str, words: int) -> str:

@@ -46,11 +46,6 @@ class Window:
                 parts.append(item.stand_in if item.is_done else _UNWRITTEN_GAP)
         return parts
 
-    def parts_with(self, filling: Filling, block: Block) -> list[Part]:
-        """As when that block was the gap's first, with nothing after it."""
-        place = filling.within_margins(self.place(filling))
-        return [place.before, block.lead, block.spec, block.trail, place.after]
-
     def excerpt(self, texts: Mapping[Filling, str]) -> str:
         """What the parser sees, with these texts in these gaps."""
         first, last = min(map(self._items.index, texts)), max(map(self._items.index, texts))

@@ -1,14 +1,14 @@
 """Ranks repairs, and applies those that are convincing or that pass the user's checks."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from pydantic import Field
 
 from lacuna.errors import InputError, NoneFoundError, NothingToDoError
-from lacuna.events import Events, Frame, Heat, Reply, Stats
+from lacuna.events import Events, Frame, Heat, Proposed, Reply, Stats
 from lacuna.jobs.checking import frames_before_reply, with_verdict
 from lacuna.jobs.context import JobContext, Request
 from lacuna.jobs.fix.checked import CheckedSearch
@@ -59,7 +59,7 @@ def _checked(request: Request, verifier: Verifier, run: Callable[[Request], Even
 def fix(job: JobContext, options: FixOptions) -> Events:
     job.require_scores("fix")
     if (mends := (yield from syntax_repairs(job))) and mends[0].score >= SURE:
-        yield _reply(job, mends[:1], mends)
+        yield (yield from _reply(job, mends[:1], mends))
         return
     suspects = yield from find_suspects(job, _reported(job, options))
     ranked = yield from ranked_repairs(job, suspects, options.complaint)
@@ -70,7 +70,7 @@ def fix(job: JobContext, options: FixOptions) -> Events:
         job.notes += ["Without a guide, Fix can seldom tell; read its suggestions, or give it checks."] * (
             not job.guide
         )
-    yield _reply(job, applied, [*ranked, *mends] if applied else [*mends[:2], *ranked])
+    yield (yield from _reply(job, applied, [*ranked, *mends] if applied else [*mends[:2], *ranked]))
 
 
 def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict) -> Events:
@@ -100,7 +100,7 @@ def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier,
     if not found:
         job.notes.append(f"None of {search.trials} repairs passes every check.")
     ideas = found or search.kept or sorted(search.weighed, key=lambda repair: -repair.score)
-    reply = _reply(job, found[:1] or search.kept, ideas, heated=found[:1] or ideas)
+    reply = yield from _reply(job, found[:1] or search.kept, ideas, heated=found[:1] or ideas)
     yield with_verdict(reply, search.verdict, before, verifier)
 
 
@@ -108,7 +108,7 @@ def _after_mending(
     job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict, mends: Sequence[Repair]
 ) -> Events:
     """The syntax was not all that is wrong, so the search goes on in the mended code."""
-    reply = _reply(job, mends[:1], mends)
+    reply = yield from _reply(job, mends[:1], mends)
     verdict, growth = verifier.check(reply.text), len(reply.text) - len(job.original)
     if verdict.passed and first_error(mends[0].applied_to(job.source.text), job.language) is None:
         selection = (job.original_selection[0], job.original_selection[1] + growth)
@@ -119,7 +119,7 @@ def _after_mending(
             yield job.frame(event.phase)
         code = job.source.text
         whole = Repair(hunks(0, code, normalized(event.text)), "rewrite", score=mends[0].score)
-        yield replace(_reply(job, [whole], [whole]), notes=event.notes, checks=event.checks)
+        yield replace((yield from _reply(job, [whole], [whole])), notes=event.notes, checks=event.checks)
     elif verifier.is_required:
         raise NoneFoundError(
             "No repair of the syntax made the test pass, so nothing was changed; mend the syntax first."
@@ -138,9 +138,15 @@ def _reported(job: JobContext, options: FixOptions) -> Clues:
 
 def _reply(
     job: JobContext, applied: Sequence[Repair], ranked: Sequence[Repair], heated: Sequence[Repair] | None = None
-) -> Reply:
+) -> Generator[Frame, None, Reply]:
+    """After a frame that shows what was chosen."""
     code, restored = job.source.text, job.source.original_edit
-    edits = [restored(replace(edit, score=round(each.score, 6))) for each in applied for edit in each.edits]
+    edits, states = [], []
+    for repair, edit in sorted(((each, own) for each in applied for own in each.edits), key=lambda pair: pair[1].start):
+        proposed = Proposed.of(pieces := repair.pieces_of(code, edit))
+        edits.append(restored(replace(edit, score=round(repair.score, 6), origin=proposed.origin, proposed=proposed)))
+        states.append(job.state((edit.start, edit.end), pieces))
+    yield job.frame("done", states)
     suggestions = [restored(repair.as_one_edit(code)) for repair in ranked[:_SUGGESTIONS]]
     heat: dict[tuple[int, int], float] = {}
     for repair in (ranked if heated is None else heated)[:_SUGGESTIONS]:

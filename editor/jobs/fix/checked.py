@@ -97,7 +97,9 @@ class CheckedSearch:
     def _smallest(self, repair: Repair) -> Generator[Frame, None, Repair]:
         """Without the parts of a rewrite that the checks do not need."""
         for edit in repair.edits if repair.kind == "rewrite" else ():
-            smaller = Repair(tuple(e for e in repair.edits if e is not edit), "rewrite", score=repair.score)
+            smaller = Repair(
+                tuple(e for e in repair.edits if e is not edit), "rewrite", score=repair.score, drafted=repair.drafted
+            )
             yield self._job.frame("verify")
             if smaller.edits and all(verdict.passes for verdict in self._screen([smaller])):
                 repair = smaller

@@ -1,4 +1,4 @@
-"""The guide's reading of a stretch of code: what surprises it, what it would write, and how it weighs a change."""
+"""The guide's reading of a stretch of code: what surprises it, what is written there, and how it weighs a change."""
 
 import re
 from bisect import bisect_left
@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from lacuna.events import Frame, GapState, Pieces
+from lacuna.events import Frame, GapState, Pieces, fixed
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.lexemes import changed_lexemes
-from lacuna.jobs.fix.repair import Repair
+from lacuna.jobs.fix.repair import Drafted, Repair
 from lacuna.jobs.fix.scan import line_at
-from lacuna.model.types import REFUSED, Prompt, Search
+from lacuna.model.types import REFUSED, Part, Prompt, Search, Start, Work, in_place_of
 from lacuna.text.document import Span, Spans, apply_edits, smallest_edit, words_of
 from lacuna.text.whitespace import indent_width
 
@@ -24,6 +24,8 @@ _LEAST_REGRET = 0.5
 _STARTS_PER_LINE = 2
 _LONGEST_DRAFT = 40  # tokens
 _LEAST_DRAFT_NATS = -9.0
+_TOLERANCE = 1.0
+_DENOISER_WINDOW = 128
 _MOST_DRAFTED_LINES = 3
 _MOST_NATS = 15.0  # beyond which more evidence says no more
 
@@ -79,20 +81,40 @@ class Reading:
         return found
 
     def drafts(self, offsets: Sequence[int], width: int = 1) -> Generator[Frame, None, list[Repair]]:
-        """The guide writes on from each offset to the end of a statement."""
+        """The rest of the line is noise from each offset on, and is written again, to the end of a statement."""
         if not offsets:
             return []
-        starts = [self._text[: offset - self._span[0]] for offset in offsets]
-        search = Search(width, width, _LONGEST_DRAFT, sources=(self._text,), least_nats=_LEAST_DRAFT_NATS)
+        code, lines = self._code, sorted({line_at(self._code, offset) for offset in offsets})
+        before, after = self._job.around((lines[0][0], lines[-1][1]), _CHARACTERS_BEFORE)
+        parts: list[Part] = [before]
+        for (start, end), following in zip(lines, [*lines[1:], None], strict=True):
+            parts += [in_place_of(code[start:end]), code[end : following[0]] if following else after]
+        starts = []
+        for offset in offsets:
+            line, read = line_at(code, offset), self._text[: offset - self._span[0]]
+            starts.append(Start(read, lines.index(line), fixed(code[line[0] : offset]), code[offset : line[1]], True))
+        search = Search(_LONGEST_DRAFT, tolerance=_TOLERANCE, least_nats=_LEAST_DRAFT_NATS, window=_DENOISER_WINDOW)
+        writing = self._guide.writing(Work(parts, self._prompt, self._end, starts), search)
 
-        def states(drafts: Sequence[Pieces]) -> list[GapState]:
-            return [self._job.state((offsets[0], line_at(self._code, offsets[0])[1]), drafts[0])]
+        def states(gaps: Sequence[Pieces]) -> Iterator[GapState]:
+            return map(self._job.state, lines, gaps)
 
-        found = yield from self._job.shown(self._guide.draft(self._prompt, starts, self._end, search), states)
-        self._job.tokens += sum(len(draft.pieces) for drafts in found for draft in drafts)
-        pairs = ((offset, draft) for offset, drafts in zip(offsets, found, strict=True) for draft in drafts)
-        repairs = (repair for at, draft in pairs if draft.end != "limit" for repair in self._uses(at, draft.text))
+        repairs = []
+        for offset, drafts in zip(
+            offsets, (yield from self._job.shown(writing.drafts(width, width), states)), strict=True
+        ):
+            self._job.tokens += sum(len(draft.pieces) for draft in drafts)
+            for draft in (each for each in drafts if each.is_whole):
+                for repair in self._uses(offset, draft.text):
+                    repair.drafted = (self._drafted(offset, draft.pieces, repair),)
+                    repairs.append(repair)
         return [repair for repair in repairs if self._span[0] <= repair.span[0] and repair.span[1] <= self._span[1]]
+
+    def _drafted(self, offset: int, pieces: Pieces, repair: Repair) -> Drafted:
+        start, end = line_at(self._code, offset)
+        if repair.kind == "insertion":
+            return Drafted(repair.span, fixed(self._code[start:offset]) * (repair.span[0] == start) + pieces)
+        return Drafted((offset, end) if repair.span[0] <= end else line_at(self._code, repair.span[0]), pieces)
 
     def _end(self, start: str, text: str) -> int | None:
         """A new line that opens a block goes on to the end of that block."""

@@ -5,8 +5,9 @@ from bisect import bisect_right
 from collections.abc import Generator, Sequence
 from typing import TYPE_CHECKING
 
-from lacuna.events import Frame
+from lacuna.events import Frame, text_of
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.repair import Drafted
 from lacuna.model.types import Contest, Resample
 
 if TYPE_CHECKING:
@@ -16,13 +17,21 @@ _LEADS_IN = re.compile(r"[-+*/]?=|if|elif|while|return|in|of")
 _LONGEST_SPAN = 22
 
 
-def refills(job: JobContext, passage: "Passage", start: int, hot: int) -> Generator[Frame, None, list[str]]:
-    """The passage stands at `start` in the source, and `hot` is the offset in it that is doubted most."""
+def refills(job: JobContext, passage: "Passage", start: int, hot: int) -> Generator[Frame, None, dict[str, Drafted]]:
+    """The passage stands at `start` in the source, and `hot` is the offset in it that is doubted most.
+
+    Gives the new versions of the passage.
+    """
     resampler = passage.resample(_contests(passage.texts, bisect_right(passage.offsets, hot) - 1), r" ?\S+")
-    for (first, last), pieces in resampler:
-        yield job.frame("denoise", [job.state((start + passage.offsets[first], start + passage.offsets[last]), pieces)])
-    job.tokens += sum(entry.length for entry, _, _ in resampler.results)
-    return [passage.replaced(entry.span, text) for entry, text, _ in resampler.results]
+
+    def in_source(tokens: tuple[int, int]) -> tuple[int, int]:
+        return start + passage.offsets[tokens[0]], start + passage.offsets[tokens[1]]
+
+    for tokens, pieces in resampler:
+        yield job.frame("denoise", [job.state(in_source(tokens), pieces)])
+    results = [(entry.span, pieces) for entry, pieces in resampler.results]
+    job.tokens += sum(len(pieces) for _, pieces in results)
+    return {passage.replaced(span, text_of(pieces)): Drafted(in_source(span), pieces) for span, pieces in results}
 
 
 def with_breaks(code: str, line: tuple[int, int]) -> tuple[int, int]:

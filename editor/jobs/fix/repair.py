@@ -5,15 +5,29 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from lacuna.events import Edit
+from lacuna.events import Edit, Pieces, fixed
+from lacuna.text.attribution import edit_pieces
 from lacuna.text.changes import changed_lines
 from lacuna.text.document import Span, apply_edits
 
-# The first seven are made by rule, the next two by the denoiser, and the last three by the guide.
+# The first seven are made by rule, the next two by the denoiser, and the last three by both models.
 Kind = Literal[
     "operator", "value", "name", "cut", "addition", "exchange", "statement", "swap", "refill", "draft", "insertion",
     "rewrite",
 ]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Drafted:
+    """What a model wrote in place of a span, from which a repair takes all or part."""
+
+    span: Span
+    pieces: Pieces
+
+    def pieces_in(self, code: str, edit: Edit) -> Pieces:
+        start, end = min(self.span[0], edit.start), max(self.span[1], edit.end)
+        pieces = fixed(code[start : self.span[0]]) + self.pieces + fixed(code[self.span[1] : end])
+        return edit_pieces(code[start:end], shifted([edit], -start), pieces)[0]
 
 
 @dataclass(eq=False)
@@ -23,6 +37,7 @@ class Repair:
     evidence: dict[str, float] = field(default_factory=dict)
     promise: float = 0.0  # in nats, by the evidence that costs nothing
     score: float = 0.0  # once it has been weighed
+    drafted: tuple[Drafted, ...] = ()  # empty if only a rule thought of it
 
     @classmethod
     def of(cls, kind: Kind, *changes: tuple[int, int, str]) -> "Repair":
@@ -53,12 +68,16 @@ class Repair:
     def as_one_edit(self, code: str) -> Edit:
         return Edit(*self.span, self.applied_to(code, self.span), round(self.score, 6))
 
+    def pieces_of(self, code: str, edit: Edit) -> Pieces:
+        near = (each for each in self.drafted if each.span[0] - 1 <= edit.end and edit.start <= each.span[1] + 1)
+        return next((each.pieces_in(code, edit) for each in near), fixed(edit.text))
+
     def collides_with(self, other: "Repair") -> bool:
         return any(own.start <= theirs.end and theirs.start <= own.end for own in self.edits for theirs in other.edits)
 
     def joined(self, other: "Repair") -> "Repair":
         edits = tuple(sorted(self.edits + other.edits, key=lambda edit: edit.start))
-        return Repair(edits, other.kind, promise=other.promise, score=other.score)
+        return Repair(edits, other.kind, promise=other.promise, score=other.score, drafted=self.drafted + other.drafted)
 
 
 def shifted(edits: Sequence[Edit], by: int) -> tuple[Edit, ...]:

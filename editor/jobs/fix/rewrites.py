@@ -1,13 +1,13 @@
-"""The guide's own version of a function, from its docstring or from what is said to be wrong with it."""
+"""A function written again from its noisy self, from its docstring or from what is said to be wrong with it."""
 
 import re
 from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from lacuna.events import Frame, GapState, Pieces
+from lacuna.events import Edit, Frame, GapState, Pieces
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.repair import Repair, hunks
-from lacuna.model.types import Prompt, Search
+from lacuna.jobs.fix.repair import Drafted, Repair, hunks
+from lacuna.model.types import Prompt, Search, Start, Work, in_place_of
 from lacuna.text.document import Span
 from lacuna.text.whitespace import indent_width
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _CHARACTERS_BEFORE = 1400
 _LONGEST_BODY = 300  # tokens
 _SPARE_TOKENS = 48
+_TOLERANCE = 0.5  # the denoiser sees the old code, and not the complaint
+_DENOISER_WINDOW = 128
 
 
 def rewrites(
@@ -44,23 +46,25 @@ def rewrites(
     def states(drafts: Sequence[Pieces]) -> list[GapState]:
         return [job.state(body, drafts[0])]
 
-    search = Search(most_tokens=tokens * 3 // 2 + _SPARE_TOKENS, sources=(old,))
-    draft = yield from job.shown(guide.answer(prompt, end, search), states)
-    if not draft or draft.end == "limit" or not draft.text.strip():
+    work = Work([before, in_place_of(old), job.around(body)[1]], prompt, end, [Start(old=old)])
+    search = Search(tokens * 3 // 2 + _SPARE_TOKENS, tolerance=_TOLERANCE, window=_DENOISER_WINDOW)
+    (drafts,) = yield from job.shown(guide.writing(work, search).drafts(), states)
+    if not (draft := next((each for each in drafts if each.is_whole and each.text.strip()), None)):
         return []
     job.tokens += len(draft.pieces)
-    return list(_reduced(body[0], old, draft.text.rstrip(), job.language.comment))
+    changes = _reduced(body[0], old, draft.text.rstrip(), job.language.comment)
+    return [Repair(edits, "rewrite", drafted=(Drafted(body, draft.pieces),)) for edits in changes]
 
 
 def _without_docstring(head: str) -> str:
     return re.sub(r"(?s) *(\"\"\"|''').*?\1 *\n", "", head)
 
 
-def _reduced(start: int, old: str, new: str, comment: str) -> Iterator[Repair]:
+def _reduced(start: int, old: str, new: str, comment: str) -> Iterator[tuple[Edit, ...]]:
     """The user's comments stay, and the guide's go."""
     own = {line.strip() for line in old.split("\n")}
     lines = (line for line in new.split("\n") if line.strip() in own or not line.lstrip().startswith(comment))
     edits = hunks(
         start, old, "\n".join(lines), stays=lambda line: not line.strip() or line.lstrip().startswith(comment)
     )
-    yield from (Repair(some, "rewrite") for some in [edits, *((edit,) for edit in edits)] if some)
+    yield from (some for some in [edits, *((edit,) for edit in edits)] if some)

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from lacuna.events import Frame, Heat
+from lacuna.events import Frame, Heat, Piece, Pieces
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.lexemes import lexemes_in
 from lacuna.languages.outline import is_definition, wording_in
@@ -14,11 +14,13 @@ from lacuna.text.document import Span, Spans
 from lacuna.text.whitespace import indent_width
 
 if TYPE_CHECKING:
-    from lacuna.model.passage import Passage
+    from lacuna.model.passage import Cloze, Passage
 
 LONGEST_LINE = 240
 _CHUNK_CHARACTERS = 420
 _STRIDE = 6
+_PHASES_AT_ONCE = 2
+_DOUBTED_NATS = 3.0
 _GUESSES = 12
 _HEAT_NATS = 4.0
 _LEAST_NATS = 0.3
@@ -32,6 +34,7 @@ class Doubt:
     span: Span
     nats: float
     swaps: Mapping[str, float]  # what else the model might write there, with log-probabilities
+    step: int = 0  # of the pass that scored it
 
 
 def _heat_of(doubts: Sequence[Doubt], code: str) -> list[Heat]:
@@ -64,8 +67,7 @@ def scan(
     chunks = [chunk for region in regions for chunk in _chunks(code, region, wording)]
     doubts: list[Doubt] = []
     for chunk in job.each(chunks, end=share_of_run):
-        yield job.frame("scan")
-        found = [doubt for doubt in _doubts(job.passage(chunk), chunk[0]) if _may_be_a_bug(doubt, code, wording)]
+        found = yield from _scanned(job, chunk, wording)
         doubts += found
         yield job.frame("scan", heat=_heat_of(found, code))
     return doubts
@@ -98,19 +100,43 @@ def _chunks(code: str, region: Span, wording: Spans) -> Iterator[Span]:
         yield start, end
 
 
-def _doubts(passage: "Passage", origin: int) -> Iterator[Doubt]:
-    clozes = passage.clozes([(index, index + 1) for index in range(len(passage.texts))], _STRIDE)
-    for index, (own, cloze) in enumerate(zip(passage.texts, clozes, strict=True)):
-        # A token that is merely the best of many poor choices may stand where a longer piece belongs.
-        nats, guesses = cloze.regret(own_weight=1 + _SURPRISE_WEIGHT), cloze.best(_GUESSES)
-        options = {guess.text: guess.log_probability for guess in guesses}
-        # A taste in spacing or in blank lines is no doubt about the logic; the width of an indent may be.
-        is_indent = own.isspace() and "\n" not in own
-        is_taste = own.strip() == next(iter(options)).strip() and not is_indent
-        swaps = {text: value for text, value in options.items() if text and text != own}
-        span = (origin + passage.offsets[index], origin + passage.offsets[index + 1])
-        if own:
-            yield Doubt(span, -_SURPRISE_WEIGHT * guesses[0].log_probability if is_taste else nats, swaps)
+def _scanned(job: JobContext, chunk: Span, wording: Spans) -> Generator[Frame, None, list[Doubt]]:
+    """The chunk starts as noise, since it is read masked. A token settles once it is scored, unless it is doubted."""
+    code = job.source.text
+    yield job.frame("scan", [job.state(chunk, (Piece(code[slice(*chunk)], "noise", 0.0),))])
+    passage = job.passage(chunk)
+    doubts: dict[int, Doubt | None] = {}
+    for first in range(0, _STRIDE, _PHASES_AT_ONCE):
+        phases = range(first, first + _PHASES_AT_ONCE)
+        for index, cloze in passage.clozes_in(
+            [(at, at + 1) for at in range(len(passage.texts))], _STRIDE, phases
+        ).items():
+            span = (chunk[0] + passage.offsets[index], chunk[0] + passage.offsets[index + 1])
+            doubt = _doubt(passage.texts[index], span, cloze, job.model.passes)
+            doubts[index] = doubt if span[0] < span[1] and _may_be_a_bug(doubt, code, wording) else None
+        yield job.frame("scan", [job.state(chunk, _pieces(passage, doubts))])
+    return [doubt for _, doubt in sorted(doubts.items()) if doubt]
+
+
+def _pieces(passage: "Passage", doubts: Mapping[int, Doubt | None]) -> Pieces:
+    pieces = []
+    for index, text in enumerate(passage.texts):
+        if (doubt := doubts.get(index)) and doubt.nats >= _DOUBTED_NATS:
+            pieces.append(Piece(text, "remasked", 0.0))
+        else:
+            pieces.append(Piece(text, "settled", 1.0) if index in doubts else Piece(text, "noise", 0.0))
+    return tuple(piece for piece in pieces if piece.text)
+
+
+def _doubt(own: str, span: Span, cloze: "Cloze", step: int) -> Doubt:
+    # A token that is merely the best of many poor choices may stand where a longer piece belongs.
+    nats, guesses = cloze.regret(own_weight=1 + _SURPRISE_WEIGHT), cloze.best(_GUESSES)
+    options = {guess.text: guess.log_probability for guess in guesses}
+    # A taste in spacing or in blank lines is no doubt about the logic; the width of an indent may be.
+    is_indent = own.isspace() and "\n" not in own
+    is_taste = own.strip() == next(iter(options)).strip() and not is_indent
+    swaps = {text: value for text, value in options.items() if text and text != own}
+    return Doubt(span, -_SURPRISE_WEIGHT * guesses[0].log_probability if is_taste else nats, swaps, step)
 
 
 def _may_be_a_bug(doubt: Doubt, code: str, wording: Spans) -> bool:

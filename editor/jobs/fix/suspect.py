@@ -7,14 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from lacuna.events import Frame
+from lacuna.events import Frame, Piece
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fix.lexemes import lexemes_in
 from lacuna.jobs.fix.mutations import mutations
 from lacuna.jobs.fix.reading import Reading
 from lacuna.jobs.fix.refills import refills, with_breaks
-from lacuna.jobs.fix.repair import Repair, chance_of, nats_of
+from lacuna.jobs.fix.repair import Drafted, Repair, chance_of, nats_of
 from lacuna.jobs.fix.rewrites import rewrites
 from lacuna.jobs.fix.scan import Doubt, line_at
 from lacuna.jobs.fix.statements import statement_changes
@@ -59,7 +59,7 @@ class Suspect:
         self._reading: Reading | None = None
 
     def propose(self, draft_count: int) -> Generator[Frame, None, list[Repair]]:
-        """By rule, by the denoiser's guesses, and by the guide's drafts where it is most surprised."""
+        """By rule, by the denoiser's guesses, and by drafts where the guide is most surprised."""
         found = [*self._by_rule(), *self._swaps()]
         if self._guide:
             yield self._job.frame("rank")
@@ -83,7 +83,8 @@ class Suspect:
             passage = self._job.passage(with_breaks(self._code, line))
             hot = max(self._lines[line], key=lambda doubt: doubt.nats).span[0] - line[0]
             versions = yield from refills(self._job, passage, line[0], hot)
-            found += [Repair((smallest_edit(line[0], passage.text, new, 0.0),), "refill") for new in versions]
+            for new, drafted in versions.items():
+                found.append(Repair((smallest_edit(line[0], passage.text, new, 0.0),), "refill", drafted=(drafted,)))
         return self._added(found)
 
     def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Repair]]:
@@ -154,6 +155,7 @@ class Suspect:
             if len(repair.edits) == 1 and repair.kind == "addition":
                 repair.edits = (smallest_edit(self.span[0], old, version, 0.0),)
             known = self._pool.setdefault(version, repair)
+            known.drafted = known.drafted or repair.drafted
             if known is repair or again:
                 new[version] = known
             elif repair.kind in ("draft", "insertion") and known.kind not in ("draft", "insertion"):
@@ -211,7 +213,8 @@ class Suspect:
                 if value > _LEAST_SWAP and "\n" not in text + own:
                     start, end = line_at(self._code, doubt.span[0])
                     new = self._code[start : doubt.span[0]] + text + self._code[doubt.span[1] : end]
-                    yield Repair((smallest_edit(start, self._code[start:end], new, 0.0),), "swap")
+                    drafted = Drafted(doubt.span, (Piece(text, "settled", round(math.exp(value), 4), doubt.step),))
+                    yield Repair((smallest_edit(start, self._code[start:end], new, 0.0),), "swap", drafted=(drafted,))
 
     def _surprises(self) -> list[int]:
         assert self._reading

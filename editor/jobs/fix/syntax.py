@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from rapidfuzz.distance import Prefix
 
 from lacuna.events import Frame
 from lacuna.jobs.context import CONTEXT_CHARACTERS, JobContext
 from lacuna.jobs.fix.refills import refills, with_breaks
-from lacuna.jobs.fix.repair import Repair, shifted
+from lacuna.jobs.fix.repair import Drafted, Repair, shifted
 from lacuna.jobs.fix.scan import LONGEST_LINE, line_at
 from lacuna.languages.outline import whole_statements
 from lacuna.languages.python import PYTHON
@@ -52,8 +53,9 @@ def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Repair]]:
             number = code.count("\n", 0, error) + 1
             job.notes.append(f"Line {number} does not parse here, but may be newer syntax, so it was left as it is.")
             return found
-        (best,), earlier = found[0].edits, repairs[0].edits if repairs else ()
-        repairs = [Repair(earlier + shifted(each.edits, -growth), "refill", score=each.score) for each in found]
+        (best,), earlier = found[0].edits, repairs[:1]
+        repairs = [replace(each, edits=shifted(each.edits, -growth)) for each in found]
+        repairs = [earlier[0].joined(each) for each in repairs] if earlier else repairs
         code = repairs[0].applied_to(source)
         done = line_at(code, best.start + len(best.text))[1]
     if (error := first_error(code, job.language)) is not None:
@@ -79,14 +81,17 @@ class _Line:
         job, passage = self._job, self._passage
         nearby = self._before.split("\n")[-12:] + self._after.split("\n")[:6]
         widths = sorted({indent_width(line) + deeper for line in nearby if line.strip() for deeper in (0, 4)} | {0})
+        refilled: dict[str, Drafted] = {}
         if not (versions := self._parsing(_mends(passage.text, widths))):
             hot = max(0, error - self._start)
-            versions = self._parsing((yield from refills(job, passage, self._start_in_source, hot)))
+            refilled = yield from refills(job, passage, self._start_in_source, hot)
+            versions = self._parsing(refilled)
         yield job.frame("compare")
         repairs = []
         for new, nats in zip(versions, passage.log_likelihood_ratios(versions, _STRIDE), strict=True):
             score = 0.25 + math.atan(nats / 20) / (2 * math.pi) + SURE * self._mends_slip(new, nats)
-            repairs.append(Repair((smallest_edit(self._start, passage.text, new, 0.0),), "refill", score=score))
+            edit, drafted = smallest_edit(self._start, passage.text, new, 0.0), refilled.get(new)
+            repairs.append(Repair((edit,), "refill", score=score, drafted=(drafted,) if drafted else ()))
         return repairs
 
     def _mends_slip(self, new: str, nats: float) -> bool:

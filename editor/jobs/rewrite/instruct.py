@@ -1,18 +1,19 @@
-"""Writes a selection again as an instruction asks. The denoiser answers if it can, and otherwise the guide."""
+"""Writes a selection again as an instruction asks. The denoiser answers if it can, and otherwise both models."""
 
+import math
 import re
 from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
-from typing import Literal
 
 from lacuna.errors import InputError
-from lacuna.events import Edit, Events, Frame, Origin, Piece, Pieces, text_of
+from lacuna.events import Edit, Events, Frame, Pieces, Proposed, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.rewrite.objections import longest_answer, objection_to_code, objection_to_prose
 from lacuna.jobs.rewrite.prompts import Task
-from lacuna.model.types import Search
+from lacuna.model.types import Part, Search, Start, Work, in_place_of
+from lacuna.text.attribution import edit_pieces
 from lacuna.text.changes import changed_lines, changed_words
 from lacuna.text.document import Span, apply_edits
 from lacuna.verify.syntax import first_error, problems_in
@@ -21,6 +22,8 @@ _TOKENS_FROM_NOTHING = 128
 _MOST_TOKENS = 700  # in what the guide writes again at once
 _PROSE_AT_ONCE = 1200  # characters; a small model drops parts of a longer text
 _CONTEXT_CHARACTERS = 240
+_TOLERANCE = 0.3  # the denoiser has not read the instruction
+_DENOISER_WINDOW = 96
 _RETRY_TEMPERATURES = (0.5, 0.8)
 
 
@@ -38,12 +41,11 @@ def follow_instruction(job: JobContext, instruction: str) -> Events:
         and any(job.guide.count_tokens(text[a : min(b, a + 20_000)]) > _MOST_TOKENS for a, b in spans)
     ):
         raise InputError(f"That is more than the guide can write again at once, {_MOST_TOKENS} tokens; select less.")
-    by: Literal["guide"] | None = "guide" if by_guide else None
-    edits = []
+    edits: list[Edit] = []
     for span in job.each(spans) if len(spans) > 1 else spans:
         own = yield from _edits(job, span, _task(job, span, instruction))
-        yield job.frame("done", [job.state((e.start, e.end), (Piece(e.text, "settled", e.score, by=by),)) for e in own])
-        edits += own
+        yield job.frame("done", [job.state((edit.start, edit.end), pieces) for edit, pieces in own])
+        edits += (edit for edit, _ in own)
     yield job.reply(map(job.source.original_edit, edits))
 
 
@@ -56,10 +58,10 @@ def _task(job: JobContext, span: Span, instruction: str) -> Task:
     return Task(instruction, job.source.text[slice(*span)], job.language, before, after)
 
 
-def _edits(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, list[Edit]]:
+def _edits(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, list[tuple[Edit, Pieces]]]:
     job.keeps = job.keeps if task.target is task.language else None
     for attempt, temperature in enumerate([job.params.temperature, *_RETRY_TEMPERATURES]):
-        pieces, is_whole = yield from _answer(job, span, task, job.params.seed + attempt, temperature)
+        pieces, score, is_whole = yield from _answer(job, span, task, job.params.seed + attempt, temperature)
         edits = _changes(task, task.fitted(text_of(pieces)))
         new = apply_edits(task.old, edits)
         if not (
@@ -72,28 +74,38 @@ def _edits(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, li
     if task.target is task.language and job.breaks_code(span, new):
         job.notes.append("The new code has an undefined or unused name that the old did not; check it.")
     job.tokens += len(pieces)
-    score = round(fmean(piece.p for piece in pieces), 6)
-    origin: Origin | None = None if job.model.follows_instructions else "guide"
-    return [replace(e, start=span[0] + e.start, end=span[0] + e.end, score=score, origin=origin) for e in edits]
+    placed = []
+    for edit, own in zip(edits, edit_pieces(task.old, edits, pieces), strict=True):
+        proposed = Proposed.of(own)
+        origin = None if job.model.follows_instructions else proposed.origin or "guide"
+        start, end = span[0] + edit.start, span[0] + edit.end
+        placed.append((Edit(start, end, edit.text, round(score, 6), origin=origin, proposed=proposed), own))
+    return placed
 
 
 def _answer(
     job: JobContext, span: Span, task: Task, seed: int, temperature: float
-) -> Generator[Frame, None, tuple[Pieces, bool]]:
-    """And whether the model ended it."""
+) -> Generator[Frame, None, tuple[Pieces, float, bool]]:
+    """With its score, and whether the model ended it."""
     states = partial(map, job.state, [span])
     if job.model.follows_instructions or not job.guide:
         expected = job.model.count_tokens(task.old) or _TOKENS_FROM_NOTHING
         params = replace(job.params, seed=seed, temperature=temperature)
-        return (yield from job.shown(job.model.answer(task.for_denoiser(), expected, params), states))
+        pieces, is_whole = yield from job.shown(job.model.answer(task.for_denoiser(), expected, params), states)
+        return pieces, fmean([piece.p for piece in pieces] or [0.0]), is_whole
     longest = longest_answer(task.old, task.instruction, is_code=task.is_code)
 
     def ending(start: str, text: str) -> int | None:
         return len(text) if len(text) > longest else task.end_of(start, text)
 
-    search = Search(most_tokens=2 * _MOST_TOKENS, temperature=temperature, seed=seed, sources=(task.unindented,))
-    draft = yield from job.shown(job.guide.answer(task.for_guide(), ending, search), states)
-    return (draft.pieces, draft.end != "limit" and len(draft.text) <= longest) if draft else ((), True)
+    parts: list[Part] = [task.before, in_place_of(task.old), task.after]
+    work = Work(parts, task.for_guide(), ending, [Start(old=task.unindented)])
+    search = Search(2 * _MOST_TOKENS, temperature, seed, _TOLERANCE, window=_DENOISER_WINDOW)
+    (drafts,) = yield from job.shown(job.guide.writing(work, search).drafts(), states)
+    for draft in drafts:
+        score = math.exp(draft.log_probability / max(1, len(draft.pieces)))
+        return draft.pieces, score, draft.is_whole and len(draft.text) <= longest
+    return (), 0.0, True
 
 
 def _changes(task: Task, new: str) -> list[Edit]:

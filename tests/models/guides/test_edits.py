@@ -7,7 +7,8 @@ import pytest
 from benchmarks.instructions import passes, read_cases, unmarked
 from lacuna import InputError
 from lacuna.model.types import Likelihood
-from tests.helpers import Reciting, gap_over, run
+from tests.helpers import gap_over, run
+from tests.reciting import Reciting
 
 SCALE = "def scale(year, factor, unit=10):\n    return year * factor * unit\n"
 

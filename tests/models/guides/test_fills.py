@@ -1,12 +1,18 @@
 """Fills in which both models take part."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from benchmarks.diffusion import diffusion_in
+from benchmarks.harness import events_of
+from lacuna.events import Proposed, text_of
+from lacuna.jobs.fill import fill, read_ahead
 from lacuna.jobs.fill.prose_drafts import sentences_in
 from lacuna.model.types import Likelihood
-from tests.helpers import Reciting, Scripted, run
+from tests.helpers import GUIDE, Scripted, run
+from tests.reciting import Reciting
 
 AREA = 'def area(width, height):\n    """Return the area of a rectangle."""\n'
 STORY = "Mara rowed out before dawn. [[gap:paragraph]] That night she cooked the fish."
@@ -17,26 +23,61 @@ def edit_of(denoiser, guide, text, **fields):
     return edit
 
 
-def test_the_denoiser_starts_the_frames_and_the_guide_s_are_marked(base, guide):
+def test_a_line_condenses_from_noise_and_says_who_proposed_each_token(base, guide):
     frames, reply = run(base, AREA + "[[gap:line]]\n", guide=guide, steps=32)
-    phases = [frame.phase for frame in frames]
     assert reply.text == AREA + "    return width * height\n"
-    assert phases[:2] == ["context", "lengths"]
-    assert phases.index("denoise") < phases.index("draft") < len(phases) - phases[::-1].index("rank")
-    by = {phase: {p.by for f in frames if f.phase == phase for p in f.gaps[0].pieces if p.p < 1} for phase in phases}
-    assert (by["lengths"], "guide" in by["draft"]) == ({None}, True)
-    (edit,) = reply.edits
+    assert [frame.phase for frame in frames[:3]] == ["context", "denoise", "draft"]
+    figures, (edit,) = diffusion_in(frames, reply), reply.edits
+    assert figures["noisy_frames"] >= figures["changing_frames"] / 2
+    assert (text_of(frames[-1].gaps[0].pieces), Proposed.of(frames[-1].gaps[0].pieces)) == (edit.text, edit.proposed)
+    assert (edit.proposed.denoiser >= edit.proposed.guide, reply.stats.guides) == (True, (GUIDE,))
     scores = [edit.score, *(other.score for other in edit.alternatives)]
-    assert (edit.origin in ("guide", "both"), sorted(scores, reverse=True)) == (True, scores)
-    assert sum(scores) <= 1.00001
+    assert (sorted(scores, reverse=True), sum(scores) <= 1.00001) == (scores, True)
 
 
-def test_what_the_denoiser_doubts_in_a_draft_is_masked_and_written_again(base):
-    text = "import json\n\n\ndef load(path):\n    with open(path) as file:\n[[gap:line]]\n    return data\n"
-    frames, _ = run(base, text, guide=Reciting.in_turn("        data = json.banana(file)"), steps=32)
-    checked = next(frame for frame in frames[[f.phase for f in frames].index("draft") :] if frame.phase == "check")
-    assert "ban" in "".join(piece.text for piece in checked.gaps[0].pieces if piece.state == "remasked")
-    assert any(piece.was and not piece.by for frame in frames for piece in frame.gaps[0].pieces)
+def pair(quick_nats):
+    large, quick = Reciting.in_turn("y = x + 1"), Reciting.in_turn("y = x")
+    large.name, quick.name, large.quick = "large", "quick", quick
+    quick.score = lambda _, texts, interrupt: [Likelihood((1,), (quick_nats - 50 * ("y = x" not in t),)) for t in texts]
+    return large
+
+
+@pytest.mark.parametrize(
+    ("shape", "steps", "quick_nats", "used"),
+    [
+        ("line", 32, 0.0, ("quick",)),
+        ("line", 32, -30.0, ("large", "quick")),
+        ("line", 4, -30.0, ("quick",)),
+        ("block", 16, 0.0, ("large",)),
+        ("block", 4, 0.0, ("quick",)),
+    ],
+)
+def test_the_larger_guide_is_called_for_long_gaps_and_in_doubt(tiny, shape, steps, quick_nats, used):
+    text = f"x = 1\n[[gap:{shape}]]\nprint(y)\n"
+    assert run(tiny, text, guide=pair(quick_nats), steps=steps, language="python")[1].stats.guides == used
+
+
+@pytest.mark.parametrize(
+    "text", [AREA + "[[gap:line]]\n", "It was noon. [[gap:sentence]] We left.", "A [[gap:2]] sat."]
+)
+def test_what_was_read_ahead_is_not_read_again_and_changes_nothing(base, guide, monkeypatch, text):
+    def prefixes_read(request):
+        read, run_rows, prefill = [], guide._branches.passes.run, base._passes.prefill
+        with monkeypatch.context() as patch:
+            patch.setattr(base._passes, "prefill", lambda *given: read.append("denoiser") or prefill(*given))
+            patch.setattr(
+                guide._branches.passes,
+                "run",
+                lambda *given, predicts: read.extend(["guide"] * (not predicts)) or run_rows(*given, predicts=predicts),
+            )
+            return events_of(request, base, guide)[1].edits, read
+
+    request = fill.request(text, fill.options(steps=4))
+    base.forget(), guide.forget()
+    edits, cold = prefixes_read(request)
+    base.forget(), guide.forget()
+    assert prefixes_read(replace(request, run=read_ahead)) == ((), cold)
+    assert prefixes_read(request) == (edits, [])
 
 
 @pytest.mark.parametrize(
@@ -67,6 +108,12 @@ def test_a_block_goes_on_until_it_reaches_what_follows(tiny):
     ]
     edit = edit_of(tiny, guide, "def f(xs):\n[[gap:block]]\n    return total\n")
     assert edit.text == "    total = 0\n    for x in xs:\n        total += x"
+
+
+def test_a_line_opens_with_the_names_that_only_later_lines_use(tiny):
+    guide = Reciting(lambda before: [" 0, 9"] if before.endswith("low, high =") else ["    step = 1"])
+    edit = edit_of(tiny, guide, "def f():\n[[gap:line]]\n    return low + high\n")
+    assert edit.text == "    low, high = 0, 9"
 
 
 def test_several_gaps_still_agree(base, guide):
@@ -123,6 +170,6 @@ def test_a_draft_without_the_words_to_include_loses(base):
 @pytest.mark.parametrize("guide", [None, Reciting.in_turn("station.")])
 def test_an_open_quotation_is_closed(tiny, guide, text, ending):
     denoiser = Scripted(tiny.vocabulary, lambda texts, row: {" station": 0.7, ".": 0.2})
-    fill = edit_of(denoiser, guide, text, language="prose").text
-    assert re.findall('[”"]', fill) == re.findall('[”"]', ending)
-    assert fill.endswith(ending) or len(ending) != 2
+    written = edit_of(denoiser, guide, text, language="prose").text
+    assert re.findall('[”"]', written) == re.findall('[”"]', ending)
+    assert written.endswith(ending) or len(ending) != 2

@@ -8,7 +8,8 @@ from lacuna.model.loading.catalog import DEFAULT_GUIDE, SMALL_GUIDE
 from lacuna.model.loading.guides import usual_guide
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.session import SharedLacuna
-from tests.helpers import BASE, GUIDE, HANG_SECONDS, Reciting, Source, editor_with, serving, wait_until
+from tests.helpers import BASE, GUIDE, HANG_SECONDS, Source, editor_with, serving, wait_until
+from tests.reciting import Reciting
 
 BODY = {"text": "x = 1\n[[gap:line]]\nprint(y)\n", "language": "python"}
 

@@ -6,8 +6,9 @@ import pytest
 
 from lacuna.errors import InputError, LacunaError
 from lacuna.events import Checks
-from tests.helpers import BASE, HANG_SECONDS, Reciting, editor_with, run
+from tests.helpers import BASE, HANG_SECONDS, editor_with, run
 from tests.models.jobs.test_fix import BUGGY, CORRECT, versions
+from tests.reciting import Reciting
 
 SUM = (
     'def total(xs):\n    """\n    >>> total([1, 2, 5])\n    8\n    """\n'

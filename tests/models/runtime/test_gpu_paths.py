@@ -1,12 +1,17 @@
 """The paths that CUDA and MPS take, on a stand-in."""
 
+from contextlib import nullcontext
+
 import pytest
 import torch
 
 from lacuna import Lacuna
-from lacuna.model.runtime import bucketed, tree
+from lacuna.model.guides.causal import CausalGuide
+from lacuna.model.runtime import bucketed, graphs, tree
 from lacuna.model.runtime.hardware import Hardware
-from tests.gpu import BrokenRuleError
+from lacuna.model.types import Prompt
+from tests.gpu import META, BrokenRuleError
+from tests.helpers import go_on
 
 TEXTS = ["We had [[gap:3]] for lunch.", "They ate [[gap:3]] at noon."]
 JOBS = [
@@ -30,7 +35,24 @@ def test_both_models_write_what_they_write_on_the_cpu(gpu, tiny_folder, tiny_gui
     assert (status.hardware, status.guide.hardware) == ("meta, float32",) * 2
     assert isinstance(editor._engine.guides._guide._branches, tree.Tree)
     assert gpu.replays > len(gpu.captures) > 1
-    assert (len(gpu.streams), len({pool for pool, _ in gpu.captures})) == (1, 1)
+    assert (len(gpu.streams), len({pool for pool, _ in gpu.captures})) == (2, 2)  # one for each model
+
+
+def test_the_guide_replays_graphs_over_one_store_and_keeps_its_predictions_on_the_device(gpu, tiny_guide):
+    def decode(text):
+        checker, path = guide.checker(Prompt(text), go_on), ()
+        for _ in range(6):
+            checker.read([path, (*path, 500)])
+            path += (next(iter(checker.best([path])[0])),)
+
+    with gpu.on():
+        guide = CausalGuide(tiny_guide, Hardware(META, "float32"), nullcontext())
+        decode("One text to read.")
+        stores, captures, replays = dict(guide._branches.passes._stores), len(gpu.captures), gpu.replays
+        decode("And another one.")
+    assert (len(gpu.captures), gpu.replays - replays) == (captures, 7)
+    assert all(store is stores[layer] for layer, store in guide._branches.passes._stores.items())
+    assert all(row.is_meta for row in guide._branches._known.values())
 
 
 @pytest.mark.parametrize("has_graphs", [True, False], ids=["as on CUDA", "as on MPS"])
@@ -62,10 +84,7 @@ FAULTS = {
     "a number read in a capture": (_in_rotation(lambda heads: heads * bool(heads.abs().sum())), "captured region"),
     "a copy in a capture": (_in_rotation(lambda heads: heads + torch.zeros(1).to(heads.device)), "captured region"),
     "a copy that does not block": ((bucketed, "sent_to", lambda to, it: it.to(to, non_blocking=True)), "outlive"),
-    "the guide's tokens left on the host": (
-        (tree.Branches, "_tensor", lambda _, it: torch.tensor(it)),
-        "mixes devices",
-    ),
+    "a pass's inputs left on the host": ((graphs, "sent_to", lambda _, it: it), "mixes devices"),
 }
 
 

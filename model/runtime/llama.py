@@ -1,0 +1,65 @@
+"""The layers of Llama and of the networks that are built like it, for a guide or a denoiser."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from torch import Tensor
+
+from lacuna.model.denoiser import Prediction
+from lacuna.model.runtime.hardware import Hardware, ReadWeight
+from lacuna.model.runtime.stack import Rotation, Stack
+
+ONLY_KIND = "full_attention"
+_JOINED = {"self_attn": ("q_proj", "k_proj", "v_proj"), "mlp": ("gate_proj", "up_proj")}
+
+
+def is_like_llama(config: Any) -> bool:
+    return config.model_type in ("llama", "mistral", "qwen2", "qwen3")
+
+
+class LlamaLayers(Stack):
+    def __init__(self, network: Any, hardware: Hardware, read: ReadWeight = lambda _: None) -> None:
+        """Takes the network apart: projections of one input become one layer, since each costs a dozen calls."""
+        self._network, self._decoder, config = network, network.model, network.config
+        self._heads = (config.num_attention_heads, config.num_key_value_heads, config.num_key_value_heads)
+        self.kinds, self.reaches = [ONLY_KIND] * len(self._decoder.layers), {ONLY_KIND: None}
+        self._blocks = list(self._decoder.layers)
+        for layer, block in enumerate(self._blocks):
+            for owner, names in _JOINED.items():
+                module = getattr(block, owner)
+                parts = {f"model.layers.{layer}.{owner}.{name}": getattr(module, name) for name in names}
+                module.joined = hardware.joined(parts, read)
+                for name in names:
+                    delattr(module, name)
+        hardware.prepare(network, read)
+
+    def embed(self, tokens: Tensor) -> Any:
+        return self._decoder.embed_tokens(tokens)
+
+    def rotation(self, kind: str, positions: Tensor) -> Rotation:
+        cosines, sines = self._decoder.rotary_emb(positions.float(), positions)
+        return cosines, sines
+
+    def project(self, layer: int, hidden: Tensor) -> Sequence[Tensor]:
+        queries, *shared = self.project_grouped(layer, hidden)
+        groups = self._heads[0] // self._heads[1]
+        return queries, *(part[:, :, None].expand(-1, -1, groups, -1).flatten(1, 2) for part in shared)
+
+    def project_grouped(self, layer: int, hidden: Tensor) -> Sequence[Tensor]:
+        """With keys and values once for each group of heads."""
+        block = self._blocks[layer]
+        attention = block.self_attn
+        projected = attention.joined(block.input_layernorm(hidden)).view(len(hidden), sum(self._heads), -1)
+        queries, keys, values = projected.split(self._heads, dim=1)
+        if hasattr(attention, "q_norm"):
+            queries, keys = attention.q_norm(queries), attention.k_norm(keys)
+        return queries, keys, values
+
+    def finish(self, layer: int, hidden: Tensor, attended: Tensor) -> Any:
+        block = self._blocks[layer]
+        hidden = block.self_attn.o_proj(attended).add_(hidden)
+        gates, values = block.mlp.joined(block.post_attention_layernorm(hidden)).chunk(2, dim=-1)
+        return block.mlp.down_proj(block.mlp.act_fn(gates).mul_(values)).add_(hidden)
+
+    def read_out(self, last: Tensor, tapped: Tensor) -> Prediction:
+        return Prediction(self._network.lm_head(self._decoder.norm(last)).float())
