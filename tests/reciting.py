@@ -63,9 +63,6 @@ class Reciting(Guide):
     def partings(self, prompt, text, versions, *, interrupt):
         return [Parting(-1.0, -1.0) for _ in versions]
 
-    def count_tokens(self, text):
-        return len(text.split())
-
 
 class _Checker:
     room = 10_000

@@ -60,8 +60,7 @@ class Track:
             if not (chosen := next((each for each in choices if self._kept(each) != REFUSED), None)):
                 return
             # With no guess left, only an end is worth taking before the denoiser has had its say.
-            is_checked = is_first or (hypothesis.guesses and all(g[0].token in own for g in hypothesis.guesses))
-            if not (is_checked or self._kept(chosen) is not None):
+            if not (is_first or hypothesis.guesses or self._kept(chosen) is not None):
                 break
             if self.width > 1:
                 self._fork(choices)

@@ -68,7 +68,7 @@ def test_a_replay_keeps_the_real_times_pauses_and_runs_to_the_result_even_after_
     clock.run_for(milliseconds // 2)
     expect(editor.button("Pause")).to_be_visible()
     clock.run_for(milliseconds)
-    expect(editor.find("step")).to_have_text("Result")
+    expect(editor.find("step")).to_have_text("Result. The denoiser proposed 6 tokens")
     clock.resume()
     assert editor.copy_all() == STORY.replace("[[gap:6]]", filled)
 
@@ -126,7 +126,9 @@ def test_the_comparison_shows_where_the_two_differ(editor):
 def test_the_comparison_takes_a_step_for_each_token(editor, filled):
     editor.click("Compare")
     diffusion, left_to_right = editor.find("comparison figure").all()
-    expect(left_to_right).to_contain_text(re.compile(r"Same weights, one token a step.*7 steps, [\d.]+ sIt rained"))
+    expect(left_to_right).to_contain_text(
+        re.compile(r"Same weights, one token a step.*7 steps, [\d.]+ s. The denoiser proposed 6 tokensIt")
+    )
     expect(diffusion).to_contain_text(filled)
     expect(left_to_right.locator(".lacuna-settled")).to_have_count(6)
     expect(editor.find("proposal ins")).to_have_text(filled)
@@ -150,7 +152,7 @@ def test_markup_stays_text_everywhere_and_the_export_stands_alone(editor_for, ti
     replay, requests = context.new_page(), []
     replay.on("request", lambda sent: requests.append(sent.url))
     replay.goto((tmp_path / "run.html").as_uri())
-    expect(replay.locator(".noise")).to_have_count(3)
+    expect(replay.locator("pre .noise")).to_have_count(3)
     replay.get_by_role("button", name="Play").click()
     expect(replay.locator("pre")).to_have_text(f"{MARKUP}<b> <i>old</i>")
     assert (replay.evaluate("window.ran"), replay.locator("img, b").count(), len(requests)) == (None, 0, 1)

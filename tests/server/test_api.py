@@ -32,8 +32,8 @@ def test_the_reply_has_the_documented_fields(url):
     reply = post(url, json=REQUEST).json()
     (edit,) = reply["edits"]
     assert set(reply) == {"text", "edits", "stats"}
-    assert set(edit) == {"start", "end", "text", "score", "alternatives"}
-    assert set(edit["alternatives"][0]) == {"text", "score"}
+    assert set(edit) == {"start", "end", "text", "score", "alternatives", "proposed"}
+    assert set(edit["alternatives"][0]) == {"text", "score", "proposed"}
     assert set(reply["stats"]) == {"steps", "tokens", "seconds"}
     assert reply["text"] == f"The {edit['text']} sat down."
 

@@ -71,8 +71,8 @@ class GuidedGap:
 
     def write(self) -> Iterator[Frame]:
         ranking, ranked = yield from self._job.shown(self._work(), self._states)
-        # Otherwise the denoiser writes it alone.
-        if ranked and (ranked[0].penalty < BROKEN or (self._plan.kind == "line" and not self._plan.words)):
+        # A first guess of the denoiser's that does not parse may be only begun, so it goes on alone.
+        if ranked and (ranked[0].penalty < BROKEN or not ranked[0].denoiser_score):
             self._filling.choose(self._versions(ranking, ranked))
 
     def read_ahead(self) -> Iterator[None]:

@@ -38,6 +38,7 @@ def test_a_line_condenses_from_noise_and_says_who_proposed_each_token(base, guid
 def pair(quick_nats):
     large, quick = Reciting.in_turn("y = x + 1"), Reciting.in_turn("y = x")
     large.name, quick.name, large.quick = "large", "quick", quick
+    quick.calibration = replace(quick.calibration, score={"bias": 3.0, "fill": 1.0})
     quick.score = lambda _, texts, interrupt: [Likelihood((1,), (quick_nats - 50 * ("y = x" not in t),)) for t in texts]
     return large
 
@@ -76,8 +77,10 @@ def test_what_was_read_ahead_is_not_read_again_and_changes_nothing(base, guide, 
     base.forget(), guide.forget()
     edits, cold = prefixes_read(request)
     base.forget(), guide.forget()
-    assert prefixes_read(replace(request, run=read_ahead)) == ((), cold)
-    assert prefixes_read(request) == (edits, [])
+    (none, ahead), (warm_edits, left) = prefixes_read(replace(request, run=read_ahead)), prefixes_read(request)
+    # A sentence is ranked after another prompt than it is written after, which is left to read.
+    assert (none, warm_edits, ahead + left) == ((), edits, cold)
+    assert set(left) <= ({"guide"} if "sentence" in text else set())
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+from lacuna.events import text_of
 from lacuna.model.inference import Inference
 from lacuna.model.types import Contest, Resample
 from tests.helpers import Scripted
@@ -12,5 +13,5 @@ def test_the_fittest_new_span_of_each_contest_survives_and_the_old_text_does_not
     entries = [Resample((2, 3), length) for length in (1, 2, 3)]
     resampler = model.passage("", "x = a", "").resample([Contest(entries, survivors=1)], r" ?\S+")
     settled = [sum(piece.state == "settled" for piece in pieces) for _, pieces in resampler]
-    assert [text for _, text, _ in resampler.results] == [" d + d"]
+    assert [text_of(pieces) for _, pieces in resampler.results] == [" d + d"]
     assert (settled, model.passes) == ([1, 2, 3], 4)
