@@ -15,6 +15,7 @@ from lacuna.text.english import content_words
 # The guide has the last word on each token, so the denoiser is only kept from white space.
 PASSAGE = MaskSpec((7, 10), r" ?[^\s.,;:!?]+", r" ?\S+", r" ?\S+", avoids_copies=True, kind="sentence")
 
+_PASSAGE_TOLERANCE = 2.5  # many words would do, so the denoiser's need not be near the guide's best
 _OWN_PHRASES = 3
 _PARAGRAPH_MASKS = 6
 _TEMPERATURE = 0.7
@@ -48,6 +49,7 @@ def passage_drafts(
     count, temperature = plan.count or 1, max(search.temperature, _TEMPERATURE)
     search = replace(search, temperature=temperature, most_tokens=count * _TOKENS_PER_SENTENCE, guessed=width)
     search = replace(search, least_masks=_PARAGRAPH_MASKS) if count > 1 else replace(search, looks_whole=ends_in_stop)
+    search = replace(search, tolerance=_PASSAGE_TOLERANCE)
     asked = [passage_prompt(ranking.prompt.text, place, plan, wishes)] * ranking.guide.follows_instructions
     # A guide that knows the ending may rush to it in every draft. Then it writes without knowing.
     for prompt in (*asked, ranking.prompt):
