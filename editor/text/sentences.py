@@ -1,0 +1,35 @@
+"""Where sentences end.
+
+Splitting libraries are made for finished text. They take a quotation as one sentence, or cannot say whether a draft's
+last sentence is over, and they read "me." or "14." as no end.
+"""
+
+import re
+
+_STOP = re.compile(r"(?<![.!?…])([.!?…]++[\"'”’»)]*+)(?=\s+(\S?))|[。！？]+[」』”）]*")
+_LAST_WORD = re.compile(r"[\w'’]*\Z")
+_NEVER_LAST = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Fig", "vs", "cf", "al"}
+_MAYBE_LAST = {"etc", "eg", "ie", "approx", "Inc", "Ltd", "Co", "Jr", "Sr"}
+_LONGEST_ABBREVIATION = 8
+
+
+def sentence_ends(text: str) -> list[int]:
+    """The offset after each stop and its closing marks. A stop needs white space after it, as "3." may go on."""
+    return [stop.end() for stop in _STOP.finditer(text) if not stop[1] or _is_end(text, stop)]
+
+
+def sentences_in(text: str) -> list[str]:
+    """Each with the white space before it. The last may be unfinished."""
+    ends = sentence_ends(text)
+    parts = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    return [part for part in parts if part.strip()]
+
+
+def _is_end(text: str, stop: re.Match[str]) -> bool:
+    """A lone full stop ends a sentence even before a small letter, which is then a slip."""
+    goes_on = stop[2].islower()
+    if stop[1] != ".":
+        return not goes_on
+    word = _LAST_WORD.findall(text[max(0, stop.start() - _LONGEST_ABBREVIATION) : stop.start()])[0].lstrip("'’")
+    is_initial = len(word) == 1 and word.isalpha() and word != "I"
+    return not (is_initial or word in _NEVER_LAST or (goes_on and word in _MAYBE_LAST))
