@@ -111,12 +111,21 @@ class Stats:
 
 
 @dataclass(frozen=True)
+class FailedCheck:
+    label: str  # its code, or its test's name
+    output: str  # what its runner said
+    line: int | None = None  # from 1, if it stands in the document
+
+
+@dataclass(frozen=True)
 class Checks:
-    """How the reply's text fares with the user's checks."""
+    """How the reply's text fares with the user's checks. It passes them only if `passed` equals `total`."""
 
     passed: int
-    total: int
+    total: int  # with those that could not be run, and without those that are skipped
     failed_before: int
+    failures: tuple[FailedCheck, ...] | None = None  # the first few
+    not_checked: str | None = None  # why some could not be run
 
 
 @dataclass(frozen=True)

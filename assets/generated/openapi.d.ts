@@ -19,7 +19,7 @@ export interface components {
         };
         /**
          * Checks
-         * @description How the reply's text fares with the user's checks.
+         * @description How the reply's text fares with the user's checks. It passes them only if `passed` equals `total`.
          */
         Checks: {
             /** Passed */
@@ -28,6 +28,10 @@ export interface components {
             total: number;
             /** Failed Before */
             failed_before: number;
+            /** Failures */
+            failures?: components["schemas"]["FailedCheck"][] | null;
+            /** Not Checked */
+            not_checked?: string | null;
         };
         /** DocstringsBody */
         DocstringsBody: {
@@ -107,6 +111,15 @@ export interface components {
         Error: {
             /** Error */
             error: string;
+        };
+        /** FailedCheck */
+        FailedCheck: {
+            /** Label */
+            label: string;
+            /** Output */
+            output: string;
+            /** Line */
+            line?: number | null;
         };
         /** FillBody */
         FillBody: {
