@@ -7,11 +7,9 @@ import chardet
 
 from lacuna.errors import InputError, NothingToDoError
 
-_CERTAIN = 0.8  # the confidence of a byte order mark, a declaration or valid UTF-8
-_LIKELY = 0.12  # below this, a few accents or signs fit a dozen code pages equally well
-_WESTERN = ("en", "fr", "de", "es", "it", "pt", "nl", "sv", "da", "no", "fi", "is", "ga", "id", "ms")
 _ADVICE = "name its encoding with --encoding"
-_LIKE_ASCII = ("utf-7", "hz")  # code can spell their escapes by chance
+# Among the code pages of DOS and the old Mac, one nearly always seems to fit a stray £ or ° better.
+_IN_USE = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 
 
 @dataclass(frozen=True)
@@ -19,22 +17,19 @@ class Decoded:
     text: str  # with its own line ends, and without a byte order mark
     encoding: str
     mark: str  # the byte order mark, or nothing
-    warning: str | None
+    warning: str | None  # that the encoding is a guess
 
 
 def decode(content: bytes, label: str, encoding: str | None = None) -> Decoded:
     binary, warning = NothingToDoError(f"{label} is a binary file; give a text file."), None
     if not encoding:
-        found = chardet.detect(content, max_bytes=len(content) or 1, exclude_encodings=_LIKE_ASCII)
+        found = chardet.detect(content, max_bytes=len(content) or 1, encoding_era=_IN_USE)
         if not (encoding := found["encoding"]):
             raise binary
-        if content.isascii() and (encoding == "ascii" or found["confidence"] < _CERTAIN):
-            encoding = "utf-8"
-        elif found["confidence"] < _CERTAIN:
-            if found["confidence"] >= _LIKELY and found["language"] not in _WESTERN:
-                raise InputError(f"{label} is not UTF-8, and may be {encoding}; {_ADVICE}.")
-            encoding = "cp1252"
-            warning = f"{label} is not UTF-8 and was read as Windows-1252; if that is wrong, {_ADVICE}."
+        encoding = "utf-8" if encoding == "ascii" else codec_named(encoding)
+        # A file that declares its encoding has a type of its own. Bytes alone prove no code page.
+        if not encoding.startswith("utf") and found["mime_type"] == "text/plain":
+            warning = f"{label} was read as {encoding}, which is only a guess; if that is wrong, {_ADVICE}."
     # Python's own handling of the mark would write it back in this machine's byte order.
     codec = codec_named(encoding).removesuffix("-sig")
     if codec in ("utf-16", "utf-32"):

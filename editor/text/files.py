@@ -5,6 +5,7 @@ import secrets
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -73,6 +74,8 @@ def text_file(name: str, content: bytes, encoding: str | None = None) -> TextFil
 def replace_file(file: TextFile, content: bytes) -> None:
     """Whatever happens, the file holds all of its old content or all of the new."""
     path = Path(file.name).resolve()
+    if file.decoded.warning:
+        _refuse_new_non_ascii(file, content)
     try:
         if not os.access(path, os.W_OK) and path.exists():
             raise LacunaError(
@@ -84,6 +87,16 @@ def replace_file(file: TextFile, content: bytes) -> None:
             f"{file.label} could not be written ({error.strerror}) and is unchanged; "
             "leave out --write to print the result."
         ) from None
+
+
+def _refuse_new_non_ascii(file: TextFile, content: bytes) -> None:
+    """Code pages agree only on ASCII, so under a wrong guess any other character would be written as another."""
+    added = Counter(content.decode(file.decoded.encoding)) - Counter(file.decoded.text)
+    if character := next((each for each in added if not each.isascii()), None):
+        raise LacunaError(
+            f"{file.label} would gain {character!r}, and {file.decoded.encoding} is only a guess at its encoding, "
+            "so nothing was written; name it with --encoding."
+        )
 
 
 def swap_in(path: Path, content: bytes, *, expected: bytes) -> None:

@@ -58,7 +58,7 @@ def test_each_form_gets_the_clean_fill_and_a_diff_that_applies(lacuna, form):
     file = written("my files/a b.py", FORMS[form](CLEAN))
     status, diff, messages = lacuna("fill", file, "--diff", "--write", "--model", BASE)
     assert (status, file.read_bytes()) == (0, expected)
-    assert ("Windows-1252" in messages) == (form == "windows-1252")
+    assert ("only a guess" in messages) == (form == "windows-1252")
     written(file, FORMS[form](CLEAN))
     subprocess.run(["git", "-c", "core.autocrlf=false", "apply"], input=os.fsencode(diff), check=True)
     assert file.read_bytes() == expected
@@ -106,22 +106,35 @@ def test_a_coding_line_is_followed():
 
 
 @pytest.mark.parametrize(("text", "encoding"), [("Привет, как дела?", "cp1251"), ("東京は晴れです。", "shift_jis")])
-def test_another_script_is_not_read_as_windows_1252(lacuna, text, encoding):
-    file = written("a.txt", f"{text} {PARIS}".encode(encoding))
-    status, _, messages = lacuna("fill", file, "--model", BASE)
-    assert (status, "--encoding" in messages) == (2, True)
-    assert file.read_text(re.search(r"may be (\S+);", messages)[1]) == f"{text} {PARIS}"
-    assert lacuna("fill", file, "--encoding", encoding, "--write", "--model", BASE)[0] == 0
-    assert re.fullmatch(rf"{re.escape(text)} The capital of France is \w+\.\n", file.read_text(encoding))
+def test_another_script_is_read_with_a_warning_until_it_is_named(text, encoding):
+    guessed, named = (decode(f"{text} {PARIS}".encode(encoding), "It", name) for name in (None, encoding))
+    assert guessed.text == named.text == f"{text} {PARIS}"
+    assert ("--encoding" in guessed.warning, named.warning) == (True, None)
 
 
-@pytest.mark.parametrize(
-    "text",
-    ["It costs £5.", "A naïve plan.", "t = 5  # °C", "# © 2020 José", "It’s late…", "She paid €9 and went home. " * 9],
-)
-def test_a_few_western_signs_are_read_as_windows_1252(text):
-    decoded = decode(text.encode("cp1252"), "It")
-    assert (decoded.text, "Windows-1252" in decoded.warning) == (text, True)
+@pytest.mark.parametrize("text", ["It costs £5.", "t = 5  # °C", "# © 2020 José", "It’s late…", "She paid €9. " * 9])
+def test_a_few_western_signs_are_read_as_they_were_meant(text):
+    assert decode(text.encode("cp1252"), "It").text == text
+
+
+@pytest.mark.parametrize("added", ["’", " é"])
+def test_only_ascii_is_added_to_a_file_until_its_encoding_is_known(added):
+    path = written("a.txt", old := "A café, it’s ours".encode("cp1252"))
+    guessed = read_file("a.txt")
+    with pytest.raises(LacunaError, match=f"would gain '{added[-1]}'.*--encoding"):
+        replace_file(guessed, guessed.encode(guessed.decoded.text + added))
+    assert path.read_bytes() == old
+    replace_file(guessed, guessed.encode(f"Yes. {guessed.decoded.text}"))
+    named = read_file("a.txt", "cp1252")
+    replace_file(named, named.encode(named.decoded.text + added))
+    assert path.read_bytes() == b"Yes. " + old + added.encode("cp1252")
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("x", "utf-8"), ("x", "utf-16"), ("# coding: latin-1\n", "latin-1")])
+def test_any_character_is_added_where_the_bytes_settle_the_encoding(text, encoding):
+    file = read_file(str(written("a.py", text.encode(encoding))))
+    replace_file(file, file.encode(f"{text}é"))
+    assert Path("a.py").read_text(encoding) == f"{text}é"
 
 
 @pytest.mark.parametrize(

@@ -63,9 +63,9 @@ def test_a_file_that_cannot_be_read_leaves_the_text(editor):
     editor.paste("Mine.")
     editor.open("logo.png", b"\x89PNG\0\0\0\rIHDR")
     expect(editor.message).to_contain_text("'logo.png' is a binary file")
+    assert editor.copy_all() == "Mine."
     editor.open("ru.txt", "Привет, друг".encode("cp1251"))
     expect(editor.message).to_contain_text("choose its encoding")
-    assert editor.copy_all() == "Mine."
     editor.click("Choose encoding")
     editor.field("Encoding").fill("cp1251")
     editor.press("Enter")
