@@ -330,6 +330,62 @@ export interface components {
             /** Filename */
             filename?: string | null;
         };
+        /** ProofreadBody */
+        ProofreadBody: {
+            /**
+             * Language
+             * @description prose or a Pygments alias. Detected when left out.
+             */
+            language?: string | null;
+            /** Seed */
+            seed?: number | null;
+            /**
+             * Temperature
+             * @description 0 for seed 0, else 0.6.
+             */
+            temperature?: number | null;
+            /**
+             * Steps
+             * @description The most for one block (16).
+             */
+            steps?: number | null;
+            /** Order */
+            order?: ("confidence" | "left-to-right") | null;
+            /** @description The part to work on. All of the text when left out. */
+            selection?: components["schemas"]["Range"] | null;
+            /**
+             * Dictionary
+             * @description Words to accept.
+             */
+            dictionary?: string[] | null;
+            /**
+             * Ignore
+             * @description Kinds of change to leave out.
+             */
+            ignore?: ("spelling" | "apostrophe" | "capital" | "repetition" | "grammar" | "punctuation" | "wording" | "name")[] | null;
+            /** Text */
+            text: string;
+            /**
+             * Filename
+             * @description The text's file, which is never read.
+             */
+            filename?: string | null;
+            /**
+             * Model
+             * @description One of the models that the server was started with.
+             */
+            model?: string | null;
+            /**
+             * Guide
+             * @description One of the server's guides, or none.
+             */
+            guide?: string | null;
+            /**
+             * Stream
+             * @description Send server-sent events: frames, then a result or an error.
+             */
+            stream?: boolean | null;
+        };
         /**
          * Proposed
          * @description How many of a text's tokens each model proposed. What is copied, or made by rule, counts for neither.
@@ -400,62 +456,6 @@ export interface components {
              * @description How to change it. Without a guide, only a hint.
              */
             instruction?: string | null;
-            /** Text */
-            text: string;
-            /**
-             * Filename
-             * @description The text's file, which is never read.
-             */
-            filename?: string | null;
-            /**
-             * Model
-             * @description One of the models that the server was started with.
-             */
-            model?: string | null;
-            /**
-             * Guide
-             * @description One of the server's guides, or none.
-             */
-            guide?: string | null;
-            /**
-             * Stream
-             * @description Send server-sent events: frames, then a result or an error.
-             */
-            stream?: boolean | null;
-        };
-        /** SelectionBody */
-        SelectionBody: {
-            /**
-             * Language
-             * @description prose or a Pygments alias. Detected when left out.
-             */
-            language?: string | null;
-            /** Seed */
-            seed?: number | null;
-            /**
-             * Temperature
-             * @description 0 for seed 0, else 0.6.
-             */
-            temperature?: number | null;
-            /**
-             * Steps
-             * @description The most for one block (16).
-             */
-            steps?: number | null;
-            /** Order */
-            order?: ("confidence" | "left-to-right") | null;
-            /** @description The part to work on. All of the text when left out. */
-            selection?: components["schemas"]["Range"] | null;
-            /**
-             * Dictionary
-             * @description Words to accept.
-             */
-            dictionary?: string[] | null;
-            /**
-             * Ignore
-             * @description Kinds of change to leave out.
-             */
-            ignore?: ("spelling" | "apostrophe" | "capital" | "repetition" | "grammar" | "punctuation" | "wording" | "name")[] | null;
             /** Text */
             text: string;
             /**

@@ -54,7 +54,7 @@ def job_spec(label: str, summary: str, **more: Any) -> Callable[[Callable[..., E
 @cache
 def _body_with(options: type[Options]) -> type[Options]:
     return create_model(
-        getattr(options, "body_name", options.__name__.replace("Options", "Body")),
+        options.__name__.replace("Options", "Body"),
         __base__=options,
         text=str,
         filename=(str | None, Field(None, max_length=4096, description="The text's file, which is never read.")),

@@ -18,7 +18,6 @@ from lacuna.model.errors import InputError
 
 VERSION = 1
 LENGTH = "length."  # what the names of the length head's tensors start with
-_UNUSED = "heads."  # likewise of a slip head, which format 1 allows
 BUNDLED = Path(str(files("lacuna.assets") / "adapters" / "modernbert-large.safetensors"))
 _HEADER_KEY = "lacuna"
 _DOWN, _UP = ".lora_A.weight", ".lora_B.weight"
@@ -83,7 +82,7 @@ def read_adapter(path: Path) -> Adapter:
             raise InputError(f"The adapter '{path}' was written by a newer Lacuna; upgrade to use it.")
         if header.pop("sha256") != _digest(tensors):
             raise ValueError("checksum")
-        return Adapter(path, Manifest(**header), {key: tensors[key] for key in tensors if not key.startswith(_UNUSED)})
+        return Adapter(path, Manifest(**header), tensors)
     except (OSError, SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"'{path}' is damaged, or is not an adapter of Lacuna's; {advice}.") from error
 

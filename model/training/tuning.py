@@ -28,8 +28,7 @@ class Tuning:
 
     def run(self, learned: Learned, progress: Progress, say: Say) -> None:
         if learned.optimizer:
-            # A checkpoint may have a second group, for a slip head.
-            self._optimizer.load_state_dict(learned.optimizer | {"param_groups": learned.optimizer["param_groups"][:1]})
+            self._optimizer.load_state_dict(learned.optimizer)
         else:
             say(f"Held out, at the start: tokens {self._measure(learned):.3f}")
         pace = Pace("Step", learned.steps, self._recipe.steps)

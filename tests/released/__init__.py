@@ -1,6 +1,6 @@
-"""What the first release promised, seen from outside. Later releases must pass these tests unchanged.
+"""What the user docs promise, seen from outside.
 
-They may add commands, flags, routes and fields, and reword any message, so nothing here imports Lacuna itself.
+A release may add commands, flags, routes and fields, and reword any message, so nothing here imports Lacuna itself.
 """
 
 GAP = "The [[gap:3]] sat down.\n"

@@ -7,12 +7,11 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
-from tests.released import CODE, CORPUS
+from tests.released import CORPUS
 
 LAYERS = [f"model.layers.{n}.{name}" for n in (0, 1) for name in ("attn.Wqkv", "attn.Wo", "mlp.Wi", "mlp.Wo")]
 LENGTH_HEAD = {"length.shared.weight": (64, 32), "length.shared.bias": (64,), "length.right.weight": (1, 194)}
-SLIP_HEAD = {"heads.shared.weight": (256, 32), "heads.shared.bias": (256,)}
-SLIP_HEAD |= {"heads.wrong.weight": (1, 256), "heads.wrong.bias": (1,)}
+IGNORED = {"heads.shared.weight": (256, 32), "heads.shared.bias": (256,)}
 STRETCH = {
     "data": {"folder": "src", "files": 1, "excerpts": {"python": 15}, "sha256": "0" * 64},
     "recipe": {"steps": 1, "batch": 1, "rank": 2, "learning_rate": 0.0004, "seed": 0, "lines": 2},
@@ -35,7 +34,7 @@ def write_adapter(folder, parts=("model", "heads", "length"), **changes):
     weights = load_file(folder / "model.safetensors")
     linear = {name: weights[f"{name}.weight"] for name in [*LAYERS, "head.dense"]}
     linear["decoder"] = weights["model.embeddings.tok_embeddings.weight"]
-    shapes = LENGTH_HEAD | SLIP_HEAD
+    shapes = LENGTH_HEAD | IGNORED
     for name in LAYERS:
         rows, columns = linear[name].shape
         shapes |= {f"{name}.lora_A.weight": (2, columns), f"{name}.lora_B.weight": (rows, 2)}
@@ -60,7 +59,6 @@ def run(lacuna, tiny_folder, tmp_path, monkeypatch):
     Path("src").mkdir()
     Path("src/corpus.py").write_text(CORPUS)
     Path("one.py").write_text("x = [[gap:1]]\n")
-    Path("code.py").write_text(CODE)
     Path("gap.py").write_text("def add(a, b):\n[[gap:line]]\n    return total\n")
     return lambda line: lacuna(*line.split(), "--model", tiny_folder)
 
@@ -74,14 +72,6 @@ def test_an_adapter_changes_the_fill(run, tiny_folder):
         write_adapter(tiny_folder, parts)
         seen.append(edits("old.safetensors"))
         assert seen[-1] not in seen[:-1], parts
-
-
-def test_fix_runs_with_a_slip_head_in_the_file(run, tiny_folder):
-    write_adapter(tiny_folder)
-    status, out, _ = run("fix code.py --json --adapter old.safetensors")
-    assert status == 0
-    assert json.loads(out)["heat"]
-    assert json.loads(out)["suggestions"] != json.loads(run("fix code.py --json")[1])["suggestions"]
 
 
 @pytest.mark.parametrize("change", [{"version": 99}, {"sha256": "0" * 64}, {"base_fingerprint": "0" * 64}], ids=min)

@@ -8,7 +8,7 @@ export type JobBody = Schemas["FillBody"] &
   Schemas["FixBody"] &
   Schemas["DocstringsBody"] &
   Schemas["RewriteBody"] &
-  Schemas["SelectionBody"];
+  Schemas["ProofreadBody"];
 
 export type StreamJob = (
   job: string,

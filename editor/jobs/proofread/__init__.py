@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, ClassVar
+from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
@@ -26,7 +26,6 @@ _NAME_SCORE = 0.5  # no model weighs it
 
 
 class ProofreadOptions(SelectionOptions):
-    body_name: ClassVar[str] = "SelectionBody"  # as it was released
     dictionary: list[_Word] | None = Field(default=None, max_length=MOST_WORDS, description="Words to accept.")
     ignore: list[Kind] | None = Field(default=None, description="Kinds of change to leave out.")
 
