@@ -46,7 +46,7 @@ def main() -> None:
     parser = options(__doc__, rows=82)
     usual = [mode for mode in _MODES if mode != "complaint"]
     parser.add_argument("--modes", nargs="+", choices=_MODES, default=usual, metavar="MODE", help=", ".join(_MODES))
-    parser.add_argument("--folds", type=Path, help="from calibrate_fix: weights that were not fitted on their row")
+    parser.add_argument("--folds", type=Path, help="from `calibrate fix`: weights that were not fitted on their row")
     bench = Bench(arguments := parser.parse_args())
     folds = json.loads(arguments.folds.read_bytes()) if arguments.folds else {}
     given = (

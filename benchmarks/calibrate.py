@@ -1,122 +1,36 @@
-"""Fits a model's constants, and writes its calibration. A part whose data is not given keeps its values.
+"""Fits parts of a calibration: the guide's or, with `--guide none`, the denoiser's. The other parts keep their values.
 
-python -m benchmarks.calibrate --model NAME --lines infill-single-line.jsonl.gz --spans infill-random-span.jsonl.gz \\
-    --stories stories.jsonl.gz
-
-By default it passes over the rows that the other benchmarks report. Fix and Proofread have commands of their own.
+python -m benchmarks.calibrate JOB --help
 """
 
+import argparse
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
-from functools import cache, partial
+import sys
+from importlib import import_module
 from pathlib import Path
-from statistics import fmean
-from typing import Any
-from unittest.mock import patch
+from pkgutil import iter_modules
 
-from benchmarks import infill
-from benchmarks.harness import Bench, Row, options, read_rows
-from benchmarks.regression import Constants
-from benchmarks.scores import rouge_l
-from lacuna.model.calibration import calibration_path
-from lacuna.model.denoiser import Prediction, Query
+from benchmarks import fitting
+from benchmarks.harness import Bench, options
+from lacuna.model.calibration import calibration_path, parts_of
 from lacuna.model.loading.catalog import NO_GUIDE
-from lacuna.model.types import Interrupt, Tokens
-
-Measure = Callable[[Sequence[Row], Sequence[Any]], float]  # rows and their results, to a score from 0 to 100
-
-_LEAST_GAIN = 1.0  # points; a smaller one is noise, and the constant stays
 
 
 def main() -> None:
-    parser = options(__doc__, rows=120, takes_data=False)
-    for name in _FITS:
-        parser.add_argument(f"--{name}", type=Path)
+    first = argparse.ArgumentParser(description=__doc__)
+    first.add_argument("job", choices=[module.name for module in iter_modules(fitting.__path__)])
+    job = import_module(f"benchmarks.fitting.{first.parse_args(sys.argv[1:2]).job}")
+    parser = options(job.__doc__, rows=80, takes_data=False)
     parser.add_argument("--out", type=Path, help="default: where Lacuna reads this model's calibration")
-    parser.set_defaults(skip=150, guide=NO_GUIDE)
-    bench = Bench(arguments := parser.parse_args())
-    fitted = asdict(bench.denoiser.calibration)
-    for name, (part, fit) in _FITS.items():
-        if path := getattr(arguments, name):
-            skip = arguments.skip
-            rows = read_rows(path)[skip:][: arguments.rows]
-            found = fit(bench, rows)
-            print(name, *(f"\n  {key:16}{fitted[part][key]:7.2f} ->{found[key]:7.2f}" for key in found), flush=True)
-            fitted[part] |= found
-            fitted["fitted_on"][name] = f"rows {skip + 1} to {skip + len(rows)}, with {arguments.model}"
-    (arguments.out or calibration_path(arguments.model)).write_text(json.dumps(fitted, indent=2) + "\n")
+    # The other benchmarks report on the first 150 rows.
+    parser.set_defaults(skip=150, one_guide=True)
+    job.add_options(parser)
+    arguments = parser.parse_args(sys.argv[2:])
+    parts, sources = job.fitted(Bench(arguments))
+    own = parts_of(name := arguments.model if arguments.guide == NO_GUIDE else arguments.guide)
+    own |= parts | {"fitted_on": own.get("fitted_on", {}) | sources, "version": 1}
+    (arguments.out or calibration_path(name)).write_text(json.dumps(own, indent=2) + "\n")
 
-
-def _search(
-    part: str,
-    steps: Constants,
-    attempt: Callable[[Bench, Row], Any],
-    measure: Measure,
-    bench: Bench,
-    rows: Sequence[Row],
-) -> Constants:
-    """Moves each constant alone, up to two steps either way. Running it again goes on from there."""
-    denoiser, start = bench.denoiser, bench.denoiser.calibration
-    values = getattr(start, part)
-    trials = [{}, *({key: round(values[key] + n * step, 3)} for key, step in steps.items() for n in (-1, 1, -2, 2))]
-
-    def tried(_: Bench, row: Row) -> Row:
-        results = []
-        with patch.object(denoiser, "prefill", partial(_remembered, cache(partial(_Remembering, denoiser.prefill)))):
-            for trial in trials:
-                with patch.object(denoiser, "calibration", replace(start, **{part: values | trial})):
-                    results.append(attempt(bench, row))
-        return {"results": results}
-
-    by_row = [bench.result(tried, json.dumps([values, steps, row]), row)["results"] for row in rows]
-    scores = [measure(rows, results) for results in zip(*by_row, strict=True)]
-    found = {key: values[key] for key in steps}
-    # Each constant's best trial comes last, and of equals the nearest.
-    for score, trial in sorted(zip(scores[::-1], trials[::-1], strict=True), key=lambda pair: pair[0]):
-        found |= trial if score >= scores[0] + _LEAST_GAIN else {}
-    return found
-
-
-class _Remembering:
-    """A context that answers each query once, since a row's trials ask mostly the same."""
-
-    def __init__(self, prefill: Callable[..., Any], frozen: Sequence[Tokens], live: Sequence[Tokens]) -> None:
-        self._context = prefill(frozen, live, lambda: None)
-        self._answers: dict[Query, Prediction] = {}
-
-    def predict(self, queries: Sequence[Query]) -> list[Prediction]:
-        new = [query for query in queries if query not in self._answers]
-        self._answers |= zip(new, self._context.predict(new), strict=True)
-        return [self._answers[query] for query in queries]
-
-
-def _remembered(contexts: Callable[..., Any], frozen: Sequence[Tokens], live: Sequence[Tokens], _: Interrupt) -> Any:
-    return contexts(tuple(frozen), tuple(live))
-
-
-def _passes(bench: Bench, row: Row) -> float:
-    return 100.0 * float(infill.attempt(bench, row, "search")["passed"])
-
-
-def _story_overlap(bench: Bench, row: Row) -> float:
-    """ROUGE-L of the middle sentence, and of a phrase cut from it."""
-    story, words = row["sentences"], row["sentences"][2].split()
-    end = min(2 + len(story[2]) % 4, len(words) - 1)
-    gaps = {"[[gap:sentence]]": story[2], " ".join([words[0], "[[gap]]", *words[end:]]): " ".join(words[1:end])}
-    fills = (bench.reply("fill", " ".join([*story[:2], gap, *story[3:]])).edits[0].text for gap in gaps)
-    return fmean(map(rouge_l, fills, gaps.values()))
-
-
-def _mean(_: Sequence[Row], results: Sequence[float]) -> float:
-    return fmean(results)
-
-
-_FITS: dict[str, tuple[str, Callable[[Bench, Sequence[Row]], Constants]]] = {
-    "lines": ("length", partial(_search, "length", {"line": 0.25, "entropy": 0.2, "head": 0.3}, _passes, _mean)),
-    "spans": ("length", partial(_search, "length", {"code_span": 0.25}, _passes, _mean)),
-    "stories": ("length", partial(_search, "length", {"sentence": 0.4, "phrase": 0.2}, _story_overlap, _mean)),
-}
 
 if __name__ == "__main__":
     main()

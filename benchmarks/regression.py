@@ -1,6 +1,6 @@
 """Weights for named features, by a penalised maximum likelihood."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -9,20 +9,22 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 Constants = dict[str, float]
 Sample = tuple[Mapping[str, float], bool]  # features, and whether what they describe is right
+Fitted = tuple[dict[str, Constants], dict[str, str]]  # parts of a calibration, and the rows of each kind of data
 
 
-def logistic(samples: Sequence[Sample], ridge: float) -> Constants:
-    """For the chance that a sample is right."""
-    names = list(samples[0][0])
+def logistic(samples: Sequence[Sample], ridge: float, unseen: Iterable[str] = ()) -> Constants:
+    """For the chance that a sample is right. A feature that a job can give, and none of these has, is `unseen`."""
+    samples = [({"bias": 1.0, **features}, is_right) for features, is_right in samples]
+    names = _names(samples, unseen)
     inputs, truths = _tensors(samples, names)
     return _minimised(
         names, ridge, lambda w: binary_cross_entropy_with_logits(inputs @ w, truths.float(), reduction="sum")
     )
 
 
-def softmax_choice(contests: Sequence[Sequence[Sample]], ridge: float) -> Constants:
+def softmax_choice(contests: Sequence[Sequence[Sample]], ridge: float, unseen: Iterable[str] = ()) -> Constants:
     """For the chance that the one chosen from a contest is right."""
-    names = list(contests[0][0][0])
+    names = _names([sample for contest in contests for sample in contest], unseen)
     tables = [_tensors(contest, names) for contest in contests if any(is_right for _, is_right in contest)]
 
     def loss(weights: Tensor) -> Tensor:
@@ -31,8 +33,12 @@ def softmax_choice(contests: Sequence[Sequence[Sample]], ridge: float) -> Consta
     return _minimised(names, ridge, loss)
 
 
+def _names(samples: Sequence[Sample], unseen: Iterable[str]) -> list[str]:
+    return sorted({name for features, _ in samples for name in features}.union(unseen))
+
+
 def _tensors(samples: Sequence[Sample], names: Sequence[str]) -> tuple[Tensor, Tensor]:
-    inputs = torch.tensor([[float(features[name]) for name in names] for features, _ in samples])
+    inputs = torch.tensor([[float(features.get(name, 0.0)) for name in names] for features, _ in samples])
     return inputs, torch.tensor([is_right for _, is_right in samples])
 
 

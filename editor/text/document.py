@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -108,6 +108,10 @@ def smallest_edit(start: int, old: str, new: str, score: float) -> Edit:
     tail = Postfix.similarity(before[head:], after[head:])
     first, last = len("".join(before[:head])), len("".join(before[: len(before) - tail]))
     return Edit(start + first, start + last, "".join(after[head : len(after) - tail]), score)
+
+
+def shifted(edits: Sequence[Edit], by: int) -> tuple[Edit, ...]:
+    return tuple(replace(edit, start=edit.start + by, end=edit.end + by) for edit in edits)
 
 
 def apply_edits(text: str, edits: Sequence[Edit]) -> str:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from benchmarks import calibrate, calibrate_fix, calibrate_proofread
+from benchmarks import calibrate, calibrate_proofread
 from lacuna import Lacuna
 from lacuna.model import calibration
 from lacuna.model.calibration import calibration_for
@@ -32,10 +32,11 @@ def fitted(tmp_path, monkeypatch, base):
     monkeypatch.setattr(calibration, "files", lambda package: tmp_path)
 
     def fit(command, flags, rows, start=base):
+        command, job = (calibrate, [command]) if isinstance(command, str) else (command, [])
         (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         with monkeypatch.context() as patch:
             patch.setattr(Choice, "load", lambda choice, report: start)
-            patch.setattr(sys, "argv", ["", "--model", BASE, "--skip", "0", *flags, str(tmp_path / "rows.jsonl")])
+            patch.setattr(sys, "argv", ["", *job, "--model", BASE, "--skip", "0", *flags, str(tmp_path / "rows.jsonl")])
             command.main()
         return calibration_for(BASE)
 
@@ -53,16 +54,14 @@ def test_proofreading_learns_which_changes_are_right_and_only_that_model_gets_it
 
 def test_the_length_prior_is_fitted_on_stories(fitted, base):
     story = ["Tom was hungry.", "He went home.", "He made some soup.", "He ate it.", "Then he slept."]
-    found = fitted(calibrate, ["--stories"], [{"sentences": story}])
-    assert (found.fitted_on["stories"], found.fix) == (f"rows 1 to 1, with {BASE}", base.calibration.fix)
+    found = fitted("lengths", ["--stories"], [{"sentences": story}])
+    assert (found.fitted_on["stories"], found.fix) == ("rows 1 to 1", base.calibration.fix)
 
 
 def test_the_regression_learns_which_repair_passes(fitted, base):
     row = {"task_id": "Python/0", "prompt": CODE, "test": "assert largest([1, 3, 2]) == 3"}
     row |= {"buggy_solution": BODY.format("numbers"), "canonical_solution": BODY.format("best")}
-    found = fitted(
-        calibrate_fix, ["--guide", "none"], [row], with_constants(base, "fix", denoiser_new=-5.0, doubt=-5.0)
-    )
+    found = fitted("fix", ["--guide", "none"], [row], with_constants(base, "fix", denoiser_new=-5.0, doubt=-5.0))
     (refitted := Watched(base)).calibration = found
     _, reply = run(refitted, CODE + row["buggy_solution"], "fix")
     assert reply.text == CODE + row["canonical_solution"]

@@ -17,8 +17,8 @@ from lacuna.jobs.docstrings.claims import is_informative, is_supported, misstate
 from lacuna.jobs.docstrings.facts import fact_about
 from lacuna.jobs.docstrings.templates import Template, bare, blanks_in, pieces_of, template_of
 from lacuna.jobs.effort import effort_for
-from lacuna.jobs.fill.chances import shares_of
 from lacuna.jobs.fill.prose_drafts import ends_in_stop
+from lacuna.jobs.scoring import shares_of
 from lacuna.languages.python import PYTHON
 from lacuna.languages.record import Definition, DocstringForm
 from lacuna.model.types import REFUSED, MaskSpec, Part, Prompt, Search, Start, Unwritten, Work

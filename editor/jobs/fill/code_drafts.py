@@ -9,8 +9,9 @@ from rapidfuzz.distance import Prefix
 
 from lacuna.events import Pieces, fixed, pieces_until, text_of
 from lacuna.jobs.effort import Effort
-from lacuna.jobs.fill.ranking import Finalist, Ranking
+from lacuna.jobs.fill.ranking import Ranking
 from lacuna.jobs.fill.shapes import Place
+from lacuna.jobs.scoring import Proposal
 from lacuna.languages.outline import is_definition
 from lacuna.model.types import BROKEN, REFUSED, Draft, Part, Search, Snapshot, Start, Work
 from lacuna.text.whitespace import indent_width
@@ -53,7 +54,7 @@ class CodeDrafts:
                 blocks.append(fixed(text))
                 writing.add(Start(text, written=blocks[-1]))
             writing.give_up_under(_least_to_win(ranking, best) - effort.slack)
-            if writing.is_done or (steps >= effort.patience and best.penalty < BROKEN):
+            if writing.is_done or (steps >= effort.patience and best.features["penalty"] < BROKEN):
                 break
             steps += _STEPS_BETWEEN_RANKINGS
             longer = self._offer(blocks, (yield from writing.drafts(width, steps=_STEPS_BETWEEN_RANKINGS)))
@@ -79,23 +80,29 @@ class CodeDrafts:
         return longer
 
 
-def _least_to_win(ranking: Ranking, best: Finalist) -> float:
+def _least_to_win(ranking: Ranking, best: Proposal) -> float:
     """The log-probability that a fill needs to beat this one, were it to join the text after it smoothly."""
-    weights = ranking.weights
-    shortfall = weights["join"] * min(0.0, best.join - _USUAL_JOIN_NATS) + weights["penalty"] * min(best.penalty, 5.0)
-    return (best.fill or 0.0) + shortfall / weights["fill"]
+    weights = ranking.scorer.weights
+    shortfall = weights["join"] * min(0.0, best.features["join"] - _USUAL_JOIN_NATS) + weights["penalty"] * min(
+        best.features["penalty"], 5.0
+    )
+    return best.features["fill"] + shortfall / weights["fill"]
 
 
 def _worth_continuing(ranking: Ranking, blocks: Sequence[Pieces]) -> list[Pieces]:
     """Those that could still beat the best finalist, were they to join the text after them perfectly."""
-    best, weights = next(iter(ranking.ranked()), None), ranking.weights
-    if not (blocks and best) or (best.join > _SMOOTH_JOIN_NATS and best.penalty <= 0):
+    best, weights = next(iter(ranking.ranked()), None), ranking.scorer.weights
+    if not (blocks and best) or (best.features["join"] > _SMOOTH_JOIN_NATS and best.features["penalty"] <= 0):
         return []
     by_text = {text_of(pieces): pieces for pieces in blocks}
     likelihoods = ranking.guide.score(ranking.prompt, list(by_text))
     nats = {text: likelihood.between() for text, likelihood in zip(by_text, likelihoods, strict=True)}
-    shortfall = (weights["join"] + weights["rest"]) * best.join + weights["penalty"] * min(best.penalty, 5.0)
-    floor = max((best.fill or 0.0) + shortfall / weights["fill"] + _NEXT_LINE_NATS, max(nats.values()) - _BEHIND_NATS)
+    shortfall = (weights["join"] + weights["rest"]) * best.features["join"] + weights["penalty"] * min(
+        best.features["penalty"], 5.0
+    )
+    floor = max(
+        best.features["fill"] + shortfall / weights["fill"] + _NEXT_LINE_NATS, max(nats.values()) - _BEHIND_NATS
+    )
     kept = sorted((text for text in nats if nats[text] > floor), key=lambda text: -nats[text])[:_OPEN_BLOCKS]
     return [by_text[text] + fixed("\n") for text in kept]
 

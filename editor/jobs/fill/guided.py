@@ -11,7 +11,6 @@ from lacuna.events import Frame, GapState, Pieces, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fill.blocks import open_spec
-from lacuna.jobs.fill.chances import chances, evidence, shares_of
 from lacuna.jobs.fill.code_drafts import CodeDrafts
 from lacuna.jobs.fill.filling import Filling, Version
 from lacuna.jobs.fill.judge import document_penalty, fill_penalty
@@ -24,16 +23,17 @@ from lacuna.jobs.fill.prose_drafts import (
     phrase_drafts,
     sentences_in,
 )
-from lacuna.jobs.fill.ranking import Finalist, Ranking
+from lacuna.jobs.fill.ranking import Ranking, winner_features
 from lacuna.jobs.fill.window import Window
+from lacuna.jobs.scoring import Proposal, Scorer, shares_of, with_rivals
 from lacuna.model.types import BROKEN, Part, Prompt, Reference, Search, Snapshot, Work
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
 
 # No fill in prose is the right one, so these are set by reading, and not fitted.
-_PASSAGE_WEIGHTS = {"fill": 0.4, "tokens": 0.45, "join": 1.0, "rest": 1.0, "penalty": -15.0}
-_PHRASE_WEIGHTS = {"fill": 0.8, "join": 1.0, "rest": 1.0, "penalty": -15.0, "denoiser_score": 3.0}
+_PASSAGE_WEIGHTS = {"fill": 0.4, "tokens": 0.45, "join": 1.0, "rest": 1.0, "penalty": -15.0, "denoiser_score": 0.0}
+_PHRASE_WEIGHTS = {"fill": 0.8, "tokens": 0.0, "join": 1.0, "rest": 1.0, "penalty": -15.0, "denoiser_score": 3.0}
 _PASSAGE_SPREAD = 5.0  # nats of merit that count as one, since passages differ by many
 _NEW_NAME = 0.2
 _RESTATING = 1.0
@@ -42,7 +42,7 @@ _SECOND_OPINION_DRAFTS = 3
 _VARIATION_NATS = 5.0  # of slack, at a temperature of 1
 _ALIKE = 80  # percent, from which a passage is no alternative to a better one
 
-_Ranked = Generator[Snapshot, None, tuple[Ranking, list[Finalist]]]
+_Ranked = Generator[Snapshot, None, tuple[Ranking, list[Proposal]]]
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class GuidedGap:
     def write(self) -> Iterator[Frame]:
         ranking, ranked = yield from self._job.shown(self._work(), self._states)
         # A first guess of the denoiser's that does not parse may be only begun, so it goes on alone.
-        if ranked and (ranked[0].penalty < BROKEN or not ranked[0].denoiser_score):
+        if ranked and (ranked[0].features["penalty"] < BROKEN or not ranked[0].features["denoiser_score"]):
             self._filling.choose(self._versions(ranking, ranked))
 
     def read_ahead(self) -> Iterator[None]:
@@ -95,7 +95,7 @@ class GuidedGap:
             return ranking, ranked
         second = self._ranking(self._large)
         for finalist in ranked[: effort.finalists]:
-            second.add(finalist.pieces, finalist.denoiser_score)
+            second.add(finalist.pieces, finalist.features["denoiser_score"])
         yield from self._code(second, _SECOND_OPINION_DRAFTS)
         return second, second.decided(effort.finalists)
 
@@ -112,7 +112,7 @@ class GuidedGap:
         before = "".join(map(str, self._job.with_hint([self._place.before], self._brief.wishes)))
         prompt = Prompt(self._brief.references + recent_lines(before, self._effort.window, guide))
         weights = guide.calibration.rank if self._is_code else _PASSAGE_WEIGHTS if self._is_passage else _PHRASE_WEIGHTS
-        ranking = Ranking(guide, prompt, self._place.after, self._penalty, weights, self._job.params)
+        ranking = Ranking(guide, prompt, self._place.after, self._penalty, Scorer(weights), self._job.params)
         # Those of a canvas that several gaps shared, or that had words pinned in it.
         for version in self._filling.versions():
             ranking.add(version.pieces, version.score)
@@ -142,18 +142,18 @@ class GuidedGap:
             penalty += BROKEN * (len(own) < (self._plan.count or 1) - ((self._plan.count or 1) > 2))
         return penalty
 
-    def _chance(self, ranking: Ranking, ranked: list[Finalist]) -> float:
-        return self._scores(ranking, ranked)[0] if ranked and ranked[0].penalty < BROKEN else 0.0
+    def _chance(self, ranking: Ranking, ranked: list[Proposal]) -> float:
+        return self._scores(ranking, ranked)[0] if ranked and ranked[0].features["penalty"] < BROKEN else 0.0
 
-    def _scores(self, ranking: Ranking, ranked: list[Finalist]) -> list[float]:
+    def _scores(self, ranking: Ranking, ranked: list[Proposal]) -> list[float]:
         spread = _PASSAGE_SPREAD if self._is_passage else 1.0
         shares = shares_of([ranking.merit(finalist) / spread for finalist in ranked])
         if not self._is_code:
             return shares
-        first = evidence(ranking.features(ranked[0]), shares[0], ranked[0].text)
-        return chances(first, shares, ranking.guide.calibration.score)
+        first = winner_features(ranking.features(ranked[0]), shares[0], ranked[0].text)
+        return with_rivals(Scorer(ranking.guide.calibration.score).chance(first), shares)
 
-    def _versions(self, ranking: Ranking, ranked: list[Finalist]) -> list[Version]:
+    def _versions(self, ranking: Ranking, ranked: list[Proposal]) -> list[Version]:
         versions: list[Version] = []
         for finalist, score in zip(ranked, self._scores(ranking, ranked), strict=True):
             if not (self._is_passage and any(_is_alike(finalist.text, text_of(kept.pieces)) for kept in versions)):

@@ -13,11 +13,12 @@ from lacuna.jobs.checking import frames_before_reply, with_verdict
 from lacuna.jobs.context import JobContext, Request
 from lacuna.jobs.fix.checked import CheckedSearch
 from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
-from lacuna.jobs.fix.repair import Repair, hunks
+from lacuna.jobs.fix.rewrites import hunks
 from lacuna.jobs.fix.search import find_suspects, is_long
 from lacuna.jobs.fix.syntax import SURE, syntax_repairs
 from lacuna.jobs.fix.unchecked import convincing, ranked_repairs
 from lacuna.jobs.options import Instruction, SelectionOptions
+from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.jobs.spec import job_spec
 from lacuna.languages import Language
 from lacuna.text.whitespace import normalized
@@ -63,7 +64,7 @@ def fix(job: JobContext, options: FixOptions) -> Events:
         return
     suspects = yield from find_suspects(job, _reported(job, options))
     ranked = yield from ranked_repairs(job, suspects, options.complaint)
-    applied = convincing(job.source.text, ranked, (job.guide or job.model).calibration.fix["threshold"])
+    applied = convincing(job.source.text, ranked, Scorer((job.guide or job.model).calibration.fix))
     # The threshold is for code that may well be right.
     if not (applied := applied or ranked[: bool(options.complaint)]):
         job.notes.append("Nothing looks convincingly wrong, so nothing was changed.")
@@ -105,7 +106,7 @@ def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier,
 
 
 def _after_mending(
-    job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict, mends: Sequence[Repair]
+    job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict, mends: Sequence[Proposal]
 ) -> Events:
     """The syntax was not all that is wrong, so the search goes on in the mended code."""
     reply = yield from _reply(job, mends[:1], mends)
@@ -118,7 +119,7 @@ def _after_mending(
         while isinstance(event := next(events), Frame):
             yield job.frame(event.phase)
         code = job.source.text
-        whole = Repair(hunks(0, code, normalized(event.text)), "rewrite", score=mends[0].score)
+        whole = Proposal(hunks(0, code, normalized(event.text)), "rewrite", score=mends[0].score)
         yield replace((yield from _reply(job, [whole], [whole])), notes=event.notes, checks=event.checks)
     elif verifier.is_required:
         raise NoneFoundError(
@@ -137,7 +138,7 @@ def _reported(job: JobContext, options: FixOptions) -> Clues:
 
 
 def _reply(
-    job: JobContext, applied: Sequence[Repair], ranked: Sequence[Repair], heated: Sequence[Repair] | None = None
+    job: JobContext, applied: Sequence[Proposal], ranked: Sequence[Proposal], heated: Sequence[Proposal] | None = None
 ) -> Generator[Frame, None, Reply]:
     """After a frame that shows what was chosen."""
     code, restored = job.source.text, job.source.original_edit

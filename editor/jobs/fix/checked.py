@@ -9,15 +9,15 @@ from itertools import chain, islice
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
-from lacuna.jobs.fix.repair import Repair
 from lacuna.jobs.fix.scan import line_at
 from lacuna.jobs.fix.suspect import Suspect
+from lacuna.jobs.scoring import Proposal
 from lacuna.languages.outline import function_around
 from lacuna.text.document import Span, apply_edits
 from lacuna.verify.verifier import Verdict, Verifier
 
-_Round = Callable[[Suspect], Generator[Frame, None, list[Repair]]]
-_Search = Generator[Frame, None, list[Repair]]  # gives the repairs that pass, best first
+_Round = Callable[[Suspect], Generator[Frame, None, list[Proposal]]]
+_Search = Generator[Frame, None, list[Proposal]]  # gives the repairs that pass, best first
 
 _MOST_QUICK_TRIALS = 1500  # in a round
 _MOST_SLOW_TRIALS = 300
@@ -35,12 +35,12 @@ class CheckedSearch:
         self._job, self._verifier, self._before = job, verifier, before
         self.verdict = before  # with the kept repairs, and in the end with the one that passes
         self.trials = 0
-        self.kept: list[Repair] = []  # each mends the checks of its own function
-        self.weighed: list[Repair] = []
-        self._tried: dict[Repair, tuple[Suspect, Verdict]] = {}
+        self.kept: list[Proposal] = []  # each mends the checks of its own function
+        self.weighed: list[Proposal] = []
+        self._tried: dict[Proposal, tuple[Suspect, Verdict]] = {}
         self._deadline = time.monotonic() + _PATIENCE_SECONDS
 
-    def first_passing(self, repairs: Sequence[Repair]) -> _Search:
+    def first_passing(self, repairs: Sequence[Proposal]) -> _Search:
         for repair in repairs:
             yield self._job.frame("verify")
             if self._passes(repair):
@@ -67,9 +67,9 @@ class CheckedSearch:
                     return found
         return (yield from self._in_two_steps())
 
-    def _try(self, suspect: Suspect, proposed: list[Repair]) -> _Search:
+    def _try(self, suspect: Suspect, proposed: list[Proposal]) -> _Search:
         fresh = [repair for repair in proposed if repair not in self._tried and not self._is_settled(repair)]
-        repairs: Iterator[Repair] = iter(fresh[:_MOST_QUICK_TRIALS])
+        repairs: Iterator[Proposal] = iter(fresh[:_MOST_QUICK_TRIALS])
         if not self._verifier.is_quick:
             yield self._job.frame("compare")
             best = sorted(suspect.shortlist(fresh), key=lambda repair: -repair.score)
@@ -94,10 +94,10 @@ class CheckedSearch:
         others = ranked[ranked.index(found[0]) + 1 :] if ranked else []
         return [self._with_kept(repair) for repair in [(yield from self._smallest(found[0])), *others]]
 
-    def _smallest(self, repair: Repair) -> Generator[Frame, None, Repair]:
+    def _smallest(self, repair: Proposal) -> Generator[Frame, None, Proposal]:
         """Without the parts of a rewrite that the checks do not need."""
         for edit in repair.edits if repair.kind == "rewrite" else ():
-            smaller = Repair(
+            smaller = Proposal(
                 tuple(e for e in repair.edits if e is not edit), "rewrite", score=repair.score, drafted=repair.drafted
             )
             yield self._job.frame("verify")
@@ -107,7 +107,7 @@ class CheckedSearch:
 
     def _keep_mended_functions(self) -> _Search:
         """For several bugs: a repair stays if no check that still fails runs its function."""
-        by_function: dict[tuple[Suspect, Span], list[Repair]] = defaultdict(list)
+        by_function: dict[tuple[Suspect, Span], list[Proposal]] = defaultdict(list)
         for repair, (suspect, verdict) in self._tried.items():
             if verdict.improves_on(self._before) and not self._is_settled(repair):
                 function = self._function_of(repair)
@@ -145,29 +145,29 @@ class CheckedSearch:
                     return [self._with_kept(found[0])]
         return []
 
-    def _passes(self, repair: Repair) -> bool:
+    def _passes(self, repair: Proposal) -> bool:
         self.trials += 1
         if (verdict := self._verifier.check(self._text(repair))).passes:
             self.verdict = verdict
         return verdict.passes
 
-    def _screen(self, repairs: Sequence[Repair]) -> Iterator[Verdict]:
+    def _screen(self, repairs: Sequence[Proposal]) -> Iterator[Verdict]:
         self.trials += len(repairs)
         return self._verifier.screen([self._text(repair) for repair in repairs])
 
-    def _text(self, repair: Repair) -> str:
+    def _text(self, repair: Proposal) -> str:
         return apply_edits(
             self._job.original, [self._job.source.original_edit(e) for e in self._with_kept(repair).edits]
         )
 
-    def _with_kept(self, repair: Repair) -> Repair:
+    def _with_kept(self, repair: Proposal) -> Proposal:
         return reduce(lambda whole, kept: kept.joined(whole), self.kept, repair)
 
-    def _is_settled(self, repair: Repair) -> bool:
+    def _is_settled(self, repair: Proposal) -> bool:
         functions = (self._function_of(kept) for kept in self.kept)
         return any(start <= repair.span[1] and repair.span[0] <= end for start, end in functions)
 
-    def _function_of(self, repair: Repair) -> Span:
+    def _function_of(self, repair: Proposal) -> Span:
         code = self._job.source.text
         start, end = function_around(code, line_at(code, repair.span[0]))
         return start, max(start + len(code[start:end].rstrip()), repair.span[1])

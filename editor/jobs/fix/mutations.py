@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from lacuna.jobs.fix.lexemes import Lexeme, closer_of, operands_in, variables_in
-from lacuna.jobs.fix.repair import Kind, Repair
+from lacuna.jobs.scoring import Proposal
 from lacuna.languages import Language
 from lacuna.languages.python import PYTHON
 
@@ -34,7 +34,7 @@ _LONGEST_CUT = 24  # lexemes
 _NEARBY = 240  # characters between two places of one repair
 
 
-def mutations(code: str, lines: Sequence[_Line], whole: _Line, language: Language) -> Iterator[Repair]:
+def mutations(code: str, lines: Sequence[_Line], whole: _Line, language: Language) -> Iterator[Proposal]:
     """`lines` may change. `whole` is their function, from which other names and values are taken."""
     mutator = _Mutator(code, whole, language)
     for line in lines:
@@ -51,34 +51,34 @@ class _Mutator:
         self._variables = list(variables_in(whole))
         self._values = [lexeme for lexeme in whole if lexeme.is_number or _is_short_string(lexeme)]
 
-    def replacements(self, line: _Line) -> Iterator[Repair]:
+    def replacements(self, line: _Line) -> Iterator[Proposal]:
         variables = set(variables_in(line))
         for lexeme in line:
             for kind, other in self._others(lexeme, is_variable=lexeme in variables):
-                yield Repair.of(kind, (lexeme.start, lexeme.end, other))
+                yield Proposal.of(kind, (lexeme.start, lexeme.end, other))
 
-    def cuts(self, line: _Line) -> Iterator[Repair]:
+    def cuts(self, line: _Line) -> Iterator[Proposal]:
         texts = [*(lexeme.text for lexeme in line), ""]
         for first, last in operands_in(line):
             for end in _value_ends(line, texts, last):
                 if first > 1 and texts[first - 1] in _BINARY:
-                    yield Repair.of("cut", (line[first - 2].end, line[end].end, ""))
+                    yield Proposal.of("cut", (line[first - 2].end, line[end].end, ""))
                 if texts[end + 1] in _BINARY and end + 2 < len(line):
-                    yield Repair.of("cut", (line[first].start, line[end + 2].start, ""))
+                    yield Proposal.of("cut", (line[first].start, line[end + 2].start, ""))
             for at in range(first + 1, last + 1):
                 if (closer := closer_of(line, at)) is None:
                     continue
                 # A subscript or a method, or the call around an argument.
                 opening = at - 2 if at > 1 and texts[at - 2] == "." and texts[at] == "(" else at
-                yield Repair.of("cut", (line[opening].start, line[closer].end, ""))
+                yield Proposal.of("cut", (line[opening].start, line[closer].end, ""))
                 if texts[at] == "(" and closer == last and closer > at + 1:
                     inner = self._code[line[at].end : line[closer].start]
-                    yield Repair.of("cut", (line[first].start, line[last].end, inner))
+                    yield Proposal.of("cut", (line[first].start, line[last].end, inner))
         for at, lexeme in enumerate(line[:-1]):
             if lexeme.text in ("not", "!") or (lexeme.text == "-" and lexeme.end == line[at + 1].start):
-                yield Repair.of("cut", (lexeme.start, line[at + 1].start, ""))
+                yield Proposal.of("cut", (lexeme.start, line[at + 1].start, ""))
 
-    def additions(self, line: _Line) -> Iterator[Repair]:
+    def additions(self, line: _Line) -> Iterator[Proposal]:
         texts, name = [*(lexeme.text for lexeme in line), ""], self._language.name
         for first, last in operands_in(line):
             (start, end), old = (line[first].start, line[last].end), self._code[line[first].start : line[last].end]
@@ -89,20 +89,20 @@ class _Mutator:
             news += [f"{wrapper}({old})" for wrapper in _WRAPPERS.get(name, ())]
             if texts[first - 1] in ("if", "elif", "while", "return", "and", "or", "&&", "||", "("):
                 news.append(("not " if self._language is PYTHON else "!") + old)
-            yield from (Repair.of("addition", (start, end, new)) for new in news)
+            yield from (Proposal.of("addition", (start, end, new)) for new in news)
         for at, lexeme in enumerate(line if self._language is PYTHON else ()):
             if lexeme.text == "is" or (lexeme.text == "in" and "for" not in texts[max(0, at - 4) : at]):
-                yield Repair.of("addition", (lexeme.start, lexeme.end, "is not" if lexeme.text == "is" else "not in"))
+                yield Proposal.of("addition", (lexeme.start, lexeme.end, "is not" if lexeme.text == "is" else "not in"))
 
-    def exchanged_operands(self, line: _Line) -> Iterator[Repair]:
+    def exchanged_operands(self, line: _Line) -> Iterator[Proposal]:
         operands = dict(operands_in(line))
         for first, last in operands.items():
             if last + 2 in operands and line[last + 1].text in ("-", "/", "//", "%", "**", ",", "+", "in", "else", ":"):
                 places = (line[first].start, line[last].end), (line[last + 2].start, line[operands[last + 2]].end)
                 texts = [self._code[start:end] for start, end in places]
-                yield Repair.of("exchange", (*places[0], texts[1]), (*places[1], texts[0]))
+                yield Proposal.of("exchange", (*places[0], texts[1]), (*places[1], texts[0]))
 
-    def in_several_places(self, lines: Sequence[_Line]) -> Iterator[Repair]:
+    def in_several_places(self, lines: Sequence[_Line]) -> Iterator[Proposal]:
         """One slip made throughout a line or a few lines, or two things that have changed places."""
         runs = (lines[first : first + count] for first in range(len(lines)) for count in (1, 2, 3, 4))
         for run in (run for run in runs if run[-1][-1].end - run[0][0].start <= _NEARBY or len(run) == 1):
@@ -117,15 +117,15 @@ class _Mutator:
             for text, found in places.items():
                 if len(found) > 1 and spans_run(found) and (len(run) == 1 or text not in variables):
                     for _, other in self._others(found[0], is_variable=text in variables):
-                        yield Repair.of("exchange", *((each.start, each.end, other) for each in found))
+                        yield Proposal.of("exchange", *((each.start, each.end, other) for each in found))
             for one, other in combinations(places, 2):
                 are_alike = {one, other} <= variables or other in self._confused_with(one)
                 are_alike |= places[one][0].is_string and places[other][0].is_string
                 if are_alike and spans_run(both := places[one] + places[other]) and (len(run) < 3 or len(both) < 4):
                     exchanged = ((each.start, each.end, other if each.text == one else one) for each in both)
-                    yield Repair.of("exchange", *exchanged)
+                    yield Proposal.of("exchange", *exchanged)
 
-    def _others(self, lexeme: Lexeme, *, is_variable: bool) -> Iterator[tuple[Kind, str]]:
+    def _others(self, lexeme: Lexeme, *, is_variable: bool) -> Iterator[tuple[str, str]]:
         text = lexeme.text
         yield from (("operator", other) for other in self._confused_with(text))
         if is_variable or lexeme.is_number:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from lacuna.events import Frame, GapState, Pieces, fixed
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.lexemes import changed_lexemes
-from lacuna.jobs.fix.repair import Drafted, Repair
 from lacuna.jobs.fix.scan import line_at
+from lacuna.jobs.scoring import Drafted, Proposal
 from lacuna.model.types import REFUSED, Part, Prompt, Search, Start, Work, in_place_of
 from lacuna.text.document import Span, Spans, apply_edits, smallest_edit, words_of
 from lacuna.text.whitespace import indent_width
@@ -40,13 +40,13 @@ class Reading:
         self._text = self._code[slice(*span)] + "\n"
         (self._likelihood,) = guide.score(self._prompt, [self._text])
 
-    def glance(self, repairs: Sequence[Repair]) -> None:
+    def glance(self, repairs: Sequence[Proposal]) -> None:
         """Adds the evidence of each one's first token, which costs no pass."""
         partings = self._guide.partings(self._prompt, self._text, [self._version(repair) for repair in repairs])
         for repair, parting in zip(repairs, partings, strict=True):
-            repair.evidence |= {"guide_old": _bounded(parting.old), "guide_new": _bounded(parting.new)}
+            repair.features |= {"guide_old": _bounded(parting.old), "guide_new": _bounded(parting.new)}
 
-    def weigh(self, repairs: Sequence[Repair]) -> None:
+    def weigh(self, repairs: Sequence[Proposal]) -> None:
         """Adds the evidence of all that each one changes, and of the tokens after it."""
         old, versions = self._likelihood, [self._version(repair) for repair in repairs]
         ends = [repair.span[1] - self._span[0] for repair in repairs]
@@ -61,10 +61,14 @@ class Reading:
                 max((regret for at, regret in zip(it.ends, it.regrets, strict=True) if start < at <= last), default=0.0)
                 for it, last in ((old, stop), (new, stop + growth))
             ]
-            repair.evidence |= {
+            gain = _bounded(new.between() - old.between(end=stop))
+            repair.features |= {
                 "old_regret": _bounded(worst[0]),
                 "new_regret": _bounded(worst[1]),
-                "gain": _bounded(new.between() - old.between(end=stop)),
+                "gain": gain,
+                "clear_gain": max(0.0, gain),
+                # A bug is where both models object, and a matter of taste where only one does.
+                "agreement": repair.features["doubt"] * max(0.0, gain) / 5,
                 "gain_after": _bounded(new.between(end + growth) - old.between(end, stop)),
                 "nats_left": _bounded(new.between(start)),
                 "tokens_added": max(-6, min(len(new.ends) - bisect_left(old.ends, stop + 1), 6)),
@@ -80,7 +84,7 @@ class Reading:
                 found.append(start)
         return found
 
-    def drafts(self, offsets: Sequence[int], width: int = 1) -> Generator[Frame, None, list[Repair]]:
+    def drafts(self, offsets: Sequence[int], width: int = 1) -> Generator[Frame, None, list[Proposal]]:
         """The rest of the line is noise from each offset on, and is written again, to the end of a statement."""
         if not offsets:
             return []
@@ -110,7 +114,7 @@ class Reading:
                     repairs.append(repair)
         return [repair for repair in repairs if self._span[0] <= repair.span[0] and repair.span[1] <= self._span[1]]
 
-    def _drafted(self, offset: int, pieces: Pieces, repair: Repair) -> Drafted:
+    def _drafted(self, offset: int, pieces: Pieces, repair: Proposal) -> Drafted:
         start, end = line_at(self._code, offset)
         if repair.kind == "insertion":
             return Drafted(repair.span, fixed(self._code[start:offset]) * (repair.span[0] == start) + pieces)
@@ -136,27 +140,27 @@ class Reading:
             return text.rindex("}") + 1
         return len(text.rpartition("\n")[0].rstrip()) if has_left or len(lines) > _MOST_DRAFTED_LINES else None
 
-    def _uses(self, offset: int, draft: str) -> Iterator[Repair]:
+    def _uses(self, offset: int, draft: str) -> Iterator[Proposal]:
         """In place of the rest of its line, or as new lines; whole, or only as far as its first change."""
         code, (start, end) = self._code, line_at(self._code, offset)
         if draft.startswith("\n") and not code[offset:end].strip():
-            yield Repair.of("insertion", (end, end, "\n" + draft.strip("\n")))
+            yield Proposal.of("insertion", (end, end, "\n" + draft.strip("\n")))
             following = re.compile(r"\n+(.+)").match(code, end, self._span[1])
             yield from self._replacements(*following.span(1), draft.strip("\n")) if following else ()
         elif not draft.startswith("\n"):
             new = code[start:offset] + draft
             yield from self._replacements(start, end, new)
             if len(words_of(code[start:offset].strip())) < 4:
-                yield Repair.of("insertion", (start, start, new + "\n"))
-                yield from [Repair.of("insertion", (start, start, new.partition("\n")[0] + "\n"))] * ("\n" in new)
+                yield Proposal.of("insertion", (start, start, new + "\n"))
+                yield from [Proposal.of("insertion", (start, start, new.partition("\n")[0] + "\n"))] * ("\n" in new)
 
-    def _replacements(self, start: int, end: int, new: str) -> Iterator[Repair]:
+    def _replacements(self, start: int, end: int, new: str) -> Iterator[Proposal]:
         old = self._code[start:end]
         changes = changed_lexemes(old, new.partition("\n")[0], self._job.language.comment)
         for count in {1, 2, len(changes)}:
-            yield Repair((smallest_edit(start, old, apply_edits(old, changes[:count]), 0.0),), "draft")
+            yield Proposal((smallest_edit(start, old, apply_edits(old, changes[:count]), 0.0),), "draft")
 
-    def _version(self, repair: Repair) -> str:
+    def _version(self, repair: Proposal) -> str:
         return repair.applied_to(self._code, self._span) + "\n"
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.repair import Drafted
+from lacuna.jobs.scoring import Drafted
 from lacuna.model.types import Contest, Resample
 
 if TYPE_CHECKING:

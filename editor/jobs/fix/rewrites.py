@@ -1,14 +1,15 @@
 """A function written again from its noisy self, from its docstring or from what is said to be wrong with it."""
 
 import re
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lacuna.events import Edit, Frame, GapState, Pieces
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.repair import Drafted, Repair, hunks
+from lacuna.jobs.scoring import Drafted, Proposal
 from lacuna.model.types import Prompt, Search, Start, Work, in_place_of
-from lacuna.text.document import Span
+from lacuna.text.changes import changed_lines
+from lacuna.text.document import Span, shifted
 from lacuna.text.whitespace import indent_width
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ _DENOISER_WINDOW = 128
 
 def rewrites(
     job: JobContext, guide: "Guidance", function: Span, body: Span, complaint: str = ""
-) -> Generator[Frame, None, list[Repair]]:
+) -> Generator[Frame, None, list[Proposal]]:
     """The whole new body, and then each of its changes alone. With no complaint, the guide never sees the old one."""
     code, old = job.source.text, job.source.text[slice(*body)]
     if (tokens := guide.count_tokens(old)) > _LONGEST_BODY:
@@ -53,7 +54,12 @@ def rewrites(
         return []
     job.tokens += len(draft.pieces)
     changes = _reduced(body[0], old, draft.text.rstrip(), job.language.comment)
-    return [Repair(edits, "rewrite", drafted=(Drafted(body, draft.pieces),)) for edits in changes]
+    return [Proposal(edits, "rewrite", drafted=(Drafted(body, draft.pieces),)) for edits in changes]
+
+
+def hunks(start: int, old: str, new: str, stays: Callable[[str], bool] = lambda _: False) -> tuple[Edit, ...]:
+    """The smallest edits, line by line, that turn `old`, which stands at `start`, into `new`."""
+    return shifted(list(changed_lines(old, new, stays)), start)
 
 
 def _without_docstring(head: str) -> str:

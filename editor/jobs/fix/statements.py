@@ -4,8 +4,8 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from lacuna.jobs.fix.repair import Repair
 from lacuna.jobs.fix.scan import line_at
+from lacuna.jobs.scoring import Proposal
 from lacuna.languages import Language
 from lacuna.languages.outline import is_definition
 from lacuna.languages.python import PYTHON
@@ -17,7 +17,7 @@ _MOST_LINES = 8  # of a statement that is deleted or moved
 _MOST_RESULTS = 4
 
 
-def statement_changes(code: str, lines: Sequence[Span], function: Span, language: Language) -> Iterator[Repair]:
+def statement_changes(code: str, lines: Sequence[Span], function: Span, language: Language) -> Iterator[Proposal]:
     """`lines` are those that may change."""
     statements = [_with_its_block(code, line, function[1]) for line in lines if not is_definition(code[slice(*line)])]
     semicolon = ";" * bool(re.search(r"(?m);$", code[slice(*function)]))
@@ -27,31 +27,33 @@ def statement_changes(code: str, lines: Sequence[Span], function: Span, language
             continue
         # With the line break before it, since the last line may have none after it.
         removal = (start - 1, end, "")
-        yield Repair.of("statement", removal)
+        yield Proposal.of("statement", removal)
         outer = [other for other in statements[:number] if other[1] >= end]
         earlier = [other for other in statements[:number] if other[1] < start and _depth(code, other) == depth]
         for other in [*earlier[-2:], *outer[-2:]]:
-            yield Repair.of("statement", (other[0], other[0], _indented(text, _depth(code, other)) + "\n"), removal)
+            yield Proposal.of("statement", (other[0], other[0], _indented(text, _depth(code, other)) + "\n"), removal)
         for other in outer[-2:]:
             moved = "\n" + _indented(text, _depth(code, other))
-            yield Repair.of("statement", removal, (other[1], other[1], moved))
+            yield Proposal.of("statement", removal, (other[1], other[1], moved))
         # Into the block above it, or to the top of the one below it.
         for other in [other for other in statements[:number] if other[1] == start - 1 and _depth(code, other) > depth]:
-            yield Repair.of("statement", (start, end, _indented(text, _depth(code, other))))
+            yield Proposal.of("statement", (start, end, _indented(text, _depth(code, other))))
         following = [other for other in statements[number:] if other[0] > end][:2]
         if len(following) == 2 and following[1][0] < following[0][1]:
             inside = following[1][0]
-            yield Repair.of("statement", removal, (inside, inside, _indented(text, _depth(code, following[1])) + "\n"))
+            yield Proposal.of(
+                "statement", removal, (inside, inside, _indented(text, _depth(code, following[1])) + "\n")
+            )
         is_last_of_block = not following or _depth(code, following[0]) < depth
         if "\n" not in text and is_last_of_block:
             value = re.sub(r"^\w+ = ", "", text.lstrip())
-            yield Repair.of("statement", (start + depth, end, f"return {value}"))
-            yield from [Repair.of("statement", (end, end, f"\n{' ' * depth}break{semicolon}"))] if outer else []
+            yield Proposal.of("statement", (start + depth, end, f"return {value}"))
+            yield from [Proposal.of("statement", (end, end, f"\n{' ' * depth}break{semicolon}"))] if outer else []
     if statements:
         end, indent = max(end for _, end in statements), " " * min(_depth(code, each) for each in statements)
         words = ("True", "False") if language is PYTHON else ("true", "false")
         for result in [*list(dict.fromkeys(_ASSIGNED.findall(code, *function)))[:_MOST_RESULTS], *words]:
-            yield Repair.of("statement", (end, end, f"\n{indent}return {result}{semicolon}"))
+            yield Proposal.of("statement", (end, end, f"\n{indent}return {result}{semicolon}"))
 
 
 def _with_its_block(code: str, line: Span, limit: int) -> Span:

@@ -14,15 +14,20 @@ from lacuna.jobs.fix.lexemes import lexemes_in
 from lacuna.jobs.fix.mutations import mutations
 from lacuna.jobs.fix.reading import Reading
 from lacuna.jobs.fix.refills import refills, with_breaks
-from lacuna.jobs.fix.repair import Drafted, Repair, chance_of, nats_of
 from lacuna.jobs.fix.rewrites import rewrites
 from lacuna.jobs.fix.scan import Doubt, line_at
 from lacuna.jobs.fix.statements import statement_changes
+from lacuna.jobs.scoring import Drafted, Proposal, Scorer
 from lacuna.languages.outline import function_around, is_definition, wording_in
 from lacuna.text.document import Span, Spans, smallest_edit, words_of
 from lacuna.verify.checks import check_spans
 from lacuna.verify.syntax import meaning_of, problems_in
 
+# The first seven are made by rule, the next two by the denoiser, and the last three by both models.
+KINDS = (
+    "operator", "value", "name", "cut", "addition", "exchange", "statement", "swap", "refill", "draft", "insertion",
+    "rewrite",
+)  # fmt: skip
 _REFILLED_LINES = 3
 _SWAPS = 3
 _LEAST_SWAP = -6.0
@@ -48,17 +53,18 @@ class Suspect:
         self.span = (min(self._lines)[0], _with_closers(self._code, max(self._lines)[1]))
         self._before, self._after = job.statements_around(self.span)
         self._problems = problems_in(self._with(None), job.language)
-        self._meanings: dict[str, Repair | None] = {meaning_of(self._with(None), job.language): None}
+        self._meanings: dict[str, Proposal | None] = {meaning_of(self._with(None), job.language): None}
         # What says how the code should behave is not for a repair to change.
         own = self._code[slice(*self.span)]
         self._promises = [own[start:end] for start, end in check_spans(own)] + re.findall(r">>>.*\n.*", own)
-        self._pool: dict[str, Repair] = {}
+        self._pool: dict[str, Proposal] = {}
         self._drafted: set[int] = set()
         self._guide = job.guide
-        self._calibration = (self._guide or job.model).calibration
+        calibration = (self._guide or job.model).calibration
+        self._shortlister, self._scorer = Scorer(calibration.shortlist), Scorer(calibration.fix)
         self._reading: Reading | None = None
 
-    def propose(self, draft_count: int) -> Generator[Frame, None, list[Repair]]:
+    def propose(self, draft_count: int) -> Generator[Frame, None, list[Proposal]]:
         """By rule, by the denoiser's guesses, and by drafts where the guide is most surprised."""
         found = [*self._by_rule(), *self._swaps()]
         if self._guide:
@@ -68,7 +74,7 @@ class Suspect:
             found += yield from self._reading.drafts(offsets)
         return self._added(found)
 
-    def propose_more(self, draft_count: int) -> Generator[Frame, None, list[Repair]]:
+    def propose_more(self, draft_count: int) -> Generator[Frame, None, list[Proposal]]:
         """Drafts at lesser surprises, and a new statement after every line."""
         if not self._reading:
             return []
@@ -76,7 +82,7 @@ class Suspect:
         ends = sorted(self._lines, key=self._suspicion, reverse=True)[:draft_count]
         return self._added((yield from self._reading.drafts([*offsets, *(end for _, end in ends)], width=2)))
 
-    def refill(self) -> Generator[Frame, None, list[Repair]]:
+    def refill(self) -> Generator[Frame, None, list[Proposal]]:
         """The most suspect lines, masked again. It takes as long as all of `propose`, and finds less."""
         found = []
         for line in sorted(self._lines, key=self._suspicion, reverse=True)[:_REFILLED_LINES]:
@@ -84,10 +90,10 @@ class Suspect:
             hot = max(self._lines[line], key=lambda doubt: doubt.nats).span[0] - line[0]
             versions = yield from refills(self._job, passage, line[0], hot)
             for new, drafted in versions.items():
-                found.append(Repair((smallest_edit(line[0], passage.text, new, 0.0),), "refill", drafted=(drafted,)))
+                found.append(Proposal((smallest_edit(line[0], passage.text, new, 0.0),), "refill", drafted=(drafted,)))
         return self._added(found)
 
-    def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Repair]]:
+    def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Proposal]]:
         """The most suspect function, or the one that the complaint names."""
         if not self._guide:
             return []
@@ -104,13 +110,13 @@ class Suspect:
         body = (lines[0][0], _with_closers(self._code, lines[-1][1], depth))
         return self._added((yield from rewrites(self._job, self._guide, function, body, complaint)), again=True)
 
-    def shortlist(self, repairs: Iterable[Repair]) -> list[Repair]:
+    def shortlist(self, repairs: Iterable[Proposal]) -> list[Proposal]:
         """The first that are sound, weighed and with their scores."""
         count = _FINALISTS_PER_DRAFT * effort_for(self._job.params).drafts
         alike = Counter[tuple[int, float | None]]()
 
-        def is_fresh(repair: Repair) -> bool:
-            key = (repair.span[0], repair.evidence.get("guide_new"))
+        def is_fresh(repair: Proposal) -> bool:
+            key = (repair.span[0], repair.features.get("guide_new"))
             # The guide would have to read all that lies between its ends.
             if len(repair.applied_to(self._code, repair.span)) > _LONGEST_WEIGHED and repair.kind != "rewrite":
                 return False
@@ -121,14 +127,14 @@ class Suspect:
 
         return self.weighed(list(islice(filter(is_fresh, repairs), count)))
 
-    def weighed(self, repairs: list[Repair]) -> list[Repair]:
-        if self._reading and (new := [repair for repair in repairs if "gain" not in repair.evidence]):
+    def weighed(self, repairs: list[Proposal]) -> list[Proposal]:
+        if self._reading and (new := [repair for repair in repairs if "gain" not in repair.features]):
             self._reading.weigh(new)
         for repair in repairs:
-            repair.score = chance_of(repair.features, self._calibration.fix)
+            repair.score = self._scorer.chance(repair.features)
         return repairs
 
-    def is_sound(self, repair: Repair) -> bool:
+    def is_sound(self, repair: Proposal) -> bool:
         """Whether it parses, and differs in more than layout from the code and from all other repairs so far."""
         self._job.model.interrupt()
         code, old = self._with(repair), self._problems
@@ -140,12 +146,12 @@ class Suspect:
         ):
             return False
         # A pasted fragment has undefined names of its own, so the denoiser must doubt the name too.
-        is_doubted = repair.evidence.get("doubt", 0.0) > 0.9
-        repair.evidence["mends_name"] = problems.names < old.names and is_doubted and repair.kind != "cut"
-        repair.evidence["idle_names"] = max(-1, min(problems.idle - old.idle, 1))
+        is_doubted = repair.features.get("doubt", 0.0) > 0.9
+        repair.features["mends_name"] = problems.names < old.names and is_doubted and repair.kind != "cut"
+        repair.features["idle_names"] = max(-1, min(problems.idle - old.idle, 1))
         return self._meanings.setdefault(meaning_of(code, self._job.language), repair) is repair
 
-    def _added(self, repairs: Iterable[Repair], *, again: bool = False) -> list[Repair]:
+    def _added(self, repairs: Iterable[Proposal], *, again: bool = False) -> list[Proposal]:
         """Those that are new, or with `again` all of them, the most promising first."""
         old, new = self._code[slice(*self.span)], {}
         for repair in (each for each in repairs if self.span[0] <= each.span[0] <= each.span[1] <= self.span[1]):
@@ -159,17 +165,18 @@ class Suspect:
             if known is repair or again:
                 new[version] = known
             elif repair.kind in ("draft", "insertion") and known.kind not in ("draft", "insertion"):
-                known.evidence["also_drafted"] = 1.0
+                known.features["also_drafted"] = 1.0
         found = list(new.values())
+        fresh = [repair for repair in found if "doubt" not in repair.features]
         if self._reading:
-            self._reading.glance(found)
-        for repair in found:
-            repair.evidence |= self._denoiser_evidence(repair)
+            self._reading.glance(fresh)
+        for repair in fresh:
+            repair.features |= self._denoiser_evidence(repair) | {f"is_{repair.kind}": 1.0}
             favour = self._favoured.get(line_at(self._code, repair.span[0]), 0.0)
-            repair.promise = nats_of(repair.features, self._calibration.shortlist) + favour
+            repair.promise = self._shortlister.merit(repair.features) + favour
         return sorted(found, key=lambda repair: -repair.promise)
 
-    def _denoiser_evidence(self, repair: Repair) -> dict[str, float]:
+    def _denoiser_evidence(self, repair: Proposal) -> dict[str, float]:
         edit = repair.edits[0]
         touched = [
             d.nats for d in self._doubts if any(d.span[0] <= e.end and e.start < d.span[1] for e in repair.edits)
@@ -193,7 +200,7 @@ class Suspect:
             "words_removed": math.log1p(removed),
         }
 
-    def _by_rule(self) -> Iterator[Repair]:
+    def _by_rule(self) -> Iterator[Proposal]:
         code, language = self._code, self._job.language
         start = max(0, min(self._functions)[0], self.span[0] - 2000)
         excerpt = code[start : self.span[1]]
@@ -206,7 +213,7 @@ class Suspect:
             yield from mutations(code, mutable, whole, language)
             yield from statement_changes(code, lines, near, language)
 
-    def _swaps(self) -> Iterator[Repair]:
+    def _swaps(self) -> Iterator[Proposal]:
         for doubt in self._doubts:
             own = self._code[slice(*doubt.span)]
             for text, value in islice(doubt.swaps.items(), _SWAPS):
@@ -214,7 +221,7 @@ class Suspect:
                     start, end = line_at(self._code, doubt.span[0])
                     new = self._code[start : doubt.span[0]] + text + self._code[doubt.span[1] : end]
                     drafted = Drafted(doubt.span, (Piece(text, "settled", round(math.exp(value), 4), doubt.step),))
-                    yield Repair((smallest_edit(start, self._code[start:end], new, 0.0),), "swap", drafted=(drafted,))
+                    yield Proposal((smallest_edit(start, self._code[start:end], new, 0.0),), "swap", drafted=(drafted,))
 
     def _surprises(self) -> list[int]:
         assert self._reading
@@ -223,7 +230,7 @@ class Suspect:
     def _suspicion(self, line: Span) -> float:
         return suspicion_of(self._lines[line]) + self._favoured.get(line, 0.0)
 
-    def _with(self, repair: Repair | None) -> str:
+    def _with(self, repair: Proposal | None) -> str:
         own = repair.applied_to(self._code, self.span) if repair else self._code[slice(*self.span)]
         return self._before + own + self._after
 

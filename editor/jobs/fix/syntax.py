@@ -10,11 +10,11 @@ from rapidfuzz.distance import Prefix
 from lacuna.events import Frame
 from lacuna.jobs.context import CONTEXT_CHARACTERS, JobContext
 from lacuna.jobs.fix.refills import refills, with_breaks
-from lacuna.jobs.fix.repair import Drafted, Repair, shifted
 from lacuna.jobs.fix.scan import LONGEST_LINE, line_at
+from lacuna.jobs.scoring import Drafted, Proposal
 from lacuna.languages.outline import whole_statements
 from lacuna.languages.python import PYTHON
-from lacuna.text.document import Span, smallest_edit
+from lacuna.text.document import Span, shifted, smallest_edit
 from lacuna.text.whitespace import indent_width
 from lacuna.verify.syntax import first_error, stray_brackets
 
@@ -26,13 +26,13 @@ _STRIDE = 4
 SURE = 0.5
 
 
-def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Repair]]:
+def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Proposal]]:
     """Best first. Each mends all the errors that could be mended, and they differ in how they mend the last.
 
     They score under SURE where the code may only be newer than the grammar.
     """
     source, (start, end) = job.source.text, job.selection
-    repairs: list[Repair] = []
+    repairs: list[Proposal] = []
     code, done = source, 0  # the text with the best repair so far, and where its last mended line ends
     for _ in range(_MOST_ERRORS):
         if (error := first_error(code, job.language)) is None:
@@ -40,7 +40,7 @@ def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Repair]]:
         growth = len(code) - len(source)
         # A parser often notices only on the line after the slip.
         line = line_at(code, min(error, len(code.rstrip()) - 1))
-        found: list[Repair] = []
+        found: list[Proposal] = []
         for first, last in dict.fromkeys([line, line_at(code, max(0, len(code[: line[0]].rstrip()) - 1))]):
             is_open = done <= first < end + growth and start <= last - growth
             if is_open and last - first <= LONGEST_LINE and code[first:last].strip():
@@ -77,7 +77,7 @@ class _Line:
         cuts = {"cut_before": len(before) < line[0], "cut_after": end + len(after) < len(code)}
         self._before, self._after = whole_statements(before, after, **cuts)
 
-    def repairs(self, error: int) -> Generator[Frame, None, list[Repair]]:
+    def repairs(self, error: int) -> Generator[Frame, None, list[Proposal]]:
         job, passage = self._job, self._passage
         nearby = self._before.split("\n")[-12:] + self._after.split("\n")[:6]
         widths = sorted({indent_width(line) + deeper for line in nearby if line.strip() for deeper in (0, 4)} | {0})
@@ -91,7 +91,7 @@ class _Line:
         for new, nats in zip(versions, passage.log_likelihood_ratios(versions, _STRIDE), strict=True):
             score = 0.25 + math.atan(nats / 20) / (2 * math.pi) + SURE * self._mends_slip(new, nats)
             edit, drafted = smallest_edit(self._start, passage.text, new, 0.0), refilled.get(new)
-            repairs.append(Repair((edit,), "refill", score=score, drafted=(drafted,) if drafted else ()))
+            repairs.append(Proposal((edit,), "refill", score=score, drafted=(drafted,) if drafted else ()))
         return repairs
 
     def _mends_slip(self, new: str, nats: float) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Generator, Sequence
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
-from lacuna.jobs.fix.repair import Repair
 from lacuna.jobs.fix.scan import line_at
 from lacuna.jobs.fix.suspect import Suspect
+from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.languages.outline import function_around
 
 _ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fault
@@ -16,7 +16,7 @@ _ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fau
 
 def ranked_repairs(
     job: JobContext, suspects: Sequence[Suspect], complaint: str
-) -> Generator[Frame, None, list[Repair]]:
+) -> Generator[Frame, None, list[Proposal]]:
     drafts, repairs = effort_for(job.params).drafts, []
     for suspect in job.each(suspects, start=job.progress or 0.0):
         proposed = yield from suspect.propose(drafts)
@@ -30,10 +30,10 @@ def ranked_repairs(
     return sorted(dict.fromkeys(repairs), key=lambda repair: -repair.score)
 
 
-def convincing(code: str, ranked: Sequence[Repair], threshold: float) -> list[Repair]:
+def convincing(code: str, ranked: Sequence[Proposal], scorer: Scorer) -> list[Proposal]:
     """The best of each function: two repairs of one are more often rivals than both right."""
-    chosen: dict[int, Repair] = {}
-    for repair in (repair for repair in ranked if repair.score >= threshold):
+    chosen: dict[int, Proposal] = {}
+    for repair in (repair for repair in ranked if scorer.is_sure(repair.score)):
         line = line_at(code, repair.span[0] + code.startswith("\n", repair.span[0]) * (repair.span[0] < repair.span[1]))
         function = function_around(code, line)
         if not any(map(repair.collides_with, chosen.values())):

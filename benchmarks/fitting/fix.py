@@ -1,41 +1,45 @@
-"""Fits the weights with which Fix shortlists and scores repairs, for a guide or with `--guide none`.
+"""The weights with which Fix shortlists and scores repairs.
 
-python -m benchmarks.calibrate_fix bugs-python.jsonl.gz --folds folds.json
+python -m benchmarks.calibrate fix bugs-python.jsonl.gz --folds folds.json
 
 The calibration is fitted on all rows. The figures printed are cross-validated, and `--folds` keeps each row's weights
 from the other folds, with which `benchmarks.bugs` reports on rows that they were not fitted on.
 """
 
 import json
+from argparse import ArgumentParser
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import bugs
-from benchmarks.harness import Bench, Row, events_of, options, share
-from benchmarks.regression import Constants, Sample, logistic, softmax_choice
+from benchmarks.harness import Bench, Row, events_of, share
+from benchmarks.regression import Constants, Fitted, Sample, logistic, softmax_choice
 from lacuna.events import Events
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
-from lacuna.jobs.fix.repair import chance_of
 from lacuna.jobs.fix.search import find_suspects
+from lacuna.jobs.fix.suspect import KINDS
 from lacuna.jobs.fix.unchecked import ranked_repairs
+from lacuna.jobs.scoring import Scorer
 from lacuna.languages.python import PYTHON
-from lacuna.model.calibration import calibration_path
-from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.verify.local import LocalExamples
 
+_RARE = ["also_drafted", *(f"is_{kind}" for kind in KINDS)]  # features that a few rows may not show
 _FOLDS = 5
 _RIDGE, _SCORE_RIDGE = 0.5, 2.0
 _MOST_BROKEN = 0.03  # the share of correct programs
 _MENDED_PER_BROKEN = 4  # at least
 
 
-def main() -> None:
-    parser = options(__doc__, rows=82)
+def add_options(parser: ArgumentParser) -> None:
+    parser.add_argument("data", type=Path)
     parser.add_argument("--folds", type=Path, help="where to write each row's weights from the other folds")
-    parser.add_argument("--out", type=Path, help="default: where Lacuna reads this model's calibration")
-    bench = Bench(arguments := parser.parse_args())
+    parser.set_defaults(rows=82, skip=0)
+
+
+def fitted(bench: Bench) -> Fitted:
+    arguments = bench.arguments
     rows = [row for row in bench.rows if bugs.is_sound(row)]
     count = min(_FOLDS, len(rows))
     # The last is of all rows, as is the only one of a single row.
@@ -43,8 +47,7 @@ def main() -> None:
     pools = [bench.result(_pool, f"pool {row['task_id']}", row)["repairs"] for row in rows]
     if not any(passes for pool in pools for _, passes in pool):
         raise SystemExit("No repair of these rows passes, so there is nothing to fit; give more --rows.")
-    names = sorted({name for pool in pools for features, _ in pool for name in features} - {"bias"})
-    shortlists = [softmax_choice([_filled(pools[n], names) for n in own if pools[n]], _RIDGE) for own in others]
+    shortlists = [softmax_choice([pools[n] for n in own if pools[n]], _RIDGE, _RARE) for own in others]
     finalists = [
         bench.result(_finalists, json.dumps([row["task_id"], shortlists[n % count]]), row, shortlists[n % count])
         for n, row in enumerate(rows)
@@ -57,19 +60,16 @@ def main() -> None:
     print(f"any repair passes         {sum(any(passes for _, passes in pool) for pool in pools)}/{len(pools)}")
     for field in outcomes[0]:
         print(f"{field.replace('_', ' '):26}{share(outcomes, field)}")
-    fitted: Row = asdict((bench.guide or bench.denoiser).calibration) | weights[-1]
-    fitted["fitted_on"]["bugs"] = f"rows {arguments.skip + 1} to {arguments.skip + len(bench.rows)}"
-    name = arguments.model if arguments.guide == NO_GUIDE else arguments.guide
-    (arguments.out or calibration_path(name)).write_text(json.dumps(fitted, indent=2) + "\n")
     if arguments.folds:
         arguments.folds.write_text(json.dumps({row["task_id"]: weights[n % count] for n, row in enumerate(rows)}))
+    return weights[-1], {"bugs": f"rows {arguments.skip + 1} to {arguments.skip + len(bench.rows)}"}
 
 
 def fitted_scores(finalists: Sequence[Row]) -> Constants:
     """For the chance that a repair mends a bug, where half of all programs have none. And the lowest safe threshold."""
     samples = [sample for each in finalists for sample in each["buggy"]]
     samples += [(features, False) for each in finalists for features, _ in each["correct"]]
-    found = logistic(_filled(samples, sorted({name for features, _ in samples for name in features})), _SCORE_RIDGE)
+    found = logistic(samples, _SCORE_RIDGE, _RARE)
     for threshold in (percent / 100 for percent in range(5, 101)):
         outcomes = [outcome(each, found | {"threshold": threshold}) for each in finalists]
         mended, broken = (sum(each[field] for each in outcomes) for field in ("applied_passes", "correct_broken"))
@@ -80,7 +80,9 @@ def fitted_scores(finalists: Sequence[Row]) -> Constants:
 
 def outcome(finalists: Row, weights: Constants) -> Row:
     buggy, correct = (
-        sorted(((chance_of(features, weights), passes) for features, passes in finalists[kind]), key=lambda it: -it[0])
+        sorted(
+            ((Scorer(weights).chance(features), passes) for features, passes in finalists[kind]), key=lambda it: -it[0]
+        )
         for kind in ("buggy", "correct")
     )
     return {
@@ -90,10 +92,6 @@ def outcome(finalists: Row, weights: Constants) -> Row:
         "a_finalist_passes": any(passes for _, passes in buggy),
         "correct_broken": any(not passes and score >= weights["threshold"] for score, passes in correct[:1]),
     }
-
-
-def _filled(samples: Sequence[Sample], names: Sequence[str]) -> list[Sample]:
-    return [({name: features.get(name, 0.0) for name in names}, passes) for features, passes in samples]
 
 
 def _pool(bench: Bench, row: Row) -> Row:
@@ -106,7 +104,7 @@ def _pool(bench: Bench, row: Row) -> Row:
     def search(job: JobContext, _: object) -> Events:
         for suspect in (yield from find_suspects(job, {})):
             proposed = yield from suspect.propose(effort_for(job.params).drafts)
-            sound = [(repair.features, repair) for repair in proposed if suspect.is_sound(replace(repair, evidence={}))]
+            sound = [(repair.features, repair) for repair in proposed if suspect.is_sound(replace(repair, features={}))]
             verdicts = verifier.screen([repair.applied_to(job.source.text) for _, repair in sound])
             found.extend(
                 (each[0], verdict.passed[-1:] == (True,)) for each, verdict in zip(sound, verdicts, strict=True)
@@ -129,7 +127,3 @@ def _finalists(bench: Bench, row: Row, shortlist: Constants) -> Row:
         for kind, body in {"buggy": row["buggy_solution"], "correct": row["canonical_solution"]}.items():  # noqa: B007
             events_of(replace(bench.request("fix", row["prompt"] + body), run=search), bench.denoiser, bench.guide)
     return found
-
-
-if __name__ == "__main__":
-    main()
