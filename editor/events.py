@@ -8,6 +8,8 @@ from lacuna.model.types import Option as Option
 from lacuna.model.types import Phase, Whereabouts
 from lacuna.model.types import Piece as Piece
 from lacuna.model.types import Pieces as Pieces
+from lacuna.model.types import fixed as fixed
+from lacuna.model.types import text_of as text_of
 
 # Which models proposed the tokens of a text that the guide then checked.
 Origin = Literal["denoiser", "guide", "both"]
@@ -181,15 +183,6 @@ def as_json(event: Frame | Reply) -> dict[str, Any]:
 
 def reply_of(events: Events) -> Reply:
     return next(event for event in events if isinstance(event, Reply))
-
-
-def fixed(text: str) -> Pieces:
-    """Text in a gap that the model did not draw."""
-    return (Piece(text, "settled", 1.0),) if text else ()
-
-
-def text_of(pieces: Iterable[Piece]) -> str:
-    return "".join(piece.text for piece in pieces)
 
 
 def pieces_until(pieces: Pieces, length: int) -> Pieces:

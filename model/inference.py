@@ -7,7 +7,7 @@ from lacuna.model.denoiser import Denoiser, ModelRunner
 from lacuna.model.guide import Guide
 from lacuna.model.passage import Passage
 from lacuna.model.sampling.answer import answer
-from lacuna.model.sampling.infill import infill, read_ahead
+from lacuna.model.sampling.blocks import fill_blanks, read_ahead
 from lacuna.model.sampling.writing import Writing
 from lacuna.model.types import Interrupt
 
@@ -45,7 +45,7 @@ class Inference:
         self.guide = guides[0] if guides else None
         self.quick_guide = guides[-1] if guides else None
         self._words = denoiser.vocabulary
-        self.infill, self.answer = partial(infill, runner), partial(answer, runner)
+        self.infill, self.answer = partial(fill_blanks, runner), partial(answer, runner)
         self.passage, self.read_ahead = partial(Passage, runner), partial(read_ahead, runner)
         self.interrupt, self.calibration, self.window = interrupt, denoiser.calibration, denoiser.window
         self.can_score, self.follows_instructions = denoiser.has_masks, bool(denoiser.chat)

@@ -99,8 +99,8 @@ class Passage:
             for index, logits in zip(range(phase, len(spans), stride), answer.logits, strict=True)
         }
 
-    def resample(self, contests: Sequence[Contest], pattern: str) -> SpanResampler:
-        allowed = self._words.matching(pattern) & clean_tokens(self._words, self._tokens)
+    def resample(self, contests: Sequence[Contest]) -> SpanResampler:
+        allowed = self._words.matching(r" ?\S+") & clean_tokens(self._words, self._tokens)
         sampler = Sampler(self._runner, self._predict, _RESAMPLING, Random(0))
         return SpanResampler(sampler, self._tokens, contests, allowed)
 

@@ -1,8 +1,8 @@
 """What the sampler is asked for and what it reports. Free of torch, so that any surface can import it."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Literal, Protocol
 
 Phase = Literal["context", "lengths", "denoise", "check", "draft", "rank", "scan", "compare", "verify", "done"]
@@ -17,32 +17,31 @@ Judge = Callable[[tuple[str, ...]], float]  # the gaps' texts to a penalty, in n
 BROKEN = 1000.0
 
 
+TextKind = Literal[
+    "word", "span", "line", "block", "sentence", "paragraph",  # a span is a few words, or a part of a line
+    "tokens",  # exactly `count` of them
+    "words",  # as long as the former ones
+    "again",  # the former text, written again from its noisy self
+    "summary", "detail",  # in a docstring, of the whole and of one entry
+    "predicate", "phrase",  # the same two, where they go on from other words
+    "type",
+]  # fmt: skip
+
+
 @dataclass(frozen=True)
-class MaskSpec:
-    """A place to write one block of text. Each pattern must match a whole token."""
+class Blank:
+    """A place for text of one kind."""
 
-    lengths: tuple[int, ...]  # the numbers of tokens to try
-    first: str
-    inner: str
-    last: str
-    # A frozen token at the gap's edge that matches these may merge with the fill: `ret` + `urn`.
-    merges_before: str = " "
-    merges_after: str = ""
-    inner_if_stuck: str = ""  # a looser `inner`, for when every candidate is broken
-    former: str = ""  # the text that was masked: never shown to the model, but its length is always tried
-    avoids_copies: bool = False  # code repeats itself for good reasons; prose does not
-    earlier: str = ""  # what the same gap holds already, which the model is apt to say again
-    kind: Literal["sentence", "summary", "line", "code_span", "phrase"] = "line"  # picks the prior on its length
-    pins: tuple[str, ...] = ()  # words that the fill must contain
-    head_lengths: tuple[int, ...] = ()  # for a shape whose length an adapter's head learns: the lengths it ranks
+    kind: TextKind
+    is_prose: bool = False
+    count: int | None = None  # tokens, sentences or lines, where the number is known
+    former: str = ""  # the text that was masked: never shown to the denoiser, but a sign of the length
+    words: tuple[str, ...] = ()  # that it must contain, in this order
 
-    def for_length_head(self) -> "MaskSpec":
-        return replace(self, lengths=self.head_lengths or self.lengths)
-
-
-def in_place_of(old: str) -> MaskSpec:
-    """For text that is written again from its noisy self, and may hold anything."""
-    return MaskSpec((1,), ".+", ".+", ".+", merges_before="", former=old[:200], kind="code_span")
+    @property
+    def stand_in(self) -> str:
+        """What a parser, or a neighbouring blank, should take it for until it is written."""
+        return self.former or {"sentence": "X.", "paragraph": "X.", "block": ""}.get(self.kind, "x")
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Reference:
     text: str
 
 
-Part = str | MaskSpec | Unwritten | Reference
+Part = str | Blank | Unwritten | Reference
 
 
 @dataclass(frozen=True)
@@ -90,6 +89,15 @@ class Piece:
 
 
 Pieces = tuple[Piece, ...]
+
+
+def fixed(text: str) -> Pieces:
+    """Text in a gap that the model did not draw."""
+    return (Piece(text, "settled", 1.0),) if text else ()
+
+
+def text_of(pieces: Iterable[Piece]) -> str:
+    return "".join(piece.text for piece in pieces)
 
 
 @dataclass(frozen=True)
@@ -182,7 +190,7 @@ class Draft:
 
     @property
     def text(self) -> str:
-        return "".join(piece.text for piece in self.pieces)
+        return text_of(self.pieces)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from pathlib import Path
 from lacuna.errors import LacunaError
 from lacuna.jobs.fix.clues import frames_in, is_test_file, mentioned_definitions, names_file
 from lacuna.languages import LANGUAGES
+from lacuna.languages.detection import detect_language
+from lacuna.languages.outline import Outline
 from lacuna.text.files import read_file
 from lacuna.text.folders import files_in
 from lacuna.text.whitespace import normalized
@@ -27,7 +29,9 @@ def suspect_files(folder: Path, report: str, encoding: str | None) -> list[str]:
     said = report + "\n".join("\n".join(texts[name].split("\n")[number - 1 : number]) for name, number in frames)
     words = set(re.findall(r"\w+", said))
     naming = {
-        name: len(list(mentioned_definitions(said, text))) for name, text in texts.items() if _shares(text, words)
+        name: len(list(mentioned_definitions(said, Outline(text, detect_language(text, name)))))
+        for name, text in texts.items()
+        if _shares(text, words)
     }
     defining = sorted(
         filter(naming.get, naming), key=lambda name: (not _is_imported(name, traced, texts), -naming[name])

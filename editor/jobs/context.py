@@ -1,6 +1,5 @@
 """A checked request, and one run of it: its clock, its counts, and its way to the model."""
 
-import re
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,11 +13,13 @@ from lacuna.jobs.effort import effort_for
 from lacuna.jobs.guard import Keeps, guarded
 from lacuna.jobs.options import Options
 from lacuna.languages import Language
-from lacuna.languages.outline import whole_statements
+from lacuna.languages.excerpts import whole_statements
+from lacuna.languages.outline import Outline, outline_of
 from lacuna.model.types import Part, Phase, SamplingParams, Snapshot
 from lacuna.text.document import Span, apply_edits
 from lacuna.text.english import reads_as_english
 from lacuna.text.normalized import NormalizedText
+from lacuna.text.whitespace import indent_width
 from lacuna.verify.syntax import problems_in
 
 if TYPE_CHECKING:
@@ -78,6 +79,11 @@ class JobContext:
     def source(self) -> NormalizedText:
         return NormalizedText(self.original, prefers_tabs=self.language.prefers_tabs)
 
+    @cached_property
+    def outline(self) -> Outline:
+        """Of the source."""
+        return outline_of(self.source.text, self.language)
+
     @property
     def selection(self) -> Span:
         """In the source's offsets."""
@@ -121,8 +127,8 @@ class JobContext:
             lead_in = f"({hint})\n"
         else:
             start = before.rfind("\n") + 1
-            indents = re.findall(r"(?m)^( *)\S", before)
-            lead_in = f"{indents[-1] if indents else ''}{self.language.comment} {hint}\n"
+            indent = " " * indent_width(before.rstrip().rpartition("\n")[2])
+            lead_in = f"{indent}{self.language.comment} {hint}\n"
         return [before[:start] + lead_in + before[start:], *parts[len(texts) :]]
 
     def require_scores(self, verb: str) -> None:

@@ -7,6 +7,56 @@ import tree_sitter_typescript
 
 from lacuna.languages.record import DETAIL, Definition, DocstringForm, Language, block_comment
 
+_FUNCTION = "[(arrow_function) (function_expression) (generator_function)]"
+_SHARED_QUERY = f"""
+[
+  (function_declaration name: (_) @name) (generator_function_declaration name: (_) @name)
+  (method_definition name: (_) @name)
+] @function
+(variable_declarator name: (_) @name value: {_FUNCTION} @function) @binding
+(assignment_expression left: (_) @name right: {_FUNCTION} @function) @binding
+(class_declaration name: (_) @name) @type
+(class_declaration name: (_) @derived (class_heritage) @base)
+{_FUNCTION} @lambda
+[(export_statement) (expression_statement) (lexical_declaration) (variable_declaration)] @wrapper
+(decorator) @attribute
+(arrow_function parameter: (_) @parameter)
+[(return_statement (_) @result) (arrow_function body: (expression) @result)]
+(yield_expression) @yield
+(throw_statement) @raise
+(try_statement body: (_) @guarded)
+(catch_clause) @handler
+(variable_declarator name: (_) @name value: (_) @value) @binding
+(assignment_expression left: (_) @name right: (_) @value) @binding
+(variable_declarator name: (_) @assigned)
+[(assignment_expression left: (_) @assigned) (augmented_assignment_expression left: (_) @assigned)]
+(call_expression function: [(identifier) @call (member_expression property: (_) @call)])
+(new_expression constructor: (identifier) @call)
+(import_statement) @import
+[(program (_) @statement) (statement_block (_) @statement)]
+(comment) @comment
+[(string) (template_string) (regex)] @string
+(number) @number
+[(identifier) (property_identifier) (shorthand_property_identifier)] @identifier
+"""
+_PLAIN_QUERY = f"""{_SHARED_QUERY}
+(field_definition property: (_) @name value: {_FUNCTION} @function) @binding
+(formal_parameters [(identifier) (rest_pattern) (object_pattern) (array_pattern)] @parameter)
+(formal_parameters (assignment_pattern left: (_) @parameter))
+"""
+_TYPED_QUERY = f"""{_SHARED_QUERY}
+(public_field_definition name: (_) @name value: {_FUNCTION} @function) @binding
+[(method_signature name: (_) @name) (abstract_method_signature name: (_) @name)] @function
+(class_body (method_signature) @overload)
+[
+  (abstract_class_declaration name: (_) @name) (interface_declaration name: (_) @name)
+  (enum_declaration name: (_) @name)
+] @type
+(type_alias_declaration name: (_) @name value: (_) @value) @binding
+[(required_parameter pattern: (_) @parameter) (optional_parameter pattern: (_) @parameter)]
+(optional_parameter) @optional
+(type_identifier) @identifier
+"""
 _SIGNS = (
     r"(export )?(default )?(async )?function[ (*]|(export )?(const|let|var) [\w$\[{].*=|.*console\.\w+\("
     r"|.*\) => |.* [=!]== |import .* from ['\"]|.*\brequire\(|this\."
@@ -29,9 +79,15 @@ def _jsdoc(definition: Definition, style: str) -> list[str]:
     return block_comment(tags + [f"@throws {{{error}}} {DETAIL}." for error in definition.raises])
 
 
-JSX = Language("jsx", grammar=tree_sitter_javascript.language, docstring=DocstringForm(_jsdoc), newer_syntax=_NEWER)
-TSX = replace(JSX, name="tsx", grammar=tree_sitter_typescript.language_tsx)
-_TYPED = replace(JSX, name="typescript", grammar=tree_sitter_typescript.language_typescript)
+JSX = Language(
+    "jsx",
+    grammar=tree_sitter_javascript.language,
+    query=_PLAIN_QUERY,
+    docstring=DocstringForm(_jsdoc),
+    newer_syntax=_NEWER,
+)
+TSX = replace(JSX, name="tsx", grammar=tree_sitter_typescript.language_tsx, query=_TYPED_QUERY)
+_TYPED = replace(TSX, name="typescript", grammar=tree_sitter_typescript.language_typescript)
 _PLAIN = replace(JSX, name="javascript")
 JAVASCRIPT = replace(_PLAIN, label="JavaScript", extension="js", signs=(_SIGNS,), dialects=(_TYPED, TSX))
 TYPESCRIPT = replace(_TYPED, label="TypeScript", extension="ts", signs=_TYPE_SIGNS, dialects=(TSX,))

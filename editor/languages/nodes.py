@@ -10,19 +10,6 @@ from tree_sitter import Node
 
 from lacuna.languages.record import Language
 
-FUNCTIONS = {
-    *("function_definition", "function_declaration", "generator_function_declaration", "method_definition"),
-    *("method_declaration", "constructor_declaration", "function_item", "function_signature_item"),
-    *("method_signature", "abstract_method_signature"),
-}
-TYPES = {
-    *("class_definition", "class_declaration", "abstract_class_declaration", "interface_declaration"),
-    *("enum_declaration", "record_declaration", "type_spec", "struct_item", "enum_item", "trait_item"),
-}
-UNNAMED = {"arrow_function", "function_expression", "generator_function", "lambda", "lambda_expression"}
-COMMENTS = {"comment", "line_comment", "block_comment"}
-_DEFINITIONS = FUNCTIONS | TYPES | UNNAMED
-
 
 def parse(code: str, language: Language) -> Node:
     """Its offsets count UTF-8 bytes."""
@@ -55,31 +42,17 @@ def error_count(root: Node) -> int:
     return errors
 
 
-def walk(root: Node, *, into_definitions: bool = True) -> Iterator[Node]:
+def walk(root: Node, stops_at: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:
     nodes = [root]
     while nodes:
         yield (node := nodes.pop())
-        if into_definitions or node.type not in _DEFINITIONS:
+        if not stops_at(node):
             nodes += reversed(node.children)
 
 
 def text_of(node: Node | None) -> str:
     """On one line."""
     return " ".join((node.text or b"").decode().split()) if node else ""
-
-
-def is_docstring(statement: Node) -> bool:
-    while statement.type in ("expression_statement", "parenthesized_expression") and statement.named_child_count == 1:
-        statement = statement.named_children[0]
-    return statement.type in ("string", "concatenated_string") and not re.match(r"(?i)r?[fbt]", text_of(statement))
-
-
-def docstrings_in(root: Node) -> Iterator[Node]:
-    """Python's."""
-    bodies = (node.child_by_field_name("body") for node in walk(root) if node.type.endswith("_definition"))
-    for body in (body for body in (root, *bodies) if body and body.type in ("module", "block")):
-        first = next((child for child in body.named_children if child.type != "comment"), None)
-        yield from [first] if first and is_docstring(first) else []
 
 
 def offsets_of(code: str) -> Callable[[int], int]:

@@ -1,76 +1,194 @@
-"""The rough parts of code in any language: statements, functions and comments. It need not parse."""
+"""The parts of a piece of code, by its language's query: definitions, statements, comments, strings and names."""
 
-import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
+import tree_sitter
+from tree_sitter import Node, Query, QueryCursor
+
+from lacuna.languages.lexing import lexed
+from lacuna.languages.nodes import offsets_of, parse
 from lacuna.languages.record import Language
-from lacuna.text.document import Span
-from lacuna.text.whitespace import indent_width
+from lacuna.text.document import Span, Spans
+from lacuna.text.whitespace import indent_width, line_at
 
-_DEFINITION = (
-    r" *(async |pub |export |default )*(def|class|function|func|fn)\b| *(public|private|protected) [^=]*\("
-    r"|(export )?(const|let) \w+ = (async )?(function|\(.*\) =>)"
-)
+Match = dict[str, list[Node]]  # the nodes of one pattern, by their captures
 
 
-def whole_statements(before: str, after: str, *, cut_before: bool, cut_after: bool) -> tuple[str, str]:
-    """Trims an excerpt's cut ends back to its outermost statements, so that it can parse on its own."""
-    head, tail = before.split("\n"), after.split("\n")
-    openings = [index for index in range(1, len(head)) if _opens_statement(head[index])]
-    depth = 0
-    if cut_before and openings:
-        first = min(openings, key=lambda index: (indent_width(head[index]), not is_definition(head[index])))
-        head, depth = head[first:], indent_width(head[first])
-    if cut_after or depth:
-        openings = [index for index in range(1, len(tail)) if _opens_statement(tail[index])]
-        outside = [index for index in openings if indent_width(tail[index]) < depth]
-        level = [index for index in openings if cut_after and indent_width(tail[index]) == depth]
-        if not (outside or level) and cut_after and openings:
-            level = [min(reversed(openings), key=lambda index: indent_width(tail[index]))]
-        if outside or level:
-            tail = tail[: outside[0] if outside else level[-1]]
-            while len(tail) > 1 and tail[-1].lstrip().startswith("@"):
-                tail.pop()
-    return "\n".join(head), "\n".join(tail)
+class Lexeme(NamedTuple):
+    start: int
+    end: int
+    text: str
+    kind: str = ""  # "identifier", "number" or "string", where it is one
+
+    @property
+    def is_word(self) -> bool:
+        """A name, other than an object's for itself."""
+        return self.kind == "identifier" and self.text not in ("self", "this")
+
+    @property
+    def is_number(self) -> bool:
+        """A plain decimal one."""
+        return self.kind == "number" and self.text.replace(".", "", 1).isdecimal()
+
+    @property
+    def is_string(self) -> bool:
+        return self.kind == "string"
 
 
-def function_around(code: str, line: Span) -> Span:
-    """By indentation, so that it serves any language. A line in no function is alone."""
-    start, depth = line[0], indent_width(code[slice(*line)])
-    for text in [] if is_definition(code[slice(*line)]) else reversed(code[: line[0]].split("\n")[:-1]):
-        start -= len(text) + 1
-        if _opens_statement(text) and indent_width(text) < depth:
-            depth = indent_width(text)
-            if is_definition(text):
+@dataclass(frozen=True)
+class Scope:
+    """A named function or type."""
+
+    name: str
+    span: Span  # from the start of its first line
+    header_end: int  # where its body starts
+    is_type: bool
+    outer: "Scope | None"
+
+
+class Outline:
+    def __init__(self, code: str, language: Language, within: Span | None = None) -> None:
+        """With `within`, it knows only the parts that touch that span, and is quick however long the code is."""
+        self.code, self.language, self.offset = code, language, offsets_of(code)
+        self.matches: list[Match] = []
+        self._nodes: dict[str, dict[int, Node]] = defaultdict(dict)
+        self.root = parse(code, language) if language.grammar else None
+        self._lexed = [] if self.root or language.is_prose else list(lexed(code, language))
+        if self.root:
+            cursor = QueryCursor(_query(language))
+            if within:
+                cursor.set_byte_range(*(len(code[:edge].encode()) for edge in within))
+            self.matches = [match for _, match in cursor.matches(self.root)]
+        for match in self.matches:
+            for capture, nodes in match.items():
+                self._nodes[capture].update((node.id, node) for node in nodes)
+
+    def is_a(self, node: Node | None, *captures: str) -> bool:
+        return node is not None and any(node.id in self._nodes[capture] for capture in captures)
+
+    def span_of(self, node: Node) -> Span:
+        return self.offset(node.start_byte), self.offset(node.end_byte)
+
+    def spans(self, *captures: str) -> list[Span]:
+        """In reading order."""
+        found = [self.span_of(node) for capture in captures for node in self._nodes[capture].values()]
+        return sorted(found + [span for span, capture in self._lexed if capture in captures])
+
+    def texts(self, *captures: str) -> list[str]:
+        return [self.code[start:end] for start, end in self.spans(*captures)]
+
+    def is_docstring(self, statement: Node) -> bool:
+        """Whether it would be one as the first of a body."""
+        while statement.named_child_count == 1 and not self.is_a(statement, "docstring"):
+            statement = statement.named_children[0]
+        return self.is_a(statement, "docstring")
+
+    @cached_property
+    def docstrings(self) -> list[Node]:
+        """The statements that document the file and its definitions."""
+        bodies = [
+            node.child_by_field_name("body") for kind in ("function", "type") for node in self._nodes[kind].values()
+        ]
+        firsts = (
+            next((it for it in body.named_children if not self.is_a(it, "comment")), None)
+            for body in (self.root, *bodies)
+            if body
+        )
+        return [first for first in firsts if first and self.is_docstring(first)]
+
+    @cached_property
+    def wording(self) -> Spans:
+        """Comments and docstrings."""
+        return Spans((a, a + len(self.code[a:b].rstrip("\n"))) for a, b in self.spans("comment", "docstring"))
+
+    @cached_property
+    def scopes(self) -> list[Scope]:
+        """In reading order, and so each after the one that holds it."""
+        scopes: list[Scope] = []
+        for start, _, end, name, header_end, is_type in sorted(self._definitions()):
+            outer = scopes[-1] if scopes else None
+            while outer and outer.span[1] < end:
+                outer = outer.outer
+            scopes.append(Scope(name, (start, end), header_end, is_type, outer))
+        return scopes
+
+    def scope_at(self, offset: int) -> Scope | None:
+        """The innermost."""
+        index = bisect_right(self.scopes, offset, key=lambda scope: scope.span[0])
+        scope = self.scopes[index - 1] if index else None
+        while scope and scope.span[1] < offset:
+            scope = scope.outer
+        return scope
+
+    def function_around(self, line: Span) -> Span:
+        """Whole lines. A line in no function or type is alone."""
+        scope = self.scope_at(line[0])
+        return (scope.span[0], line_at(self.code, scope.span[1])[1]) if scope else line
+
+    def is_header(self, line: Span) -> bool:
+        """Whether a definition starts on it."""
+        return (scope := self.scope_at(line[0])) is not None and scope.span[0] == line_at(self.code, line[0])[0]
+
+    def statement_on(self, line: Span) -> Span:
+        """The whole lines of the one that starts there. With none, the line and those that are deeper."""
+        depth = indent_width(self.code[slice(*line)])
+        if end := self._statement_ends.get(line[0] + depth):
+            return line[0], line_at(self.code, end - 1)[1]
+        end = at = line[1]
+        while at < len(self.code):
+            text = self.code[at + 1 : (at := line_at(self.code, at + 1)[1])]
+            if text.strip() and indent_width(text) + text.lstrip().startswith((")", "]", "}")) <= depth:
                 break
-        if depth == 0:
-            return line
-    following = re.compile(rf"\n {{0,{depth}}}[\w@]").search(code, line[1])
-    return start, following.start() if following else len(code)
+            end = at if text.strip() else end
+        return line[0], end
+
+    def lexemes(self, span: Span | None = None) -> list[Lexeme]:
+        """Those that lie in the span, apart from comments. A string is one."""
+        start, end = span or (0, len(self.code))
+        first = bisect_left(self._lexemes, start, key=lambda lexeme: lexeme.start)
+        return self._lexemes[first : bisect_right(self._lexemes, end, first, key=lambda lexeme: lexeme.end)]
+
+    @cached_property
+    def _lexemes(self) -> list[Lexeme]:
+        found = [(span, "identifier" if kind == "name" else kind) for span, kind in self._lexed if kind != "comment"]
+        nodes = [self.root] if self.root else []
+        while nodes:
+            node = nodes.pop()
+            kind = next((it for it in ("comment", "string", "number", "identifier") if node.id in self._nodes[it]), "")
+            if node.child_count and not kind:
+                nodes += reversed(node.children)
+            elif kind != "comment":
+                found.append((self.span_of(node), kind))
+        return [Lexeme(a, b, self.code[a:b], kind) for (a, b), kind in found if self.code[a:b].strip()]
+
+    @cached_property
+    def _statement_ends(self) -> dict[int, int]:
+        return dict(self.spans("statement"))
+
+    def _definitions(self) -> Iterator[tuple[int, int, int, str, int, bool]]:
+        for match in self.matches:
+            for node in match.get("function") or match.get("type") or ():
+                start, end = self.span_of(match.get("binding", [node])[0])
+                body, name = node.child_by_field_name("body"), self.code[slice(*self.span_of(match["name"][0]))]
+                header_end = self.offset(body.start_byte) if body else end
+                yield line_at(self.code, start)[0], -end, end, name, header_end, "type" in match
+        # A lexer marks the name of a call too, which no deeper lines follow.
+        for span in (span for span, capture in self._lexed if capture == "name"):
+            if (end := self.statement_on(line := line_at(self.code, span[0]))[1]) > line[1]:
+                yield line[0], -end, end, self.code[slice(*span)], line[1], False
 
 
-def is_definition(line: str) -> bool:
-    return bool(re.match(_DEFINITION, line))
+@lru_cache(4)
+def outline_of(code: str, language: Language) -> Outline:
+    return Outline(code, language)
 
 
-def wording_in(code: str, language: Language, until: int, *, with_messages: bool = False) -> Iterator[Span]:
-    """Comments and docstrings and, if asked, the strings that hold several words."""
-    for start, kind, text in language.tokens(code):
-        if start >= until:
-            return
-        is_message = with_messages and is_kind(kind, "String") and re.search(r"\w \w+ \w", text)
-        if is_wording(kind) or is_message:
-            yield start, start + len(text.rstrip("\n"))
-
-
-def is_kind(kind: tuple[str, ...], name: str) -> bool:
-    """Pygments counts preprocessor lines among comments, but they are code."""
-    return name in list(kind) and not kind[-1].startswith("Preproc")
-
-
-def is_wording(kind: tuple[str, ...]) -> bool:
-    return is_kind(kind, "Doc") or (is_kind(kind, "Comment") and not is_kind(kind, "Hashbang"))
-
-
-def _opens_statement(line: str) -> bool:
-    return bool(re.match(r" *(?!(else|elif|except|finally|catch)\b)[\w@]", line))
+@cache
+def _query(language: Language) -> Query:
+    assert language.grammar
+    return Query(tree_sitter.Language(language.grammar()), language.query)

@@ -7,6 +7,41 @@ import tree_sitter_python
 
 from lacuna.languages.record import DETAIL, SUMMARY, TYPE, Definition, DocstringForm, Language
 
+_QUERY = """
+(function_definition name: (_) @name) @function
+(class_definition name: (_) @name) @type
+(class_definition name: (_) @derived superclasses: (_) @base)
+(lambda) @lambda
+(decorated_definition
+  (decorator [(identifier) @_decorator (attribute attribute: (_) @_decorator)])
+  definition: (_) @overload
+  (#eq? @_decorator "overload"))
+(decorator) @attribute
+(parameters [(identifier) (list_splat_pattern) (dictionary_splat_pattern)] @parameter)
+(parameters (_ . [(identifier) (list_splat_pattern) (dictionary_splat_pattern)] @parameter))
+((return_statement (_) @result) (#not-eq? @result "None"))
+(yield) @yield
+(raise_statement) @raise
+(try_statement body: (_) @guarded)
+(except_clause) @handler
+(with_statement
+  (with_clause (with_item value: (call function: (_) @_callee arguments: (_) @suppressed)))
+  body: (_) @guarded
+  (#match? @_callee "suppress$"))
+(assignment left: (_) @name right: (_) @value) @binding
+[(assignment left: (_) @assigned) (augmented_assignment left: (_) @assigned)]
+(call function: [(identifier) @call (attribute attribute: (_) @call)])
+[(import_statement) (import_from_statement) (future_import_statement)] @import
+(import_from_statement module_name: (_) @module)
+[(module (_) @statement) (block (_) @statement)]
+(expression_statement
+  . [(string) (concatenated_string) (parenthesized_expression . [(string) (concatenated_string)] .)] @docstring .
+  (#not-match? @docstring "^[(\\\\s]*[rR]?[fFbBtT]"))
+(comment) @comment
+(string) @string
+[(integer) (float)] @number
+(identifier) @identifier
+"""
 _STYLE_SIGNS = {
     "google": r"(?m)^ *(Args|Arguments|Returns|Raises|Yields):$",
     "numpy": r"(?m)^ *(Parameters|Returns|Raises|Yields)\n *---",
@@ -65,6 +100,7 @@ PYTHON = Language(
     "Python",
     "py",
     grammar=tree_sitter_python.language,
+    query=_QUERY,
     comment="#",
     docstring=DocstringForm(_docstring, is_inside=True),
     newer_syntax=(

@@ -15,6 +15,8 @@ SUMMARY, PREDICATE, DETAIL, PHRASE, TYPE = "\0summary\0", "\0predicate\0", "\0de
 class Parameter:
     name: str
     type: str = ""
+    default: str = ""
+    is_optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Language:
     label: str = ""  # in the page's menu, which leaves out a language with none
     extension: str = ""  # if not its name
     grammar: Callable[[], object] | None = None  # tree-sitter's; with none, only brackets are checked
+    query: str = ""  # names the parts of the grammar's trees; docs/development.md lists the captures
     comment: str = "//"
     docstring: DocstringForm | None = None
     prefers_tabs: bool = False

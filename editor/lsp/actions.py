@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from lacuna.jobs.fix.scan import line_at
-from lacuna.languages.outline import function_around
+from lacuna.languages.outline import outline_of
 from lacuna.lsp.buffer import Buffer
 from lacuna.text.document import Span
 from lacuna.text.markers import MARKER
 from lacuna.text.normalized import NormalizedText
+from lacuna.text.whitespace import line_at
 
 Options = dict[str, Any]
 
@@ -43,7 +43,7 @@ def _function(buffer: Buffer, span: Span) -> Options | None:
         return None
     source = NormalizedText(buffer.text, prefers_tabs=False)
     lines = (line_at(source.text, edge) for edge in source.span_of((span[0], max(span[0], span[1] - 1))))
-    first, last = (function_around(source.text, line) for line in lines)
+    first, last = map(outline_of(source.text, buffer.language).function_around, lines)
     return _on(buffer, source.original_span((first[0], max(first[1], last[1]))))
 
 

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from lacuna.events import Option, Piece
+from lacuna.model.surroundings import indent_width as indent_width
 
 _TAB = " " * 4
 LINE_END = re.compile(r"\r\n?|\n")
@@ -20,13 +21,22 @@ def normalized(text: str) -> str:
     return IRREGULAR.sub(lambda found: regular_form(found[0]), text)
 
 
+def line_at(text: str, offset: int) -> tuple[int, int]:
+    """Without its line break, which counts as the line's own."""
+    end = text.find("\n", offset)
+    return text.rfind("\n", 0, offset) + 1, len(text) if end < 0 else end
+
+
+def lines_in(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[int, int]]:
+    """Those that the stretch touches, each whole."""
+    while start <= (len(text) if end is None else min(end - 1, len(text))):
+        yield (line := line_at(text, start))
+        start = line[1] + 1
+
+
 def regular_form(irregular: str) -> str:
     plain = LINE_END.sub("\n", irregular).replace("\ufeff", "").replace("\t", _TAB)
     return unicodedata.normalize("NFC", plain)
-
-
-def indent_width(line: str) -> int:
-    return len(line) - len(line.lstrip(" "))
 
 
 def usual_line_end(text: str) -> str:

@@ -12,9 +12,9 @@ from random import Random
 from lacuna.errors import InputError
 from lacuna.languages import Language
 from lacuna.languages.detection import detect_language
-from lacuna.languages.outline import is_definition, wording_in
+from lacuna.languages.outline import Outline
 from lacuna.model.training.recipe import Data, Example, Line, Split
-from lacuna.text.document import Span, Spans
+from lacuna.text.document import Span
 from lacuna.text.files import read_file
 from lacuna.text.whitespace import normalized
 from lacuna.training.examples import example_from, line_from, logic_lines
@@ -62,13 +62,12 @@ def _lines(trained: Sequence[_Excerpt], tested: Sequence[_Excerpt]) -> Split[Lin
 
 
 def _spans_in(excerpt: _Excerpt) -> list[Span]:
-    text, language = excerpt.text, excerpt.language
-    return [] if language.is_prose else logic_lines(text, Spans(wording_in(text, language, len(text))))
+    return [] if excerpt.language.is_prose else logic_lines(Outline(excerpt.text, excerpt.language))
 
 
 def _draw_line(excerpts: Sequence[_Excerpt], random: Random) -> Line:
     excerpt = random.choice(excerpts)
-    return line_from(excerpt.text, excerpt.language, _spans_in(excerpt), random)
+    return line_from(excerpt.text, _spans_in(excerpt), random)
 
 
 def _draw(excerpts: Sequence[_Excerpt], random: Random) -> Example:
@@ -83,15 +82,16 @@ def _excerpts_in(path: Path) -> list[_Excerpt]:
     except InputError:
         return []
     language = detect_language(text, path.name)
-    runs = _prose_runs(text) if language.is_prose else _code_runs(text)
+    runs = _prose_runs(text) if language.is_prose else _code_runs(Outline(text, language))
     return [_Excerpt(run, language) for run in runs if len(run.strip()) >= _LEAST_CHARACTERS]
 
 
-def _code_runs(code: str) -> Iterator[str]:
+def _code_runs(outline: Outline) -> Iterator[str]:
     """Cut before a definition where one is near."""
     run = ""
-    for line in re.findall(r".*\n?", code):
-        if len(run) > _USUAL_CHARACTERS * (0.7 if is_definition(line) else 1.25):
+    for found in re.finditer(r".*\n?", outline.code):
+        line = found[0]
+        if len(run) > _USUAL_CHARACTERS * (0.7 if outline.is_header(found.span()) else 1.25):
             yield run.strip("\n") + "\n"
             run = ""
         run += line if len(line) <= _LONGEST_LINE else ""

@@ -4,10 +4,8 @@ import re
 from collections.abc import Sequence
 from random import Random
 
-from lacuna.jobs.fill.blocks import line_spec
-from lacuna.jobs.fill.shapes import Place
 from lacuna.languages import Language
-from lacuna.languages.outline import is_definition, wording_in
+from lacuna.languages.outline import Outline
 from lacuna.model.training.recipe import Example, Line
 from lacuna.text.document import Span, Spans
 
@@ -23,8 +21,7 @@ _EXPRESSION = re.compile(
 
 
 def example_from(text: str, language: Language, random: Random) -> Example:
-    wording = Spans([] if language.is_prose else wording_in(text, language, len(text)))
-    pools, weights = _prose_gaps(text) if language.is_prose else _code_gaps(text, wording)
+    pools, weights = _prose_gaps(text) if language.is_prose else _code_gaps(Outline(text, language))
     gaps: list[Span] = []
     for pool in random.choices(pools, weights, k=_TRIES):
         gap = random.choice(pool or [(0, 0)])
@@ -35,7 +32,7 @@ def example_from(text: str, language: Language, random: Random) -> Example:
     return Example(text, tuple(sorted(gaps)))
 
 
-def line_from(code: str, language: Language, spans: list[Span], random: Random) -> Line:
+def line_from(code: str, spans: list[Span], random: Random) -> Line:
     """Takes a line out, and leaves the gap that the editor would make there."""
     index = random.randrange(len(spans))
     start, end = spans[index]
@@ -43,22 +40,22 @@ def line_from(code: str, language: Language, spans: list[Span], random: Random) 
         start = end - len(code[start:end].lstrip(" "))
     is_followed = index + 1 < len(spans) and spans[index + 1][0] == end + 1
     before, after = code[:start], code[spans[index + (is_followed and random.random() < _FIRST_OF_BLOCK)][1] :]
-    spec = line_spec(Place(before, after, language)).for_length_head()
-    return Line(before, spec, after, code[start:end].rstrip())
+    return Line(before, after, code[start:end].rstrip())
 
 
-def logic_lines(code: str, wording: Spans) -> list[Span]:
+def logic_lines(outline: Outline) -> list[Span]:
     """With their indentation."""
+    code, wording = outline.code, outline.wording
     return [
         line.span()
         for line in re.finditer(r"(?m)^( *)\S.*", code)
-        if not wording.cover(line.end(1)) and not wording.cover(line.end() - 1) and not is_definition(line[0])
+        if not wording.cover(line.end(1)) and not wording.cover(line.end() - 1) and not outline.is_header(line.span())
     ]
 
 
-def _code_gaps(code: str, wording: Spans) -> tuple[list[list[Span]], list[float]]:
+def _code_gaps(outline: Outline) -> tuple[list[list[Span]], list[float]]:
     """Lines, expressions, blocks of two lines, and the first lines of docstrings and comments."""
-    lines = logic_lines(code, wording)
+    code, wording, lines = outline.code, outline.wording, logic_lines(outline)
     logic = Spans(lines)
     expressions = [found.span("whole") for found in _EXPRESSION.finditer(code) if logic.cover(found.start())]
     blocks = [(start, end) for start, middle in lines for after, end in lines if after == middle + 1]

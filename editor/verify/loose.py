@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from lacuna.languages import Language
-from lacuna.languages.outline import wording_in
+from lacuna.languages.outline import outline_of
 from lacuna.languages.python import PYTHON
 
 _DEFINED = re.compile(
@@ -47,7 +47,7 @@ def as_check(line: str, language: Language) -> str:
 def _paragraphs(code: str, language: Language) -> Iterator[tuple[int, int]]:
     """Comments on neighbouring lines are one."""
     first = last = 0
-    for start, end in wording_in(code, language, len(code)):
+    for start, end in outline_of(code, language).wording:
         if code[last:start].strip():
             yield first, last
             first = start

@@ -11,8 +11,9 @@ import pyflakes.checker
 import pyflakes.messages
 
 from lacuna.languages import Language
-from lacuna.languages.nodes import COMMENTS, docstrings_in, error_count, parse
-from lacuna.languages.outline import is_kind, is_wording
+from lacuna.languages.lexing import is_kind, is_wording
+from lacuna.languages.nodes import error_count, parse
+from lacuna.languages.outline import Outline
 from lacuna.languages.python import PYTHON
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -87,13 +88,12 @@ def meaning_of(code: str, language: Language) -> str:
 
 def skeleton_of(code: str, language: Language, *, with_shape: bool) -> list[object]:
     """The code without its comments and docstrings. A tree's shape means little where the code does not parse."""
-    if not language.grammar:
+    if not (root := (outline := Outline(code, language)).root):
         return [meaning_of(code, language)]
-    root = parse(code, language)
-    docstrings, nodes, found = set(docstrings_in(root)), [(root, 0)], list[object]()
+    docstrings, nodes, found = set(outline.docstrings), [(root, 0)], list[object]()
     while nodes:
         node, depth = nodes.pop()
-        if node.type in (*COMMENTS, "line_continuation") or node in docstrings:
+        if outline.is_a(node, "comment") or node.type == "line_continuation" or node in docstrings:
             continue
         nodes += [(child, depth + 1) for child in reversed(node.children)]
         if text := b"" if node.child_count or node.type in ("module", "block") else (node.text or b"").strip():

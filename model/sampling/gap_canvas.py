@@ -10,8 +10,9 @@ from torch import Tensor
 
 from lacuna.model.denoiser import Denoiser, Query
 from lacuna.model.sampling.candidate import Canvas, Slot
+from lacuna.model.sampling.masks import MaskedPart, MaskSpec
 from lacuna.model.sampling.repetition import Repetition
-from lacuna.model.types import MaskSpec, Option, Part, Reference, Tokens, Unwritten
+from lacuna.model.types import Option, Reference, Tokens, Unwritten
 from lacuna.model.vocabulary import Vocabulary
 
 _RUNNERS_UP = 4
@@ -36,7 +37,7 @@ class _Site:
 
 
 class GapCanvas(Canvas):
-    def __init__(self, vocabulary: Vocabulary, parts: Sequence[Part], window: int, margin: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, parts: Sequence[MaskedPart], window: int, margin: int) -> None:
         self.vocabulary = vocabulary
         self.specs = [part for part in parts if isinstance(part, MaskSpec)]
         runs = windowed(_runs(vocabulary, [part for part in parts if not isinstance(part, Reference)]), window)
@@ -155,7 +156,7 @@ class GapCanvas(Canvas):
         return bool(self.vocabulary.matching(longer.format(re.escape(text))).any())
 
 
-def canvas_for(denoiser: Denoiser, parts: Sequence[Part], window: int, margin: int) -> GapCanvas:
+def canvas_for(denoiser: Denoiser, parts: Sequence[MaskedPart], window: int, margin: int) -> GapCanvas:
     if denoiser.length_head:
         parts = [part.for_length_head() if isinstance(part, MaskSpec) else part for part in parts]
     return GapCanvas(denoiser.vocabulary, parts, window, margin)
@@ -178,7 +179,7 @@ def _one_space_short(pattern: str) -> str:
     return "|".join([rf"(?! {{2,}}\Z)(?:{pattern})", *(" " * (width - 1) for width in widths)])
 
 
-def _runs(vocabulary: Vocabulary, parts: Sequence[Part]) -> list[list[int]]:
+def _runs(vocabulary: Vocabulary, parts: Sequence[MaskedPart]) -> list[list[int]]:
     """The tokens before, between and after the gaps."""
     runs: list[list[int]] = [[]]
     text = ""

@@ -11,15 +11,16 @@ from lacuna.model.sampling.candidate import Candidate
 from lacuna.model.sampling.gap_canvas import canvas_for
 from lacuna.model.sampling.length import length_policy
 from lacuna.model.sampling.loop import LengthPolicy, Sampler
+from lacuna.model.sampling.masks import MaskedPart
 from lacuna.model.sampling.pins import pinned
 from lacuna.model.sampling.remask import REMASK
-from lacuna.model.types import BROKEN, Judge, Outcome, Part, SamplingParams, Snapshot
+from lacuna.model.types import BROKEN, Judge, Outcome, SamplingParams, Snapshot
 
 _LONE_RUNNERS_UP = 3
 
 
 def infill(
-    runner: ModelRunner, parts: Sequence[Part], params: SamplingParams, judge: Judge
+    runner: ModelRunner, parts: Sequence[MaskedPart], params: SamplingParams, judge: Judge
 ) -> Generator[Snapshot, None, list[Outcome]]:
     """Gives the distinct outcomes, best first."""
     denoiser, judge, budget = runner.denoiser, cache(judge), params.steps
@@ -65,12 +66,6 @@ def infill(
             share = math.exp(merit(candidate) - merit(winner))
             outcomes.setdefault(candidate.texts, Outcome(candidate.pieces(), tuple(share * p for p in probabilities)))
     return list(outcomes.values())
-
-
-def read_ahead(runner: ModelRunner, parts: Sequence[Part]) -> None:
-    """Leaves in the denoiser's cache what `infill` would read first."""
-    canvas = canvas_for(runner.denoiser, parts, runner.denoiser.window, runner.denoiser.margin)
-    runner.prefill(canvas.frozen, canvas.masked_spans())
 
 
 def _runners_up(candidate: Candidate) -> Iterator[Candidate]:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from lacuna.model.types import MaskSpec, Tokens
+from lacuna.model.sampling.masks import MaskSpec
+from lacuna.model.types import Tokens
 from lacuna.model.vocabulary import Vocabulary
 
 _RUN = 3  # tokens in a row that make a copy

@@ -14,6 +14,7 @@ from lacuna.model.sampling.guide_check import GuideCheck
 from lacuna.model.sampling.hypothesis import Hypothesis
 from lacuna.model.sampling.length import probing_policy
 from lacuna.model.sampling.loop import Sampler
+from lacuna.model.sampling.masks import open_parts
 from lacuna.model.sampling.old_text import TRUSTED_RUN, OldText
 from lacuna.model.sampling.track import Track
 from lacuna.model.types import Draft, Pieces, SamplingParams, Search, Snapshot, Start, Work
@@ -24,7 +25,8 @@ _MARGIN = 1  # frozen tokens on each side of a gap that every step runs again
 class Writing:
     def __init__(self, runner: ModelRunner, guide: Guide, clock: Callable[[], int], work: Work, search: Search) -> None:
         denoiser = runner.denoiser
-        canvas = canvas_for(denoiser, work.parts, min(search.window or denoiser.window, denoiser.window), _MARGIN)
+        parts = open_parts(work.parts, denoiser.vocabulary)
+        canvas = canvas_for(denoiser, parts, min(search.window or denoiser.window, denoiser.window), _MARGIN)
         # Late, because old text that the guide accepts whole needs no guess.
         self._context = context = cache(lambda: runner.prefill(canvas.frozen, canvas.masked_spans()))
         params = SamplingParams(search.seed)

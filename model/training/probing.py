@@ -15,9 +15,10 @@ from lacuna.model.adapters.length_head import LengthHead, summary_of
 from lacuna.model.denoiser import Denoiser
 from lacuna.model.errors import InputError
 from lacuna.model.sampling.gap_canvas import GapCanvas
+from lacuna.model.sampling.masks import MaskedPart, line_spec
+from lacuna.model.surroundings import Surroundings
 from lacuna.model.training.progress import MEASUREMENTS, Learned, Pace, Progress
 from lacuna.model.training.recipe import Line, Recipe, Say, Split
-from lacuna.model.types import Part
 
 _ROUND = 8  # lines that a process probes before all share them
 _HELD_OUT_EVERY = 12
@@ -78,15 +79,16 @@ def probe_of(denoiser: Denoiser, draw: Callable[[], Line]) -> Probe:
     words = denoiser.vocabulary
     for _ in range(_DRAWS):
         line = draw()
-        parts: list[Part] = [line.before, replace(line.spec, former=line.text), line.after]
+        spec = line_spec(Surroundings(line.before, line.after), is_prose=False).for_length_head()
+        parts: list[MaskedPart] = [line.before, replace(spec, former=line.text), line.after]
         canvas = GapCanvas(words, parts, denoiser.window, denoiser.margin)
         (truth,) = canvas.former_lengths
-        if truth in line.spec.lengths:
+        if truth in spec.lengths:
             break
     else:
         raise InputError("Hardly any line of this code is short enough to learn its length; give --lines 0.")
-    canvas = GapCanvas(words, [line.before, line.spec, line.after], denoiser.window, denoiser.margin)
-    lengths = line.spec.lengths
+    canvas = GapCanvas(words, [line.before, spec, line.after], denoiser.window, denoiser.margin)
+    lengths = spec.lengths
     queries = [canvas.query([(words.mask,) * length], [(0, at) for at in range(length)]) for length in lengths]
     answers = denoiser.prefill(canvas.frozen, canvas.masked_spans(), lambda: None).predict(queries)
     summaries = torch.stack([summary_of(answer.states) for answer in answers if answer.states is not None])

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, Generic, TypeVar
 
-from lacuna.model.types import MaskSpec
-
 Say = Callable[[str], None]
 _Drawn = TypeVar("_Drawn")
 
@@ -19,10 +17,9 @@ class Example:
 
 @dataclass(frozen=True)
 class Line:
-    """A line of code, and the gap that stands in its place."""
+    """A line of code, between the text on each side of its gap."""
 
     before: str
-    spec: MaskSpec
     after: str
     text: str
 

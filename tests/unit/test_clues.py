@@ -2,6 +2,8 @@ import pytest
 
 from lacuna.cli.suspect_files import suspect_files
 from lacuna.jobs.fix.clues import clues_in_report, clues_in_run, reported_lines
+from lacuna.languages.outline import Outline
+from lacuna.languages.python import PYTHON
 from lacuna.verify.verifier import Verdict
 
 CODE = (
@@ -37,11 +39,11 @@ def test_a_line_counts_only_for_the_file_that_is_named(report, filename, numbers
 
 
 def test_a_failed_assertion_points_at_what_it_calls():
-    assert lines(clues_in_report(PYTEST, CODE, "m.py")) == [3, 6]
+    assert lines(clues_in_report(PYTEST, Outline(CODE, PYTHON), "m.py")) == [3, 6]
 
 
 def test_lines_that_only_failing_checks_ran_count_most():
-    clues = clues_in_run(Verdict((True, False), lines=((7, 10), (4, 7))), CODE)
+    clues = clues_in_run(Verdict((True, False), lines=((7, 10), (4, 7))), Outline(CODE, PYTHON))
     assert lines(clues) == [1, 4, 7]
     assert lines([max(clues, key=clues.get)]) == [4]
 

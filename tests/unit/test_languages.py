@@ -1,7 +1,7 @@
 import pytest
 
 from lacuna.languages.detection import detect_language, language_named
-from lacuna.languages.outline import whole_statements
+from lacuna.languages.excerpts import whole_statements
 from lacuna.languages.python import PYTHON
 from lacuna.verify.syntax import Problems, problems_in
 

@@ -4,16 +4,17 @@ import pytest
 
 from lacuna import Edit, Reply
 from lacuna.events import Alternative, Stats
-from lacuna.jobs.docstrings.definitions import undocumented
 from lacuna.jobs.guard import guarded
+from lacuna.languages.definitions import undocumented
 from lacuna.languages.detection import language_named
+from lacuna.languages.outline import Outline
 from lacuna.text.document import apply_edits
 from lacuna.verify.syntax import first_error
 
 
 def definitions(code, name="python"):
     language = language_named(name)
-    return undocumented(code, language, language.docstring)
+    return undocumented(Outline(code, language), language.docstring)
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,12 @@ from pydantic import Field
 from lacuna.errors import NothingToDoError
 from lacuna.events import Events
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.docstrings.definitions import undocumented
 from lacuna.jobs.docstrings.denoised import denoised
 from lacuna.jobs.docstrings.guided import GuidedDocstring
 from lacuna.jobs.options import SelectionOptions
 from lacuna.jobs.spec import job_spec
 from lacuna.languages import LANGUAGES, Language
+from lacuna.languages.definitions import undocumented
 from lacuna.languages.python import style_of
 from lacuna.languages.record import Definition
 
@@ -37,7 +37,7 @@ class DocstringsOptions(SelectionOptions):
 def docstrings(job: JobContext, options: DocstringsOptions) -> Events:
     code, form = job.source.text, job.language.docstring
     assert form
-    definitions = _selected(job, undocumented(code, job.language, form, job.model.interrupt))
+    definitions = _selected(job, undocumented(job.outline, form, job.model.interrupt))
     style = options.style or style_of(code)
     edits = []
     for definition in job.each(definitions):

@@ -2,6 +2,7 @@
 
 import re
 
+from lacuna.languages.record import Parameter
 from lacuna.text.english import content_words
 
 _FILLER = content_words(
@@ -10,6 +11,7 @@ _FILLER = content_words(
 )
 # Words that are checked against the code: numbers, and names as a program spells them.
 _LITERAL = re.compile(r"(?<![\w-])\d+(?:\.\d+)?\b|(?<=-)\d+\b|\b\w+_\w+|\b\w*[a-z][A-Z]\w*|(?<=[`'])\w+(?=[`'])")
+_NEVER_LAST = {"the", "a", "an", "of", "and", "or", "that", "is", "its", "if", "as"}
 _OBVIOUS = {"0", "1"}
 # A claim, and what the code must hold for it.
 _NEEDS = {
@@ -33,8 +35,12 @@ def is_informative(description: str, name: str) -> bool:
     return bool(content_words(description) - _FILLER - content_words(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
-def misstates_default(description: str, parameter: str, header: str) -> bool:
-    default = re.search(rf"\b{re.escape(parameter)}\b\??(?:\s*:[^=,]*)?\s*=\s*([^,)]+)", header)
+def misstates_default(description: str, parameter: Parameter) -> bool:
     if stated := re.search(r"(?i)\bdefaults? (?:to|is|value is) ['`]?([\w.-]*\w)", description):
-        return not default or stated[1].lower() not in default[1].lower()
-    return not default and parameter[0] != "*" and f"{parameter}?" not in header and "optional" in description.lower()
+        return stated[1].lower() not in parameter.default.lower()
+    return not parameter.is_optional and "optional" in description.lower()
+
+
+def dangles(description: str) -> bool:
+    """Whether it ends where no sentence can."""
+    return description.endswith(tuple(",:;(-")) or description.lower().rpartition(" ")[2] in _NEVER_LAST

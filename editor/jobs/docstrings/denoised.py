@@ -1,18 +1,17 @@
 """A docstring by the denoiser alone: the summary first, and then the other descriptions a few at a time."""
 
-import re
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 
 from lacuna.events import Alternative, Edit, Frame, GapState, Pieces, Proposed, text_of
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.docstrings.claims import dangles
 from lacuna.jobs.docstrings.templates import Template, bare, blanks_in, pieces_of, template_of
 from lacuna.languages.record import Definition, DocstringForm
-from lacuna.model.types import MaskSpec, Outcome, Part, Unwritten
+from lacuna.model.types import Blank, Outcome, Part, Unwritten
 
 _BEFORE_CHARACTERS, _AFTER_CHARACTERS = 500, 1100
 _BLANKS_AT_ONCE = 4
-_DANGLING = re.compile(r"(?i)\b(the|an?|of|to|for|and|or|in|with|from|if|that|is|by|as)\Z")
 
 
 def denoised(job: JobContext, definition: Definition, form: DocstringForm, style: str) -> Generator[Frame, None, Edit]:
@@ -37,7 +36,7 @@ def _written(
     before, after = job.around(definition.place)
     parts: list[Part] = [before[-_BEFORE_CHARACTERS - (definition.place[0] - definition.span[0]) :]]
     for index, item in enumerate(items):
-        is_later = isinstance(item, MaskSpec) and index not in blanks
+        is_later = isinstance(item, Blank) and index not in blanks
         parts.append(text_of(written[index]) if index in written else Unwritten(3) if is_later else item)
     parts.append(after[:_AFTER_CHARACTERS])
 
@@ -45,7 +44,7 @@ def _written(
         return [job.state(definition.place, pieces_of(items, {**written, **dict(zip(blanks, gaps, strict=True))}))]
 
     def penalty(texts: tuple[str, ...]) -> float:
-        return sum(bool(_DANGLING.search(text)) for text in texts) + len(texts) - len(set(texts))
+        return sum(map(dangles, texts)) + len(texts) - len(set(texts))
 
     # The other descriptions are short and many, so they get half the steps.
     params = replace(job.params, steps=-(-job.params.steps // 2)) if written else job.params

@@ -2,23 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import cast
 
 from lacuna.events import Piece, Pieces, fixed
 from lacuna.languages.record import Definition, DocstringForm
-from lacuna.model.types import MaskSpec
+from lacuna.model.types import Blank, TextKind
 
-# No quote, backslash, star or slash, so no description can end its string or comment.
-_INNER = r"(?! (?:The|This|It|If|Returns?)\Z) ?[A-Za-z0-9]+|[_,-]|'s"
-_LAST = r" ?[A-Za-z0-9]+"
-_SPECS = {
-    "summary": MaskSpec((3, 4, 5, 6, 7, 8, 10), r"[A-Z][a-z]*", _INNER, _LAST, avoids_copies=True, kind="summary"),
-    "predicate": MaskSpec((3, 4, 5, 6, 7, 8, 10), r"[a-z]+", _INNER, _LAST, avoids_copies=True, kind="summary"),
-    "detail": MaskSpec((2, 3, 4, 5, 6), r"[A-Z][a-z]*", _INNER, _LAST),
-    "phrase": MaskSpec((2, 3, 4, 5, 6), r"[a-z]+", _INNER, _LAST),
-    "type": MaskSpec((1,), r"[A-Za-z]+", _INNER, _LAST),
-}
-
-Template = Sequence[str | MaskSpec]
+Template = Sequence[str | Blank]
 
 
 def template_of(definition: Definition, form: DocstringForm, style: str) -> Template:
@@ -29,11 +19,14 @@ def template_of(definition: Definition, form: DocstringForm, style: str) -> Temp
         text = f"{text.removeprefix(indent)}\n{indent}"
     else:
         text = f"\n{text}\n{indent}" if definition.is_one_line else f"{text}\n"
-    return [_SPECS[part] if number % 2 else part for number, part in enumerate(text.split("\0"))]
+    return [
+        Blank(cast(TextKind, part), is_prose=True) if number % 2 else part
+        for number, part in enumerate(text.split("\0"))
+    ]
 
 
 def blanks_in(items: Template) -> list[int]:
-    return [index for index, item in enumerate(items) if isinstance(item, MaskSpec)]
+    return [index for index, item in enumerate(items) if isinstance(item, Blank)]
 
 
 def pieces_of(items: Template, written: Mapping[int, Pieces]) -> Pieces:

@@ -1,24 +1,27 @@
-"""Fills the gaps that the user chose: group by group, and block by block within a group."""
+"""Fills the gaps that the user chose, group by group."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from lacuna.events import Events, Frame, GapState, Pieces, text_of
+from lacuna.events import Events, Frame, GapState, Pieces, fixed, text_of
 from lacuna.jobs.checking import checked_edits
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import beside_guide
-from lacuna.jobs.fill.blocks import Block, with_stub_body
 from lacuna.jobs.fill.filling import Filling
 from lacuna.jobs.fill.guided import Brief, GuidedGap
-from lacuna.jobs.fill.judge import document_penalty, earns_its_place, fill_penalty
+from lacuna.jobs.fill.judge import document_penalty, fill_penalty
 from lacuna.jobs.fill.options import FillOptions
+from lacuna.jobs.fill.quotes import closing
+from lacuna.jobs.fill.ranking import winner_features
 from lacuna.jobs.fill.references import References
 from lacuna.jobs.fill.templates import Expansion
 from lacuna.jobs.fill.window import Window
+from lacuna.jobs.scoring import Scorer, with_rivals
 from lacuna.jobs.spec import job_spec
-from lacuna.model.types import Outcome, Part, Reference
+from lacuna.model.types import Blank, Part, Reference, SamplingParams
 
 _NEAR_CHARACTERS = 300
 _LARGEST_GROUP = 4
@@ -46,7 +49,7 @@ def read_ahead(job: JobContext, options: FillOptions) -> Events:
         if guided:
             yield from (job.frame("context") for _ in GuidedGap(job, window, group, guided[0], brief).read_ahead())
         if not guided or _starts_alone(group):
-            job.model.read_ahead(_parts(job, window, _next_blocks(window, group), brief))
+            job.model.read_ahead(_parts(job, window, _first_blanks(group, guided), brief))
     yield job.reply([])
 
 
@@ -61,61 +64,81 @@ def _begun(
         window = Window(expansion.text, job.language, fillings, group)
         brief = Brief(references.for_gap(window.place(group[0]), job.model.count_tokens), wishes)
         for filling in group:
-            filling.begin(window.place(filling), window.style, job.model.count_tokens)
+            filling.begin(window.place(filling), window.style)
         yield window, group, brief
 
 
 def _guided(job: JobContext, group: Sequence[Filling]) -> list[Filling]:
     """A gap of so many tokens, and a decoding from the left, ask for the denoiser's own work."""
-    return [each for each in group if job.guide and each.plan.kind != "tokens" and job.params.reveal == "confidence"]
+    return [each for each in group if job.guide and each.blank.kind != "tokens" and job.params.reveal == "confidence"]
 
 
 def _starts_alone(group: Sequence[Filling]) -> bool:
     """Whether the denoiser goes first: neighbours share its canvas so that they agree, and it pins words."""
-    return len(group) > 1 or bool(group[0].plan.words)
+    return len(group) > 1 or bool(group[0].blank.words)
+
+
+def _first_blanks(group: Sequence[Filling], guided: Sequence[Filling]) -> dict[Filling, Blank]:
+    """Of a long gap that the loop will write, its neighbours need only a beginning."""
+    long = [each for each in guided if each.blank.kind in ("block", "paragraph") and not each.blank.words]
+    return {each: replace(each.blank, count=1, former="") if each in long else each.blank for each in group}
 
 
 def _write(job: JobContext, window: Window, group: Sequence[Filling], brief: Brief) -> Iterator[Frame]:
-    earlier_tokens, guided = job.tokens, _guided(job, group)
+    guided = _guided(job, group)
     if _starts_alone(group):
-        once = [each for each in guided if not each.plan.words]
-        yield from _denoise(job, window, group, brief, once, earlier_tokens)
+        is_hurried = len(guided) == len(group) and not group[0].blank.words
+        params = beside_guide(job.params) if is_hurried else job.params
+        yield from _denoise(job, window, group, _first_blanks(group, guided), brief, params)
     for filling in guided:
         yield from GuidedGap(job, window, group, filling, brief).write()
     # Without a guide, and where the loop wrote nothing usable.
-    yield from _denoise(job, window, group, brief, [], earlier_tokens)
+    if rest := {each: each.blank for each in group if not each.is_done}:
+        yield from _denoise(job, window, group, rest, brief, job.params)
     for filling in group:
-        if window.language.is_prose and filling.plan.kind not in ("tokens", "word"):
-            filling.close_quotations(window.place(filling))
-    job.tokens = earlier_tokens + sum(filling.tokens for filling in group)
+        job.tokens += len(filling.fills[0].pieces)
+        if job.language.is_prose and filling.blank.kind not in ("tokens", "word"):
+            place = filling.within_margins(window.place(filling))
+            filling.offer((it.pieces + fixed(closing(it.text, place)), it.score) for it in filling.fills)
+        elif not (job.language.is_prose or filling.is_ranked):
+            _calibrate(filling, Scorer(job.model.calibration.score))
     yield job.frame("done", (filling.state() for filling in group))
 
 
-def _parts(job: JobContext, window: Window, blocks: Mapping[Filling, Block], brief: Brief) -> list[Part]:
-    return [*job.with_hint(window.parts(blocks), brief.wishes), Reference(brief.references)]
+def _parts(job: JobContext, window: Window, blanks: Mapping[Filling, Blank], brief: Brief) -> list[Part]:
+    return [*job.with_hint(window.parts(blanks), brief.wishes), Reference(brief.references)]
 
 
 def _denoise(
     job: JobContext,
     window: Window,
     group: Sequence[Filling],
+    blanks: Mapping[Filling, Blank],
     brief: Brief,
-    once: Sequence[Filling],
-    earlier_tokens: int,
+    params: SamplingParams,
 ) -> Iterator[Frame]:
-    """Block by block, until each gap is done or, for those in `once`, begun."""
-    params = beside_guide(job.params) if len(once) == len(group) else job.params
-    while blocks := _next_blocks(window, [each for each in group if not (each in once and each.versions())]):
-        judge = partial(_penalty, window, blocks)
-        parts = _parts(job, window, blocks, brief)
-        outcomes = yield from job.shown(job.model.infill(parts, params, judge), partial(_states, group, blocks))
-        _keep(outcomes, window, blocks)
-        job.tokens = earlier_tokens + sum(filling.tokens for filling in group)
+    places = [each.within_margins(window.place(each)) for each in blanks]
+
+    def penalty(texts: tuple[str, ...]) -> float:
+        excerpt = window.excerpt(dict(zip(blanks, texts, strict=True)))
+        return sum(map(fill_penalty, texts, places)) + document_penalty(excerpt, job.language)
+
+    def states(gaps: Sequence[Pieces]) -> Iterator[GapState]:
+        return map(Filling.state, group, map(dict(zip(blanks, gaps, strict=True)).get, group))
+
+    outcomes = yield from job.shown(job.model.infill(_parts(job, window, blanks, brief), params, penalty), states)
+    for gap, (filling, blank) in enumerate(blanks.items()):
+        filling.offer((outcome.gaps[gap], outcome.scores[gap]) for outcome in outcomes)
+        filling.is_done = blank == filling.blank
 
 
-def _states(group: Sequence[Filling], blocks: Mapping[Filling, Block], gaps: Sequence[Pieces]) -> list[GapState]:
-    pieces = dict(zip(blocks, gaps, strict=True))
-    return [filling.state(blocks.get(filling), pieces.get(filling, ())) for filling in group]
+def _calibrate(filling: Filling, scorer: Scorer) -> None:
+    """The denoiser's own scores are far too high to be read as chances."""
+    best, sureness = filling.fills[0], [max(fill.score, 1e-9) for fill in filling.fills]
+    shares = [each / sum(sureness) for each in sureness]
+    features = winner_features({}, shares[0], best.text) | {"log_sureness": math.log(sureness[0])}
+    chances = with_rivals(scorer.chance(features | {"log_tokens": math.log(len(best.pieces))}), shares)
+    filling.offer(zip((fill.pieces for fill in filling.fills), chances, strict=True))
 
 
 def _groups(fillings: Sequence[Filling]) -> list[list[Filling]]:
@@ -131,37 +154,3 @@ def _groups(fillings: Sequence[Filling]) -> list[list[Filling]]:
         else:
             groups.append([filling])
     return groups
-
-
-def _next_blocks(window: Window, group: Sequence[Filling]) -> dict[Filling, Block]:
-    blocks = {}
-    for filling in group:
-        if not filling.is_done and (block := filling.next_block(window.place(filling))):
-            blocks[filling] = block
-        else:
-            filling.is_done = True
-    return blocks
-
-
-def _penalty(window: Window, blocks: Mapping[Filling, Block], texts: tuple[str, ...]) -> float:
-    penalty = 0.0
-    whole_texts = {}
-    for (filling, block), text in zip(blocks.items(), texts, strict=True):
-        place = filling.inside(window.place(filling))
-        penalty += fill_penalty(text, place.after_writing(block.lead))
-        closed = with_stub_body(text, place) if block.may_open_body else text
-        whole_texts[filling] = filling.written + block.lead + closed + block.trail + filling.trail
-    return penalty + document_penalty(window.excerpt(whole_texts), window.language)
-
-
-def _keep(outcomes: Sequence[Outcome], window: Window, blocks: Mapping[Filling, Block]) -> None:
-    for gap, (filling, block) in enumerate(blocks.items()):
-        ranked = [(outcome.gaps[gap], outcome.scores[gap]) for outcome in outcomes]
-        if block.is_optional:
-            line, score = text_of(ranked[0][0]), ranked[0][1]
-            without = document_penalty(window.excerpt({filling: filling.stand_in}), window.language)
-            gain = without - _penalty(window, {filling: block}, (line,))
-            if not earns_its_place(line, score, gain, filling.inside(window.place(filling))):
-                filling.is_done = True
-                continue
-        filling.add(block, ranked)

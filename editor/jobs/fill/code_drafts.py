@@ -1,9 +1,9 @@
 """The loop's drafts for a gap in code: a line at a time, each cut where it could join what follows."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 from rapidfuzz.distance import Prefix
 
@@ -12,8 +12,9 @@ from lacuna.jobs.effort import Effort
 from lacuna.jobs.fill.ranking import Ranking
 from lacuna.jobs.fill.shapes import Place
 from lacuna.jobs.scoring import Proposal
-from lacuna.languages.outline import is_definition
+from lacuna.languages.lexing import comment_start
 from lacuna.model.types import BROKEN, REFUSED, Draft, Part, Search, Snapshot, Start, Work
+from lacuna.text.document import words_of
 from lacuna.text.whitespace import indent_width
 from lacuna.verify.syntax import unmatched_brackets
 
@@ -53,7 +54,8 @@ class CodeDrafts:
             if len(blocks) == 1 and self._kind != "word" and (text := opening(best.text)):
                 blocks.append(fixed(text))
                 writing.add(Start(text, written=blocks[-1]))
-            writing.give_up_under(_least_to_win(ranking, best) - effort.slack)
+            join = min(0.0, best.features["join"] - _USUAL_JOIN_NATS)
+            writing.give_up_under(_least_to_win(ranking, best, join) - effort.slack)
             if writing.is_done or (steps >= effort.patience and best.features["penalty"] < BROKEN):
                 break
             steps += _STEPS_BETWEEN_RANKINGS
@@ -80,29 +82,22 @@ class CodeDrafts:
         return longer
 
 
-def _least_to_win(ranking: Ranking, best: Proposal) -> float:
-    """The log-probability that a fill needs to beat this one, were it to join the text after it smoothly."""
-    weights = ranking.scorer.weights
-    shortfall = weights["join"] * min(0.0, best.features["join"] - _USUAL_JOIN_NATS) + weights["penalty"] * min(
-        best.features["penalty"], 5.0
-    )
-    return best.features["fill"] + shortfall / weights["fill"]
+def _least_to_win(ranking: Ranking, best: Proposal, join: float, rest: float = 0.0) -> float:
+    """The log-probability that a fill needs to beat this one, were it free of faults and so much better after it."""
+    behind = {"join": join, "rest": rest, "penalty": min(best.features["penalty"], 5.0)}
+    return best.features["fill"] + ranking.scorer.merit(behind) / ranking.scorer.weights["fill"]
 
 
 def _worth_continuing(ranking: Ranking, blocks: Sequence[Pieces]) -> list[Pieces]:
-    """Those that could still beat the best finalist, were they to join the text after them perfectly."""
-    best, weights = next(iter(ranking.ranked()), None), ranking.scorer.weights
-    if not (blocks and best) or (best.features["join"] > _SMOOTH_JOIN_NATS and best.features["penalty"] <= 0):
+    """Those that could still beat the best fill, were they to join the text after them perfectly."""
+    if not blocks or not (best := next(iter(ranking.ranked()), None)):
+        return []
+    if (join := best.features["join"]) > _SMOOTH_JOIN_NATS and best.features["penalty"] <= 0:
         return []
     by_text = {text_of(pieces): pieces for pieces in blocks}
     likelihoods = ranking.guide.score(ranking.prompt, list(by_text))
     nats = {text: likelihood.between() for text, likelihood in zip(by_text, likelihoods, strict=True)}
-    shortfall = (weights["join"] + weights["rest"]) * best.features["join"] + weights["penalty"] * min(
-        best.features["penalty"], 5.0
-    )
-    floor = max(
-        best.features["fill"] + shortfall / weights["fill"] + _NEXT_LINE_NATS, max(nats.values()) - _BEHIND_NATS
-    )
+    floor = max(_least_to_win(ranking, best, join, join) + _NEXT_LINE_NATS, max(nats.values()) - _BEHIND_NATS)
     kept = sorted((text for text in nats if nats[text] > floor), key=lambda text: -nats[text])[:_OPEN_BLOCKS]
     return [by_text[text] + fixed("\n") for text in kept]
 
@@ -113,17 +108,16 @@ def _looks_whole(text: str) -> bool:
 
 def _line_end(place: Place, kind: str, start: str, text: str) -> int | None:
     if kind == "word":
-        other = re.search(r"\W", text)
-        return other and (other.start() or REFUSED)
+        return next((at or REFUSED for at, letter in enumerate(text) if not (letter.isalnum() or letter == "_")), None)
     own, has_ended, _ = text.partition("\n")
     before = (place.line_before + start).rpartition("\n")[2]
-    if (comment := _comment_in(before + own, place.language.comment)) is not None and comment >= len(before):
+    if (comment := comment_start(before + own, place.language)) is not None and comment >= len(before):
         own, has_ended = own[: comment - len(before)], "\n"
     if own.startswith("```") and not (before or place.language.is_prose):
         return REFUSED  # a chat model closes the fence that it believes it is in
-    if start.endswith("\n") and re.match(r"\w", own) and (place.line_before + start).startswith(" "):
+    if start.endswith("\n") and own[:1].isidentifier() and (place.line_before + start).startswith(" "):
         return REFUSED  # it has left the definition
-    if not before and (header := re.match(r"\w.*?\(", own)) and _is_defined(header[0], place):
+    if not before and "(" in own and _is_defined(own.partition("(")[0] + "(", place):
         return REFUSED  # it starts the definition again
     if not before and own.strip() and _is_out_of_step(place, start, indent_width(own)):
         return REFUSED
@@ -142,12 +136,8 @@ def _is_out_of_step(place: Place, start: str, width: int) -> bool:
 
 
 def _is_defined(header: str, place: Place) -> bool:
-    return is_definition(header) and f"\n{header}" in f"\n{place.before}"
-
-
-def _comment_in(line: str, mark: str) -> int | None:
-    found = re.finditer(rf"(['\"`]).*?(?:\1|\Z)|(?<!\S){re.escape(mark)}", line)
-    return next((each.start() for each in found if not each[1]), None)
+    starts = (scope.span[0] for scope in place.outline.scopes if not scope.outer)
+    return any(place.before.startswith(header, start) for start in starts)
 
 
 def _has_arrived(text: str, place: Place) -> bool:
@@ -170,13 +160,14 @@ def _cuts(pieces: Pieces, place: Place) -> Iterator[Pieces]:
     overlaps = {at: Prefix.similarity(text[at:], tail) for at in range(max(1, line_start), len(text))}
     # Where the draft and the text differ, the parser will tell which cuts could do.
     if not _has_arrived(text, place):
-        ends = (found.end() for found in re.finditer(r"\w+|[)\]]|[-+*/=,(\[] ?", text[line_start:]))
-        yield from (pieces_until(pieces, line_start + end) for end in ends)
+        for end in list(accumulate(map(len, words_of(text[line_start:])), initial=line_start))[1:]:
+            if (last := text[end - 1]).isalnum() or last in "_)]-+*/=,([":
+                yield pieces_until(pieces, end + (last in "-+*/=,([" and text.startswith(" ", end)))
     for at in sorted(overlaps, key=lambda at: -overlaps[at])[:_JOINS_PER_LINE]:
         if text[:at].strip() and overlaps[at] > tail[0].isalnum():
             yield pieces_until(pieces, at)
     # The text after the gap may be a statement of its own, which has lost some of its indentation.
-    if text.strip() and re.match(r" *[^\W\d]", tail):
+    if text.strip() and tail.lstrip(" ")[:1].isidentifier():
         depth = indent_width((place.line_before + text).rpartition("\n")[2])
         levels = {indent_width(line) for line in (place.before + place.after).split("\n")}
         deeper = [min((level for level in levels if level > depth), default=depth + 4)]

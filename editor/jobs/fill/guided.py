@@ -10,23 +10,21 @@ from rapidfuzz import fuzz
 from lacuna.events import Frame, GapState, Pieces, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
-from lacuna.jobs.fill.blocks import open_spec
 from lacuna.jobs.fill.code_drafts import CodeDrafts
-from lacuna.jobs.fill.filling import Filling, Version
+from lacuna.jobs.fill.filling import Filling
 from lacuna.jobs.fill.judge import document_penalty, fill_penalty
 from lacuna.jobs.fill.openings import opening_for
 from lacuna.jobs.fill.prose_drafts import (
-    PASSAGE,
     gives_away,
     passage_drafts,
     passage_prompt,
     phrase_drafts,
-    sentences_in,
 )
 from lacuna.jobs.fill.ranking import Ranking, winner_features
 from lacuna.jobs.fill.window import Window
 from lacuna.jobs.scoring import Proposal, Scorer, shares_of, with_rivals
 from lacuna.model.types import BROKEN, Part, Prompt, Reference, Search, Snapshot, Work
+from lacuna.text.sentences import sentences_in
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
@@ -58,11 +56,11 @@ class GuidedGap:
         self, job: JobContext, window: Window, group: Sequence[Filling], filling: Filling, brief: Brief
     ) -> None:
         self._job, self._window, self._group = job, window, group
-        self._filling, self._brief, self._plan = filling, brief, filling.plan
+        self._filling, self._brief, self._blank = filling, brief, filling.blank
         self._effort, self._place = effort_for(job.params), filling.within_margins(window.place(filling))
-        self._is_passage = self._plan.kind in ("sentence", "paragraph")
+        self._is_passage = self._blank.kind in ("sentence", "paragraph")
         self._is_code = not (self._place.language.is_prose or self._is_passage)
-        is_line = self._is_code and self._plan.kind in ("line", "word")
+        is_line = self._is_code and self._blank.kind in ("line", "word")
         large, quick = job.writing_guide, job.model.quick_guide
         assert large and quick  # noqa: PT018
         self._large, self._guide = large, quick if is_line else large
@@ -73,21 +71,22 @@ class GuidedGap:
         ranking, ranked = yield from self._job.shown(self._work(), self._states)
         # A first guess of the denoiser's that does not parse may be only begun, so it goes on alone.
         if ranked and (ranked[0].features["penalty"] < BROKEN or not ranked[0].features["denoiser_score"]):
-            self._filling.choose(self._versions(ranking, ranked))
+            self._filling.offer(self._distinct(ranking, ranked))
+            self._filling.is_done = self._filling.is_ranked = True
 
     def read_ahead(self) -> Iterator[None]:
         prompt = self._ranking(self._guide).prompt
         if self._is_passage and self._guide.follows_instructions:
-            prompt = passage_prompt(prompt.text, self._place, self._plan, self._brief.wishes)
+            prompt = passage_prompt(prompt.text, self._place, self._blank, self._brief.wishes)
         return self._guide.writing(Work(self._parts(), prompt, lambda *_: None), self._search).read_ahead()
 
     def _work(self) -> _Ranked:
-        place, plan, effort, ranking = self._place, self._plan, self._effort, self._ranking(self._guide)
+        place, blank, effort, ranking = self._place, self._blank, self._effort, self._ranking(self._guide)
         if self._is_passage:
             wishes = self._brief.wishes
-            yield from passage_drafts(ranking, self._parts(), place, plan, self._search, effort.drafts, wishes)
-        elif place.language.is_prose and plan.kind in ("word", "span"):
-            yield from phrase_drafts(ranking, self._parts(), place, plan, self._search, effort.drafts)
+            yield from passage_drafts(ranking, self._parts(), place, blank, self._search, effort.drafts, wishes)
+        elif place.language.is_prose and blank.kind in ("word", "span"):
+            yield from phrase_drafts(ranking, self._parts(), place, blank, self._search, effort.drafts)
         else:
             yield from self._code(ranking, effort.drafts)
         ranked = ranking.decided(effort.finalists)
@@ -105,7 +104,7 @@ class GuidedGap:
 
         # A seed asks for a variation, which the likeliest fill should not cut short.
         slack = self._effort.slack + _VARIATION_NATS * self._search.temperature
-        drafts = CodeDrafts(ranking, self._parts(), self._place, self._plan.kind, self._search)
+        drafts = CodeDrafts(ranking, self._parts(), self._place, self._blank.kind, self._search)
         return drafts.write(replace(self._effort, drafts=width, slack=slack), opening)
 
     def _ranking(self, guide: "Guidance") -> Ranking:
@@ -114,32 +113,31 @@ class GuidedGap:
         weights = guide.calibration.rank if self._is_code else _PASSAGE_WEIGHTS if self._is_passage else _PHRASE_WEIGHTS
         ranking = Ranking(guide, prompt, self._place.after, self._penalty, Scorer(weights), self._job.params)
         # Those of a canvas that several gaps shared, or that had words pinned in it.
-        for version in self._filling.versions():
-            ranking.add(version.pieces, version.score)
+        for fill in self._filling.fills:
+            ranking.add(fill.pieces, fill.score)
         return ranking
 
     def _parts(self) -> list[Part]:
-        spec = PASSAGE if self._is_passage else open_spec(self._plan, self._place)
-        parts: list[Part] = [self._place.before, spec, self._place.after]
+        parts: list[Part] = [self._place.before, self._blank, self._place.after]
         return [*self._job.with_hint(parts, self._brief.wishes), Reference(self._brief.references)]
 
     def _states(self, gaps: Sequence[Pieces]) -> list[GapState]:
-        return [each.state_of(gaps[0]) if each is self._filling else each.state() for each in self._group]
+        return [each.state(gaps[0] if each is self._filling else None) for each in self._group]
 
     def _excerpt(self, text: str) -> str:
-        return self._window.excerpt({self._filling: self._plan.lead + text + self._filling.trail})
+        return self._window.excerpt({self._filling: text})
 
     def _penalty(self, text: str) -> float:
         place = self._place
         penalty = fill_penalty(text, place) + document_penalty(self._excerpt(text), place.language)
-        if not re.search(".*".join(map(re.escape, self._plan.words)), text, re.DOTALL):
+        if not re.search(".*".join(map(re.escape, self._blank.words)), text, re.DOTALL):
             penalty += 2 * BROKEN
         if self._is_passage:
             own, around = sentences_in(text), f"{place.before[-2000:]} {place.after[:2000]} {self._brief.wishes}"
             names = set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", text))
             penalty += _NEW_NAME * sum(name not in around for name in names)
             penalty += _RESTATING * gives_away(text, place)
-            penalty += BROKEN * (len(own) < (self._plan.count or 1) - ((self._plan.count or 1) > 2))
+            penalty += BROKEN * (len(own) < (self._blank.count or 1) - ((self._blank.count or 1) > 2))
         return penalty
 
     def _chance(self, ranking: Ranking, ranked: list[Proposal]) -> float:
@@ -153,12 +151,12 @@ class GuidedGap:
         first = winner_features(ranking.features(ranked[0]), shares[0], ranked[0].text)
         return with_rivals(Scorer(ranking.guide.calibration.score).chance(first), shares)
 
-    def _versions(self, ranking: Ranking, ranked: list[Proposal]) -> list[Version]:
-        versions: list[Version] = []
-        for finalist, score in zip(ranked, self._scores(ranking, ranked), strict=True):
-            if not (self._is_passage and any(_is_alike(finalist.text, text_of(kept.pieces)) for kept in versions)):
-                versions.append(Version(finalist.pieces, score, is_ranked=True))
-        return versions[:_MOST_VERSIONS]
+    def _distinct(self, ranking: Ranking, ranked: list[Proposal]) -> list[tuple[Pieces, float]]:
+        kept: list[tuple[Pieces, float]] = []
+        for fill, score in zip(ranked, self._scores(ranking, ranked), strict=True):
+            if not (self._is_passage and any(_is_alike(fill.text, text_of(other)) for other, _ in kept)):
+                kept.append((fill.pieces, score))
+        return kept[:_MOST_VERSIONS]
 
 
 def recent_lines(text: str, tokens: int, guide: "Guidance") -> str:

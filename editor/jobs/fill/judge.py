@@ -1,28 +1,26 @@
-"""What counts against a candidate, beyond how unlikely the model finds it.
+"""What counts against a fill, beyond how unlikely the model finds it.
 
 Penalties are in the unit of the sampler's ranking: nats for each token.
 """
-
-import re
 
 from rapidfuzz import fuzz
 
 from lacuna.jobs.fill.shapes import Place
 from lacuna.languages import Language
-from lacuna.languages.python import PYTHON
+from lacuna.languages.outline import Outline
 from lacuna.model.types import BROKEN
+from lacuna.text.sentences import sentences_in
 from lacuna.verify.syntax import problems_in, unmatched_brackets
 
 _NAME_PROBLEM = 0.8
 _IDLE_NAME = 0.4
-_CONVINCING_SCORE = 0.9
 _EMPTY = 3 * BROKEN  # worse than not parsing: closing a gap with nothing always reads well
 _FILLER = 0.8
 _COPIED_SENTENCE = 1.0
 _NEIGHBOUR_CHARACTERS = 400
-_WITH_ITSELF = re.compile(
-    r"(?:\A *|[(\[]|(?:if|while|return|and|or) )([a-z_]\w*)(?: = | ?(?:[=!<>]=|[-<>/,]) ?)\1(?:[:)\];]|\Z)"
-)
+# Around and between two uses of one name, where that does nothing.
+_OPENS, _CLOSES = {"", "(", "[", "if", "elif", "while", "return", "and", "or"}, {"", ":", ")", "]", ";"}
+_POINTLESS = {"==", "!=", "<=", ">=", "<", ">", "-", "/", ","}
 
 
 def document_penalty(text: str, language: Language) -> float:
@@ -37,44 +35,45 @@ def document_penalty(text: str, language: Language) -> float:
 def fill_penalty(fill: str, place: Place) -> float:
     if not fill.strip():
         return _EMPTY
-    return _prose_penalty(fill, place) if place.language.is_prose else _code_penalty(fill, place)
+    if place.language.is_prose:
+        return _prose_penalty(fill, place)
+    return _FILLER * sum(_fillers(line, place) for line in fill.split("\n"))
 
 
-def earns_its_place(line: str, score: float, gain: float, place: Place) -> bool:
-    """Whether a block should go on with this line, which lowers the document's penalty by `gain`."""
-    nearby = (place.before[-_NEIGHBOUR_CHARACTERS:] + place.after[:_NEIGHBOUR_CHARACTERS]).split("\n")
-    is_new = line.strip() not in map(str.strip, nearby)
-    return gain > 0 or (gain == 0 and is_new and score >= _CONVINCING_SCORE)
-
-
-def _code_penalty(fill: str, place: Place) -> float:
+def _fillers(line: str, place: Place) -> int:
     """Comments and joined statements always parse, so they are how spare masks get used up."""
-    is_python = place.language is PYTHON
-    outside_strings = re.sub(r"(['\"]).*?\1", "", fill)
-    adds_comment = re.search("#" if is_python else r"//|/\*", outside_strings)
-    has_loop = "for" in place.line_before + fill
-    joins_statements = not has_loop and re.search(";" if is_python else r"; *[^\s}]", outside_strings)
-    is_pointless = _WITH_ITSELF.search(outside_strings) or fill.strip() == "..." or _repeats_header(fill, place)
-    is_stub = fill.strip() == "pass" and not re.match(r" *(except|class)\b", place.before.rstrip().rpartition("\n")[2])
-    return _FILLER * (bool(adds_comment) + bool(joins_statements) + is_stub + 2 * bool(is_pointless))
+    outline = Outline(line, place.language)
+    lexemes = outline.lexemes()
+    texts = ["", *(lexeme.text for lexeme in lexemes), ""]
+    ends = [texts[at + 1] for at, text in enumerate(texts) if text == ";" and "for" not in place.line_before + line]
+    joins_statements = bool(ends) and (place.language.name == "python" or not {"", "}"}.issuperset(ends))
+    is_pointless = line.strip() == "..." or _calls_itself(" ".join(texts), place)
+    for at in (at for at, lexeme in enumerate(lexemes[:-2]) if lexeme.is_word and texts[at + 3] == lexeme.text):
+        is_idle = texts[at + 2] in _POINTLESS or (texts[at + 2] == "=" and at == 0 and " = " in line)
+        is_pointless |= is_idle and texts[at] in _OPENS and texts[at + 4] in _CLOSES
+    above = place.before.rstrip().rpartition("\n")[2].lstrip()
+    is_stub = line.strip() == "pass" and not above.startswith(("except", "class "))
+    return bool(outline.spans("comment")) + joins_statements + is_stub + 2 * is_pointless
 
 
-def _repeats_header(fill: str, place: Place) -> bool:
-    """A function that calls itself with its own parameters never ends."""
-    headers = re.findall(r"(?:def|function) (\w+)\(([^()]*)\)", place.before)
-    if not headers:
+def _calls_itself(code: str, place: Place) -> bool:
+    """With its own parameters, which never ends. The lexemes of the code stand apart."""
+    if not (scope := place.outline.scope_at(len(place.before))):
         return False
-    name, parameters = headers[-1]
-    names = ",".join(re.findall(r"(?:\A|,)\s*(\w+)", re.sub(r"\[.*?\]", "", parameters)))
-    is_inside = bool(re.match(" ", place.line_before + fill))
-    return is_inside and bool(names) and bool(re.search(rf"(?<![\w.]){name}\({names}\)", fill.replace(", ", ",")))
+    names = [
+        place.outline.code[a:b] for a, b in place.outline.spans("parameter") if scope.span[0] < a < scope.header_end
+    ]
+    call = f" {scope.name} ( {' , '.join(names)} )"
+    return bool(names) and call in code and f".{call}" not in code
 
 
 def _prose_penalty(fill: str, place: Place) -> float:
     before, after = place.before[-_NEIGHBOUR_CHARACTERS:], place.after[:_NEIGHBOUR_CHARACTERS]
-    likeness = 0.0
-    if len(fill.split()) > 3:
-        sentences = re.split(r"(?<=[.!?])\s+|\n", f"{before}\n{after}")
-        likeness = max(fuzz.ratio(fill.strip().lower(), sentence.lower()) for sentence in sentences) / 100
+    known = [each.strip().lower() for line in f"{before}\n{after}".split("\n") for each in sentences_in(line)]
+    copied = 0.0
+    for sentence in (each.strip().lower() for each in sentences_in(fill) if len(each.split()) > 3):
+        likeness = max((fuzz.ratio(sentence, other) for other in known), default=0.0) / 100
+        copied += max(0.0, likeness - 0.6) / 0.4
+        known.append(sentence)
     opened = unmatched_brackets(before + fill + after) - unmatched_brackets(before + after)
-    return _COPIED_SENTENCE * max(0.0, likeness - 0.6) / 0.4 + BROKEN * (opened > 0)
+    return _COPIED_SENTENCE * copied + BROKEN * (opened > 0)

@@ -8,12 +8,10 @@ from functools import partial
 from lacuna.events import Pieces, fixed, pieces_until
 from lacuna.jobs.fill.quotes import open_quote
 from lacuna.jobs.fill.ranking import Ranking
-from lacuna.jobs.fill.shapes import Place, Plan
-from lacuna.model.types import REFUSED, MaskSpec, Part, Prompt, Search, Snapshot, Start, Work
+from lacuna.jobs.fill.shapes import Place
+from lacuna.model.types import REFUSED, Blank, Part, Prompt, Search, Snapshot, Start, Work
 from lacuna.text.english import content_words
-
-# The guide has the last word on each token, so the denoiser is only kept from white space.
-PASSAGE = MaskSpec((7, 10), r" ?[^\s.,;:!?]+", r" ?\S+", r" ?\S+", avoids_copies=True, kind="sentence")
+from lacuna.text.sentences import sentence_ends, sentences_in
 
 _PASSAGE_TOLERANCE = 2.5  # many words would do, so the denoiser's need not be near the guide's best
 _OWN_PHRASES = 3
@@ -25,67 +23,61 @@ _TERSE_WORDS = 13  # in a sentence; a guide is wordier than that unless it is to
 _ECHO_WORDS = 5  # in a row, which a draft may not take from its surroundings or from itself
 _RESTATED = 0.6  # the share of a sentence's content words from which it only says its neighbour again
 _FOLLOWING_CHARACTERS = 300
+_STOPS = (".", "!", "?")
+_WORD = re.compile(r"[\w'’]+")
 _ABOUT_THE_TASK = re.compile(r"(?i)\b(?:the|this) (?:ending|passage)\b")
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)(?<!\b[MS][st])[.!?…]+[\"'”’)]*(?=\s)|[。！？]+")
 
 
 def phrase_drafts(
-    ranking: Ranking, parts: Sequence[Part], place: Place, plan: Plan, search: Search, width: int
+    ranking: Ranking, parts: Sequence[Part], place: Place, blank: Blank, search: Search, width: int
 ) -> Iterator[Snapshot]:
     """Adds them to the ranking."""
-    words = 1 if plan.kind == "word" else max(_USUAL_WORDS, len(plan.former.split()) * 3 // 2)
+    words = 1 if blank.kind == "word" else max(_USUAL_WORDS, len(blank.former.split()) * 3 // 2)
     writing = ranking.guide.writing(
         Work(parts, ranking.prompt, partial(_phrase_end, place, words)), replace(search, guessed=width)
     )
     (drafts,) = yield from writing.drafts(width)
-    _add(ranking, (fill for draft in drafts for fill in _phrases(draft.pieces, draft.text, place, plan)), place, plan)
+    _add(ranking, (fill for draft in drafts for fill in _phrases(draft.pieces, draft.text, place, blank)), place, blank)
     ranking.add_guesses(writing.own_fills(), _OWN_PHRASES)
 
 
 def passage_drafts(
-    ranking: Ranking, parts: Sequence[Part], place: Place, plan: Plan, search: Search, width: int, wishes: str
+    ranking: Ranking, parts: Sequence[Part], place: Place, blank: Blank, search: Search, width: int, wishes: str
 ) -> Iterator[Snapshot]:
     """Adds them to the ranking. `wishes` are the user's notes and hint."""
-    count, temperature = plan.count or 1, max(search.temperature, _TEMPERATURE)
+    count, temperature = blank.count or 1, max(search.temperature, _TEMPERATURE)
     search = replace(search, temperature=temperature, most_tokens=count * _TOKENS_PER_SENTENCE, guessed=width)
     search = replace(search, least_masks=_PARAGRAPH_MASKS) if count > 1 else replace(search, looks_whole=ends_in_stop)
     search = replace(search, tolerance=_PASSAGE_TOLERANCE)
-    asked = [passage_prompt(ranking.prompt.text, place, plan, wishes)] * ranking.guide.follows_instructions
+    asked = [passage_prompt(ranking.prompt.text, place, blank, wishes)] * ranking.guide.follows_instructions
     # A guide that knows the ending may rush to it in every draft. Then it writes without knowing.
     for prompt in (*asked, ranking.prompt):
         work = Work(parts, prompt, partial(_passage_end, place, count), [Start()] * width)
         drafts = [draft for each in (yield from ranking.guide.writing(work, search).drafts()) for draft in each]
         if fills := [fill for draft in drafts for fill in _passages(draft.pieces, draft.text, place, count)]:
-            _add(ranking, fills, place, plan)
+            _add(ranking, fills, place, blank)
             return
 
 
-def _add(ranking: Ranking, fills: Iterable[Pieces], place: Place, plan: Plan) -> None:
-    needs_space = re.match(r"[\w“]|\"\w", place.after) and plan.kind != "word"
+def _add(ranking: Ranking, fills: Iterable[Pieces], place: Place, blank: Blank) -> None:
+    needs_space = re.match(r"[\w“]|\"\w", place.after) and blank.kind != "word"
     for fill in fills:
         ranking.add(fill + fixed(" " if needs_space else ""))
 
 
 def ends_in_stop(text: str) -> bool:
-    return text.endswith((".", "!", "?"))
+    return text.endswith(_STOPS)
 
 
-def sentences_in(text: str) -> list[str]:
-    ends = [found.end() for found in _SENTENCE_END.finditer(f"{text}\n")]
-    return [
-        text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True) if text[start:end].strip()
-    ]
-
-
-def passage_prompt(before: str, place: Place, plan: Plan, wishes: str) -> Prompt:
+def passage_prompt(before: str, place: Place, blank: Blank, wishes: str) -> Prompt:
     """The text before the gap opens the answer, so that the draft goes on in its voice."""
     nearby = f"{place.before[-600:]} {place.after[:600]}"
     is_terse = len(nearby.split()) < _TERSE_WORDS * len(sentences_in(nearby))
     request = "Write a very short passage" + (" in plain, short sentences of under ten words." if is_terse else ".")
     if wishes:
         request += f" Follow these notes: {wishes}"
-    if plan.words:
-        request += f" Use the words {', '.join(plan.words)}."
+    if blank.words:
+        request += f" Use the words {', '.join(blank.words)}."
     if following := " ".join(sentences_in(place.after.lstrip(".!? \n")[:_FOLLOWING_CHARACTERS])[:2]).strip():
         request += f" Tell step by step what leads up to this ending, without giving it away:\n\n{following}"
     return Prompt(before, (request,))
@@ -99,12 +91,12 @@ def _phrase_end(place: Place, words: int, start: str, text: str) -> int | None:
     return None if is_open or not end else end.end()
 
 
-def _phrases(pieces: Pieces, text: str, place: Place, plan: Plan) -> Iterator[Pieces]:
-    least = len(plan.former.split()) // 2 if plan.kind == "span" else 0
+def _phrases(pieces: Pieces, text: str, place: Place, blank: Blank) -> Iterator[Pieces]:
+    least = len(blank.former.split()) // 2 if blank.kind == "span" else 0
     for word in list(re.finditer(r"[\w'’-]+", text))[max(0, least - 1) :]:
         phrase = pieces_until(pieces, word.end())
-        is_unended = plan.kind == "span" and place.ends_sentence and not re.match(r"\s*[.,;:!?]", place.after)
-        yield phrase + fixed("." if is_unended and re.search(r"[.!?]", place.before + place.after) else "")
+        is_unended = blank.kind == "span" and place.ends_sentence and not re.match(r"\s*[.,;:!?]", place.after)
+        yield phrase + fixed("." if is_unended and sentence_ends(f"{place.before}{place.after}\n") else "")
 
 
 def _passage_end(place: Place, count: int, start: str, text: str) -> int | None:
@@ -118,15 +110,15 @@ def _passage_end(place: Place, count: int, start: str, text: str) -> int | None:
         return REFUSED
     if (leak := _ABOUT_THE_TASK.search(text)) and leak[0].lower() not in f"{place.before} {place.after}".lower():
         return REFUSED
-    earlier = re.findall(r"[\w'’]+", text.lower())
-    around = re.findall(r"[\w'’]+", f"{place.before[-1000:]} {place.after[:1000]}".lower())
+    earlier = _WORD.findall(text.lower())
+    around = _WORD.findall(f"{place.before[-1000:]} {place.after[:1000]}".lower())
     echo = " ".join(earlier[-_ECHO_WORDS:])
     return REFUSED if len(earlier) >= _ECHO_WORDS and echo in " ".join([*around, *earlier[:-1]]) else None
 
 
 def _ends_in(text: str, place: Place) -> list[int]:
     """A quotation that the draft opens is part of one sentence."""
-    ends = (found.end() for found in _SENTENCE_END.finditer(text))
+    ends = sentence_ends(text)
     return [end for end in ends if not open_quote(text[:end].lstrip()) or open_quote(place.before)]
 
 
@@ -138,7 +130,7 @@ def _passages(pieces: Pieces, text: str, place: Place, count: int) -> Iterator[P
         if any(_restates(text[start:end], other) for other in neighbours):
             return
         if number >= count - (count > 2):
-            is_closed_later = re.match(r"[.!?]", place.after)
+            is_closed_later = place.after.startswith(_STOPS)
             yield pieces_until(pieces, len(text[:end].rstrip(".!?")) if is_closed_later else end)
 
 

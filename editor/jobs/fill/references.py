@@ -14,6 +14,8 @@ from lacuna.jobs.fill.shapes import Place
 from lacuna.languages import Language
 from lacuna.languages.detection import detect_language
 from lacuna.languages.interface import Entry, interface_of
+from lacuna.languages.outline import Outline
+from lacuna.text.document import Spans
 from lacuna.text.whitespace import normalized
 
 MOST_FILES, LONGEST_FILE = 32, 200_000
@@ -22,7 +24,6 @@ BUDGET_TOKENS = 192
 _NEAR_CHARACTERS = 400
 _LONGEST_PASSAGE = 400
 _MOST_WEIGHED = 60
-_IMPORTS = re.compile(r"(?m)^[ \t]*(?:from \S+ )?(?:import|use) (?:[^({\n]*[({][^)}]{0,2000}[)}])?.*")
 
 
 @with_config(strict=True)
@@ -35,11 +36,12 @@ class References:
     def __init__(self, files: Sequence[OtherFile], document: str, language: Language) -> None:
         self._language = language
         self._files = [(PurePath(file.get("filename") or "").name, normalized(file["text"]).strip()) for file in files]
+        outline = Outline(document if files else "", language)
+        imports, modules = Spans(outline.spans("import")), Spans(outline.spans("module"))
         # Not the module that a name is taken from, whose other names are out of reach.
-        imports = re.sub(r"\bfrom [\w.]+ (?=import)", "", " ".join(_IMPORTS.findall(document))) if files else ""
-        self._imported = set(_names(imports))
-        body = _IMPORTS.sub("", document) if files else ""
-        self._used, self._calls = set(_names(body)), Counter(re.findall(r"\b\w+(?=\()", body))
+        names = [(document[a:b], imports.cover(a)) for a, b in outline.spans("identifier") if not modules.cover(a)]
+        self._imported, self._used = ({name for name, own in names if own is wanted} for wanted in (True, False))
+        self._calls = Counter(outline.texts("call"))
 
     def for_gap(self, place: Place, count_tokens: Callable[[str], int]) -> str:
         whole = "".join(self._section(name, [text]) for name, text in self._files if text)
@@ -77,7 +79,7 @@ class References:
 
     def _relevance(self, place: Place, entries: Sequence[Entry]) -> Callable[[int, Entry], float]:
         nearby = place.before[-_NEAR_CHARACTERS:] + " " + place.after[: _NEAR_CHARACTERS // 2]
-        called_near, near_words = set(re.findall(r"\b\w+(?=\()", place.before + place.after)), set(_words(nearby))
+        called_near, near_words = set(place.outline.texts("call")), set(_words(nearby))
         words = {entry: set(_words(entry.text)) for entry in entries}
         spread = Counter(word for own in words.values() for word in own)
 
@@ -101,10 +103,6 @@ class References:
     def _section(self, name: str, texts: Sequence[str]) -> str:
         title = f"{self._language.comment} {name}\n" * bool(name and not self._language.is_prose)
         return title + "\n".join(texts) + "\n\n"
-
-
-def _names(text: str) -> list[str]:
-    return re.findall(r"[^\W\d]\w*", text)
 
 
 def _words(text: str) -> Iterator[str]:

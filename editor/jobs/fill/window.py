@@ -1,18 +1,17 @@
 """The bounded part of a document that one group of gaps is written in."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 from lacuna.jobs.context import CONTEXT_CHARACTERS
-from lacuna.jobs.fill.blocks import Block
 from lacuna.jobs.fill.filling import Filling
 from lacuna.jobs.fill.shapes import Place
 from lacuna.languages import Language
-from lacuna.languages.outline import whole_statements
-from lacuna.model.types import Part, Unwritten
+from lacuna.languages.excerpts import whole_statements
+from lacuna.model.types import Blank, Part, Unwritten
 from lacuna.text.whitespace import WhitespaceStyle, normalized
 
 _UNWRITTEN_GAP = Unwritten(4)
+_OTHER_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F], " ")
 
 
 class Window:
@@ -34,16 +33,16 @@ class Window:
         index = self._items.index(filling)
         return Place(_joined(self._items[:index], {}), _joined(self._items[index + 1 :], {}), self.language)
 
-    def parts(self, blocks: Mapping[Filling, Block]) -> list[Part]:
-        """What the model sees: masks for each block, and never the text that was masked."""
+    def parts(self, blanks: Mapping[Filling, Blank]) -> list[Part]:
+        """What the model sees: these blanks, and never the text that was masked."""
         parts: list[Part] = []
         for item in self._items:
             if isinstance(item, str):
                 parts.append(item)
-            elif block := blocks.get(item):
-                parts += [item.written, block.lead, block.spec, block.trail, *block.upcoming, item.trail]
+            elif item in blanks:
+                parts += [item.lead, blanks[item], item.trail]
             else:
-                parts.append(item.stand_in if item.is_done else _UNWRITTEN_GAP)
+                parts.append(item.stand_in if item.fills else _UNWRITTEN_GAP)
         return parts
 
     def excerpt(self, texts: Mapping[Filling, str]) -> str:
@@ -51,12 +50,13 @@ class Window:
         first, last = min(map(self._items.index, texts)), max(map(self._items.index, texts))
         before, after = _joined(self._items[:first], {}), _joined(self._items[last + 1 :], {})
         before, after = whole_statements(before, after, cut_before=self._is_cut[0], cut_after=self._is_cut[1])
-        return before + _joined(self._items[first : last + 1], texts) + after
+        whole = {filling: filling.lead + text + filling.trail for filling, text in texts.items()}
+        return before + _joined(self._items[first : last + 1], whole) + after
 
 
 def _readable(text: str) -> str:
     """The models take no other space for one, and would write their own beside it."""
-    return re.sub(r"[\xa0\u2000-\u200a\u202f]", " ", normalized(text))
+    return normalized(text).translate(_OTHER_SPACES)
 
 
 def _joined(items: Sequence[str | Filling], texts: Mapping[Filling, str]) -> str:

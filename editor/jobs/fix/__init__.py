@@ -64,7 +64,7 @@ def fix(job: JobContext, options: FixOptions) -> Events:
         return
     suspects = yield from find_suspects(job, _reported(job, options))
     ranked = yield from ranked_repairs(job, suspects, options.complaint)
-    applied = convincing(job.source.text, ranked, Scorer((job.guide or job.model).calibration.fix))
+    applied = convincing(job.outline, ranked, Scorer((job.guide or job.model).calibration.fix))
     # The threshold is for code that may well be right.
     if not (applied := applied or ranked[: bool(options.complaint)]):
         job.notes.append("Nothing looks convincingly wrong, so nothing was changed.")
@@ -89,8 +89,8 @@ def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier,
         suspects = yield from find_suspects(job, _reported(job, options))
         found = yield from search.first_passing((yield from ranked_repairs(job, suspects, options.complaint)))
     else:
-        clues = _reported(job, options) or clues_in_run(before, job.source.text)
-        hints = clues or clues_in_report(before.failure, job.source.text, job.filename)
+        clues = _reported(job, options) or clues_in_run(before, job.outline)
+        hints = clues or clues_in_report(before.failure, job.outline, job.filename)
         suspects = yield from find_suspects(job, hints, narrows=bool(clues) or is_long(job))
         found = yield from search.run(suspects, options.complaint)
     if not found and verifier.is_required:
@@ -132,7 +132,7 @@ def _after_mending(
 def _reported(job: JobContext, options: FixOptions) -> Clues:
     if not (report := (options.traceback or "").strip()):
         return {}
-    if not (clues := clues_in_report(report, job.source.text, job.filename)):
+    if not (clues := clues_in_report(report, job.outline, job.filename)):
         raise InputError("The traceback names no line of this code; give the code that it came from, or leave it out.")
     return clues
 

@@ -9,11 +9,10 @@ from itertools import chain, islice
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
-from lacuna.jobs.fix.scan import line_at
 from lacuna.jobs.fix.suspect import Suspect
 from lacuna.jobs.scoring import Proposal
-from lacuna.languages.outline import function_around
 from lacuna.text.document import Span, apply_edits
+from lacuna.text.whitespace import line_at
 from lacuna.verify.verifier import Verdict, Verifier
 
 _Round = Callable[[Suspect], Generator[Frame, None, list[Proposal]]]
@@ -169,7 +168,7 @@ class CheckedSearch:
 
     def _function_of(self, repair: Proposal) -> Span:
         code = self._job.source.text
-        start, end = function_around(code, line_at(code, repair.span[0]))
+        start, end = self._job.outline.function_around(line_at(code, repair.span[0]))
         return start, max(start + len(code[start:end].rstrip()), repair.span[1])
 
     @property

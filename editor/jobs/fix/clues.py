@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
-from lacuna.languages.outline import function_around, is_definition
-from lacuna.text.document import Span
+from lacuna.languages.outline import Outline
+from lacuna.text.document import Span, words_of
+from lacuna.text.whitespace import line_at, lines_in
 from lacuna.verify.verifier import Verdict
 
 Clues = dict[Span, float]
@@ -21,28 +22,30 @@ _REPORTED_NATS = 3.0
 _RUN_NATS = 2.0
 
 
-def clues_in_report(report: str, code: str, filename: str | None) -> Clues:
+def clues_in_report(report: str, outline: Outline, filename: str | None) -> Clues:
     """The lines that it names or, if there are none, the functions that it names and those that they call."""
-    return dict.fromkeys(reported_lines(report, code, filename), _REPORTED_NATS) or dict.fromkeys(
-        mentioned_definitions(report, code), 0.0
+    return dict.fromkeys(reported_lines(report, outline.code, filename), _REPORTED_NATS) or dict.fromkeys(
+        mentioned_definitions(report, outline), 0.0
     )
 
 
-def clues_in_run(verdict: Verdict, code: str) -> Clues:
+def clues_in_run(verdict: Verdict, outline: Outline) -> Clues:
     """The lines that a failing check ran, and the constants that they use. Those that no other ran count most."""
-    lines, runs = _lines_of(code), list(zip(verdict.passed, map(set, verdict.lines), strict=False))
+    code = outline.code
+    lines, runs = list(lines_in(code)), list(zip(verdict.passed, map(set, verdict.lines), strict=False))
     clues = {}
     for number in set().union(*(run for passed, run in runs if not passed)) & set(range(1, len(lines) + 1)):
         outcomes = [passed for passed, run in runs if number in run]
         clues[lines[number - 1]] = _RUN_NATS * outcomes.count(False) / len(outcomes)
-    used = {word for line in clues if code[line[0]] in " \t" for word in re.findall(r"\w+", code[slice(*line)])}
-    for found in re.finditer(r"(?m)^(?:const |let |var )?(\w+)(?:: \w+)? *=(?!=).*", code):
-        clues |= {found.span(): _RUN_NATS / 2} if found[1] in used else {}
+    used = {lexeme.text for line in clues if outline.scope_at(line[0]) for lexeme in outline.lexemes(line)}
+    for start, end in outline.spans("assigned"):
+        if code[start:end] in used and not outline.scope_at(start):
+            clues[line_at(code, start)] = _RUN_NATS / 2
     return clues
 
 
 def reported_lines(report: str, code: str, filename: str | None = None) -> list[Span]:
-    lines = _lines_of(code)
+    lines = list(lines_in(code))
     by_text = defaultdict(list)
     for number, span in enumerate(lines, 1):
         by_text[code[slice(*span)].strip()].append(number)
@@ -77,20 +80,14 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
-def mentioned_definitions(report: str, code: str) -> Iterator[Span]:
+def mentioned_definitions(report: str, outline: Outline) -> Iterator[Span]:
     """The first line of each."""
-    headers = defaultdict(list)
-    for line in _lines_of(code):
-        name = re.search(r"class (\w+)|(\w+) *(?:=.*)?\(", text := code[slice(*line)][:200])
-        if name and is_definition(text):
-            headers[name[1] or name[2]].append(line)
+    scopes = defaultdict(list)
+    for scope in outline.scopes:
+        scopes[scope.name].append(scope.span)
     # A test is often named for what it tests.
-    texts = [report + " ".join(re.findall(r"test_(\w+)", report))]
+    texts = [report + report.replace("test_", " ")]
     while texts:
-        for line in (line for word in sorted(set(re.findall(r"\w+", texts.pop()))) for line in headers.pop(word, ())):
-            texts.append(code[slice(*function_around(code, line))])
-            yield line
-
-
-def _lines_of(code: str) -> list[Span]:
-    return [line.span() for line in re.finditer(r"(?m)^.*", code)]
+        for start, end in (span for word in sorted(set(words_of(texts.pop()))) for span in scopes.pop(word, ())):
+            texts.append(outline.code[start:end])
+            yield line_at(outline.code, start)

@@ -1,54 +1,19 @@
-"""A line of code as words, numbers, strings and operators, in any language."""
+"""The values and variables on a line of code, and how two lines differ."""
 
-import keyword
-import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import takewhile
-from typing import NamedTuple
 
 from lacuna.events import Edit
+from lacuna.languages import Language
+from lacuna.languages.outline import Lexeme, Outline
 from lacuna.text.document import Span
 
-_LEXEME = re.compile(
-    r"""\b[a-z]{1,2}(?=["'])"?(?<=")(?:\\.|[^"\\\n])*"|\b[a-z]{1,2}'(?:\\.|[^'\\\n])*'"""
-    r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`\n]*`|\d+(?:\.\d+)?(?:e-?\d+)?(?!\w)|[\w$]+"""
-    r"|[=!]==|=>|->|\+\+|--|&&|\|\||(?:\*\*|//|<<|>>|[-+*/%<>=!&|^])=?|\S"
-)
-_OTHER_KEYWORDS = (
-    "const let var function new of typeof instanceof true false null undefined this self func fn mut void switch case "
-    "do catch throw public private static final nil"
-)
-_KEYWORDS = frozenset([*keyword.kwlist, *_OTHER_KEYWORDS.split()])
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-class Lexeme(NamedTuple):
-    start: int
-    end: int
-    text: str
-
-    @property
-    def is_word(self) -> bool:
-        return self.text.replace("$", "_").isidentifier() and self.text not in _KEYWORDS
-
-    @property
-    def is_number(self) -> bool:
-        return bool(re.fullmatch(r"\d+(\.\d+)?", self.text, re.ASCII))
-
-    @property
-    def is_string(self) -> bool:
-        return len(self.text) > 1 and self.text[-1] in "'\"`"
-
-
-def lexemes_in(code: str, span: Span) -> list[Lexeme]:
-    return [Lexeme(*found.span(), found[0]) for found in _LEXEME.finditer(code, *span)]
-
-
-def changed_lexemes(old: str, new: str, comment: str) -> list[Edit]:
+def changed_lexemes(old: str, new: str, language: Language) -> list[Edit]:
     """Of one line. The old one keeps its spacing, its kind of quotes and its comment."""
-    before, after = (lexemes_in(line, (0, len(line))) for line in (old, new))
-    before = list(takewhile(lambda lexeme: lexeme.text != comment, before))
+    before, after = (Outline(line, language).lexemes() for line in (old, new))
     if not (before and after):
         return []
     edits = [Edit(0, before[0].start, new[: after[0].start], 0.0)] * (before[0].start != after[0].start)

@@ -1,13 +1,13 @@
 """The slips that people make inside a line, each undone by rule. The models or the checks tell which is real."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from lacuna.jobs.fix.lexemes import Lexeme, closer_of, operands_in, variables_in
+from lacuna.jobs.fix.lexemes import closer_of, operands_in, variables_in
 from lacuna.jobs.scoring import Proposal
 from lacuna.languages import Language
+from lacuna.languages.outline import Lexeme
 from lacuna.languages.python import PYTHON
 
 _Line = Sequence[Lexeme]
@@ -152,7 +152,7 @@ class _Mutator:
 
 
 def _is_short_string(lexeme: Lexeme) -> bool:
-    return lexeme.is_string and len(lexeme.text) <= _SHORT_STRING and not re.match(r"\w", lexeme.text)
+    return lexeme.is_string and len(lexeme.text) <= _SHORT_STRING and lexeme.text[0] in "'\"`"
 
 
 def _nearest(lexemes: _Line, to: Lexeme) -> list[str]:

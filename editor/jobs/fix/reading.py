@@ -1,6 +1,5 @@
 """The guide's reading of a stretch of code: what surprises it, what is written there, and how it weighs a change."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
@@ -9,11 +8,11 @@ from typing import TYPE_CHECKING
 from lacuna.events import Frame, GapState, Pieces, fixed
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.lexemes import changed_lexemes
-from lacuna.jobs.fix.scan import line_at
 from lacuna.jobs.scoring import Drafted, Proposal
-from lacuna.model.types import REFUSED, Part, Prompt, Search, Start, Work, in_place_of
+from lacuna.languages.lexing import comment_start
+from lacuna.model.types import REFUSED, Blank, Part, Prompt, Search, Start, Work
 from lacuna.text.document import Span, Spans, apply_edits, smallest_edit, words_of
-from lacuna.text.whitespace import indent_width
+from lacuna.text.whitespace import indent_width, line_at, lines_in
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
@@ -92,7 +91,7 @@ class Reading:
         before, after = self._job.around((lines[0][0], lines[-1][1]), _CHARACTERS_BEFORE)
         parts: list[Part] = [before]
         for (start, end), following in zip(lines, [*lines[1:], None], strict=True):
-            parts += [in_place_of(code[start:end]), code[end : following[0]] if following else after]
+            parts += [Blank("again", former=code[start:end]), code[end : following[0]] if following else after]
         starts = []
         for offset in offsets:
             line, read = line_at(code, offset), self._text[: offset - self._span[0]]
@@ -124,11 +123,12 @@ class Reading:
         """A new line that opens a block goes on to the end of that block."""
         head = "" if text.startswith("\n") else start.rpartition("\n")[2]
         lines = (head + text.lstrip("\n")).split("\n")
-        comment = re.compile(rf"(?<!\S){re.escape(self._job.language.comment)}|\"\"\"|/\*")
-        if text.count("\n") > _MOST_DRAFTED_LINES + 1 or comment.match(lines[0].lstrip()):
+        if text.count("\n") > _MOST_DRAFTED_LINES + 1:
             return REFUSED
-        if found := comment.search(text):
-            return len(text[: found.start()].rstrip()) or REFUSED
+        own = text.partition('"""')[0]
+        if (comment := comment_start(head + own, self._job.language)) is not None or own != text:
+            code = (head + own)[:comment]
+            return (len(code[len(head) :].rstrip()) if code.strip() else 0) or REFUSED
         if len(lines) == 1:
             return None
         opens_block = not head.strip() and lines[0].rstrip().endswith((":", "{"))
@@ -145,8 +145,8 @@ class Reading:
         code, (start, end) = self._code, line_at(self._code, offset)
         if draft.startswith("\n") and not code[offset:end].strip():
             yield Proposal.of("insertion", (end, end, "\n" + draft.strip("\n")))
-            following = re.compile(r"\n+(.+)").match(code, end, self._span[1])
-            yield from self._replacements(*following.span(1), draft.strip("\n")) if following else ()
+            following = next((line for line in lines_in(code, end + 1, self._span[1]) if line[0] < line[1]), None)
+            yield from self._replacements(*following, draft.strip("\n")) if following else ()
         elif not draft.startswith("\n"):
             new = code[start:offset] + draft
             yield from self._replacements(start, end, new)
@@ -156,7 +156,7 @@ class Reading:
 
     def _replacements(self, start: int, end: int, new: str) -> Iterator[Proposal]:
         old = self._code[start:end]
-        changes = changed_lexemes(old, new.partition("\n")[0], self._job.language.comment)
+        changes = changed_lexemes(old, new.partition("\n")[0], self._job.language)
         for count in {1, 2, len(changes)}:
             yield Proposal((smallest_edit(start, old, apply_edits(old, changes[:count]), 0.0),), "draft")
 

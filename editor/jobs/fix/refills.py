@@ -1,6 +1,5 @@
 """The denoiser's other versions of one suspect line: parts of it, masked again at several widths and lengths."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Generator, Sequence
 from typing import TYPE_CHECKING
@@ -13,7 +12,8 @@ from lacuna.model.types import Contest, Resample
 if TYPE_CHECKING:
     from lacuna.model.passage import Passage
 
-_LEADS_IN = re.compile(r"[-+*/]?=|if|elif|while|return|in|of")
+_LEADS_IN = {"=", "-=", "+=", "*=", "/=", "if", "elif", "while", "return", "in", "of"}
+_ENDS_EXPRESSION = _LEADS_IN | {",", ":", ";", "{", "for", "and", "or", "else"}
 _LONGEST_SPAN = 22
 
 
@@ -22,7 +22,7 @@ def refills(job: JobContext, passage: "Passage", start: int, hot: int) -> Genera
 
     Gives the new versions of the passage.
     """
-    resampler = passage.resample(_contests(passage.texts, bisect_right(passage.offsets, hot) - 1), r" ?\S+")
+    resampler = passage.resample(_contests(passage.texts, bisect_right(passage.offsets, hot) - 1))
 
     def in_source(tokens: tuple[int, int]) -> tuple[int, int]:
         return start + passage.offsets[tokens[0]], start + passage.offsets[tokens[1]]
@@ -55,7 +55,7 @@ def _contests(texts: Sequence[str], hot: int) -> list[Contest]:
     ]
     start, stop = _expression(texts, min(token, end - 1), first, end)
     # Most of what a line starts with is seldom wrong, and keeping it keeps the rest in place.
-    body = next((index + 1 for index in range(first, end - 1) if _LEADS_IN.fullmatch(texts[index].strip())), first)
+    body = next((index + 1 for index in range(first, end - 1) if texts[index].strip() in _LEADS_IN), first)
     body = body if body <= token else first
     return [
         Contest(narrow, survivors=2),
@@ -78,9 +78,7 @@ def _expression(texts: Sequence[str], token: int, first: int, end: int) -> tuple
         for index in indexes:
             text = texts[index].strip()
             depth += sum(map(text.count, opening)) - sum(map(text.count, closing))
-            if depth < 0 or (
-                depth == 0 and re.fullmatch(r"[,:;{]|[-+*/]?=|if|elif|while|return|in|for|and|or|else", text)
-            ):
+            if depth < 0 or (depth == 0 and text in _ENDS_EXPRESSION):
                 return index
         return indexes.stop
 

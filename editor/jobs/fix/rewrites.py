@@ -1,16 +1,15 @@
 """A function written again from its noisy self, from its docstring or from what is said to be wrong with it."""
 
-import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lacuna.events import Edit, Frame, GapState, Pieces
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.scoring import Drafted, Proposal
-from lacuna.model.types import Prompt, Search, Start, Work, in_place_of
+from lacuna.model.types import Blank, Prompt, Search, Start, Work
 from lacuna.text.changes import changed_lines
 from lacuna.text.document import Span, shifted
-from lacuna.text.whitespace import indent_width
+from lacuna.text.whitespace import indent_width, lines_in
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
@@ -37,17 +36,23 @@ def rewrites(
             f"```{name}\n{head}{old}\n```\n\nThis code has a bug: {complaint}\nFix the bug, and change nothing else."
         )
         # The docstring is not written twice.
-        prompt = Prompt(f"Here is the fixed code:\n\n```{name}\n{_without_docstring(head)}", (request,))
+        lines = lines_in(code, body[0] - len(head), body[0])
+        head = "".join(code[a : b + 1] for a, b in lines if not job.outline.wording.cover(a + indent_width(code[a:b])))
+        prompt = Prompt(f"Here is the fixed code:\n\n```{name}\n{head}", (request,))
     depth = indent_width(old)
-    leaves = re.compile(rf"(?:\A|\n)(?: {{0,{depth - 1}}}\S|```)" if depth else r"\n```|\n\n\n")
 
     def end(_: str, text: str) -> int | None:
-        return found.start() if (found := leaves.search(text)) else None
+        """Where the draft leaves the body."""
+        for start, stop in lines_in(text):
+            line = text[start:stop]
+            if line.startswith("```") or (line.strip() and indent_width(line) < depth):
+                return max(0, start - 1)
+        return text.find("\n\n\n") if not depth and "\n\n\n" in text else None
 
     def states(drafts: Sequence[Pieces]) -> list[GapState]:
         return [job.state(body, drafts[0])]
 
-    work = Work([before, in_place_of(old), job.around(body)[1]], prompt, end, [Start(old=old)])
+    work = Work([before, Blank("again", former=old), job.around(body)[1]], prompt, end, [Start(old=old)])
     search = Search(tokens * 3 // 2 + _SPARE_TOKENS, tolerance=_TOLERANCE, window=_DENOISER_WINDOW)
     (drafts,) = yield from job.shown(guide.writing(work, search).drafts(), states)
     if not (draft := next((each for each in drafts if each.is_whole and each.text.strip()), None)):
@@ -60,10 +65,6 @@ def rewrites(
 def hunks(start: int, old: str, new: str, stays: Callable[[str], bool] = lambda _: False) -> tuple[Edit, ...]:
     """The smallest edits, line by line, that turn `old`, which stands at `start`, into `new`."""
     return shifted(list(changed_lines(old, new, stays)), start)
-
-
-def _without_docstring(head: str) -> str:
-    return re.sub(r"(?s) *(\"\"\"|''').*?\1 *\n", "", head)
 
 
 def _reduced(start: int, old: str, new: str, comment: str) -> Iterator[tuple[Edit, ...]]:

@@ -1,17 +1,16 @@
 """Scores each token of the code by how much the model, with it masked, prefers another."""
 
 import math
-import re
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, Heat, Piece, Pieces
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.lexemes import lexemes_in
-from lacuna.languages.outline import is_definition, wording_in
+from lacuna.jobs.fix.refills import with_breaks
+from lacuna.languages.outline import Outline
 from lacuna.text.document import Span, Spans
-from lacuna.text.whitespace import indent_width
+from lacuna.text.whitespace import indent_width, line_at, lines_in
 
 if TYPE_CHECKING:
     from lacuna.model.passage import Cloze, Passage
@@ -26,7 +25,6 @@ _HEAT_NATS = 4.0
 _LEAST_NATS = 0.3
 _SURPRISE_WEIGHT = 0.3
 _NAME_REACH = 2000
-_NO_LOGIC = re.compile(r"\s*(import |from \S+ import |package |use |#include|@|[)\]};\s]*$)")
 
 
 @dataclass(frozen=True)
@@ -37,67 +35,64 @@ class Doubt:
     step: int = 0  # of the pass that scored it
 
 
-def _heat_of(doubts: Sequence[Doubt], code: str) -> list[Heat]:
+def _heat_of(doubts: Sequence[Doubt], outline: Outline) -> list[Heat]:
     """A word's heat leaves out the space that its token starts with. A name is no slip where it is first given."""
     return [
-        Heat(start + bool(re.match(r" \S", code[start:end])), end, round(1 - math.exp(-nats / _HEAT_NATS), 3))
-        for (start, end), nats in ((doubt.span, doubt.nats) for doubt in doubts)
-        if nats >= _LEAST_NATS and not _is_naming(code, start, end)
+        Heat(start + (text[:1] == " " and bool(text[1:2].strip())), end, round(1 - math.exp(-nats / _HEAT_NATS), 3))
+        for (start, end), text, nats in ((it.span, outline.code[slice(*it.span)], it.nats) for it in doubts)
+        if nats >= _LEAST_NATS and not _is_naming(outline, end)
     ]
 
 
-def _is_naming(code: str, start: int, end: int) -> bool:
-    """Whether the token is part of a word that has not occurred before and is used later, or of a string."""
-    first, last = line_at(code, start)
-    for lexeme in lexemes_in(code, (first, last)):
-        if lexeme.start < end <= lexeme.end:
-            word = re.compile(rf"\b{re.escape(lexeme.text)}\b")
-            is_new = lexeme.is_word and not word.search(code, max(0, first - _NAME_REACH), lexeme.start)
-            is_new = is_new and bool(word.search(code, lexeme.end, last + _NAME_REACH))
-            return is_new or (lexeme.is_string and bool(re.search(r"\w\w\W* ", lexeme.text)))
-    return False
+def _is_naming(outline: Outline, end: int) -> bool:
+    """Whether the token is part of a word that has not occurred before and is used later, or of a string's words."""
+    near = outline.lexemes((end - _NAME_REACH, end + _NAME_REACH))
+    if not (own := next((lexeme for lexeme in near if lexeme.start < end <= lexeme.end), None)):
+        return False
+    uses = [lexeme for lexeme in near if lexeme.text == own.text]
+    return (own.is_word and uses[0] == own != uses[-1]) or (own.is_string and _words_in(own.text) > 1)
+
+
+def _words_in(text: str) -> int:
+    return sum(any(map(str.isalnum, word)) for word in text.split())
 
 
 def scan(
     job: JobContext, regions: Sequence[Span], checks: Iterable[Span], share_of_run: float
 ) -> Generator[Frame, None, list[Doubt]]:
-    """The checks say what is right, so they are passed over, as words are."""
-    code = job.source.text
-    wording = Spans([*wording_in(code, job.language, regions[-1][1], with_messages=True), *checks])
-    chunks = [chunk for region in regions for chunk in _chunks(code, region, wording)]
+    """The checks say what is right, so they are passed over, as words and imports are."""
+    outline = job.outline
+    messages = (span for span in outline.spans("string") if _words_in(outline.code[slice(*span)]) > 2)
+    wording = Spans([*outline.wording, *messages, *outline.spans("import", "attribute"), *checks])
+    chunks = [chunk for region in regions for chunk in _chunks(outline, region, wording)]
     doubts: list[Doubt] = []
     for chunk in job.each(chunks, end=share_of_run):
         found = yield from _scanned(job, chunk, wording)
         doubts += found
-        yield job.frame("scan", heat=_heat_of(found, code))
+        yield job.frame("scan", heat=_heat_of(found, outline))
     return doubts
 
 
-def line_at(code: str, offset: int) -> Span:
-    """Without its line break, which counts as the line's own."""
-    end = code.find("\n", offset)
-    return code.rfind("\n", 0, offset) + 1, len(code) if end < 0 else end
-
-
-def _chunks(code: str, region: Span, wording: Spans) -> Iterator[Span]:
+def _chunks(outline: Outline, region: Span, wording: Spans) -> Iterator[Span]:
     """Runs of whole lines, cut at each function, at long comments and by size."""
-    start = end = -1
-    has_logic = False
-    for line in re.compile(r"(?m)^[^\S\n]*+\S.*\n*").finditer(code, line_at(code, region[0])[0]):
-        if line.start() >= region[1]:
-            break
-        text = line[0].rstrip()
-        if wording.cover(line.start() + len(text) - len(text.lstrip())) or len(text) > LONGEST_LINE:
+    code, start, end, has_logic = outline.code, -1, -1, False
+    for line in lines_in(code, *region):
+        text = code[slice(*line)].rstrip()
+        if not text or wording.cover(line[0] + indent_width(text)) or len(text) > LONGEST_LINE:
             continue
-        if start < 0 or is_definition(text) or line.start() - end > 80 or line.end() - start > _CHUNK_CHARACTERS:
+        is_header, stop = outline.is_header(line), with_breaks(code, line)[1]
+        if start < 0 or is_header or line[0] - end > 80 or stop - start > _CHUNK_CHARACTERS:
             if has_logic:
                 yield start, end
-            start, has_logic = line.start(), False
-        end = line.end()
-        is_bare_signature = is_definition(text) and re.search(r"(:|\{)\Z", text)
-        has_logic |= not (_NO_LOGIC.match(text) or is_bare_signature)
+            start, has_logic = line[0], False
+        end = stop
+        has_logic |= not (only_closes(text) or (is_header and text.endswith((":", "{"))))
     if has_logic:
         yield start, end
+
+
+def only_closes(line: str) -> bool:
+    return not line.strip(")]}; ")
 
 
 def _scanned(job: JobContext, chunk: Span, wording: Spans) -> Generator[Frame, None, list[Doubt]]:
@@ -113,7 +108,7 @@ def _scanned(job: JobContext, chunk: Span, wording: Spans) -> Generator[Frame, N
         ).items():
             span = (chunk[0] + passage.offsets[index], chunk[0] + passage.offsets[index + 1])
             doubt = _doubt(passage.texts[index], span, cloze, job.model.passes)
-            doubts[index] = doubt if span[0] < span[1] and _may_be_a_bug(doubt, code, wording) else None
+            doubts[index] = doubt if span[0] < span[1] and _may_be_a_bug(doubt, job.outline, wording) else None
         yield job.frame("scan", [job.state(chunk, _pieces(passage, doubts))])
     return [doubt for _, doubt in sorted(doubts.items()) if doubt]
 
@@ -139,11 +134,11 @@ def _doubt(own: str, span: Span, cloze: "Cloze", step: int) -> Doubt:
     return Doubt(span, -_SURPRISE_WEIGHT * guesses[0].log_probability if is_taste else nats, swaps, step)
 
 
-def _may_be_a_bug(doubt: Doubt, code: str, wording: Spans) -> bool:
-    start, end = doubt.span
+def _may_be_a_bug(doubt: Doubt, outline: Outline, wording: Spans) -> bool:
+    code, (start, end) = outline.code, doubt.span
     line_start, line_end = line_at(code, start)
     # The model never expects a file to end.
     ends_file = len(code) - start < LONGEST_LINE and not code[start:].strip()
-    is_own_name = is_definition(code[line_start:line_end]) and "(" not in code[line_start:start]
+    is_own_name = outline.is_header((line_start, line_end)) and "(" not in code[line_start:start]
     is_wording = wording.cover(end - 1) or wording.cover(line_start + indent_width(code[line_start:line_end]))
-    return not (ends_file or is_own_name or is_wording or _NO_LOGIC.match(code[line_start:line_end]))
+    return not (ends_file or is_own_name or is_wording or only_closes(code[line_start:line_end]))

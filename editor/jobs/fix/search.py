@@ -6,10 +6,11 @@ from functools import partial
 
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.scan import Doubt, line_at, scan
+from lacuna.jobs.fix.scan import Doubt, scan
 from lacuna.jobs.fix.suspect import Suspect, suspicion_of
-from lacuna.languages.outline import function_around
+from lacuna.languages.outline import Outline
 from lacuna.text.document import Span, Spans
+from lacuna.text.whitespace import line_at
 from lacuna.verify.checks import check_spans
 
 _LONGEST_STRETCH = 1200  # characters
@@ -21,18 +22,18 @@ def find_suspects(
 ) -> Generator[Frame, None, list[Suspect]]:
     """The likeliest first. If the clues narrow the search, only their functions are read."""
     code, (start, end) = job.source.text, job.selection
-    functions = Spans(function_around(code, line) for line in clues if narrows)
+    functions = Spans(job.outline.function_around(line) for line in clues if narrows)
     regions = [(max(first, start), min(last, end)) for first, last in functions if first < end and start < last]
     regions = regions or [(start, end)]
     size = sum(last - first for first, last in regions)
     share = size / (size + 4 * min(size, _MOST_STRETCHES * _LONGEST_STRETCH))
-    doubts = yield from scan(job, regions, check_spans(code), share)
+    doubts = yield from scan(job, regions, check_spans(job.outline), share)
     job.progress = round(share, 3)
     lines: dict[Span, list[Doubt]] = defaultdict(list)
     for doubt in doubts:
         if code[slice(*(line := line_at(code, doubt.span[0])))].strip():
             lines[line].append(doubt)
-    stretches = sorted(_stretches(code, lines), key=partial(_suspicion, lines, clues), reverse=True)
+    stretches = sorted(_stretches(job.outline, lines), key=partial(_suspicion, lines, clues), reverse=True)
     if len(stretches) > _MOST_STRETCHES:
         job.notes.append(
             f"Only the {_MOST_STRETCHES} most doubted of {len(stretches)} parts of the code were searched; "
@@ -50,13 +51,13 @@ def _suspicion(lines: Mapping[Span, Sequence[Doubt]], clues: Mapping[Span, float
     return max(suspicion_of(lines[line]) + clues.get(line, 0.0) for line in stretch)
 
 
-def _stretches(code: str, lines: Iterable[Span]) -> Iterator[list[Span]]:
+def _stretches(outline: Outline, lines: Iterable[Span]) -> Iterator[list[Span]]:
     """Runs of whole functions, as far as their size allows."""
     functions: dict[Span, list[Span]] = defaultdict(list)
     function: Span = (0, 0)
     for line in lines:
         if line[0] >= function[1] or line[1] - functions[function][0][0] > _LONGEST_STRETCH:
-            function = (line[0], function_around(code, line)[1])
+            function = (line[0], outline.function_around(line)[1])
         functions[function].append(line)
     stretch: list[Span] = []
     for own in functions.values():

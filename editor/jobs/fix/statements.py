@@ -1,26 +1,22 @@
 """Statements that are spare, in the wrong place, or lack their `return`, each mended by rule."""
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from lacuna.jobs.fix.scan import line_at
 from lacuna.jobs.scoring import Proposal
-from lacuna.languages import Language
-from lacuna.languages.outline import is_definition
+from lacuna.languages.outline import Outline
 from lacuna.languages.python import PYTHON
 from lacuna.text.document import Span
 from lacuna.text.whitespace import indent_width
 
-_ASSIGNED = re.compile(r"(?m)^ *(?:let |const |var )?((?:self\.|this\.)?\w+) *[-+*]?=(?!=)")
 _MOST_LINES = 8  # of a statement that is deleted or moved
 _MOST_RESULTS = 4
 
 
-def statement_changes(code: str, lines: Sequence[Span], function: Span, language: Language) -> Iterator[Proposal]:
+def statement_changes(outline: Outline, lines: Sequence[Span], function: Span) -> Iterator[Proposal]:
     """`lines` are those that may change."""
-    statements = [_with_its_block(code, line, function[1]) for line in lines if not is_definition(code[slice(*line)])]
-    semicolon = ";" * bool(re.search(r"(?m);$", code[slice(*function)]))
+    code, statements = outline.code, [outline.statement_on(line) for line in lines if not outline.is_header(line)]
+    semicolon = ";" * (";\n" in code[slice(*function)] + "\n")
     for number, (start, end) in enumerate(statements):
         text, depth = code[start:end], indent_width(code[start:end])
         if text.count("\n") >= _MOST_LINES or not start:
@@ -46,26 +42,18 @@ def statement_changes(code: str, lines: Sequence[Span], function: Span, language
             )
         is_last_of_block = not following or _depth(code, following[0]) < depth
         if "\n" not in text and is_last_of_block:
-            value = re.sub(r"^\w+ = ", "", text.lstrip())
+            name, _, value = text.lstrip().partition(" = ")
+            value = value if value and name.isidentifier() else text.lstrip()
             yield Proposal.of("statement", (start + depth, end, f"return {value}"))
             yield from [Proposal.of("statement", (end, end, f"\n{' ' * depth}break{semicolon}"))] if outer else []
     if statements:
         end, indent = max(end for _, end in statements), " " * min(_depth(code, each) for each in statements)
-        words = ("True", "False") if language is PYTHON else ("true", "false")
-        for result in [*list(dict.fromkeys(_ASSIGNED.findall(code, *function)))[:_MOST_RESULTS], *words]:
+        words = ("True", "False") if outline.language is PYTHON else ("true", "false")
+        assigned = (
+            code[a:b] for a, b in outline.spans("assigned") if function[0] <= a < function[1] and "[" not in code[a:b]
+        )
+        for result in [*list(dict.fromkeys(assigned))[:_MOST_RESULTS], *words]:
             yield Proposal.of("statement", (end, end, f"\n{indent}return {result}{semicolon}"))
-
-
-def _with_its_block(code: str, line: Span, limit: int) -> Span:
-    """The lines that are deeper than this one belong to it, as does the bracket that closes them."""
-    depth, end = _depth(code, line), line[1]
-    while (following := re.compile(r"\S").search(code, end, limit)) is not None:
-        start, stop = line_at(code, following.start())
-        is_closer = following[0] in ")]}" and following.start() - start == depth
-        if following.start() - start <= depth and not is_closer:
-            break
-        end = stop
-    return line[0], end
 
 
 def _depth(code: str, span: Span) -> int:

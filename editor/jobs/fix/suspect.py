@@ -1,7 +1,6 @@
 """A stretch of code under suspicion, and the repairs that have been thought of for it."""
 
 import math
-import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
@@ -10,16 +9,15 @@ from itertools import islice
 from lacuna.events import Frame, Piece
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
-from lacuna.jobs.fix.lexemes import lexemes_in
 from lacuna.jobs.fix.mutations import mutations
 from lacuna.jobs.fix.reading import Reading
 from lacuna.jobs.fix.refills import refills, with_breaks
 from lacuna.jobs.fix.rewrites import rewrites
-from lacuna.jobs.fix.scan import Doubt, line_at
+from lacuna.jobs.fix.scan import Doubt, only_closes
 from lacuna.jobs.fix.statements import statement_changes
 from lacuna.jobs.scoring import Drafted, Proposal, Scorer
-from lacuna.languages.outline import function_around, is_definition, wording_in
 from lacuna.text.document import Span, Spans, smallest_edit, words_of
+from lacuna.text.whitespace import indent_width, line_at, lines_in
 from lacuna.verify.checks import check_spans
 from lacuna.verify.syntax import meaning_of, problems_in
 
@@ -48,15 +46,15 @@ class Suspect:
         self._lines = {line: own for line, own in self._lines.items() if self._code[slice(*line)].strip()}
         self._functions: dict[Span, list[Span]] = defaultdict(list)
         for line in self._lines:
-            function = function_around(self._code, line)
+            function = job.outline.function_around(line)
             self._functions[function if function != line else (0, len(self._code))].append(line)
         self.span = (min(self._lines)[0], _with_closers(self._code, max(self._lines)[1]))
         self._before, self._after = job.statements_around(self.span)
         self._problems = problems_in(self._with(None), job.language)
         self._meanings: dict[str, Proposal | None] = {meaning_of(self._with(None), job.language): None}
         # What says how the code should behave is not for a repair to change.
-        own = self._code[slice(*self.span)]
-        self._promises = [own[start:end] for start, end in check_spans(own)] + re.findall(r">>>.*\n.*", own)
+        start, end = self.span
+        self._promises = [self._code[max(a, start) : min(b, end)] for a, b in check_spans(job.outline)]
         self._pool: dict[str, Proposal] = {}
         self._drafted: set[int] = set()
         self._guide = job.guide
@@ -99,14 +97,15 @@ class Suspect:
             return []
 
         def suspicion(function: Span) -> tuple[bool, float]:
-            name = self._code[function[0] : line_at(self._code, function[0])[1]].partition("(")[0].split()[-1:]
-            return bool(set(name) & set(words_of(complaint))), max(map(self._suspicion, self._functions[function]))
+            scope = self._job.outline.scope_at(function[0])
+            is_named = scope is not None and scope.name in words_of(complaint)
+            return is_named, max(map(self._suspicion, self._functions[function]))
 
         function = max(self._functions, key=suspicion)
         lines = self._functions[function]
-        if not (lines := lines[is_definition(self._code[slice(*lines[0])]) :]):
+        if not (lines := lines[self._job.outline.is_header(lines[0]) :]):
             return []
-        depth = len(self._code[slice(*lines[0])]) - len(self._code[slice(*lines[0])].lstrip())
+        depth = indent_width(self._code[slice(*lines[0])])
         body = (lines[0][0], _with_closers(self._code, lines[-1][1], depth))
         return self._added((yield from rewrites(self._job, self._guide, function, body, complaint)), again=True)
 
@@ -201,17 +200,13 @@ class Suspect:
         }
 
     def _by_rule(self) -> Iterator[Proposal]:
-        code, language = self._code, self._job.language
-        start = max(0, min(self._functions)[0], self.span[0] - 2000)
-        excerpt = code[start : self.span[1]]
-        wording = Spans((start + a, start + b) for a, b in wording_in(excerpt, language, len(excerpt)))
+        outline = self._job.outline
         for function, lines in self._functions.items():
-            near = (max(function[0], start), min(function[1], self.span[1]))
-            whole = [each for each in lexemes_in(code, near) if each.is_number or not wording.cover(each.start)]
-            own = ([each for each in lexemes_in(code, line) if not wording.cover(each.start)] for line in lines)
-            mutable = [line for line in own if line and not is_definition(code[line[0].start : line[-1].end])]
-            yield from mutations(code, mutable, whole, language)
-            yield from statement_changes(code, lines, near, language)
+            near = (max(function[0], self.span[0] - 2000), min(function[1], self.span[1]))
+            whole = [each for each in outline.lexemes(near) if not outline.wording.cover(each.start)]
+            mutable = filter(None, (outline.lexemes(line) for line in lines if not outline.is_header(line)))
+            yield from mutations(self._code, list(mutable), whole, outline.language)
+            yield from statement_changes(outline, lines, near)
 
     def _swaps(self) -> Iterator[Proposal]:
         for doubt in self._doubts:
@@ -242,5 +237,9 @@ def suspicion_of(doubts: Sequence[Doubt]) -> float:
 
 def _with_closers(code: str, end: int, depth: int = 0) -> int:
     """The scan passes over lines that only close brackets. These are those that follow, at least so deep."""
-    closers = re.compile(rf"(?:\n+ {{{depth},}}[)\]}};]+ *(?=\n|\Z))*").match(code, end)
-    return closers.end() if closers else end
+    for line in lines_in(code, end + 1):
+        if (text := code[slice(*line)]).strip():
+            if not only_closes(text) or indent_width(text) < depth:
+                break
+            end = line[1]
+    return end

@@ -1,24 +1,24 @@
 """Mends syntax errors, one after another from the top."""
 
 import math
-import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from rapidfuzz.distance import Prefix
 
 from lacuna.events import Frame
 from lacuna.jobs.context import CONTEXT_CHARACTERS, JobContext
 from lacuna.jobs.fix.refills import refills, with_breaks
-from lacuna.jobs.fix.scan import LONGEST_LINE, line_at
+from lacuna.jobs.fix.scan import LONGEST_LINE
 from lacuna.jobs.scoring import Drafted, Proposal
-from lacuna.languages.outline import whole_statements
+from lacuna.languages.excerpts import whole_statements
+from lacuna.languages.lexing import comment_start
 from lacuna.languages.python import PYTHON
-from lacuna.text.document import Span, shifted, smallest_edit
-from lacuna.text.whitespace import indent_width
+from lacuna.text.document import Span, shifted, smallest_edit, words_of
+from lacuna.text.whitespace import indent_width, line_at
 from lacuna.verify.syntax import first_error, stray_brackets
 
-_LEXEME = re.compile(r" ?(?:\w+|[=!<>+\-*/&|]+|\S)")
 _PUNCTUATION = (":", ")", "]", "}", ",", ";", '"', "'", "(", "[", "{", "=")
 _MOST_ERRORS = 8
 _MOST_VERSIONS = 24
@@ -106,7 +106,8 @@ class _Line:
         at = Prefix.similarity(old, new)
         if old == new[:at] + new[at + 1 :] and new[at] in ",;":
             # Between two words, one of them may be a new keyword.
-            return nats > 0 and bool(re.match(r" *(\n|\Z|//|[\d\"'])", old[at:]) or re.search(r"[\"')\]]\Z", old[:at]))
+            is_before_word = old[at:].lstrip(" ")[:1].isidentifier()
+            return nats > 0 and (not is_before_word or old[:at].endswith(("'", '"', ")", "]")))
         return nats > 0 and new == old[:at] + old[at + 1 :] and old[at] in ",;" and old[at - 1 : at] == old[at]
 
     def _parsing(self, versions: Iterable[str]) -> list[str]:
@@ -118,7 +119,7 @@ class _Line:
             self._job.model.interrupt()
             error = first_error(self._before + version + self._after, language)
             # Any line parses as a comment.
-            if len(re.findall(r"//|/\*|#", version)) > len(re.findall(r"//|/\*|#", old)):
+            if comment_start(version, language) is not None and comment_start(old, language) is None:
                 continue
             if version != old and error is None:
                 whole.append(version)
@@ -131,8 +132,10 @@ def _mends(line: str, indent_widths: Sequence[int]) -> Iterator[str]:
     """Every slip of one key, and every indentation in use."""
     yield from (" " * width + line.lstrip(" ") for width in indent_widths)
     body = line.rstrip()
-    edges = sorted({edge for lexeme in _LEXEME.finditer(body) for edge in lexeme.span()}, reverse=True)
+    # By words, since a slip can make a lexer take half the line for a string.
+    ends = accumulate(map(len, words_of(body)), initial=0)
+    edges = [edge for edge in ends if not body.endswith(" ", 0, edge) or edge == indent_width(body)][::-1]
     yield from (line[:edge] + mark + line[edge:] for edge in edges for mark in _PUNCTUATION)
-    for mark in re.finditer(r"[^\w\s]", body):
-        yield from (line[: mark.start()] + other + line[mark.end() :] for other in ("", *_PUNCTUATION))
+    for at in (at for at, letter in enumerate(body) if not (letter.isalnum() or letter in "_ ")):
+        yield from (line[:at] + other + line[at + 1 :] for other in ("", *_PUNCTUATION))
     yield from (body + ending + line[len(body) :] for ending in ("):", "))", "])", ");", '")', "')"))

@@ -6,10 +6,10 @@ from collections.abc import Generator, Sequence
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
-from lacuna.jobs.fix.scan import line_at
 from lacuna.jobs.fix.suspect import Suspect
 from lacuna.jobs.scoring import Proposal, Scorer
-from lacuna.languages.outline import function_around
+from lacuna.languages.outline import Outline
+from lacuna.text.whitespace import line_at
 
 _ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fault
 
@@ -30,12 +30,12 @@ def ranked_repairs(
     return sorted(dict.fromkeys(repairs), key=lambda repair: -repair.score)
 
 
-def convincing(code: str, ranked: Sequence[Proposal], scorer: Scorer) -> list[Proposal]:
+def convincing(outline: Outline, ranked: Sequence[Proposal], scorer: Scorer) -> list[Proposal]:
     """The best of each function: two repairs of one are more often rivals than both right."""
-    chosen: dict[int, Proposal] = {}
+    code, chosen = outline.code, dict[int, Proposal]()
     for repair in (repair for repair in ranked if scorer.is_sure(repair.score)):
         line = line_at(code, repair.span[0] + code.startswith("\n", repair.span[0]) * (repair.span[0] < repair.span[1]))
-        function = function_around(code, line)
+        function = outline.function_around(line)
         if not any(map(repair.collides_with, chosen.values())):
             chosen.setdefault(-1 if function == line else function[0], repair)
     return list(chosen.values())

@@ -11,7 +11,7 @@ from lacuna.jobs.proofread.corrections import Corrections
 from lacuna.jobs.proofread.likeness import relation, stem_of
 from lacuna.jobs.proofread.slips import Rule, Slip
 from lacuna.jobs.prose import WORD
-from lacuna.model.types import Prompt, Search, Snapshot, Start, Work, in_place_of
+from lacuna.model.types import Blank, Prompt, Search, Snapshot, Start, Work
 from lacuna.text.changes import changed_words
 from lacuna.text.document import Span
 from lacuna.text.english import content_words, is_word
@@ -41,7 +41,7 @@ def reviewed(
     space = "" if old.startswith(" ") else " "
     start = f"{space}{old}\nCorrected:{space}"
     # The denoiser has had its say in the slips, so this is the guide's reading alone.
-    work = Work([in_place_of(old)], _EXAMPLES, _line_end, [Start(start, old=old)])
+    work = Work([Blank("again", former=old)], _EXAMPLES, _line_end, [Start(start, old=old)])
     (drafts,) = yield from guide.writing(work, Search(2 * guide.count_tokens(old) + 8, guessed=0)).drafts()
     by_result = {slip.applied_to(old): slip for slip in slips}
     for edit in changed_words(old, drafts[0].text) if drafts and drafts[0].is_whole else []:

@@ -12,7 +12,7 @@ from lacuna.events import Edit, Events, Frame, Pieces, Proposed, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.rewrite.objections import longest_answer, objection_to_code, objection_to_prose
 from lacuna.jobs.rewrite.prompts import Task
-from lacuna.model.types import Part, Search, Start, Work, in_place_of
+from lacuna.model.types import Blank, Part, Search, Start, Work
 from lacuna.text.attribution import edit_pieces
 from lacuna.text.changes import changed_lines, changed_words
 from lacuna.text.document import Span, apply_edits
@@ -98,7 +98,7 @@ def _answer(
     def ending(start: str, text: str) -> int | None:
         return len(text) if len(text) > longest else task.end_of(start, text)
 
-    parts: list[Part] = [task.before, in_place_of(task.old), task.after]
+    parts: list[Part] = [task.before, Blank("again", former=task.old), task.after]
     work = Work(parts, task.for_guide(), ending, [Start(old=task.unindented)])
     search = Search(2 * _MOST_TOKENS, temperature, seed, _TOLERANCE, window=_DENOISER_WINDOW)
     (drafts,) = yield from job.shown(job.guide.writing(work, search).drafts(), states)

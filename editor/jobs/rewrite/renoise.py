@@ -11,14 +11,13 @@ from lacuna.events import Edit, Events, Frame, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.prose import Prose
 from lacuna.jobs.rewrite.objections import NEGATION, numbers_in
-from lacuna.model.types import MaskSpec, Part
+from lacuna.model.types import Blank, Part
 from lacuna.text.document import Span, smallest_edit
 
 _ATTEMPTS = 3
 _LONGEST_RUN = 60  # characters of neighbouring words that share one gap
 _LONGEST_LINE = 300
 _CONTEXT_CHARACTERS = 600
-_WORDS = r" ?[^\W\d_]+|['’]\w+"
 
 
 def renoise(job: JobContext, strength: float, hint: str) -> Events:
@@ -69,7 +68,7 @@ def _redrawn(job: JobContext, spans: Sequence[Span], seed: int, hint: str) -> Ge
     before, after = job.around((start, end), _CONTEXT_CHARACTERS)
     parts: list[Part] = [before]
     for span, following in zip(spans, kept, strict=True):
-        parts += [_spec(job, span), following]
+        parts += [Blank("words", job.language.is_prose, former=text[slice(*span)]), following]
 
     parts, params = job.with_hint([*parts, after], hint), replace(job.params, seed=seed)
     best, *_ = yield from job.shown(job.model.infill(parts, params, lambda _: 0.0), partial(map, job.state, spans))
@@ -82,13 +81,3 @@ def _redrawn(job: JobContext, spans: Sequence[Span], seed: int, hint: str) -> Ge
         return None
     yield job.frame("done", map(job.state, spans, best.gaps))
     return smallest_edit(start, old, new, round(sum(best.scores) / len(best.scores), 6))
-
-
-def _spec(job: JobContext, span: Span) -> MaskSpec:
-    """Keeps the number of tokens, as noising does."""
-    text = job.source.text
-    space = " " * (text[span[0] - 1 : span[0]] == " ")
-    length = min(job.model.count_tokens(space + text[slice(*span)]), 20) or 1
-    if not job.language.is_prose:
-        return MaskSpec((length,), r"\S+", r" ?\S+", r" ?\S+")
-    return MaskSpec((length,), r"[^\W\d_]+", f"{_WORDS}|,", _WORDS, avoids_copies=True)

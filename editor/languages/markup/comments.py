@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from lacuna.languages.detection import reads_as_code
 from lacuna.languages.markup.markdown import markdown_roles
 from lacuna.languages.markup.roles import Role, Roles
-from lacuna.languages.nodes import COMMENTS, docstrings_in, offsets_of, parse, walk
-from lacuna.languages.outline import wording_in
+from lacuna.languages.outline import outline_of
 from lacuna.languages.record import Language
 from lacuna.model.types import Interrupt
 from lacuna.text.document import Span
@@ -54,12 +53,8 @@ def comment_roles(code: str, language: Language, interrupt: Interrupt) -> Roles:
 
 def _comments(code: str, language: Language) -> Iterator[list[Span]]:
     """Those on neighbouring lines are one."""
-    if language.grammar:
-        root, offset = parse(code, language), offsets_of(code)
-        found = [node for node in walk(root) if node.type in COMMENTS] + list(docstrings_in(root))
-        spans = sorted((offset(node.start_byte), offset(node.end_byte)) for node in found)
-    else:
-        spans = list(wording_in(code, language, len(code)))
+    outline = outline_of(code, language)
+    spans = sorted([*outline.spans("comment"), *map(outline.span_of, outline.docstrings)])
     groups: list[list[Span]] = []
     for start, end in spans:
         end -= code.endswith("\n", start, end)

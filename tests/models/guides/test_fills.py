@@ -9,8 +9,8 @@ from benchmarks.diffusion import diffusion_in
 from benchmarks.harness import events_of
 from lacuna.events import Proposed, text_of
 from lacuna.jobs.fill import fill, read_ahead
-from lacuna.jobs.fill.prose_drafts import sentences_in
 from lacuna.model.types import Likelihood
+from lacuna.text.sentences import sentences_in
 from tests.helpers import GUIDE, Scripted, run
 from tests.reciting import Reciting
 

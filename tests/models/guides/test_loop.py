@@ -6,7 +6,8 @@ import pytest
 
 from lacuna.events import Proposed, text_of
 from lacuna.model.inference import Inference
-from lacuna.model.types import REFUSED, MaskSpec, Piece, Prompt, Search, Start, Work, in_place_of
+from lacuna.model.sampling.masks import MaskSpec
+from lacuna.model.types import REFUSED, Blank, Piece, Prompt, Search, Start, Work
 from lacuna.text.attribution import attributed
 from tests.helpers import Scripted, Watched, go_on
 from tests.reciting import Reciting
@@ -90,7 +91,7 @@ def test_old_text_that_holds_takes_few_passes_and_no_guess(tiny, guide):
         guide.passes,
     )
     snapshots, ((best,),) = written(
-        watched, guide, f"{line}\n{line}\n", starts=[Start(old=line)], parts=[in_place_of(line)]
+        watched, guide, f"{line}\n{line}\n", starts=[Start(old=line)], parts=[Blank("again", former=line)]
     )
     assert (best.text, Proposed.of(best.pieces), watched.reads) == (line, Proposed(0, 0), [])
     assert guide.passes - passes <= 3
@@ -104,7 +105,7 @@ def test_old_text_never_changes_what_the_guide_writes_and_only_new_words_are_a_m
     new = [each for word in old for each in random.choices([[word], [], ["new"], ["new", word]], [8, 1, 1, 1])[0]]
     old, new = " ".join(old), " ".join([*new, "end"])
     _, ((draft,),) = written(
-        tiny, Reciting.in_turn(new), "", starts=[Start(old=old)], parts=[in_place_of(old)], most_tokens=200
+        tiny, Reciting.in_turn(new), "", starts=[Start(old=old)], parts=[Blank("again", former=old)], most_tokens=200
     )
     assert draft.text == new
     assert all(piece.step for piece in draft.pieces if piece.text in ("new", "end"))

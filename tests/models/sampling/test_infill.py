@@ -5,7 +5,8 @@ import pytest
 
 from lacuna.model.denoiser import ModelRunner
 from lacuna.model.sampling.infill import infill
-from lacuna.model.types import BROKEN, MaskSpec, SamplingParams
+from lacuna.model.sampling.masks import MaskSpec
+from lacuna.model.types import BROKEN, SamplingParams
 from tests.helpers import Scripted, Watched, fill_of, gap_over, run
 
 STORY = "The storm broke at midnight. [[gap:sentence]] By morning the road was gone."

@@ -11,7 +11,7 @@ def test_the_fittest_new_span_of_each_contest_survives_and_the_old_text_does_not
 
     model = Inference(Scripted(tiny.vocabulary, script), lambda: None)
     entries = [Resample((2, 3), length) for length in (1, 2, 3)]
-    resampler = model.passage("", "x = a", "").resample([Contest(entries, survivors=1)], r" ?\S+")
+    resampler = model.passage("", "x = a", "").resample([Contest(entries, survivors=1)])
     settled = [sum(piece.state == "settled" for piece in pieces) for _, pieces in resampler]
     assert [text_of(pieces) for _, pieces in resampler.results] == [" d + d"]
     assert (settled, model.passes) == ([1, 2, 3], 4)

@@ -5,7 +5,6 @@ import torch
 
 from lacuna.cli.main import main
 from lacuna.errors import InputError
-from lacuna.languages.python import PYTHON
 from lacuna.model.adapters import file as adapters
 from lacuna.model.loading.catalog import DEFAULT_MODEL
 from lacuna.model.loading.choice import choose
@@ -49,7 +48,7 @@ def test_a_masked_line_that_is_longer_than_the_head_knows_is_still_tried_at_its_
 def test_training_shows_the_head_what_the_sampler_shows_it(tiny):
     shown = []
     run(with_head(tiny, lambda *inputs: shown.append(inputs) or inputs[1]), GAP)
-    line = line_from(BEFORE + LINE + AFTER, PYTHON, [(len(BEFORE), len(BEFORE + LINE))], Random(0))
+    line = line_from(BEFORE + LINE + AFTER, [(len(BEFORE), len(BEFORE + LINE))], Random(0))
     probe = probe_of(tiny, lambda: line)
     torch.testing.assert_close(shown, [(probe["summaries"].float(), probe["lengths"])], atol=0.01, rtol=0.01)
     assert probe["lengths"][probe["truth"]] == len(tiny.vocabulary.encode(LINE))
