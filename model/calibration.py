@@ -43,7 +43,7 @@ def calibration_for(model: str = DEFAULT_MODEL) -> DenoiserCalibration:
 
 def guide_calibration_for(guide: str = DEFAULT_GUIDE) -> GuideCalibration:
     """Likewise, but without thresholds: guides differ too much in how sure they are."""
-    borrowed = {
+    borrowed: dict[str, Any] = {
         name: {key: value for key, value in part.items() if key != "threshold"} if isinstance(part, dict) else part
         for name, part in parts_of(DEFAULT_GUIDE).items()
     }

@@ -85,7 +85,7 @@ def _is_class(text: str) -> bool:
 
 
 def _classes_in(nodes: Iterable[Node]) -> list[str]:
-    return [name for it in nodes for name in ([text] if _is_class(text := text_of(it)) else _classes_in(it.children))]
+    return [name for it in nodes for name in ([text_of(it)] if _is_class(text_of(it)) else _classes_in(it.children))]
 
 
 def _handled(handler: Node) -> list[str]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from lacuna.languages.outline import Outline, Scope
 from lacuna.languages.record import Language
+from lacuna.text.document import Spans
 from lacuna.text.whitespace import line_at
 
 _LONGEST_HEADER, _LONGEST_SUMMARY, _LONGEST_BINDING = 240, 100, 80
@@ -28,13 +29,13 @@ def interface_of(code: str, language: Language) -> tuple[Entry, ...]:
 def _entries(outline: Outline) -> Iterator[Entry]:
     code, owners, seen = outline.code, dict[Scope | None, Entry | None]({None: None}), set[int]()
     docstrings, comments = dict(outline.spans("docstring")), {end: start for start, end in outline.wording}
-    named = [match for match in outline.matches if "name" in match]
+    named, unnamed = [match for match in outline.matches if "name" in match], Spans(outline.spans("lambda"))
     for match in sorted(named, key=lambda match: (match["name"][0].start_byte, "value" in match)):
         definition, name = match.get("function") or match.get("type"), code[slice(*outline.span_of(match["name"][0]))]
         start, end = outline.span_of((match.get("binding") or definition or [])[0])
         scope = outline.scope_at(start)
         outer = scope.outer if definition and scope else scope
-        if start in seen or outer not in owners or not name.isidentifier():
+        if start in seen or unnamed.cover(start) or outer not in owners or not name.isidentifier():
             continue
         seen.add(start)
         body = outline.span_of(own)[0] if definition and (own := definition[0].child_by_field_name("body")) else None

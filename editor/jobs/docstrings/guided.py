@@ -1,7 +1,7 @@
 """A docstring by both models: the summary, and then all other descriptions on one canvas, in the parser's skeleton.
 
-Linters want every entry or none. So if one description is empty or unsure, or the code does not bear it out, the summary
-stands alone.
+Linters want every entry or none. So if one description is empty or unsure, or the code does not bear it out, the
+summary stands alone.
 """
 
 import re

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 
-from lacuna.events import Events, Frame, GapState, Pieces, fixed, text_of
+from lacuna.events import Events, Frame, GapState, Pieces, fixed
 from lacuna.jobs.checking import checked_edits
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import beside_guide

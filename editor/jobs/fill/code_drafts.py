@@ -27,6 +27,7 @@ _LEAST_LATER_LINE_NATS = -8.0
 _GUESSED_IN_BLOCK = 2
 _USUAL_JOIN_NATS = -0.5
 _OWN_FILLS = 3
+_MOST_OPENINGS = 2
 _JOINS_PER_LINE = 2
 _SMOOTH_JOIN_NATS = -2.0
 _OPEN_BLOCKS = 3
@@ -51,7 +52,8 @@ class CodeDrafts:
         longer = self._offer(blocks, (yield from writing.drafts(width, steps=1)))
         ranking.add_guesses(writing.own_fills(), _OWN_FILLS)
         while best := next(iter(ranking.ranked()), None):
-            if len(blocks) == 1 and self._kind != "word" and (text := opening(best.text)):
+            text = opening(best.text) if len(blocks) <= _MOST_OPENINGS and self._kind != "word" else ""
+            if text and fixed(text) not in blocks:
                 blocks.append(fixed(text))
                 writing.add(Start(text, written=blocks[-1]))
             join = min(0.0, best.features["join"] - _USUAL_JOIN_NATS)

@@ -13,7 +13,7 @@ from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fill.code_drafts import CodeDrafts
 from lacuna.jobs.fill.filling import Filling
 from lacuna.jobs.fill.judge import document_penalty, fill_penalty
-from lacuna.jobs.fill.openings import opening_for
+from lacuna.jobs.fill.openings import lacking_names, opening_for
 from lacuna.jobs.fill.prose_drafts import (
     gives_away,
     passage_drafts,
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
 _PASSAGE_WEIGHTS = {"fill": 0.4, "tokens": 0.45, "join": 1.0, "rest": 1.0, "penalty": -15.0, "denoiser_score": 0.0}
 _PHRASE_WEIGHTS = {"fill": 0.8, "tokens": 0.0, "join": 1.0, "rest": 1.0, "penalty": -15.0, "denoiser_score": 3.0}
 _PASSAGE_SPREAD = 5.0  # nats of merit that count as one, since passages differ by many
+# The guide pays for spelling a new name. Without this, a fill that leaves the name undefined would be spared that.
+_LACKING_NAME = 2.0
 _NEW_NAME = 0.2
 _RESTATING = 1.0
 _MOST_VERSIONS = 5
@@ -100,7 +102,7 @@ class GuidedGap:
 
     def _code(self, ranking: Ranking, width: int) -> Iterator[Snapshot]:
         def opening(line: str) -> str:
-            return opening_for(line, self._excerpt(line), self._place, self._job.original)
+            return opening_for(line, self._lacking(line), self._place, self._job.original)
 
         # A seed asks for a variation, which the likeliest fill should not cut short.
         slack = self._effort.slack + _VARIATION_NATS * self._search.temperature
@@ -127,11 +129,15 @@ class GuidedGap:
     def _excerpt(self, text: str) -> str:
         return self._window.excerpt({self._filling: text})
 
+    def _lacking(self, text: str) -> list[str]:
+        return lacking_names(self._excerpt(text), self._place, self._job.original)
+
     def _penalty(self, text: str) -> float:
         place = self._place
         penalty = fill_penalty(text, place) + document_penalty(self._excerpt(text), place.language)
         if not re.search(".*".join(map(re.escape, self._blank.words)), text, re.DOTALL):
             penalty += 2 * BROKEN
+        penalty += _LACKING_NAME * len(self._lacking(text))
         if self._is_passage:
             own, around = sentences_in(text), f"{place.before[-2000:]} {place.after[:2000]} {self._brief.wishes}"
             names = set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", text))

@@ -1,7 +1,8 @@
-"""How a line must open, where the code after it uses names that nothing defines. The guide cannot see those."""
+"""Names that the code after a gap uses and nothing defines. The guide cannot see those, so a line opens with them."""
 
 from collections import Counter
 from functools import lru_cache
+from keyword import iskeyword
 
 from lacuna.jobs.fill.shapes import Place
 from lacuna.text.document import words_of
@@ -11,27 +12,32 @@ from lacuna.verify.syntax import undefined_names
 _MOST_NAMES = 3
 
 
-def opening_for(line: str, excerpt: str, place: Place, document: str) -> str:
-    """`line` is the best fill so far, and `excerpt` the code with it. Empty if no name is lacking."""
+def lacking_names(excerpt: str, place: Place, document: str) -> list[str]:
+    """The parser sees only the excerpt, so a name that the document has elsewhere may well be defined."""
+    return [name for name in undefined_names(excerpt, place.language) if _is_only_after(name, place, document)]
 
-    def is_only_after(name: str) -> bool:
-        # The parser sees only a window, outside which it may well be defined.
-        return 0 < _uses(place.after)[name] == _uses(document)[name]
 
-    if place.line_before.strip() or not (
-        names := list(filter(is_only_after, undefined_names(excerpt, place.language)))
-    ):
+def opening_for(line: str, lacking: list[str], place: Place, document: str) -> str:
+    """`line` is the best fill so far, which lacks these names. Empty if it is no use to try."""
+    if place.line_before.strip() or not lacking:
         return ""
-    indent = " " * indent_width(line)
-    if line.endswith(":"):
-        is_called = f"{names[0]}(" in place.after
-        return indent + (f"def {names[0]}(" if is_called else f"for {', '.join(names[:_MOST_NAMES])} in")
-    # The line may give one of several names already.
-    given = line.partition(" = ")[0].strip()
-    names = [given, *names] if given.isidentifier() and is_only_after(given) else names
-    return f"{indent}{', '.join(names[:_MOST_NAMES])} ="
+    indent, opens_body = " " * indent_width(line), line.endswith(":")
+    if opens_body and f"{lacking[0]}(" in place.after:
+        return f"{indent}def {lacking[0]}("
+    # The line may give some of several names already.
+    given = words_of(line.partition(" in " if opens_body else " = ")[0])
+    wanted = {*lacking, *(word for word in given if word.isidentifier() and not iskeyword(word))}
+    names = ", ".join(
+        [name for name in _uses(place.after) if name in wanted and _is_only_after(name, place, document)][:_MOST_NAMES]
+    )
+    return f"{indent}for {names} in" if opens_body else f"{indent}{names} ="
+
+
+def _is_only_after(name: str, place: Place, document: str) -> bool:
+    return 0 < _uses(place.after)[name] == _uses(document)[name]
 
 
 @lru_cache(2)
 def _uses(text: str) -> Counter[str]:
+    """In the order of their first."""
     return Counter(words_of(text))
