@@ -20,12 +20,19 @@ class Effort:
     is_hurried: bool = False  # then all of Fill and Add docstrings is the smaller guide's
 
 
+_FAST = Effort(128, 80, drafts=2, finalists=2, slack=0.0, patience=7, doubt=0.0, is_hurried=True)
+_BALANCED = Effort(384, 128, drafts=4, finalists=4, slack=1.5, patience=16, doubt=0.45)
+_THOROUGH = Effort(1024, 320, drafts=6, finalists=6, slack=3.0, patience=28, doubt=0.85)
+
+
 def effort_for(params: SamplingParams) -> Effort:
-    if params.steps <= FAST_STEPS:
-        return Effort(128, 80, drafts=2, finalists=2, slack=0.0, patience=7, doubt=0.0, is_hurried=True)
-    if params.steps <= USUAL_STEPS:
-        return Effort(384, 128, drafts=4, finalists=4, slack=1.5, patience=16, doubt=0.0)
-    return Effort(1024, 320, drafts=6, finalists=6, slack=3.0, patience=28, doubt=0.85)
+    return _FAST if params.steps <= FAST_STEPS else _BALANCED if params.steps <= USUAL_STEPS else _THOROUGH
+
+
+def effort_for_line(params: SamplingParams) -> Effort:
+    """For a line of code a narrower search loses much and a wider one gains nothing, so qualities differ in doubt."""
+    own = effort_for(params)
+    return replace(_BALANCED, window=max(own.window, _BALANCED.window), doubt=own.doubt)
 
 
 def beside_guide(params: SamplingParams) -> SamplingParams:

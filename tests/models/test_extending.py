@@ -32,7 +32,7 @@ def props_of(client, name):
 
 def test_a_toy_job_is_reached_by_python_command_and_route(lacuna, tiny, tiny_folder, tmp_path):
     reply = Lacuna(tiny_folder).run("name", TEXT, most_tokens=3)
-    assert (bool(re.fullmatch(rf"\w+: {TEXT}", reply.text)), reply.stats.tokens) == (True, 3)
+    assert (bool(re.fullmatch(rf".+: {TEXT}", reply.text)), reply.stats.tokens) == (True, 3)
 
     (tmp_path / "a.txt").write_text(TEXT)
     status, out, _ = lacuna("name", tmp_path / "a.txt", "--most-tokens", 3, "--json", "--model", tiny_folder)

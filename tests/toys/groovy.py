@@ -6,7 +6,7 @@ GROOVY = Language(
     "groovy",
     "Groovy",
     grammar=tree_sitter_java.language,
-    query="(method_declaration name: (_) @name) @function (line_comment) @comment",
+    query="(class_declaration name: (_) @name) @type (line_comment) @comment",
     comment="//!",
     docstring=DocstringForm(lambda definition, style: [f"/// {definition.name}: {SUMMARY}."]),
     signs=(r"@groovy\.", r"@groovy\.transform"),

@@ -139,7 +139,7 @@ class GuidedDocstring:
             for (at, each), drafts in zip(wanted.items(), drafted, strict=True):
                 blank = template[at]
                 assert isinstance(blank, Blank)
-                said = {"", *(text_of(pieces).lower() for pieces in written.values())}
+                said = {"", *(text_of(written[other]).lower() for other in wanted if other in written)}
                 sure = (_untyped(d.pieces) for d in drafts if d.is_whole and d.log_probability > each.least_nats)
                 new = (pieces for pieces in sure if text_of(pieces).lower() not in said)
                 if not (

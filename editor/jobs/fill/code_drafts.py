@@ -56,6 +56,7 @@ class CodeDrafts:
             if text and fixed(text) not in blocks:
                 blocks.append(fixed(text))
                 writing.add(Start(text, written=blocks[-1]))
+                steps = 1  # or it could be given up before its first
             join = min(0.0, best.features["join"] - _USUAL_JOIN_NATS)
             writing.give_up_under(_least_to_win(ranking, best, join) - effort.slack)
             if writing.is_done or (steps >= effort.patience and best.features["penalty"] < BROKEN):

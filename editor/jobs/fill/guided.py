@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 
 from lacuna.events import Frame, GapState, Pieces, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.effort import effort_for
+from lacuna.jobs.effort import effort_for, effort_for_line
 from lacuna.jobs.fill.code_drafts import CodeDrafts
 from lacuna.jobs.fill.filling import Filling
 from lacuna.jobs.fill.judge import document_penalty, fill_penalty
@@ -59,10 +59,11 @@ class GuidedGap:
     ) -> None:
         self._job, self._window, self._group = job, window, group
         self._filling, self._brief, self._blank = filling, brief, filling.blank
-        self._effort, self._place = effort_for(job.params), filling.within_margins(window.place(filling))
+        self._place = filling.within_margins(window.place(filling))
         self._is_passage = self._blank.kind in ("sentence", "paragraph")
         self._is_code = not (self._place.language.is_prose or self._is_passage)
         is_line = self._is_code and self._blank.kind in ("line", "word")
+        self._effort = (effort_for_line if is_line else effort_for)(job.params)
         large, quick = job.writing_guide, job.model.quick_guide
         assert large and quick  # noqa: PT018
         self._large, self._guide = large, quick if is_line else large
@@ -77,10 +78,11 @@ class GuidedGap:
             self._filling.is_done = self._filling.is_ranked = True
 
     def read_ahead(self) -> Iterator[None]:
-        prompt = self._ranking(self._guide).prompt
-        if self._is_passage and self._guide.follows_instructions:
-            prompt = passage_prompt(prompt.text, self._place, self._blank, self._brief.wishes)
-        return self._guide.writing(Work(self._parts(), prompt, lambda *_: None), self._search).read_ahead()
+        for guide in dict.fromkeys([self._guide, self._large]):
+            prompt = self._ranking(guide).prompt
+            if self._is_passage and guide.follows_instructions:
+                prompt = passage_prompt(prompt.text, self._place, self._blank, self._brief.wishes)
+            yield from guide.writing(Work(self._parts(), prompt, lambda *_: None), self._search).read_ahead()
 
     def _work(self) -> _Ranked:
         place, blank, effort, ranking = self._place, self._blank, self._effort, self._ranking(self._guide)

@@ -15,6 +15,7 @@ from lacuna.jobs.proofread.grammar import reviewed
 from lacuna.jobs.proofread.lexicon import Lexicon
 from lacuna.jobs.proofread.slips import Habit, Slip, scored
 from lacuna.jobs.prose import Prose, Sentence
+from lacuna.jobs.scoring import Scorer
 from lacuna.jobs.spec import job_spec
 from lacuna.text.english import reads_as_english
 
@@ -84,7 +85,7 @@ class _Review:
             (kind, reason), is_spelling = slip.label, slip.rule == "spelling"
             if kind in self._ignored or not (edit := self._prose.placed(sentence, slip.edit)):
                 continue
-            is_sure = score >= self._weights["threshold"] and bool(self._job.guide or not slip.rests_on_typo(slips))
+            is_sure = Scorer(self._weights).is_sure(score) and bool(self._job.guide or not slip.rests_on_typo(slips))
             if is_spelling and self._lexicon.may_be_meant(slip.old, edit.text):
                 flags += [Flag(edit.start, edit.end, edit.text, score, kind, f"{reason}, but repeated")] * is_sure
             elif is_sure and not self._prose.fits(edit):

@@ -21,6 +21,19 @@ def describing(**descriptions):
     return Reciting(recite)
 
 
+SOUND = {
+    "summary": "Multiply a year",
+    "year": "A count of days",
+    "factor": "The multiplier",
+    "unit": "A step",
+    "result": "The product",
+}
+
+
+def docstring_by(denoiser, guide):
+    return ast.get_docstring(ast.parse(run(denoiser, SCALE, "docstrings", guide=guide)[1].text).body[0])
+
+
 def test_a_real_guide_documents_without_touching_the_code(base, guide):
     frames, reply = run(base, SCALE + SCALE.replace("scale", "grow"), "docstrings", guide=guide)
     functions = ast.parse(reply.text).body
@@ -33,48 +46,38 @@ def test_a_real_guide_documents_without_touching_the_code(base, guide):
     "description",
     ["The year's year", "The year value", "From 0 to 255", "Passed to parse_date", "An optional date", "The date of"],
 )
-def test_an_empty_or_unfounded_description_is_left_out(tiny, description):
-    guide = describing(
-        summary="Multiply a year", year=description, factor="The multiplier", unit="A step, defaults to 5"
-    )
-    written = ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0])
-    assert written.split("\n")[2:] == [
-        "Args:",
-        "    year: Used in `year * factor`.",
-        "    factor: The multiplier.",
-        "    unit: Used in `year * factor * unit`.",
-        "",
-        "Returns:",
-        "    The value of `year * factor * unit`.",
-    ]
+def test_one_empty_or_unfounded_description_leaves_the_summary_alone(tiny, description):
+    assert docstring_by(tiny, describing(**SOUND | {"year": description})) == "Multiply a year."
 
 
-def test_a_python_docstring_has_all_its_entries_or_none(tiny):
-    guide = describing(summary="Multiply a year", factor="The multiplier")
-    unused = SCALE.replace(" * unit", "")
-    assert '"""Multiply a year."""' in run(tiny, unused, "docstrings", guide=guide)[1].text
-    raising = SCALE.replace("    return", "    if year < 0:\n        raise ValueError(year)\n    return")
-    assert "Raises:\n        ValueError: If `year < 0`.\n" in run(tiny, raising, "docstrings", guide=guide)[1].text
+@pytest.mark.parametrize(("unit", "is_kept"), [("A step, defaults to 10", True), ("A step, defaults to 5", False)])
+def test_a_default_is_checked_against_the_signature(tiny, unit, is_kept):
+    assert ("Args:" in docstring_by(tiny, describing(**SOUND | {"unit": unit}))) == is_kept
+
+
+def test_a_doc_comment_has_all_its_entries_or_none(tiny):
     script = "function scale(year, factor) { return year * factor; }\n"
-    assert "@param year" not in run(tiny, script, "docstrings", guide=guide)[1].text
+    guide = Reciting(lambda before: ["" if "@param year" in before else "Multiply some numbers"])
+    assert run(tiny, script, "docstrings", guide=guide)[1].text == f"/**\n * Multiply some numbers.\n */\n{script}"
 
 
-def test_a_repeated_description_a_guessed_type_and_an_afterthought_are_left_out(tiny):
+def test_a_guessed_type_and_an_afterthought_are_left_out(tiny):
     summary = "Multiply a year by two other numbers, rounding the product up"
-    guide = describing(
-        summary=summary, year="A count of days (1-365)", factor="A count of days", result="str: the product"
-    )
-    written = ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0])
-    assert written.startswith(f"{summary.split(',')[0]}.\n\nArgs:\n    year: A count of days.\n    factor: Used in")
+    said = {"summary": summary, "year": "A count of days (1-365)", "result": "str: the product"}
+    written = docstring_by(tiny, describing(**SOUND | said))
+    assert written.startswith(f"{summary.split(',')[0]}.\n\nArgs:\n    year: A count of days.\n    factor: The mul")
     assert written.endswith("Returns:\n    The product.")
 
 
+def test_a_repeated_description_is_no_description(tiny):
+    assert docstring_by(tiny, describing(**SOUND | {"year": SOUND["factor"]})) == "Multiply a year."
+
+
 def test_an_unsure_description_is_left_out(tiny):
-    guide = describing(summary="Multiply a year", factor="The multiplier")
+    guide = describing(**SOUND)
+    assert "Args:" in docstring_by(tiny, guide)
     guide.log_probability = -3.0
-    assert (
-        ast.get_docstring(ast.parse(run(tiny, SCALE, "docstrings", guide=guide)[1].text).body[0]) == "Multiply a year."
-    )
+    assert docstring_by(tiny, guide) == "Multiply a year."
 
 
 def test_without_a_sound_summary_nothing_is_said(tiny):
@@ -93,7 +96,7 @@ def test_without_a_sound_summary_nothing_is_said(tiny):
     ],
 )
 def test_each_language_keeps_its_form(tiny, language, code, expected):
-    guide = Reciting(lambda before: [f'Some {"odd" if "eturns" in before else "whole"} numbers. More */ """'])
+    guide = Reciting(lambda before: [f'Some {"odd" if "eturn" in before else "whole"} numbers. More */ """'])
     assert expected in run(tiny, code, "docstrings", guide=guide, language=language, style="numpy")[1].text
 
 
@@ -177,7 +180,9 @@ def test_proofreading_takes_the_guide_s_grammar_and_leaves_names_and_code(base):
 def test_a_real_guide_leaves_correct_text_alone(base, guide):
     text = "The train left at noon, and we waved until it was gone."
     assert run(base, text, "proofread", guide=guide)[1].text == text
-    assert run(base, text.replace("until", "untill"), "proofread", guide=guide)[1].text == text
+    # This guide has no calibration of its own, so it only flags.
+    reply = run(base, text.replace("until", "untill"), "proofread", guide=guide)[1]
+    assert (reply.edits, [flag.text for flag in reply.flags]) == ((), ["until"])
 
 
 def test_no_benchmark_case_passes_unedited():

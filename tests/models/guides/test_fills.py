@@ -38,7 +38,9 @@ def test_a_line_condenses_from_noise_and_says_who_proposed_each_token(base, guid
 def pair(quick_nats):
     large, quick = Reciting.in_turn("y = x + 1"), Reciting.in_turn("y = x")
     large.name, quick.name, large.quick = "large", "quick", quick
-    quick.calibration = replace(quick.calibration, score={"bias": 3.0, "fill": 1.0})
+    quick.calibration = replace(
+        quick.calibration, score=dict.fromkeys(quick.calibration.score, 0.0) | {"bias": 3.0, "fill": 1.0}
+    )
     quick.score = lambda _, texts, interrupt: [Likelihood((1,), (quick_nats - 50 * ("y = x" not in t),)) for t in texts]
     return large
 
@@ -48,6 +50,8 @@ def pair(quick_nats):
     [
         ("line", 32, 0.0, ("quick",)),
         ("line", 32, -30.0, ("large", "quick")),
+        ("line", 16, -30.0, ("large", "quick")),
+        ("line", 16, -2.0, ("quick",)),
         ("line", 4, -30.0, ("quick",)),
         ("block", 16, 0.0, ("large",)),
         ("block", 4, 0.0, ("quick",)),
@@ -117,6 +121,12 @@ def test_a_line_opens_with_the_names_that_only_later_lines_use(tiny):
     guide = Reciting(lambda before: [" 0, 9"] if before.endswith("low, high =") else ["    step = 1"])
     edit = edit_of(tiny, guide, "def f():\n[[gap:line]]\n    return low + high\n")
     assert edit.text == "    low, high = 0, 9"
+
+
+def test_a_loop_gets_all_the_names_that_its_body_uses(tiny):
+    guide = Reciting(lambda before: [" enumerate(xs):"] if before.endswith("at, x in") else ["    for x in xs:"])
+    edit = edit_of(tiny, guide, "def f(xs):\n[[gap:line]]\n        print(at, x)\n")
+    assert edit.text == "    for at, x in enumerate(xs):"
 
 
 def test_several_gaps_still_agree(base, guide):

@@ -1,0 +1,60 @@
+import pytest
+
+from lacuna.languages import LANGUAGES
+from lacuna.languages.detection import language_named
+from lacuna.languages.lexing import comment_start
+from lacuna.languages.outline import Outline
+from lacuna.text.whitespace import line_at, lines_in
+
+
+def outline(code, name):
+    return Outline(code, language_named(name))
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("python", "class A:\n    async def f(self):\n        return 'é' + here\n\nx = 1\n"),
+        ("js", "class A {\n  f() {\n    return 'é' + here;\n  }\n}\n"),
+        ("js", "const A = 1;\nexport const f = async (a) => {\n  return here;\n};\n"),
+        ("ts", "class A {\n  private f = (): void => {\n    here();\n  };\n}\n"),
+        ("rust", "impl A {\n    pub(crate) fn f() {\n        here();\n    }\n}\n"),
+        ("java", "class A {\n    static <T> int f() {\n        return here;\n    }\n}\n"),
+        ("go", "package a\n\nfunc (a A) f() {\n    here()\n}\n"),
+        ("lua", "function f(a)\n  return here\nend\n"),
+    ],
+)
+def test_a_line_knows_its_function(name, code):
+    own, line = outline(code, name), line_at(code, code.index("here"))
+    start, end = own.function_around(line)
+    assert (own.scope_at(line[0]).name, start < line[0], line[1] <= end < len(code)) == ("f", True, True)
+    assert (own.is_header(line_at(code, start)), own.is_header(line)) == (True, False)
+
+
+def test_what_only_looks_like_a_definition_is_none():
+    code = 'TEXT = """\ndef f():\n    pass\n"""\n'
+    assert (outline(code, "python").scopes, outline(code, "python").function_around((11, 19))) == ([], (11, 19))
+
+
+@pytest.mark.parametrize(("name", "comment"), [("python", "#"), ("js", "//"), ("rust", "//"), ("lua", "--")])
+def test_a_string_is_one_lexeme_and_a_comment_none(name, comment):
+    lexemes = outline(f'f(a >= 2, "b {comment} c") {comment} d\n', name).lexemes()
+    assert [lexeme.text for lexeme in lexemes] == ["f", "(", "a", ">=", "2", ",", f'"b {comment} c"', ")"]
+    assert [lexeme.text for lexeme in lexemes if lexeme.is_word or lexeme.is_number] == ["f", "a", "2"]
+
+
+def test_a_statement_has_all_its_lines():
+    code = "if a:\n    b(\n1)\nelse:\n    c()\nd()\n"
+    own, lines = outline(code, "python"), list(lines_in(code))
+    texts = [code[slice(*own.statement_on(lines[number]))] for number in (0, 1, 3)]
+    assert texts == [code.removesuffix("\nd()\n"), "    b(\n1)", "else:\n    c()"]
+
+
+@pytest.mark.parametrize(("line", "start"), [("a = 1  # b", 7), ("a = '# b", None), ("a = b // 2", None)])
+def test_a_comment_is_found_in_a_line_that_is_only_begun(line, start):
+    assert comment_start(line, language_named("python")) == start
+
+
+@pytest.mark.parametrize("language", [each for each in LANGUAGES if each.grammar], ids=lambda each: each.name)
+def test_every_query_fits_its_grammar(language):
+    assert Outline(f"{language.comment} A note.\n", language).texts("comment") == [f"{language.comment} A note."]
