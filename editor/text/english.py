@@ -1,21 +1,18 @@
-"""Whether words and texts are English."""
+"""English words: which there are, which are forms of one another, and whether a text is made of them."""
 
 import re
 from functools import cache, lru_cache
 
+from breame.spelling import british_spelling_exists
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
 from lacuna.text.markers import MARKER
 
-_BRITISH = [
-    (r"(?<=\w{3})our", "or"),
-    (r"(?<=\w{3}[iy])s(?=e[sdr]?$|ing$|ation)", "z"),
-    (r"(?<=\w{2}[tb])re(?=s?$)", "er"),
-    (r"(?<=\w{3}[ae])ll(?=ed$|ing$|ers?$)", "l"),
-    (r"(?<=(?:def|off|lic)en)ce", "se"),
-]
+# Oxford's z, which the dictionary has, may always be an s.
+_ISE = re.compile(r"(?<=\w{3}[iy])s(?=e|ing|a)")
+_STEM_LETTERS = 5  # so that a word meets its abbreviation, as in "config"
 _NEAR_WORDS = 40
 _COMMON_USES = 2000
 _SAMPLE_CHARACTERS = 1000
@@ -33,9 +30,37 @@ def _dictionary() -> dict[str, int]:
 
 
 def is_word(typed: str) -> bool:
-    """The dictionary is American, so British endings are tried in their American form too."""
+    """In American or British spelling."""
     word = typed.lower()
-    return word in _dictionary() or any(re.sub(*change, word) in _dictionary() for change in _BRITISH)
+    return word in _dictionary() or british_spelling_exists(word) or _ISE.sub("z", word) in _dictionary()
+
+
+def is_attested(word: str) -> bool:
+    """Whether a far larger list has it, with rare and derived words, but also with the commonest misspellings."""
+    import simplemma  # late, like snowballstemmer, since most commands need neither
+
+    return simplemma.is_known(word, "en")
+
+
+def lemma_of(word: str) -> str:
+    """Its dictionary form: "go" for "went". A name, or an unknown word, keeps its capital."""
+    import simplemma
+
+    return simplemma.lemmatize(word, "en")
+
+
+def may_be_name(word: str) -> bool:
+    """Even at the start of a sentence."""
+    return len(word) > 2 and word.istitle() and word.lower() not in _ENGLISH and lemma_of(word).istitle()
+
+
+@lru_cache(maxsize=4096)
+def stem_of(word: str) -> str:
+    """What a word has in common with those that are made from it: "develop" for "development"."""
+    import snowballstemmer
+
+    # A stemmer has state, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word.lower()))
 
 
 def is_common(word: str) -> bool:
@@ -51,8 +76,9 @@ def near_words(typed: str) -> list[str]:
 
 
 def content_words(text: str) -> set[str]:
-    """Roughly stemmed."""
-    return {word[:5] for word in re.findall(r"[^\W\d_]{3,}", text.lower()) if word not in _ENGLISH}
+    """The stems of all but the small words."""
+    words = re.findall(r"[^\W\d_]{3,}", text.lower())
+    return {stem_of(word)[:_STEM_LETTERS] for word in words if word not in _ENGLISH}
 
 
 def reads_as_english(text: str, offset: int) -> bool:
