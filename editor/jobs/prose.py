@@ -13,12 +13,11 @@ from lacuna.languages.markup import roles_in
 from lacuna.languages.markup.roles import Role
 from lacuna.model.types import Interrupt
 from lacuna.text.document import Span, Spans
+from lacuna.text.sentences import sentence_ends
 
 WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _LONGEST_SENTENCE = 300
 _CONTEXT_CHARACTERS = 160
-_ABBREVIATION = r"(?<!\b[A-Za-z])(?<!\b[MD]r)(?<!\bMrs)(?<!\b[MS][st])(?<!\b(?:vs|cf|al))(?<!\betc)"
-_SENTENCE_END = re.compile(rf"{_ABBREVIATION}\.[\"'”)]*(?= )|[!?][\"'”)]*(?= [^a-z])|[。！？]")
 # Paths, addresses, options, numbers, identifiers and placeholders, which no markup sets apart.
 _NOT_WORDS = re.compile(
     r"`+[^`]*`+|<[^<>]*>|\[\[[^\]]*\]\]|\[[^\] ]*\]|\{[^{}]*\}+"
@@ -35,7 +34,7 @@ class Sentence:
     after: str
     offsets: Sequence[int]  # of each character in the document
     words: Sequence[Span]  # all but code, links and numbers
-    is_opened: bool  # whether a capital belongs at its start, as it may not in a comment or a list
+    wants_capital: bool  # as a fragment, a comment or an item of a list may not
 
     def span_of(self, span: Span) -> Span:
         """In the document."""
@@ -46,18 +45,17 @@ class Sentence:
 
     def is_name(self, word: Span) -> bool:
         """It has a capital that neither the start of a sentence nor a title explains."""
-        own = self.text[slice(*word)]
-        if own.islower() or own.lower() == own:
-            return False
-        if own[1:] != own[1:].lower():
-            return True
-        opens = re.search(r"(?:\A\W*|[“\"]|[.!?]\W* )\Z", self.text[: word[0]])
-        return not (self._is_title or (opens and not re.match(r" [A-Z][a-z]", self.text[word[1] :])))
+        own, head, tail = self.text[slice(*word)], self.text[: word[0]], self.text[word[1] :]
+        if own == own.lower() or own[1:] != own[1:].lower():
+            return own != own.lower()
+        opens = head.endswith(("“", '"')) or not any(map(str.isalnum, head))
+        is_first_name = tail[:1] == " " and tail[1:2].isupper() and tail[2:3].islower()
+        return not (self._is_title or (opens and not is_first_name))
 
     @cached_property
     def _is_title(self) -> bool:
         long = [word for word in WORD.findall(self.text) if len(word) > 3]
-        is_alone = not (self.before or self.after or re.search(r"[.,:;]\W*\Z", self.text))
+        is_alone = not (self.before or self.after or self.text.rstrip("\"'”)").endswith((".", ",", ":", ";")))
         return is_alone and len(long) > 1 and all(word[0].isupper() for word in long)
 
 
@@ -140,10 +138,10 @@ class Prose:
 
     def _sentences(self, block: Span) -> Iterator[Sentence]:
         text, offsets = self._read(block)
-        start = 0
-        for stop in [*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]:
-            lead = self.text[max(0, block[0] - 1) : block[0]]
-            is_opened = not text.endswith("..", 0, start) if start else self.language.is_prose and lead in "\n"
+        start, ends = 0, sentence_ends(f"{text} ")
+        for number, stop in enumerate([*ends, len(text)]):
+            opens = start > 0 or (self.language.is_prose and self.text[max(0, block[0] - 1) : block[0]] in "\n")
+            wants_capital = opens and number < len(ends) and stop - start <= _LONGEST_SENTENCE
             while body := text[start : min(stop, start + _LONGEST_SENTENCE + 1)]:
                 self._interrupt()
                 if len(body) > _LONGEST_SENTENCE:
@@ -151,8 +149,8 @@ class Prose:
                 end = start + len(body)
                 around = text[max(0, start - _CONTEXT_CHARACTERS) : start], text[end : end + _CONTEXT_CHARACTERS]
                 own = offsets[start:end]
-                yield Sentence(body, *around, own, list(self._words(body, own)), is_opened)
-                start, is_opened = end, False
+                yield Sentence(body, *around, own, list(self._words(body, own)), wants_capital)
+                start = end
 
     def _words(self, text: str, offsets: Sequence[int]) -> Iterator[Span]:
         others, roles = Spans(found.span() for found in _NOT_WORDS.finditer(text)), self._roles.of

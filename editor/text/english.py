@@ -63,6 +63,11 @@ def stem_of(word: str) -> str:
     return str(snowballstemmer.stemmer("english").stemWord(word.lower()))
 
 
+def is_small_word(word: str) -> bool:
+    """One that holds a sentence together, and names nothing."""
+    return word.lower() in _ENGLISH or word.lower() in ("a", "an", "in", "on", "as", "so", "if", "more", "other")
+
+
 def is_common(word: str) -> bool:
     return _dictionary().get(word, 0) > _COMMON_USES
 

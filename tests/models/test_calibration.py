@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from benchmarks import calibrate, calibrate_proofread
+from benchmarks import calibrate
 from lacuna import Lacuna
 from lacuna.model import calibration
 from lacuna.model.calibration import calibration_for
@@ -31,13 +31,12 @@ def fitted(tmp_path, monkeypatch, base):
     (tmp_path / "calibrations" / usual.name).write_bytes(usual.read_bytes())
     monkeypatch.setattr(calibration, "files", lambda package: tmp_path)
 
-    def fit(command, flags, rows, start=base):
-        command, job = (calibrate, [command]) if isinstance(command, str) else (command, [])
+    def fit(job, flags, rows, start=base):
         (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         with monkeypatch.context() as patch:
             patch.setattr(Choice, "load", lambda choice, report: start)
-            patch.setattr(sys, "argv", ["", *job, "--model", BASE, "--skip", "0", *flags, str(tmp_path / "rows.jsonl")])
-            command.main()
+            patch.setattr(sys, "argv", ["", job, "--model", BASE, "--skip", "0", *flags, str(tmp_path / "rows.jsonl")])
+            calibrate.main()
         return calibration_for(BASE)
 
     return fit
@@ -45,7 +44,7 @@ def fitted(tmp_path, monkeypatch, base):
 
 def test_proofreading_learns_which_changes_are_right_and_only_that_model_gets_it(fitted, base, tiny_folder):
     text = "We walked to the the old station ."
-    found = fitted(calibrate_proofread, ["--guide", "none"], [{"source": text, "references": [text]}])
+    found = fitted("proofread", ["--guide", "none"], [{"source": text, "references": [text]}])
     (refitted := Watched(base)).calibration = found
     assert [len(run(model, text, "proofread")[1].edits) for model in (base, refitted)] == [1, 0]
     assert found.length == base.calibration.length

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lacuna import Edit
-from lacuna.jobs.proofread.lexicon import Lexicon
-from lacuna.jobs.proofread.likeness import contraction_for
+from lacuna import Edit, InputError
+from lacuna.jobs.proofread.lexicon import Lexicon, is_name
+from lacuna.jobs.proofread.likeness import contraction_for, relation
 from lacuna.jobs.prose import Prose
 from lacuna.languages.detection import detect_language, language_of
 from lacuna.project.words import holds_prose
@@ -79,6 +79,15 @@ def test_broken_markup_still_gives_whole_words_in_order(data, name):
     assert all(text[slice(*span)].replace("'", "").isalpha() for span in spans)
 
 
+def test_deep_nesting_is_read_or_refused_clearly():
+    deep = "".join(f"{'  ' * depth}- yes\n" for depth in range(30))
+    assert words_in(prose_of(f"{deep}\n{'[' * 2000} yes", "a.md")) == ["yes"] * 31
+    indented = "".join(f"{' ' * depth}a\n\n" for depth in range(500))
+    for name, text in {"a.md": ">" * 2000, "a.tex": "\\emph{" * 2000, "a.rst": indented}.items():
+        with pytest.raises(InputError, match="nested too deeply"):
+            prose_of(text, name)
+
+
 def test_a_sentence_is_read_without_its_markup_and_line_breaks():
     (sentence,) = prose_of("> We read [the\n> _docs_](a.md) of `x`, e.g. today.\n", "a.md").all_sentences
     assert sentence.text == "We read the docs of `x`, e.g. today."
@@ -133,6 +142,26 @@ def test_a_name_one_letter_from_another_is_odd():
     assert [(text[slice(*span)], usual) for span, usual in Lexicon(prose_of(text)).odd_names()] == [
         ("Katharine", "Katherine")
     ]
+
+
+def test_a_misspelt_day_or_long_word_is_no_name_despite_its_capital():
+    (sentence,) = prose_of(
+        "Late on Wendesday or in Febuary, Mr. Smyth met Frida, Sundar and Michal at the Univeristy."
+    ).all_sentences
+    names = [sentence.text[slice(*word)] for word in sentence.words if is_name(sentence, word)]
+    assert names == ["Mr", "Smyth", "Frida", "Sundar", "Michal"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "pairs"),
+    [
+        ("form", "a an,has have,child children,sell sold,use used,try tried,think thinking,is are,then than"),
+        ("confusion", "hop hope,plan plane,the they"),
+        (None, "is was,me i,car carried,move movies"),
+    ],
+)
+def test_how_one_word_may_stand_for_another(kind, pairs):
+    assert {relation(*pair.split()) for pair in pairs.split(",")} == {kind}
 
 
 def test_contractions():

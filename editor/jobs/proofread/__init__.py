@@ -12,16 +12,16 @@ from lacuna.jobs.context import JobContext
 from lacuna.jobs.options import SelectionOptions
 from lacuna.jobs.proofread.corrections import Corrections
 from lacuna.jobs.proofread.grammar import reviewed
-from lacuna.jobs.proofread.lexicon import Lexicon
-from lacuna.jobs.proofread.slips import Habit, Slip, scored
+from lacuna.jobs.proofread.lexicon import DAYS_AND_MONTHS, Lexicon
+from lacuna.jobs.proofread.slips import LABELS, Habit, scored
 from lacuna.jobs.prose import Prose, Sentence
-from lacuna.jobs.scoring import Scorer
+from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.jobs.spec import job_spec
-from lacuna.text.english import reads_as_english
+from lacuna.text.english import may_be_name, reads_as_english
 
 MOST_WORDS = 100_000
 _Word = Annotated[str, StringConstraints(max_length=200)]
-_LEAST_FLAGGED = {"spelling": 0.15, "other": 0.4}
+_LEAST_FLAGGED, _LEAST_FLAGGED_SPELLING, _LEAST_FLAGGED_REPEATED = 0.4, 0.15, 0.5
 _VETOED_NATS = -7.0  # below which the guide rules a change out, which saves the denoiser most of its passes
 _NAME_SCORE = 0.5  # no model weighs it
 
@@ -38,7 +38,7 @@ def proofread(job: JobContext, options: ProofreadOptions) -> Events:
     job.require_scores("proofread")
     prose = Prose(job.source.text, job.language, job.model.interrupt)
     lexicon, selected = Lexicon(prose, options.dictionary or ()), prose.sentences(job.selection)
-    sentences = [each for each in selected if reads_as_english(each.before + each.text + each.after, 0)]
+    sentences = [each for at, each in enumerate(selected) if _is_english(each, selected[max(0, at - 2) : at + 3])]
     review = _Review(job, prose, lexicon, options.ignore or ())
     found, words = [], sum(len(sentence.words) for sentence in sentences)
     for sentence in job.each(sentences):
@@ -57,19 +57,26 @@ def proofread(job: JobContext, options: ProofreadOptions) -> Events:
 
 def slips_in(
     job: JobContext, sentence: Sentence, lexicon: Lexicon, vetoed_nats: float = _VETOED_NATS
-) -> Generator[Frame, None, list[Slip]]:
+) -> Generator[Frame, None, list[Proposal]]:
     yield job.frame("scan")
     corrections = Corrections(job.model.passage(sentence.before, sentence.text, sentence.after), sentence, lexicon)
     slips = corrections.proposed()
-    by_span = {sentence.span_of((slip.edit.start, slip.edit.end)): slip.edit.text for slip in slips}
+    by_span = {sentence.span_of(slip.span): slip.text for slip in slips}
     yield job.frame("compare", (job.state(span, (Piece(by_span[span], "noise", 0.0),)) for span in sorted(by_span)))
     if guide := job.guide:
         states = partial(map, job.state, [sentence.span_of((0, len(sentence.text)))])
         slips = yield from job.shown(reviewed(guide, sentence.text, slips, corrections), states)
-        slips = [slip for slip in slips if slip.nats["guide"] > vetoed_nats or slip.rule in ("contraction", "doubled")]
+        slips = [it for it in slips if it.features["guide"] > vetoed_nats or it.kind in ("contraction", "doubled")]
     slips = list(filter(corrections.may_stand, slips))
     corrections.weigh(slips)
-    return [it for it in slips if it.nats["denoiser"] > 0 or it.rule not in ("insert", "delete") or it.origin == "both"]
+    unseconded = [it for it in slips if it.origin == "denoiser" and it.kind in ("insert", "delete", "comma")]
+    return corrections.agreeing([it for it in slips if it.features["denoiser"] > 0 or it not in unseconded])
+
+
+def _is_english(sentence: Sentence, neighbours: Sequence[Sentence]) -> bool:
+    """A few words, as in a comment or a heading, cannot tell by themselves."""
+    own = sentence.before + sentence.text + sentence.after
+    return reads_as_english(own if len(own.split()) > 4 else " ".join(each.text for each in neighbours), 0)
 
 
 class _Review:
@@ -77,25 +84,34 @@ class _Review:
 
     def __init__(self, job: JobContext, prose: Prose, lexicon: Lexicon, ignored: Sequence[Kind]) -> None:
         self._job, self._prose, self._lexicon, self._ignored = job, prose, lexicon, ignored
-        self._weights = (job.guide or job.model).calibration.proofread
+        self._scorer = Scorer((job.guide or job.model).calibration.proofread)
 
-    def of(self, sentence: Sentence, slips: Sequence[Slip], habit: Habit) -> tuple[list[Edit], list[Flag]]:
+    def of(self, sentence: Sentence, slips: Sequence[Proposal], habit: Habit) -> tuple[list[Edit], list[Flag]]:
         edits, flags = [], []
-        for slip, score in scored(slips, habit, self._weights):
-            (kind, reason), is_spelling = slip.label, slip.rule == "spelling"
-            if kind in self._ignored or not (edit := self._prose.placed(sentence, slip.edit)):
+        for slip in scored(slips, habit, self._scorer):
+            (kind, reason), score = LABELS[slip.kind], round(slip.score, 6)
+            if kind in self._ignored or not (edit := self._prose.placed(sentence, slip.edits[0])):
                 continue
-            is_sure = Scorer(self._weights).is_sure(score) and bool(self._job.guide or not slip.rests_on_typo(slips))
-            if is_spelling and self._lexicon.may_be_meant(slip.old, edit.text):
-                flags += [Flag(edit.start, edit.end, edit.text, score, kind, f"{reason}, but repeated")] * is_sure
-            elif is_sure and not self._prose.fits(edit):
-                flags.append(Flag(edit.start, edit.end, edit.text, score, kind, f"{reason}; the markup must grow too"))
-            elif is_sure:
+            least, caveat = self._caveat(slip, edit, slips)
+            if self._scorer.is_sure(score) and caveat is None:
                 origin = slip.origin if self._job.guide else None
                 edits.append(replace(edit, score=score, origin=origin, kind=kind, reason=reason))
-            elif score >= _LEAST_FLAGGED["spelling" if is_spelling else "other"]:
-                flags.append(Flag(edit.start, edit.end, edit.text, score, kind, reason))
+            elif score >= least:
+                flags.append(Flag(edit.start, edit.end, edit.text, score, kind, reason + (caveat or "")))
         return sorted(edits, key=lambda edit: edit.start), flags
+
+    def _caveat(self, slip: Proposal, edit: Edit, slips: Sequence[Proposal]) -> tuple[float, str | None]:
+        """The score from which it is flagged, and any reason not to apply it however high that is."""
+        least = _LEAST_FLAGGED_SPELLING if slip.kind == "spelling" else _LEAST_FLAGGED
+        if slip.kind == "spelling" and self._lexicon.may_be_meant(self._prose.text[edit.start : edit.end], edit.text):
+            return _LEAST_FLAGGED_REPEATED, ", but repeated"
+        if slip.kind in ("spelling", "confusion") and may_be_name(slip.text) and slip.text not in DAYS_AND_MONTHS:
+            return least, ", but it may be a name"
+        # A misspelt word misleads the denoiser about the form of the one before it.
+        is_misled = any(other.kind == "spelling" and other.span[0] == slip.span[1] + 1 for other in slips)
+        if is_misled and not self._job.guide and slip.kind in ("confusion", "apostrophe", "form", "choice"):
+            return least, ", unless the next word is the cause"
+        return least, None if self._prose.fits(edit) else "; the markup must grow too"
 
     def odd_names(self, edits: Sequence[Edit]) -> Iterator[Flag]:
         (first, last), mended = self._job.selection, {edit.start for edit in edits}
@@ -116,6 +132,8 @@ def _states(job: JobContext, edits: Iterable[Edit]) -> Iterator[GapState]:
 
 def _notes(job: JobContext, prose: Prose, read: Sequence[Sentence], foreign: int, *, is_clean: bool) -> list[str]:
     notes = []
+    if job.guide and "threshold" not in job.guide.calibration.proofread:
+        notes.append("This guide has no calibration of its own, so every change is only flagged.")
     if lines := prose.lines_passed_over(job.selection):
         what = "code or markup" if job.language.is_prose else "code, directives or examples"
         notes.append(f"Passed over {_counted(lines, 'line')} of {what}.")

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Generator, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import OSA
 
 from lacuna.events import Edit
 from lacuna.jobs.proofread.corrections import Corrections
-from lacuna.jobs.proofread.likeness import relation, stem_of
-from lacuna.jobs.proofread.slips import Rule, Slip
+from lacuna.jobs.proofread.likeness import relation
 from lacuna.jobs.prose import WORD
+from lacuna.jobs.scoring import Proposal
 from lacuna.model.types import Blank, Prompt, Search, Snapshot, Start, Work
 from lacuna.text.changes import changed_words
 from lacuna.text.document import Span
@@ -35,8 +36,8 @@ _MOST_KEYSTROKES = 3
 
 
 def reviewed(
-    guide: "Guidance", old: str, slips: Sequence[Slip], corrections: Corrections
-) -> Generator[Snapshot, None, list[Slip]]:
+    guide: "Guidance", old: str, slips: Sequence[Proposal], corrections: Corrections
+) -> Generator[Snapshot, None, list[Proposal]]:
     """The denoiser's `slips` and the guide's own, each weighed by the guide."""
     space = "" if old.startswith(" ") else " "
     start = f"{space}{old}\nCorrected:{space}"
@@ -49,7 +50,7 @@ def reviewed(
             known = by_result.setdefault(slip.applied_to(old), slip)
             known.origin = "guide" if known is slip else "both"
     texts = []
-    for edit in (slip.edit for slip in by_result.values()):
+    for edit in (slip.edits[0] for slip in by_result.values()):
         # Up to the end of the next word, by when the two have come together again.
         following = re.match(r"\w*\s*(?:\w+|\S)?", old[edit.end :])
         tail = following[0] if following else ""
@@ -57,7 +58,7 @@ def reviewed(
         texts += [start + old[: edit.start] + text + tail for text in (edit.text, old[edit.start : edit.end])]
     nats = [likelihood.between() for likelihood in guide.score(_EXAMPLES, texts)] if texts else []
     for slip, new, copy in zip(by_result.values(), nats[::2], nats[1::2], strict=True):
-        slip.nats["guide"] = new - copy
+        slip.features["guide"] = new - copy
     return list(by_result.values())
 
 
@@ -65,26 +66,27 @@ def _line_end(start: str, text: str) -> int | None:
     return text.index("\n") if "\n" in text else None
 
 
-def _slips(edit: Edit, old: str, corrections: Corrections) -> Iterator[Slip]:
+def _slips(edit: Edit, old: str, corrections: Corrections) -> Iterator[Proposal]:
     """A word that the dictionary lacks may only be spelled anew."""
     own = old[edit.start : edit.end]
     for start, end in (word for word in corrections.unknown if edit.start <= word[0] < edit.end):
-        typed = old[start:end]
-        others = [stem_of(other) for other in WORD.findall(edit.text) if is_word(stem_of(other))]
+        typed, written = old[start:end], [word.removesuffix("'s") for word in WORD.findall(edit.text)]
+        others = [*(" ".join(pair) for pair in pairwise(written) if "".join(pair) == typed), *filter(is_word, written)]
         best = min(others, key=lambda other: OSA.distance(typed, other), default="")
         if best and best[0].isupper() == typed[0].isupper() and OSA.distance(typed, best) <= _MOST_KEYSTROKES:
             yield corrections.respelled((start, end), best)
-    if _may_make(edit, old, corrections.free):
-        yield Slip(edit, own, _rule(own, edit.text))
+    if _may_make(edit, old, corrections.free) and not (_contracts(own, edit.text) or _contracts(edit.text, own)):
+        yield Proposal((edit,), _kind(own, edit.text))
 
 
-def _rule(old: str, new: str) -> Rule:
+def _kind(old: str, new: str) -> str:
     """Grammar changes only small words, word order and the forms of words."""
     if old.lower() == new.lower():
         return "capital"
-    if old.replace("'", "") == new.replace("'", ""):
-        return "apostrophe"
-    before, after = (re.findall(r"\w+", text.lower()) for text in (old, new))
+    for mark, kind in (("'", "apostrophe"), (",", "comma"), (" ", "confusion")):
+        if old.replace(mark, "").split() == new.replace(mark, "").split():
+            return kind
+    before, after = (text.lower().replace("'", " ").replace(",", " ").split() for text in (old, new))
     unmatched = (
         word
         for own, others in ((before, after), (after, before))
@@ -94,10 +96,15 @@ def _rule(old: str, new: str) -> Rule:
     return "wording" if any(unmatched) else "grammar"
 
 
+def _contracts(long: str, short: str) -> bool:
+    """Whether to write "I am" or "I'm" is the writer's choice."""
+    long, short = long.strip(), short.strip()
+    return "'" in short and "'" not in long and len(long) > len(short) and (long[0], long[-1]) == (short[0], short[-1])
+
+
 def _may_make(edit: Edit, old: str, free: Sequence[Span]) -> bool:
-    own = old[edit.start : edit.end]
-    words = [(edit.start + word.start(), edit.start + word.end()) for word in re.finditer(r"[\w']+", own)]
-    is_plain = all(re.fullmatch(r"(?:[^\W\d_]|[ ,]|(?<=\w)')*", text) for text in (own, edit.text))
+    words = [word.span() for word in WORD.finditer(old, edit.start, edit.end)]
+    is_plain = not WORD.sub("", old[edit.start : edit.end] + " " + edit.text.replace("s'", "s")).strip(" ,")
     # An insertion must stand beside a word that may change, and not inside code or a link.
     is_beside = any(start - 2 <= edit.end and edit.start <= end + 2 for start, end in free)
     is_small = max(len(words), len(edit.text.split())) <= _MOST_WORDS

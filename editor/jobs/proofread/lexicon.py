@@ -6,12 +6,17 @@ from collections.abc import Iterable, Iterator
 
 from rapidfuzz.distance import OSA
 
-from lacuna.jobs.proofread.likeness import contraction_for, easy_slips_from, stem_of
-from lacuna.jobs.prose import Prose
+from lacuna.jobs.proofread.likeness import contraction_for, easy_slips_from
+from lacuna.jobs.prose import WORD, Prose, Sentence
 from lacuna.text.document import Span
-from lacuna.text.english import is_common, is_word
+from lacuna.text.english import is_attested, is_common, is_word
 
 _SHORTEST_NAME, _LONGEST_NAME = 4, 30
+# The shorter ones are a letter from too many people: Frida, Sundar, Marc.
+DAYS_AND_MONTHS = (
+    *("Tuesday", "Wednesday", "Thursday", "Saturday"),
+    *("January", "February", "September", "October", "November", "December"),
+)
 
 
 class Lexicon:
@@ -21,12 +26,12 @@ class Lexicon:
         names = set()
         for sentence in prose.all_sentences:
             for word in sentence.words:
-                self.uses[(stem := stem_of(sentence.text[slice(*word)])).lower()] += 1
+                self.uses[(stem := sentence.text[slice(*word)].removesuffix("'s")).lower()] += 1
                 if stem.istitle() and all(map(str.islower, stem[1:])):
                     self._names[stem].append(sentence.span_of((word[0], word[0] + len(stem))))
-                    names |= {stem} if sentence.is_name(word) else set()
+                    names |= {stem} if is_name(sentence, word) else set()
         self._names = {name: spans for name, spans in self._names.items() if name in names or not is_word(name)}
-        self._accepted = {stem_of(word.replace("’", "'")).lower() for entry in dictionary for word in entry.split()}
+        self._accepted = {word.removesuffix("'s") for word in " ".join(dictionary).replace("’", "'").lower().split()}
         self._defined = words_in_code(prose.other_text()) | (lower := {name.lower() for name in names})
         self._named = lower if prose.language.is_prose else self._defined
 
@@ -60,12 +65,20 @@ class Lexicon:
 
     def _is_slip_for(self, name: str, other: str) -> bool:
         uses, others = len(self._names[name]), len(self._names[other])
-        is_derived = name[:-1] == other or other[:-1] == name
-        is_derived = is_derived and max(name, other, key=len).endswith(("s", "n", "d", "r"))
+        is_derived = any(name == other + ending or other == name + ending for ending in "sndr")
         if OSA.distance(name, other) != 1 or is_derived or self.accepts(name) or uses > max(1, others / 2):
             return False
         # Mark and Mary are two people, and Sara and Sarah seldom are.
         return not is_word(name) or (others > uses and (len(name) != len(other) or len(name) > 6))
+
+
+def is_name(sentence: Sentence, word: Span) -> bool:
+    """A long word with a capital may be a slip all the same, as in "the Univeristy" or "on Wenesday"."""
+    typed = sentence.text[slice(*word)].removesuffix("'s")
+    if not sentence.is_name(word) or len(typed) < 6 or not typed.istitle() or is_word(typed):
+        return sentence.is_name(word)
+    is_date = any(OSA.distance(typed, other) <= 1 + (other == "Wednesday") for other in DAYS_AND_MONTHS)
+    return not (is_date or (len(typed) > 6 and is_easy_slip(typed.lower()) and not is_attested(typed)))
 
 
 def is_easy_slip(word: str) -> bool:
@@ -75,4 +88,4 @@ def is_easy_slip(word: str) -> bool:
 def words_in_code(code: str) -> set[str]:
     """Its identifiers, and the parts that they are made of."""
     parts = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", code)
-    return {word.lower() for word in (*parts, *re.findall(r"[^\W\d_]+", code))}
+    return {word.lower() for word in (*parts, *WORD.findall(code.replace("'", " ")))}

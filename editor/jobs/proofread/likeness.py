@@ -1,64 +1,47 @@
 """Which words a writer may have meant by the one that they typed."""
 
-import re
 from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
-from lacuna.jobs.proofread.slips import Rule
-from lacuna.text.english import is_common, is_word
+from lacuna.text.english import is_attested, is_common, is_word, lemma_of, stem_of
 
 ARTICLES = {"a", "an", "the"}
 PREPOSITIONS = {"in", "on", "at", "to", "for", "of", "with", "from", "by", "about"}
-_FORMS = [
-    set(forms.split())
-    for forms in re.split(
-        r"[,\n]",
-        """a an, is are am, was were, has have, do does, be been being, this these, that those, much many, less fewer
-        their there, your you, its it, then than, to too, affect effect, lose loose, accept except, who whom whose
-        child children, man men, woman women, person people, go goes went gone, buy bought, think thought, teach taught
-        make made, take took taken, give gave given, see saw seen, come came, know knew known, write wrote written
-        eat ate eaten, get got, have had, do did done, say said, find found, pay paid, run ran, begin began begun""",
-    )
-]
+# Any other form of these is another tense or another person, and no slip.
+_UNLIKE_FORMS = ("be", "I", "we", "he", "she", "they")
+_MIXED_UP = (
+    *("is are am", "was were", "be been being", "much many", "less fewer", "person people", "their there", "your you"),
+    *("its it", "then than", "to too", "affect effect", "lose loose", "accept except", "who whom whose", "gone went"),
+)
 _CONTRACTIONS = {
     word.replace("'", "").lower(): word
     for word in [
-        *(f"{verb}n't" for verb in re.split(" ", "do does did is are was were has have had ca wo ai must need")),
+        *(f"{verb}n't" for verb in ("do", "does", "did", "is", "are", "was", "were", "has", "have", "had")),
         *(f"{verb}{ending}" for verb in ("would", "could", "should") for ending in ("n't", "'ve")),
         *(f"{who}'{verb}" for who in ("you", "they", "we") for verb in ("re", "ve", "ll", "d")),
         *(f"{who}'s" for who in ("it", "that", "what", "there", "here", "he", "she", "who", "let")),
         *("I'm", "I've", "I'll", "I'd", "he'd", "she'd", "he'll", "she'll", "it'll", "o'clock"),
+        *("can't", "won't", "ain't", "mustn't", "needn't"),
     ]
 }
 # Without its apostrophe, each of these is a word too.
 _AMBIGUOUS = {"its", "were", "well", "wed", "ill", "id", "hell", "shell", "shed", "lets", "cant", "wont"}
 _SOUNDALIKES = [{"its", "it's"}, {"your", "you're"}, {"their", "there", "they're"}, {"whose", "who's"}]
-_PREFIX = re.compile(r"(?:un|re|de|pre|non|sub|mis|dis|over|under|inter|multi|auto|meta|co|semi|super)(.{3,})")
-_SUFFIX = re.compile(r"(.{3,}?)(?:s|e[dnrs]|[eo]rs|ing|ly|ness|less|ful|ish|like|ling|able|ability|iz(?:e[ds]?|ing))")
-_ENDING = re.compile(r"(?:ies|ied|ing|ed|es|ly|s|e|y)\Z")
+_PREFIXES = ("un", "re", "de", "pre", "non", "sub", "mis", "dis", "over", "under", "inter", "multi", "auto", "meta")
 
 
-def relation(typed: str, meant: str) -> Rule | None:
-    """How one lower-case word may be a mistake for another."""
-    if any(typed in forms and meant in forms for forms in _FORMS):
-        return "form"
-    if min(len(typed), len(meant)) >= 3 and _stems(typed) & _stems(meant):
+def relation(typed: str, meant: str) -> str | None:
+    """The kind of slip by which one lower-case word may stand for another."""
+    is_inflected = lemma_of(typed) == lemma_of(meant) or stem_of(typed) == stem_of(meant)
+    if (is_inflected and lemma_of(typed) not in _UNLIKE_FORMS) or any(
+        {typed, meant} <= set(group.split()) for group in _MIXED_UP
+    ):
         return "form"
     if {typed, meant} <= PREPOSITIONS or {typed, meant} <= ARTICLES:
         return "choice"
-    return (
-        "confusion" if min(len(typed), len(meant)) >= 2 and OSA.distance(typed, meant) <= 1 + (len(typed) > 6) else None
-    )
-
-
-def _stems(word: str) -> set[str]:
-    stem = _ENDING.sub("", word)
-    return {found for found in (word, stem, re.sub(r"(.)\1\Z", r"\1", stem)) if len(found) >= 3}
-
-
-def stem_of(word: str) -> str:
-    return word.removesuffix("'s")
+    is_near = min(len(typed), len(meant)) >= 2 and OSA.distance(typed, meant) <= 1 + (len(typed) > 6)
+    return "confusion" if is_near else None
 
 
 def contraction_for(typed: str) -> str | None:
@@ -78,7 +61,7 @@ def soundalikes(typed: str) -> set[str]:
 
 def splits(typed: str) -> Iterator[str]:
     """With a lost space after a short word."""
-    for first in ("a", "in", "of", "to", "at", "as", "the", "even", "each", "every", "no"):
+    for first in ("a", "in", "of", "to", "at", "as", "the", "even", "each", "every", "no", "thank"):
         if typed.lower().startswith(first) and len(rest := typed[len(first) :]) > 2 and is_word(rest):
             yield f"{typed[: len(first)]} {rest}"
 
@@ -101,11 +84,11 @@ def easy_slips_from(word: str) -> set[str]:
 def spelling_evidence(typed: str, meant: str) -> dict[str, float]:
     """How like a slip for `meant` a word is that the dictionary lacks, and how like a word of its own."""
     word, other = typed.lower(), meant.lower()
-    stems = [found[1] for pattern in (_PREFIX, _SUFFIX) if (found := pattern.fullmatch(word))]
+    roots = {stem_of(word), f"{stem_of(word)}e", *map(word.removeprefix, _PREFIXES)}
     halves = ((word[:at], word[at:]) for at in range(3, len(word) - 2))
     # "Begining" is no new word of "begin", but the old one with a letter lost.
-    is_easy = other in easy_slips_from(word)
-    is_derived = not is_easy and any(is_word(stem + ending) for stem in stems for ending in ("", "e"))
+    is_easy, is_split = other in easy_slips_from(word), " " in other
+    is_derived = is_attested(word) or any(is_word(root) for root in roots if len(root) > 2)
     return {
         "keystrokes": OSA.distance(word, other) - 1,
         "changed_share": 5 * OSA.distance(word, other) / len(word),
@@ -113,9 +96,9 @@ def spelling_evidence(typed: str, meant: str) -> dict[str, float]:
         "is_easy_and_long": is_easy and len(word) > 5 and is_common(other),
         "lacks_letter": len(other) == len(word) + 1 and OSA.distance(word, other) == 1,
         "first_differs": word[0] != other[0] and sorted(word[:2]) != sorted(other[:2]),
-        "is_split": " " in other,
-        "is_derived": is_derived,
-        "is_compound": any(is_common(first) and is_common(second) for first, second in halves),
+        "is_split": is_split,
+        "is_derived": is_derived and not (is_easy or is_split),
+        "is_compound": not is_split and any(is_common(first) and is_common(second) for first, second in halves),
         "has_capital": typed != word,
-        "is_for_common": is_common(other),
+        "is_for_common": all(map(is_common, other.split())),
     }

@@ -2,6 +2,7 @@
 
 import re
 
+from lacuna.errors import InputError
 from lacuna.languages.markup.roles import Roles
 from lacuna.languages.record import Language
 from lacuna.model.types import Interrupt
@@ -16,6 +17,13 @@ _MARKDOWN_HEADING = r"(?m)^#{1,6} \S"
 
 
 def roles_in(text: str, language: Language, interrupt: Interrupt = lambda: None) -> Roles:
+    try:
+        return _roles_in(text, language, interrupt)
+    except RecursionError:
+        raise InputError("The markup is nested too deeply to read; flatten it, or give that part alone.") from None
+
+
+def _roles_in(text: str, language: Language, interrupt: Interrupt) -> Roles:
     # Late, because these parsers take a tenth of a second to import, and most commands need none.
     from lacuna.languages.markup.comments import comment_roles
     from lacuna.languages.markup.html import html_roles

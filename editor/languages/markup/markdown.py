@@ -1,6 +1,7 @@
 """The prose of Markdown, and of plain text, in which people write its backticks, links and lists too."""
 
 import re
+import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -28,7 +29,8 @@ def markdown_roles(text: str, interrupt: Interrupt, *, is_plain: bool = False) -
     parser, roles, lines = _parser(is_plain), Roles(len(text)), line_starts(text)
     references: dict[str, object] = {}
     position = 0
-    for token in parser.parse(text, references):
+    # At its usual limit on nested blocks, the parser would pass over the rest of the document without a word.
+    for token in _parser(is_plain, maxNesting=sys.maxsize).parse(text, references):
         start, end = (lines[number] for number in token.map or (0, 0))
         if token.type == "html_block":
             roles.of[start:end] = html_roles(text[start:end].removesuffix("\n")).of.ljust(end - start, b"\0")
@@ -80,8 +82,8 @@ def _parts(content: str, parser: MarkdownIt, references: dict[str, object]) -> I
 
 
 @cache
-def _parser(is_plain: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable("table").use(front_matter_plugin)
+def _parser(is_plain: bool, **options: int) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", options).enable("table").use(front_matter_plugin)
     if is_plain:
         parser.disable("code")
     else:
