@@ -2,20 +2,21 @@
 
 import math
 import re
-from collections.abc import Generator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean
 
 from lacuna.errors import InputError
-from lacuna.events import Edit, Events, Frame, Pieces, Proposed, text_of
+from lacuna.events import Edit, Events, Flag, Frame, Pieces, Proposed, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.rewrite.objections import longest_answer, objection_to_code, objection_to_prose
+from lacuna.jobs.rewrite.asking import REMOVAL, asks
+from lacuna.jobs.rewrite.doubts import Doubt, doubts_about_code, doubts_about_prose
 from lacuna.jobs.rewrite.prompts import Task
 from lacuna.model.types import Blank, Part, Search, Start, Work
 from lacuna.text.attribution import edit_pieces
 from lacuna.text.changes import changed_lines, changed_words
-from lacuna.text.document import Span, apply_edits
+from lacuna.text.document import Span, apply_edits, shifted
 from lacuna.verify.syntax import first_error, problems_in
 
 _TOKENS_FROM_NOTHING = 128
@@ -35,18 +36,14 @@ def follow_instruction(job: JobContext, instruction: str) -> Events:
     text, by_guide = job.source.text, not job.model.follows_instructions
     span = _without_margins(text, job.selection, is_code=not job.language.is_prose)
     spans = _passages(text, span) if by_guide and job.language.is_prose else [span]
-    if (
-        by_guide
-        and job.guide
-        and any(job.guide.count_tokens(text[a : min(b, a + 20_000)]) > _MOST_TOKENS for a, b in spans)
-    ):
+    guide = job.guide if by_guide else None
+    if guide and any(guide.count_tokens(text[a:b][:20_000]) > _MOST_TOKENS for a, b in spans):
         raise InputError(f"That is more than the guide can write again at once, {_MOST_TOKENS} tokens; select less.")
-    edits: list[Edit] = []
+    edits, flags = list[Edit](), list[Flag]()
     for span in job.each(spans) if len(spans) > 1 else spans:
-        own = yield from _edits(job, span, _task(job, span, instruction))
-        yield job.frame("done", [job.state((edit.start, edit.end), pieces) for edit, pieces in own])
-        edits += (edit for edit, _ in own)
-    yield job.reply(map(job.source.original_edit, edits))
+        own, doubted = yield from _edits(job, span, _task(job, span, instruction))
+        edits, flags = edits + own, flags + doubted
+    yield replace(job.reply(edits), flags=tuple(flags) or None)
 
 
 def _task(job: JobContext, span: Span, instruction: str) -> Task:
@@ -58,29 +55,39 @@ def _task(job: JobContext, span: Span, instruction: str) -> Task:
     return Task(instruction, job.source.text[slice(*span)], job.language, before, after)
 
 
-def _edits(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, list[tuple[Edit, Pieces]]]:
-    job.keeps = job.keeps if task.target is task.language else None
+def _edits(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, tuple[list[Edit], list[Flag]]]:
+    """Those of the first answer that raises no doubt or, with none, the first answer's as flags."""
+    job.keeps, refused = job.keeps if task.target is task.language else None, []
     for attempt, temperature in enumerate([job.params.temperature, *_RETRY_TEMPERATURES]):
         pieces, score, is_whole = yield from _answer(job, span, task, job.params.seed + attempt, temperature)
-        edits = _changes(task, task.fitted(text_of(pieces)))
-        new = apply_edits(task.old, edits)
-        if not (
-            objection := _objection(job, span, task, new) if is_whole else "ran out of room, or far beyond the text"
-        ):
+        changes = _changes(task, task.fitted(text_of(pieces))) if is_whole else []
+        edits = [replace(edit, score=round(score, 6)) for edit in shifted(changes, span[0])]
+        no_answer = Doubt("it holds nothing new" if is_whole else "it ran out of room, or far beyond the text")
+        if not (doubts := list(_doubts(job, span, task, changes)) if changes else [no_answer]):
             break
+        refused.append((edits, doubts))
     else:
-        job.notes.append(f"The answer {objection}, so it was not used; try other words or another seed.")
-        return []
-    if task.target is task.language and job.breaks_code(span, new):
+        edits, doubts = max(refused, key=lambda each: bool(each[0]))
+        advice = "check the flagged changes, or try other words" if edits else "try other words or another seed"
+        job.notes.append(f"The answer was not applied, because {' and '.join(it.reason for it in doubts)}; {advice}.")
+        yield job.frame("done")
+        return [], [_flag(job, edit, doubts) for edit in edits]
+    if task.target is task.language and job.breaks_code(span, apply_edits(task.old, changes)):
         job.notes.append("The new code has an undefined or unused name that the old did not; check it.")
     job.tokens += len(pieces)
-    placed = []
-    for edit, own in zip(edits, edit_pieces(task.old, edits, pieces), strict=True):
-        proposed = Proposed.of(own)
+    shares = edit_pieces(task.old, changes, pieces)
+    yield job.frame("done", [job.state((edit.start, edit.end), own) for edit, own in zip(edits, shares, strict=True)])
+    for at, proposed in enumerate(map(Proposed.of, shares)):
         origin = None if job.model.follows_instructions else proposed.origin or "guide"
-        start, end = span[0] + edit.start, span[0] + edit.end
-        placed.append((Edit(start, end, edit.text, round(score, 6), origin=origin, proposed=proposed), own))
-    return placed
+        edits[at] = job.source.original_edit(replace(edits[at], origin=origin, proposed=proposed))
+    return edits, []
+
+
+def _flag(job: JobContext, edit: Edit, doubts: Sequence[Doubt]) -> Flag:
+    both = f"{job.source.text[edit.start : edit.end]} {edit.text}"
+    reasons = [it.reason for it in doubts if not it.words or any(word in both for word in it.words)]
+    edit = job.source.original_edit(edit)
+    return Flag(edit.start, edit.end, edit.text, edit.score, "wording", "; ".join(reasons) or "part of the same answer")
 
 
 def _answer(
@@ -93,7 +100,7 @@ def _answer(
         params = replace(job.params, seed=seed, temperature=temperature)
         pieces, is_whole = yield from job.shown(job.model.answer(task.for_denoiser(), expected, params), states)
         return pieces, fmean([piece.p for piece in pieces] or [0.0]), is_whole
-    longest = longest_answer(task.old, task.instruction, is_code=task.is_code)
+    longest = task.longest_answer
 
     def ending(start: str, text: str) -> int | None:
         return len(text) if len(text) > longest else task.end_of(start, text)
@@ -116,16 +123,15 @@ def _changes(task: Task, new: str) -> list[Edit]:
     if not task.is_code:
         return changed_words(task.old, new, least_apart=2)
     # A small model leaves out comments that it was not asked about.
-    may_drop = re.search("(?i)comment|remov|delet|strip|clean", task.instruction)
-    aside = re.compile(rf"\s*(?:{re.escape(task.language.comment)}|\Z)")
-    return list(changed_lines(task.old, new, lambda line: not may_drop and bool(aside.match(line))))
+    may_drop, asides = asks(task.instruction, "comment", "clean", *REMOVAL), (task.language.comment, "\n")
+    return list(changed_lines(task.old, new, lambda line: not may_drop and line.lstrip(" ").startswith(asides)))
 
 
-def _objection(job: JobContext, span: Span, task: Task, new: str) -> str | None:
-    if new == task.old:
-        return "held nothing new"
+def _doubts(job: JobContext, span: Span, task: Task, changes: Sequence[Edit]) -> Iterator[Doubt]:
     if not task.is_code:
-        return objection_to_prose(task.old, new, task.instruction, task.before + task.after)
+        yield from doubts_about_prose(task.old, changes, task.instruction)
+        return
+    new = apply_edits(task.old, changes)
     if task.target is not task.language:
         is_broken = first_error(new, task.target) is not None
     else:
@@ -133,12 +139,12 @@ def _objection(job: JobContext, span: Span, task: Task, new: str) -> str | None:
         old, now = (problems_in(before + text + after, task.language).syntax for text in (task.old, new))
         is_broken = now > old
     if is_broken:
-        return "had a syntax error"
+        yield Doubt("it has a syntax error")
     lines, own = set(map(str.strip, new.split("\n"))), set(map(str.strip, task.old.split("\n")))
     around = {line.strip() for line in (task.before + task.after).split("\n") if len(line.strip()) > 12}
     if len((lines - own) & around) > len(around) / 2:
-        return "repeated the code around the selection"
-    return objection_to_code(task.old, new, task.instruction)
+        yield Doubt("it repeats the code around the selection")
+    yield from doubts_about_code(task, new)
 
 
 def _without_margins(text: str, selection: Span, *, is_code: bool) -> Span:

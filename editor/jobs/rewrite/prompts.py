@@ -2,16 +2,17 @@
 
 import re
 import textwrap
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 
-from lacuna.errors import InputError
-from lacuna.jobs.rewrite.objections import asks_for_more
+from lacuna.jobs.rewrite.asking import MORE, asks
 from lacuna.languages import LANGUAGES, Language
 from lacuna.languages.detection import language_named
 from lacuna.model.types import Prompt
 
-_FENCED = re.compile(r"(?ms)^```[\w+#-]*\n(.*?)\n?(?:^```|\Z)")
+_INTO = re.compile(r"(?i)\b(?:translate|convert|port|(?:re)?write)\b.*?\b(?:to|into|in) ([\w+#]+)")
+# Pygments also has languages called "text", "arrow" and "make".
+_TARGETS = {*(language.name for language in LANGUAGES), "js", "ts", "c", "c++", "c#", "ruby", "php", "kotlin", "bash"}
 _CLOSER = "</text>"
 # They show the form of an answer, and that an order inside the text is only text.
 _EXAMPLES = (
@@ -39,24 +40,15 @@ class Task:
     @property
     def target(self) -> Language:
         """Another language, where the instruction asks for a translation of code."""
-        named = re.findall(
-            r"(?i)\b(?:translate|convert|port|(?:re)?write)\b.*?\b(?:to|into|in) ([\w+#]+)", self.instruction
-        )
-        known = {language.name for language in LANGUAGES} | {
-            "js",
-            "ts",
-            "c",
-            "c++",
-            "c#",
-            "ruby",
-            "php",
-            "kotlin",
-            "bash",
-        }
-        if self.is_code and named and named[0].lower() in known:
-            with suppress(InputError):
-                return language_named(named[0].lower())
-        return self.language
+        named = found[1].lower() if self.is_code and (found := _INTO.search(self.instruction)) else ""
+        return language_named(named) if named in _TARGETS else self.language
+
+    @property
+    def longest_answer(self) -> int:
+        """In characters."""
+        if not self.old:
+            return 4000
+        return 5 * len(self.old) + 500 if self.is_code or asks(self.instruction, *MORE) else 2 * len(self.old) + 100
 
     def for_denoiser(self) -> str:
         kind, name = "code" if self.is_code else "text", self.language.name
@@ -92,8 +84,9 @@ class Task:
     def fitted(self, written: str) -> str:
         """Chat models fence their code and talk around it, and may repeat what they were shown for context."""
         old = self.old
-        if "```" not in old and (fenced := _FENCED.search(written)) and (self.is_code or not old):
-            written = fenced[1]
+        fenced = f"\n{written}".partition("\n```")[2].partition("\n")[2].partition("\n```")[0]
+        if fenced and "```" not in old and (self.is_code or not old):
+            written = fenced
         if not self.is_code:
             return written.strip().removeprefix(self.before.strip()).removesuffix(self.after.strip()).strip()
         margin = old[: len(old.partition("\n")[0]) - len(textwrap.dedent(old).partition("\n")[0])]
@@ -102,12 +95,14 @@ class Task:
     @property
     def _fence(self) -> str:
         """Longer than any in the document, which could otherwise end its own quotation."""
-        return "`" * max([2, *map(len, re.findall("`+", self.before + self.old + self.after))]) + "`"
+        return next(fence for size in count(3) if (fence := "`" * size) not in self.before + self.old + self.after)
 
 
 def _prose_request(instruction: str, around: str, old: str) -> str:
     context = f"For context, the words around it: {around}\n\n" if around else ""
     # Left to itself, a small model goes on for a page.
-    if asks_for_more(instruction) and not re.search(r"\d|words|sentences|paragraph", instruction):
+    if asks(instruction, *MORE) and not (
+        any(map(str.isdigit, instruction)) or asks(instruction, "words", "sentences", "paragraph")
+    ):
         instruction += f"\nUse at most {2 * len(old.split()) + 15} words."
     return f"{context}<text>{old}{_CLOSER}\n\nRewrite the text, keeping its facts. {instruction}"

@@ -1,36 +1,33 @@
 """Masks a share of a selection's words at random, and denoises them again."""
 
-import keyword
-import re
+from bisect import bisect
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate, groupby
 from random import Random
 
 from lacuna.events import Edit, Events, Frame, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.prose import Prose
-from lacuna.jobs.rewrite.objections import NEGATION, numbers_in
+from lacuna.jobs.rewrite.asking import NEGATION
+from lacuna.jobs.rewrite.doubts import numbers_in
+from lacuna.languages.lexing import lexed
 from lacuna.model.types import Blank, Part
 from lacuna.text.document import Span, smallest_edit
 
 _ATTEMPTS = 3
 _LONGEST_RUN = 60  # characters of neighbouring words that share one gap
-_LONGEST_LINE = 300
+_MOST_AT_ONCE = 60  # words of one line
 _CONTEXT_CHARACTERS = 600
+_CHANGEABLE = ("name", "identifier", "operator")
 
 
 def renoise(job: JobContext, strength: float, hint: str) -> Events:
-    if job.language.is_prose:
-        job.note_if_foreign(job.original_selection[0])
-        sentences = Prose(job.source.text, job.language, job.model.interrupt).sentences(job.selection)
-        units = [[each.span_of(word) for word in each.words if not each.is_name(word)] for each in sentences]
-    else:
-        units = _lines_of_code(job)
-    units = [[span for span in words if not _states_fact(job.source.text[slice(*span)])] for words in units]
+    units = _sentences(job) if job.language.is_prose else _lines_of_code(job) or _sentences(job)
     random = Random(job.params.seed)
     edits = []
-    for words in job.each(list(filter(None, units))):
+    for words in job.each(units):
         # Lightly masked text often comes back as it was.
         for _ in range(_ATTEMPTS):
             masked = _joined(job.source.text, random.sample(words, max(1, round(strength * len(words)))))
@@ -42,15 +39,24 @@ def renoise(job: JobContext, strength: float, hint: str) -> Events:
     yield job.reply(edits)
 
 
-def _states_fact(word: str) -> bool:
-    return word[0].isdigit() or bool(NEGATION.search(word))
+def _sentences(job: JobContext) -> list[list[Span]]:
+    """The words of each, apart from names and negations."""
+    if job.language.is_prose:
+        job.note_if_foreign(job.original_selection[0])
+    units = (
+        [each.span_of(it) for it in each.words if not (each.is_name(it) or NEGATION.search(each.text[slice(*it)]))]
+        for each in Prose(job.source.text, job.language, job.model.interrupt).sentences(job.selection)
+    )
+    return list(filter(None, units))
 
 
 def _lines_of_code(job: JobContext) -> list[list[Span]]:
-    code, word = job.source.text, re.compile(r"\w+|[-+*/%<>=!&|]+")
-    lines = re.compile(rf".{{1,{_LONGEST_LINE}}}").finditer(code, *job.selection)
-    units = ([w.span() for w in word.finditer(code, *line.span()) if not keyword.iskeyword(w[0])] for line in lines)
-    return list(filter(None, units))
+    """The names and operators of each."""
+    first, code = job.selection[0], job.source.text[slice(*job.selection)]
+    starts = [0, *accumulate(len(line) + 1 for line in code.split("\n"))]
+    spans = (it for it, kind in lexed(code, job.language) if kind in _CHANGEABLE and code[slice(*it)] != ".")
+    lines = ([(first + a, first + b) for a, b in own] for _, own in groupby(spans, lambda it: bisect(starts, it[0])))
+    return [line[at : at + _MOST_AT_ONCE] for line in lines for at in range(0, len(line), _MOST_AT_ONCE)]
 
 
 def _joined(text: str, words: Sequence[Span]) -> list[Span]:

@@ -3,14 +3,12 @@ import pytest
 from lacuna.errors import InputError
 from tests.helpers import Answering, Watched, gap_over, run
 
-LONG = " ".join(f"Line {number} is über 🦊." for number in range(12))
+LONG = " ".join(f"Line {letter} is über 🦊." for letter in "abcdefghijkl")
 
 
 def test_a_long_answer_is_written_in_blocks_and_replaces_only_the_selection(tiny):
     watched, text = Watched(Answering(tiny.vocabulary, LONG)), "Before. [MASK] stays. After.\n"
-    frames, reply = run(
-        watched, text, "rewrite", instruction="Add a numbered list", selection=gap_over(text, " [MASK] stays. ")
-    )
+    frames, reply = run(watched, text, "rewrite", instruction="Add a list", selection=gap_over(text, " [MASK] stays. "))
     assert reply.text == f"Before. {LONG} After.\n"
     assert reply.notes is None
     assert len(watched.reads) == -(-(len(tiny.vocabulary.encode(LONG)) + 1) // 32) > 2

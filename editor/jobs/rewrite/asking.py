@@ -1,0 +1,40 @@
+"""What an instruction asks for, by its whole words. "Keep the numbers" and "do not round" ask for nothing."""
+
+import re
+
+from lacuna.text.english import stem_of
+
+NEGATION = re.compile(
+    r"(?i)\b(?:not|no|never|none|nothing|nobody|nowhere|neither|nor|without|cannot)\b|n['’]t\b"
+    r"|\b(?:do|does|did|is|are|was|were|has|have|had|ca|wo|[cw]ould|should)nt\b"
+)
+# Any form of any of these phrases will do.
+MORE = ("longer", "lengthen", "expand", "elaborate", "detail", "continue", "add", "say more", "tell more", "write more")
+SHORTER = (
+    *("shorter", "shorten", "it short", "concise", "brief", "condense"),
+    *("summary", "summarise", "summarize", "a title", "headline"),
+)
+REMOVAL = ("remove", "delete", "drop", "cut", "trim", "strip", "omit")
+ARITHMETIC = ("double", "halve", "triple", "round", "multiply", "recalculate", "metric", "imperial")
+OTHER_NAMES = ("first person", "second person", "third person", "pronoun", "anonymise", "anonymize", "anonymous")
+OTHER_SENSE = ("negate", "opposite", "affirmative", "it negative", "it positive", "reverse the meaning")
+OTHER_SIGNATURE = ("name", "rename", "camelcase", "snake_case", "parameter", "argument", "signature", "class", "inline")
+TRANSLATION = (
+    *("translate", "english", "french", "german", "spanish", "italian", "portuguese", "dutch", "swedish", "polish"),
+    *("russian", "greek", "turkish", "arabic", "hindi", "chinese", "japanese", "korean"),
+)
+_KEEPING = {"keep", "preserv", "retain", "except"}
+
+
+def clauses_in(text: str) -> list[str]:
+    return re.split(r"[.,;:!?](?!\w)|\n\n|\b(?:and|but|so|if|because|while)\b|\b(?=without\b|keeping\b|except\b)", text)
+
+
+def asks(instruction: str, *phrases: str) -> bool:
+    wishes = (_stems(clause) for clause in clauses_in(instruction) if not NEGATION.search(clause))
+    said = " , ".join(wish for wish in wishes if _KEEPING.isdisjoint(wish.split()))
+    return any(f" {_stems(phrase)} " in f" {said} " for phrase in phrases)
+
+
+def _stems(text: str) -> str:
+    return " ".join(stem_of(word.strip("\"'“”‘’`()$£€%").replace(",", "")) for word in text.split())

@@ -1,0 +1,152 @@
+"""Why an answer to an instruction may not be applied unread. Above all, it changes a fact that it was not asked to."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from lacuna.events import Edit
+from lacuna.jobs.prose import WORD
+from lacuna.jobs.rewrite import asking
+from lacuna.jobs.rewrite.asking import NEGATION, asks, clauses_in
+from lacuna.jobs.rewrite.prompts import Task
+from lacuna.languages.outline import Outline
+from lacuna.text.document import Spans, apply_edits
+from lacuna.text.english import content_words, is_small_word, is_word, may_be_name, reads_as_english, stem_of
+
+_IMPLIED_NEGATION = re.compile(
+    r"(?i)\b(?:un(?!der|til|it|iv|fortun)\w{4,}|in(?:suff|corr|val|elig|acc|adeq)\w+|dis(?:a|l|con)\w+|non\w+|imposs\w+"
+    r"|declin\w+|refus\w+|refrain\w*|fail\w*|lack\w*|avoid\w*|prohibit\w*|malfunction\w*|absent|yet"
+    r"|rather than|instead of)\b"
+)
+_SPELLED = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
+    *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
+)
+# With the word after it, which may be its unit. The number of an item in a list is none.
+_NUMBER = re.compile(
+    rf"(?im)(?!^\d+[.)] )(?<![\w.])(\d+(?:[.,]\d+)*|(?:{'|'.join(_SPELLED)})\b)(?:st|nd|rd|th)?(?=[ -]?([a-zµ]*))"
+)
+_CHAT = re.compile(
+    r"(?im)\A\W*(?:sure\b|certainly|of course|here(?: is|'s| are)|as an ai|i'm sorry, but|dear \[?\w+)"
+    r"|\[(?:your|recipient|insert|\.\.\.)[^\]]*\]|^(?:best |kind )?regards,|^sincerely,"
+    r"|\b(?:rewritten|revised) (?:text|version)"
+)
+_LEAST_SHARED = 0.2
+
+
+class Doubt(NamedTuple):
+    reason: str
+    words: Sequence[str] = ()  # those concerned, in the old text or the new; with none, it is about all of the answer
+
+
+class _Number(NamedTuple):
+    value: str
+    unit: str
+    shown: str
+
+    def is_among(self, others: Sequence["_Number"]) -> bool:
+        return any(self.value == it.value and (self.unit == it.unit or "" in (self.unit, it.unit)) for it in others)
+
+
+def numbers_in(text: str) -> set[str]:
+    """Those in digits."""
+    return {found[1].replace(",", "") for found in _NUMBER.finditer(text) if found[1][0].isdigit()}
+
+
+def doubts_about_code(task: Task, new: str) -> Iterator[Doubt]:
+    old, language, instruction = task.old, task.language, task.instruction
+    # Callers depend on these.
+    outline, kept = Outline(old, language), {each.text for each in Outline(new, language).lexemes()}
+    headers = Spans((scope.span[0], scope.header_end) for scope in outline.scopes)
+    parameters = (old[start:end].strip("*.") for start, end in outline.spans("parameter") if headers.cover(start))
+    names = [*(scope.name for scope in outline.scopes), *parameters]
+    lost = [name for name in names if name.isidentifier() and name not in kept]
+    if task.target is language and not asks(instruction, *asking.OTHER_SIGNATURE, *asking.REMOVAL):
+        yield from _changes("name", lost, [], instruction)
+    literals = " ".join(each.text for each in outline.lexemes() if each.kind in ("number", "string"))
+    own, theirs = numbers_in(literals), numbers_in(new)
+    if (lost := sorted(own - theirs - {"0", "1", "2"})) and not asks(instruction, "bug", *asking.ARITHMETIC):
+        made = sorted(theirs - numbers_in(old))[: len(lost)]
+        yield from _changes("number", lost, made, instruction, may_drop=asks(instruction, *asking.REMOVAL))
+
+
+def doubts_about_prose(old: str, edits: Sequence[Edit], instruction: str) -> Iterator[Doubt]:
+    new = apply_edits(old, edits)
+    if any(found[0].lower() not in f"{old} {instruction}".lower() for found in _CHAT.finditer(new)):
+        yield Doubt("it talks about the text, or makes a letter of it")
+    if not old:
+        return
+    own, theirs = content_words(old), content_words(new)
+    is_unrelated = len(own & theirs) < _LEAST_SHARED * min(len(own), len(theirs) or 1)
+    is_foreign = is_unrelated or not (reads_as_english(old, 0) and reads_as_english(new, 0))
+    if is_foreign and asks(instruction, *asking.TRANSLATION):
+        lost, made = sorted(numbers_in(old) - numbers_in(new)), sorted(numbers_in(new) - numbers_in(old))
+        yield from _changes("number", lost, made, instruction)
+        return
+    is_shortened, is_cut = asks(instruction, *asking.SHORTER), asks(instruction, *asking.REMOVAL)
+    # A removal may take facts with it, but no more than what it removes.
+    rest = apply_edits(old, [edit for edit in edits if is_cut and not any(map(str.isalnum, edit.text))])
+    if not asks(instruction, *asking.ARITHMETIC):
+        lost, made = _numbers_missing(rest, new), _numbers_missing(new, old)
+        yield from _changes("number", lost, made, instruction, may_drop=is_shortened)
+    lost, made = _names_missing(rest, new), _names_missing(new, old)
+    lost = [name for name in lost if is_word(name) or not asks(instruction, "spelling", "typo")]
+    may_drop = is_shortened or asks(instruction, *asking.OTHER_NAMES)
+    yield from _changes("name", lost, made[: len(lost)], instruction, may_drop=may_drop)
+    if not asks(instruction, *asking.OTHER_SENSE):
+        yield from _changes_of_sense(old, new, instruction, may_drop=is_shortened or is_cut)
+    # That is how an answer looks that obeyed the text instead of editing it.
+    if (len(new) < len(rest) / 3 and not is_shortened) or (len(own) > 5 and is_unrelated):
+        yield Doubt("it has too little to do with the text")
+
+
+def _changes(
+    kind: str, lost: Sequence[str], made: Sequence[str], instruction: str, *, may_drop: bool = False
+) -> Iterator[Doubt]:
+    """A change is asked for if the instruction names what it brings or, where it brings nothing, what it drops."""
+    for old, new in zip_longest(lost, made, fillvalue=""):
+        if asks(instruction, new or old, (new or old).split()[0]) or (may_drop and not new):
+            continue
+        reason = f"the {kind} {old} was lost" if old else f"the {kind} {new} was made up"
+        yield Doubt(f"{old} became {new}" if old and new else reason, f"{old} {new}".split())
+
+
+def _numbers_missing(text: str, other: str) -> list[str]:
+    """A spelled "one" is too often no number."""
+    others = _numbers(other)
+    return [it.shown for it in _numbers(text) if not (it.is_among(others) or it.shown.lower().split()[0] == "one")]
+
+
+def _numbers(text: str) -> list[_Number]:
+    numbers = []
+    for written, following in _NUMBER.findall(text):
+        value = written.replace(",", "") if written[0].isdigit() else str(_SPELLED.index(written.lower()))
+        is_unit = not is_small_word(following) and (len(following) < 4 or is_word(following))
+        unit = following * is_unit
+        numbers.append(_Number(value, stem_of(unit), f"{written} {unit}".strip()))
+    return numbers
+
+
+def _names_missing(text: str, other: str) -> list[str]:
+    """Only a dictionary can tell a name at the start of a sentence."""
+    known, names = {word.lower().removesuffix("'s") for word in WORD.findall(other)}, list[str]()
+    for found in WORD.finditer(text):
+        word, before = found[0].removesuffix("'s"), text[max(0, found.start() - 2) : found.start()]
+        is_inside = before.endswith(" ") and (before.islower() or before == ", ")
+        if word.lower() not in known and (may_be_name(word) or (is_inside and word.istitle() and len(word) > 2)):
+            names.append(word)
+    return list(dict.fromkeys(names))
+
+
+def _changes_of_sense(old: str, new: str, instruction: str, *, may_drop: bool) -> Iterator[Doubt]:
+    """A negation may go only with its whole clause, and may give way to a word such as "unable"."""
+    before, after = ([it for it in clauses_in(text) if NEGATION.search(it)] for text in (old, new))
+    implied, implied_now = ({word.lower() for word in _IMPLIED_NEGATION.findall(text)} for text in (old, new))
+    things = content_words(new)
+    needed = [it for it in before if not may_drop or things & (content_words(it) - content_words(old.replace(it, " ")))]
+    words = NEGATION.findall(f"{old} {new}")
+    if len(NEGATION.findall(new)) + len(implied_now - implied) < len(needed):
+        yield Doubt("a negation was lost, which changes the meaning", words)
+    elif len(after) > len(NEGATION.findall(old)) + len(implied - implied_now) and not asks(instruction, *asking.MORE):
+        yield Doubt("a negation was added, which changes the meaning", words)
