@@ -109,7 +109,7 @@ def _changes(
         if asks(instruction, new or old, (new or old).split()[0]) or (may_drop and not new):
             continue
         reason = f"the {kind} {old} was lost" if old else f"the {kind} {new} was made up"
-        yield Doubt(f"{old} became {new}" if old and new else reason, f"{old} {new}".split())
+        yield Doubt(f"{old} became {new}" if old and new else reason, old.split()[:1] + new.split()[:1])
 
 
 def _numbers_missing(text: str, other: str) -> list[str]:
