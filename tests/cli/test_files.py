@@ -22,6 +22,7 @@ from lacuna.text.folders import files_in
 from lacuna.text.normalized import NormalizedText
 from lacuna.text.whitespace import normalized
 from tests.helpers import BASE
+from tests.scripted_jobs import parisian
 
 CLEAN = "# Le café est prêt.\ndef add(a, b):\n    c = 0\n[[gap:line]]\n\n\nprint(add(1, 2))\n"
 FORMS = {
@@ -38,6 +39,12 @@ FORMS = {
     "decomposed": lambda text: unicodedata.normalize("NFD", text).encode(),
 }
 PARIS = "The capital of France is [[gap:word]].\n"
+
+
+@pytest.fixture
+def base(tiny):
+    """What `--model BASE` loads in these tests."""
+    return parisian(tiny.vocabulary)
 
 
 @pytest.fixture(autouse=True)

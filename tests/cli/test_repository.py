@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import BASE, ROOT
+from tests.scripted_jobs import script_proofread
 
 SLIPS = "We went to the libary.\n\nIt is near the museuum.\n"
 
@@ -21,6 +22,7 @@ def git(*words):
 @pytest.fixture
 def run(lacuna, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    script_proofread(monkeypatch)
     git("init")
     Path("a.md").write_text(SLIPS)
     return lambda line: lacuna(*shlex.split(line), "--model", BASE)

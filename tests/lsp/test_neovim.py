@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import ROOT
+from tests.scripted_jobs import parisian
 
 
 @pytest.mark.skipif(not shutil.which("nvim"), reason="Neovim 0.11 or later is not installed")
-def test_neovim_fills_a_gap_applies_a_fix_and_undoes_it(share, base, tmp_path):
-    share(base)
+def test_neovim_fills_a_gap_applies_a_fix_and_undoes_it(share, tiny, tmp_path):
+    share(parisian(tiny.vocabulary))
     first, broken = "# Café 🦊: the capital of France is [[gap:word]].", ["", "", "def add(a, b)", "    return a + b"]
     (file := tmp_path / "a.py").write_bytes("\r\n".join([first, *broken, ""]).encode())
     server = [sys.executable, ROOT / "app.py", "lsp", "--model", "first"]
