@@ -1,6 +1,15 @@
 // Builds bundle/ from src/. The bundle is committed, so that users need no Node.
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+
+const jestHelpers = "./src/sandbox/jest-helpers.ts";
+const sandbox = {
+  bundle: true,
+  minify: true,
+  metafile: true,
+  alias: { "jest-util": jestHelpers, "jest-message-util": jestHelpers },
+};
+const inputs = [];
 
 // A script of the sandbox, built alone and imported as text.
 const embedded = {
@@ -8,23 +17,24 @@ const embedded = {
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^embedded:/ }, ({ path }) => ({ path: path.split(":")[1], namespace: "embedded" }));
     onLoad({ filter: /./, namespace: "embedded" }, async ({ path }) => {
-      const options = {
+      const { outputFiles, metafile } = await build({
+        ...sandbox,
         entryPoints: [`src/sandbox/${path}.ts`],
-        bundle: true,
-        minify: true,
+        inject: ["src/sandbox/browser-process.ts"],
+        define: { global: "globalThis" },
         format: "esm",
         write: false,
-      };
-      return { contents: (await build(options)).outputFiles[0].text, loader: "text" };
+      });
+      inputs.push(...Object.keys(metafile.inputs));
+      return { contents: outputFiles[0].text, loader: "text" };
     });
   },
 };
 
-await build({
+const runner = await build({
+  ...sandbox,
   entryPoints: ["src/sandbox/node-runner.ts"],
   outfile: "bundle/node-runner.cjs",
-  bundle: true,
-  minify: true,
   platform: "node",
 });
 const { metafile } = await build({
@@ -42,9 +52,11 @@ const { metafile } = await build({
 });
 copyFileSync("src/icon.svg", "bundle/icon.svg");
 
-const folderOf = (input) => input.match(/^node_modules\/(@[^/]+\/)?[^/]+/)?.[0];
-const folders = [...new Set(Object.keys(metafile.inputs).map(folderOf))].filter(Boolean).sort();
-const notices = folders.map(
-  (folder) => `${folder.replace("node_modules/", "")}\n\n${readFileSync(`${folder}/LICENSE`, "utf8").trim()}\n`,
-);
+inputs.push(...Object.keys({ ...runner.metafile.inputs, ...metafile.inputs }));
+const folders = inputs.flatMap((input) => input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
+function noticeOf(folder) {
+  const licence = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+  return `${folder.split("node_modules/").at(-1)}\n\n${readFileSync(`${folder}/${licence}`, "utf8").trim()}\n`;
+}
+const notices = [...new Set([...new Set(folders)].map(noticeOf))].sort();
 writeFileSync("bundle/LICENSES.txt", notices.join("\n----\n\n"));

@@ -130,8 +130,8 @@ def _test_command(code: str, row: Row, folder: Path) -> Verifier:
     throwing = 'console.assert = (holds) => { if (!holds) throw new Error("assertion failed") };'
     test.write_text(f"\n{throwing * (not is_python)}\n{row['test']}\n", encoding="utf-8")
     runner = f"{shlex.quote(sys.executable)} -I -S" if is_python else "node --max-old-space-size=512"
-    command = f"ulimit -d 2000000; cd {shlex.quote(str(folder))} && cat program test | {runner} -"
-    return CommandVerifier(read_file(str(program)), command, _TEST_SECONDS, lambda _: None)
+    command = f"ulimit -d 2000000; cat program test | {runner} -"
+    return CommandVerifier(read_file(str(program)), command, _TEST_SECONDS, lambda _: None, folder)
 
 
 def _language(row: Row) -> str:

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,9 +27,11 @@ from lacuna.session import BorrowingLacuna
 from lacuna.text.diff import unified_diff
 from lacuna.text.encodings import codec_named
 from lacuna.text.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_file
-from lacuna.verify.command import TEST_SECONDS, CommandVerifier, run_test
+from lacuna.verify.command import TEST_SECONDS, CommandVerifier, UntestedError, require_started, run_test
 from lacuna.verify.examples import USUAL_SECONDS
 from lacuna.verify.local import LocalExamples
+from lacuna.verify.project_copy import ProjectCopy
+from lacuna.verify.reports import ending_of
 from lacuna.verify.verifier import Verifier
 
 _Files = Annotated[list[str], Argument(metavar="FILE...", help="Text files, folders, or - for standard input.")]
@@ -145,22 +146,32 @@ class _Batch:
 
     def _mend_folder(self, command: str) -> int:
         """Starts from the failing test, and works on the files that it points at until one can be mended."""
-        verdict = run_test(command, self.timeout or TEST_SECONDS)
-        if verdict.passes:
+        here, folder = Path.cwd().resolve(), Path(self.files[0])
+        outcome = run_test(command, self.timeout or TEST_SECONDS, ProjectCopy([folder, here]), here)
+        require_started(command, outcome)
+        if outcome.status == 0:
             self.terminal.say("The test passes already, so nothing was changed.")
             return 0
-        suspects = suspect_files(folder := Path(self.files[0]), verdict.failure, self.encoding)
+        suspects = suspect_files(folder, outcome.output, self.encoding)
         if not (names := [name for name in suspects if not self._targets.leaves_out(name, folder)]):
-            raise LacunaError("The test's output points at no source file in that folder; name the file to fix.")
+            said = f" It said: {ending}." if (ending := ending_of(outcome.output)) else ""
+            raise LacunaError(f"The test's output points at no source file in that folder; name the file to fix.{said}")
         self._choose_diff_root(names)
         for name in names:
             self.terminal.say(f"Looking in {name}")
-            with suppress(NoneFoundError):
+            try:
                 self._work_on(name)
+            except (NoneFoundError, UntestedError) as error:
+                self.terminal.say(str(error))
+            else:
                 return self._status
         raise LacunaError(f"No change to {' or '.join(names)} made the test pass, so nothing was changed.")
 
     def _check_usage(self) -> None:
+        # As when a shell's variable is not set. It must not turn into a run with no test, or on every line.
+        for name, wanted in {"test": "a command", "changed": "a revision"}.items():
+            if getattr(self, name) is not None and not getattr(self, name).strip():
+                raise InputError(f"--{name} is empty; give it {wanted}.")
         if self.test and self.examples:
             raise InputError("--test is not allowed with --examples; choose one.")
         if self.diff and self.as_reply:
@@ -221,7 +232,7 @@ class _Batch:
             test = CommandVerifier(file, self.test, self.timeout or TEST_SECONDS, self.terminal.say)
         elif self.examples:
             language = language_of(text, options["language"], name)
-            test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "").parent)
+            test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "document"))
         settings = self._targets.settings(file.name)
         settings = settings if self.context is None else replace(settings, context=self.context)
         options = with_project(self.spec, options, settings, path, text)
@@ -240,14 +251,18 @@ class _Batch:
             while isinstance(reply := next(events), Frame):
                 draw(reply)
         self.terminal.conclude(file.decoded.text, reply)
+        is_checking = bool(self.test or self.examples)
         if self._asking:
-            reply = self._asking.reviewed(file.decoded.text, reply)
+            reply = self._asking.reviewed(file.decoded.text, reply, offers_suggestions=not is_checking)
+        elif reply.suggestions and not (reply.edits or is_checking):
+            self.terminal.say("Take a suggestion with --interactive, or have them tried with --test or --examples.")
         content = file.encode(reply.text)
         if self.check and content != file.content:
             self.terminal.say(f"{self.spec.label} {'changes' if self.write else 'would change'} {file.label}.")
             self._status = max(self._status, 1)
-        if reply.checks and reply.checks.passed < reply.checks.total:
-            self.terminal.say("Checks fail, so nothing was written." if self.write else "Checks fail.")
+        if is_checking and not (reply.checks and reply.checks.passed == reply.checks.total):
+            cause = "Checks fail" if reply.checks and reply.checks.failures else "The result is not checked"
+            self.terminal.say(f"{cause}{', so nothing was written' * self.write}.")
             self._status = max(self._status, 1)
         elif self.write and content != file.content:
             replace_file(file, content)

@@ -64,7 +64,7 @@ def _fill_in_values(words: list[str]) -> None:
     flag, usual = ("--check", "") if words[0] == "models" else ("--changed", USUAL_REVISION)
     if flag in words[: words.index("--") if "--" in words else None]:
         value = "".join(words[(after := words.index(flag) + 1) : after + 1])
-        if not value or value.startswith("-") or (usual and os.path.exists(value)):
+        if after == len(words) or value.startswith("-") or (usual and os.path.exists(value)):
             words.insert(after, usual)
 
 

@@ -46,6 +46,8 @@ def joined(text: str, runs: Sequence[Iterator[Frame | Reply]]) -> Iterator[Frame
         for name in ("notes", "suggestions", "heat", "flags")
         if any(getattr(reply, name) is not None for reply in replies)
     }
+    if "suggestions" in lists:
+        lists["suggestions"] = tuple(sorted(lists["suggestions"], key=lambda suggestion: -suggestion.score))
     yield replace(
         replies[0], text=apply_edits(text, edits), edits=tuple(edits), stats=Stats(steps, tokens, seconds), **lists
     )

@@ -7,13 +7,14 @@ from itertools import islice
 from pathlib import Path
 
 from lacuna.errors import LacunaError
-from lacuna.jobs.fix.clues import frames_in, is_test_file, mentioned_definitions, names_file
+from lacuna.jobs.fix.clues import mentioned_definitions
 from lacuna.languages import LANGUAGES
 from lacuna.languages.detection import detect_language
 from lacuna.languages.outline import Outline
 from lacuna.text.files import read_file
 from lacuna.text.folders import files_in
 from lacuna.text.whitespace import normalized
+from lacuna.verify.reports import frames_in, is_test_file, names_file, words_in
 
 _SUFFIXES = {f".{language.extension or language.name}" for language in LANGUAGES if language.grammar} | {".mjs", ".cjs"}
 _MOST_READ = 2000
@@ -27,9 +28,9 @@ def suspect_files(folder: Path, report: str, encoding: str | None) -> list[str]:
     traced = [name for name, _ in frames]
     # A report may quote nothing of the test that failed.
     said = report + "\n".join("\n".join(texts[name].split("\n")[number - 1 : number]) for name, number in frames)
-    words = set(re.findall(r"\w+", said))
+    words = words_in(said)
     naming = {
-        name: len(list(mentioned_definitions(said, Outline(text, detect_language(text, name)))))
+        name: len(list(mentioned_definitions(words, Outline(text, detect_language(text, name)))))
         for name, text in texts.items()
         if _shares(text, words)
     }

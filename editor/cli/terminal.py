@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from textwrap import indent
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -69,8 +70,11 @@ class Terminal:
     def conclude(self, text: str, reply: Reply) -> None:
         for note in reply.notes or ():
             self.say(note)
-        for found in reply.suggestions or ():
-            self.say(f"  {found.score:.2f}  {_with_suggestion(text, found.start, found.end, found.text)}")
+        for failed in (reply.checks and reply.checks.failures) or ():
+            self.say(f"{failed.label}{f' (line {failed.line})' if failed.line else ''}:")
+            self.say(indent(failed.output.strip(), "    "))
+        for number, found in enumerate(reply.suggestions or (), 1):
+            self.say(f"  {number}. {found.score:.2f}  {_with_suggestion(text, found.start, found.end, found.text)}")
         starts = [0, *(end.end() for end in LINE_END.finditer(text))]
         changes: list[Edit | Flag] = [*reply.edits, *(reply.flags or ())]
         for each in sorted(changes, key=lambda each: each.start):

@@ -16,31 +16,28 @@ def checked_edits(request: Request, verifier: Verifier, run: Callable[[Request],
     """If the result fails, one edit's alternative may take its place."""
     before = verifier.check(request.text)
     reply = yield from frames_before_reply(run(request))
-    if not (verdict := verifier.check(reply.text)).passes and not verdict.obstacle:
+    if (verdict := verifier.check(reply.text)).blames_code:
         others = list(_with_alternatives(reply.edits))[:_MOST_ALTERNATIVES]
         texts = [apply_edits(request.text, edits) for edits in others]
         for edits, text, tried in zip(others, texts, verifier.screen(texts), strict=True):
-            if tried.passes:
+            if tried.mends(verdict):
                 reply, verdict = replace(reply, text=text, edits=edits), tried
                 break
     if verifier.is_required and not verdict.passes:
         raise NoneFoundError(
-            "Neither the result nor an alternative passes the test, so nothing was changed; try again."
+            f"Neither the result nor an alternative passes, so nothing was changed: {verdict.failure}."
         )
     yield with_verdict(reply, verdict, before, verifier)
 
 
 def with_verdict(reply: Reply, verdict: Verdict, before: Verdict, verifier: Verifier) -> Reply:
-    if obstacle := verdict.obstacle:
-        return with_note(reply, f"Not checked: {obstacle}.")
-    checks = verdict.since(before)
+    if verdict.obstacle or not verdict.checks:
+        return with_note(reply, f"Not checked: {verdict.obstacle or verdict.failure}.")
     if verifier.is_required:
-        return with_note(replace(reply, checks=checks), "The test passes with this.")
-    if not checks.total:
-        return with_note(reply, f"Not checked: {verdict.failure}.")
-    note = f"Passes {checks.passed} of {checks.total} check{'s' * (checks.total != 1)}"
-    note += f"; {checks.failed_before} failed before" * bool(reply.edits and before.passed)
-    return with_note(replace(reply, checks=checks), f"{note}." if verdict.passes else f"{note}: {verdict.failure}.")
+        return with_note(
+            replace(reply, checks=verdict.since(before)), f"The test passes{' with this' * bool(reply.edits)}."
+        )
+    return with_note(replace(reply, checks=verdict.since(before)), verdict.account(before if reply.edits else None))
 
 
 def with_note(reply: Reply, note: str) -> Reply:

@@ -1,7 +1,7 @@
 """The protocol's side of the language server. Jobs run while it goes on answering."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 from rapidfuzz.distance import Postfix
 
 from lacuna.errors import LacunaError, NothingToDoError
-from lacuna.events import Frame, Reply
+from lacuna.events import Frame, Reply, Suggestion
 from lacuna.jobs import JOBS
 from lacuna.jobs.completion import Cursor
 from lacuna.jobs.options import refusal
@@ -117,14 +117,30 @@ class LacunaServer(LanguageServer):
             return self._say(str(error), types.MessageType.Error)
         if reply.notes or not reply.edits:
             self._say(" ".join(reply.notes or ["Nothing was changed."]), types.MessageType.Info)
-        if not reply.edits:
+        edits = reply.edits or await self._picked(buffer, reply.suggestions or ())
+        if not edits:
             return None
         if not (now := self._buffer(buffer.uri)) or now.text != buffer.text:
             return self._say(dropped, types.MessageType.Warning)
-        edit = now.edit(reply.edits, is_versioned=self._takes_versions)
+        edit = now.edit(edits, is_versioned=self._takes_versions)
         if not (await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, action.title))).applied:
             self._say("The editor did not take the edit.", types.MessageType.Warning)
         return None
+
+    async def _picked(self, buffer: Buffer, suggestions: Sequence[Suggestion]) -> Sequence[Suggestion]:
+        """From a list, the best first. An editor that shows no lists gets them as quick fixes."""
+        if not suggestions:
+            return ()
+        findings = self._findings.get(buffer.uri, Findings()).moved_to(buffer.text)
+        if not ((window := self.client_capabilities.window) and window.show_message):
+            self._publish(buffer.uri, findings.with_suggestions(suggestions))
+            return ()
+        places = (buffer.range(each.start, each.end).start.line + 1 for each in suggestions)
+        offered = {
+            f"Line {n}: {findings.change(it)} ({it.score:.0%})": it for n, it in zip(places, suggestions, strict=True)
+        }
+        chosen = await self._chosen("Take a suggestion? None has been checked.", list(offered))
+        return [offered[chosen]] if chosen in offered else ()
 
     def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         if not (buffer := self._buffer(params.text_document.uri)):
@@ -247,9 +263,12 @@ class LacunaServer(LanguageServer):
 
     async def _chosen_instruction(self, buffer: Buffer) -> str | None:
         offered = self._preferences.instructions or USUAL_INSTRUCTIONS[buffer.language.is_prose]
+        return await self._chosen("How should it change?", offered)
+
+    async def _chosen(self, question: str, offered: Sequence[str]) -> str | None:
         items = [types.MessageActionItem(each) for each in offered]
-        question = types.ShowMessageRequestParams(types.MessageType.Info, "How should it change?", items)
-        chosen = await self.window_show_message_request_async(question)
+        asked = types.ShowMessageRequestParams(types.MessageType.Info, question, items)
+        chosen = await self.window_show_message_request_async(asked)
         return chosen.title if chosen else None
 
     def _buffer(self, uri: str) -> Buffer | None:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict
-from importlib.resources import files
 from queue import Empty, SimpleQueue
 from typing import Annotated, Any
 
@@ -99,8 +98,7 @@ def checking_router(editor: SharedLacuna) -> APIRouter:
 
     @router.post("/python/{name}")
     def python(name: str) -> Response:
-        is_own = name == "python_runner.py"
-        return Response((files("lacuna.verify") / name).read_bytes() if is_own else pyodide_file(name))
+        return Response(pyodide_file(name))
 
     return router
 

@@ -1,24 +1,28 @@
-"""Tries versions of a file against the user's own test command. The server never does this."""
+"""Tries versions of a file against the user's test command, in a copy of their project. The server never does this."""
 
-import hashlib
+import json
 import os
 import re
 import shutil
 import subprocess
-import sys
+import tempfile
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from lacuna.errors import InputError, LacunaError
-from lacuna.text.files import TextFile, swap_in
+from lacuna.text.files import TextFile
+from lacuna.text.whitespace import normalized
 from lacuna.verify.processes import kill_group
-from lacuna.verify.verifier import Verdict, Verifier
+from lacuna.verify.project_copy import ProjectCopy, import_root
+from lacuna.verify.reports import ending_of, failed_tests, gist_of, is_same_report, reported_lines
+from lacuna.verify.verifier import Check, Verdict, Verifier
 
 TEST_SECONDS = 60.0
 
@@ -28,13 +32,29 @@ _PROGRAMS = re.compile(r'(?:^|[&|])\s*(?:"([^"]+)"|([^\s&|]+))')
 _BLOCK_BYTES, _KEPT_BLOCKS = 4096, 16
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _SLOWER, _SPARE_SECONDS = 5, 1.0  # than the first run, when versions are screened
+_LONGEST_OUTPUT = 4000
+_NONSENSE = b") this file was broken on purpose (\n"  # in any language
+_LONG_AGO = 10**9
 
 
-def run_test(command: str, seconds: float, announce: Callable[[int | str], None] = lambda _: None) -> Verdict:
-    """`announce` is told the test's process group, and then that there is none."""
-    environment, tail = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}, deque[bytes](maxlen=_KEPT_BLOCKS)
+class UntestedError(InputError):
+    """The test command does not depend on the file."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int | None  # none if it ran out of time
+    output: str = ""  # of one that failed
+    has_read: bool = False  # the file, as far as the file system tells
+
+
+def run_test(command: str, seconds: float, copy: ProjectCopy, folder: Path, **variables: str) -> Outcome:
+    """In the copy of that folder."""
+    environment = copy.environment() | {"PYTHONDONTWRITEBYTECODE": "1", **variables}
+    tail = deque[bytes](maxlen=_KEPT_BLOCKS)
     streams: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    test = subprocess.Popen(command, shell=True, env=environment, start_new_session=True, **streams)
+    place: Any = {"cwd": copy.of(folder), "env": environment}
+    test = subprocess.Popen(copy.redirected(command), shell=True, start_new_session=True, **place, **streams)
 
     def keep_tail() -> None:
         assert test.stdout
@@ -43,19 +63,20 @@ def run_test(command: str, seconds: float, announce: Callable[[int | str], None]
 
     (reader := threading.Thread(target=keep_tail, daemon=True)).start()
     try:
-        announce(test.pid)
         status = test.wait(seconds)
     except subprocess.TimeoutExpired:
-        return Verdict((False,), ran_out=True)
+        return Outcome(None)
     finally:
         kill_group(test)
         test.wait()
-        announce("")
     reader.join(timeout=1)  # a process that left the group may hold the pipe open
-    report = _COLOURS.sub("", b"".join(tail.copy()).decode(errors="replace")) if status else ""
-    if status in _NOT_FOUND or (_IS_WINDOWS and _names_missing_program(command, report)):
-        raise InputError(f"The test command could not be run (status {status}); check what --test names.")
-    return Verdict((status == 0,), report)
+    output = copy.restored(_COLOURS.sub("", b"".join(tail.copy()).decode(errors="replace"))) if status else ""
+    return Outcome(status, output)
+
+
+def require_started(command: str, outcome: Outcome) -> None:
+    if outcome.status in _NOT_FOUND or (_IS_WINDOWS and _names_missing_program(command, outcome.output)):
+        raise InputError(f"The test command could not be run: {ending_of(outcome.output) or outcome.status}.")
 
 
 def _names_missing_program(command: str, report: str) -> bool:
@@ -66,81 +87,124 @@ def _names_missing_program(command: str, report: str) -> bool:
 
 
 class CommandVerifier(Verifier):
-    def __init__(self, file: TextFile, command: str, seconds: float, say: Callable[[str], None]) -> None:
+    def __init__(
+        self, file: TextFile, command: str, seconds: float, say: Callable[[str], None], folder: Path | None = None
+    ) -> None:
+        """The command is meant for `folder`, or else for the working one."""
         self._file, self._command, self._seconds, self._say = file, command, seconds, say
-        self._path = Path(file.name).resolve()
-        self._backup = self._path.with_name(f".{self._path.name}.lacuna-original")
-        self._stamp, self._tried = int(time.time()), 0
+        self._path, self._folder = Path(file.name).resolve(), (folder or Path.cwd()).resolve()
+        self._stamp, self._tried = 0.0, 0
         self._first_seconds: float | None = None
+        self._variables: dict[str, str] = {}
+        self._is_trusted = False  # whether a broken file has been seen to matter
 
     def check(self, text: str) -> Verdict:
-        started = time.monotonic()
-        if (verdict := self._try(text, self._seconds)).ran_out:
-            self._say(f"The test took more than {self._seconds:g} s, which counts as a failure.")
         if self._first_seconds is None:
-            self._first_seconds = 0.0 if verdict.ran_out else time.monotonic() - started
-        return verdict
+            return self._first_check(text)
+        return self._try(text, self._seconds)
 
     def screen(self, texts: Sequence[str]) -> Iterator[Verdict]:
         seconds = min(self._seconds, _SLOWER * (self._first_seconds or 1.0) + _SPARE_SECONDS)
         return (self._try(text, seconds) for text in texts)
 
+    @cached_property
+    def _copy(self) -> ProjectCopy:
+        return ProjectCopy([self._path, self._folder])
+
+    def _first_check(self, text: str) -> Verdict:
+        content, _ = self._file.encode(text), self._copy
+        started = time.monotonic()
+        require_started(self._command, outcome := self._run(content, self._seconds))
+        self._first_seconds = 0.0 if outcome.status is None else time.monotonic() - started
+        if outcome.status is None:
+            self._say(f"The test took more than {self._seconds:g} s, which counts as a failure.")
+            return self._verdict(text, outcome)
+        is_same = self._is_same_when_broken(outcome)
+        if is_same and self._path.suffix == ".py":
+            # An editable install imports the user's own file, unless the copy comes first.
+            folders = (str(self._copy.of(import_root(self._path))), self._copy.environment().get("PYTHONPATH"))
+            self._variables = {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
+            if is_same := self._is_same_when_broken(outcome):
+                self._variables = {}
+            else:
+                outcome = self._run(content, self._seconds)
+        self._is_trusted = not is_same
+        if is_same and outcome.status == 0:
+            self._say(f"{self._blindness}.")
+        elif is_same and outcome.output.strip() and not outcome.has_read:
+            raise UntestedError(f"The test fails without reading {self._file.label}: {ending_of(outcome.output)}.")
+        return self._verdict(text, outcome, self._lines_run(content, outcome) if self._is_trusted else {})
+
+    def _is_same_when_broken(self, outcome: Outcome) -> bool:
+        broken = self._run(_NONSENSE, self._seconds)
+        return broken.status == outcome.status and is_same_report(broken.output, outcome.output)
+
+    @property
+    def _blindness(self) -> str:
+        return (
+            f"The test passes even when {self._file.label} is broken on purpose, so it does not check that file, "
+            "or reads it from somewhere other than the copy in which it runs"
+        )
+
+    def _lines_run(self, content: bytes, outcome: Outcome) -> dict[str, set[int]]:
+        """By each test of a Python file. Recording them must not change how the test ends."""
+        if self._path.suffix != ".py":
+            return {}
+        lines, recorder = defaultdict[str, set[int]](set), Path(__file__).with_name("line_recorder.py")
+        with tempfile.TemporaryDirectory() as folder, suppress(OSError, ValueError):
+            log = Path(folder) / "lines"
+            start = f"__import__('runpy').run_path({str(recorder)!a})['record']"
+            ending = f"\n\n{start}(__import__('sys')._getframe().f_code.co_filename, {str(log)!a})\n"
+            if self._run(content + ending.encode(), self._seconds).status == outcome.status:
+                for test, own in (pair for row in log.read_text().splitlines() for pair in json.loads(row).items()):
+                    lines[test].update(own)
+        return lines
+
     def _try(self, text: str, seconds: float) -> Verdict:
-        """The test sees the text in the file's own place. Afterwards the file is as it was."""
         try:
             content = self._file.encode(text)
         except LacunaError:
-            return Verdict((False,))
-        if content != self._file.content:
-            self._tried += 1
-            if self._tried <= 10 or self._tried % 10 == 0:
-                self._say(f"Testing suggestion {self._tried}")
-        try:
-            with self._guarded(content) as announce:
-                swap_in(self._path, content, expected=self._file.content)
-                # Build tools and Python's bytecode cache go by the second in which a file changed.
-                self._stamp = max(self._stamp, int(time.time())) + 1
-                os.utime(self._path, (self._stamp, self._stamp))
-                verdict = run_test(self._command, seconds, announce)
-        except OSError as error:
-            raise LacunaError(
-                f"{self._file.label} cannot be tried in place ({error.strerror}); leave out --test."
-            ) from None
-        return verdict
+            return Verdict((Check("the file", "failed", "cannot hold this text"),))
+        self._tried += 1
+        if self._tried <= 10 or self._tried % 10 == 0:
+            self._say(f"Testing suggestion {self._tried}")
+        outcome = self._run(content, seconds)
+        if outcome.status == 0 and not self._is_trusted:
+            if self._run(_NONSENSE, self._seconds).status == 0:
+                raise UntestedError(f"{self._blindness}; nothing was changed.")
+            self._is_trusted = True
+        return self._verdict(text, outcome)
 
-    @contextmanager
-    def _guarded(self, tried: bytes) -> Iterator[Callable[[int | str], None]]:
-        if self._backup.exists():
-            raise LacunaError(
-                f"An unfinished run left the original of {self._file.label} in '{self._backup}'; "
-                "move it back or delete it."
-            )
-        script, digest = Path(__file__).with_name("restore_watchdog.py"), hashlib.sha256(tried).hexdigest()
-        command = [sys.executable, "-I", "-S", *map(str, (script, self._path, self._backup)), digest]
-        pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(command, start_new_session=True, bufsize=0, **pipes) as watchdog:
-            assert watchdog.stdin and watchdog.stdout  # noqa: PT018
-            if not watchdog.stdout.readline():
-                raise LacunaError(f"{self._file.label} can no longer be read; check it, and run this again.")
-            try:
-                try:
-                    # A link keeps the very same file, with its times and its other names.
-                    os.link(self._path, self._backup)
-                except OSError:
-                    shutil.copy2(self._path, self._backup)
-                yield partial(_tell, watchdog.stdin)
-            finally:
-                # The change may be the user's own, so they hear of it even after Ctrl-C.
-                if kept := os.fsdecode(watchdog.communicate()[0]):
-                    raise LacunaError(
-                        f"{self._file.label} changed during a test; it was put back, and the change is in '{kept}'."
-                    )
-                if watchdog.returncode:
-                    raise LacunaError(
-                        f"{self._file.label} could not be put back, and may hold a suggestion; "
-                        f"the original is in '{self._backup}'."
-                    )
+    def _run(self, content: bytes, seconds: float) -> Outcome:
+        self._copy.reset()
+        (path := self._copy.of(self._path)).unlink(missing_ok=True)
+        path.write_bytes(content)
+        with suppress(OSError):
+            shutil.copymode(self._path, path)
+        # Build tools and Python's bytecode cache go by the second in which a file changed.
+        self._stamp = max(self._stamp, self._copy.newest, time.time() - 1) + 1
+        os.utime(path, (_LONG_AGO, self._stamp))
+        outcome = run_test(self._command, seconds, self._copy, self._folder, **self._variables)
+        return replace(outcome, has_read=not path.exists() or path.stat().st_atime != _LONG_AGO)
 
-
-def _tell(watchdog: IO[bytes], group: int | str) -> None:
-    watchdog.write(f"{group}\n".encode())
+    def _verdict(self, text: str, outcome: Outcome, lines: Mapping[str, set[int]] = {}) -> Verdict:
+        """The status decides. The tests that the output names only tell nearer versions from farther ones."""
+        everything = tuple(sorted(set().union(*lines.values())))
+        if outcome.status is None:
+            return Verdict((Check("the test", "failed", "does not finish"),), ran_out=True)
+        if outcome.status == 0:
+            return Verdict((Check("the test", "passed", lines=everything),), knows_lines=bool(lines))
+        raised_at = tuple(reported_lines(outcome.output, normalized(text), self._file.name))
+        said = f"fails: {gist}" if (gist := gist_of(outcome.output)) else "fails"
+        failed = Check("the test", "failed", said, outcome.output[-_LONGEST_OUTPUT:], None, everything, raised_at)
+        names = {name: name.partition("[")[0] for name in failed_tests(outcome.output)}
+        if not names:
+            return Verdict((failed,), knows_lines=bool(lines))
+        # What no test's function ran, a fixture may have.
+        shared = lines.get("", set())
+        checks = [
+            replace(failed, label=name, lines=tuple(lines.get(function, set()) | shared))
+            for name, function in names.items()
+        ]
+        others = (Check(test, "passed", lines=tuple(own)) for test, own in lines.items() if test not in names.values())
+        return Verdict((*checks, *(check for check in others if check.label)), knows_lines=bool(lines))

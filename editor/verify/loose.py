@@ -62,7 +62,9 @@ def _examples_in(text: str, names: set[str], own: str | None, language: Language
             if (arguments := _arguments(text[call.end() : end.start()], language)) is not None:
                 is_prompted = text[max(0, call.start() - 8) : call.start()].rstrip().endswith(">>>")
                 gives = _GIVES.match(text, end.end()) or (is_prompted and _NEXT_LINE.match(text, end.end()))
-                is_doctest = is_prompted and language is PYTHON and gives and gives[0].strip() in ("", "==")
+                line = text[text.rfind("\n", 0, call.start()) + 1 : call.start()].lstrip("\"'r \t")
+                is_in_doctest = language is PYTHON and line.startswith((">>>", "..."))
+                is_doctest = is_in_doctest and gives and gives[0].strip() in ("", "==", "is")
                 # Before the examples, a single = more often defines something than shows a result.
                 is_formula = gives and gives[0].strip() == "=" and "example" in text[end.end() :].lower()
                 if gives and not (is_doctest or is_formula) and (result := _result(text[gives.end() :], language)):

@@ -8,8 +8,15 @@ import pytest
 
 from lacuna.sharing import Server, announced
 from tests.helpers import BASE, Watched, run
+from tests.scripted_jobs import parisian
 
 TEXT = "The café had [[gap:3]].\r\n"
+
+
+@pytest.fixture
+def base(tiny):
+    """What `--model BASE` loads in these tests."""
+    return parisian(tiny.vocabulary)
 
 
 def test_the_command_gets_from_the_server_what_it_would_get_alone(lacuna, share, tiny, tmp_path):
@@ -22,10 +29,14 @@ def test_the_command_gets_from_the_server_what_it_would_get_alone(lacuna, share,
     assert stat.S_IMODE(record.stat().st_mode) == 0o600
 
 
-def test_a_users_test_never_goes_to_the_server(lacuna, share, tiny, tmp_path):
+def test_a_users_test_never_goes_to_the_server(lacuna, share, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     share(watched := Watched(tiny), model=BASE)
     (file := tmp_path / "a.txt").write_text("The capital of France is [[gap:word]].")
-    assert lacuna("fill", file, "--model", BASE, "--test", "true")[:2] == (0, "The capital of France is Paris.")
+    assert lacuna("fill", file, "--model", BASE, "--test", f"grep Paris {file}")[:2] == (
+        0,
+        "The capital of France is Paris.",
+    )
     assert watched.reads == []
 
 

@@ -1,7 +1,9 @@
 """What differs on Windows, with its part played here."""
 
 import os
+import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import PureWindowsPath
 
 import psutil
@@ -10,6 +12,7 @@ import pytest
 from lacuna import InputError, LacunaError
 from lacuna.cli import output
 from lacuna.verify import command
+from lacuna.verify.project_copy import ProjectCopy
 from tests.helpers import wait_until
 
 
@@ -18,10 +21,16 @@ def test_a_test_that_runs_out_of_time_is_ended_with_all_that_it_started(monkeypa
     (script := tmp_path / "hang.py").write_text("import os, time\nprint(os.getpid(), flush=True)\ntime.sleep(9999)")
     record = tmp_path / "pid"
 
-    def when_it_has_started(group):
+    def out_of_time_once_started(process, timeout=None):
+        if timeout is None:
+            return wait(process)
         wait_until(lambda: record.exists() and record.read_text())
+        raise subprocess.TimeoutExpired(process.args, timeout)
 
-    assert command.run_test(f"{sys.executable} {script} > {record}; true", 0.1, when_it_has_started).ran_out
+    (folder := tmp_path / "project").mkdir()
+    wait, copy = subprocess.Popen.wait, ProjectCopy([folder])
+    monkeypatch.setattr(subprocess.Popen, "wait", out_of_time_once_started)
+    assert command.run_test(f"{sys.executable} {script} > {record}; true", 1, copy, folder).status is None
     wait_until(
         lambda: (
             not any(each.pid == int(record.read_text()) and each.status() != "zombie" for each in psutil.process_iter())
@@ -39,13 +48,8 @@ def test_a_test_that_runs_out_of_time_is_ended_with_all_that_it_started(monkeypa
 )
 def test_a_missing_command_is_told_from_a_failing_test(monkeypatch, line, complaint, is_missing):
     monkeypatch.setattr(command, "_IS_WINDOWS", True)
-    monkeypatch.setenv("COMPLAINT", complaint)
-    like_cmd = f'{line} 2>/dev/null; echo "$COMPLAINT"; exit 1'
-    if is_missing:
-        with pytest.raises(InputError, match="could not be run"):
-            command.run_test(like_cmd, 60)
-    else:
-        assert command.run_test(like_cmd, 60).passed == (False,)
+    with pytest.raises(InputError, match="could not be run") if is_missing else nullcontext():
+        command.require_started(line, command.Outcome(1, complaint))
 
 
 def test_a_diff_of_another_drive_starts_there(monkeypatch):

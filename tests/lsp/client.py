@@ -11,11 +11,12 @@ CAPABILITIES = {"window": {"workDoneProgress": True}, "workspace": {"workspaceEd
 
 
 class Client:
-    def __init__(self, *flags, encoding="utf-16", options=None):
+    def __init__(self, *flags, encoding="utf-16", options=None, window=None):
         command = [sys.executable, ROOT / "app.py", "lsp", "--stdio", *flags]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.heard, self._ids, self.choice = [], count(), None
         capabilities = CAPABILITIES | {"general": {"positionEncodings": [encoding]}}
+        capabilities["window"] = capabilities["window"] | (window or {})
         self.offer = self.result(self.ask("initialize", capabilities=capabilities, initializationOptions=options))
         self.tell("initialized")
 

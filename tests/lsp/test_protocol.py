@@ -1,10 +1,13 @@
 import pytest
 
 from lacuna.events import Edit
+from lacuna.jobs.docstrings import docstrings
+from lacuna.jobs.fix import fix
 from lacuna.lsp.buffer import Buffer
 from lacuna.queueing import Urgency
 from tests.helpers import BASE, Watched, wait_until
 from tests.lsp.client import Client, span
+from tests.scripted_jobs import parisian, script_proofread
 
 ADD = "def add(a, b):\n    return a + b\n"
 
@@ -50,8 +53,8 @@ def edits_of(client, action):
 
 
 @pytest.mark.parametrize(("encoding", "column"), [("utf-16", 36), ("utf-8", 39), ("utf-32", 35)])
-def test_positions_are_right_after_crlf_a_form_feed_and_astral_characters(connect, base, tmp_path, encoding, column):
-    client = connect(base, encoding=encoding)
+def test_positions_are_right_after_crlf_a_form_feed_and_astral_characters(connect, tiny, tmp_path, encoding, column):
+    client = connect(parisian(tiny.vocabulary), encoding=encoding)
     assert client.offer["capabilities"]["positionEncoding"] == encoding
     document = client.open(tmp_path / "a b é.txt", "A\fB\r\n\r\nCafé 🦊, said he. France's capital: Rome.\r\n")
     actions = client.actions(document, (2, column), (2, column + 4))
@@ -67,25 +70,67 @@ def test_an_edit_is_small_and_never_splits_a_line_end():
         assert (repr(edit.range), edit.new_text) == expected
 
 
-def test_each_action_works_with_models_of_its_own(tmp_path):
+@pytest.mark.slow
+def test_an_action_works_with_real_models_of_its_own(tmp_path):
     client = Client("--model", BASE, options={"steps": 4})
+    document = client.open(tmp_path / "a.txt", "The capital of France is [[gap:word]].")
+    (edit,) = edits_of(client, client.actions(document)["Fill the markers"])
+    assert edit == {"range": span((0, 25), (0, 37)), "newText": "Paris"}
+    client.close()
+
+
+def test_each_other_action_works_on_its_own_part_of_the_text(connect, tiny, tmp_path, monkeypatch):
+    def mark_selection(job, options):
+        yield job.reply([Edit(*job.original_selection, "DOC", 1.0)])
+
+    script_proofread(monkeypatch)
+    monkeypatch.setitem(vars(docstrings), "run", mark_selection)
+    monkeypatch.setitem(vars(docstrings), "keeps", None)
+    client = connect(tiny)
     document = client.open(tmp_path / "a.py", "def other():\n    pass\n\n\n" + ADD.replace("(a, b):", "(a, b)"))
-    assert edits_of(client, client.actions(document, (4, 6))["Fix this function"]) == [
-        {"range": span((4, 13)), "newText": ":"}
-    ]
-    document = client.open(tmp_path / "b.py", f"def other():\n    pass\n\n\n{ADD}")
-    (docstring,) = edits_of(client, client.actions(document, (5, 6))["Add a docstring"])
-    assert (docstring["range"], docstring["newText"][:7]) == (span((5, 0)), '    """')
-    document = client.open(tmp_path / "c.md", "We went to the libary. It was [[gap:word]].")
+    (mend,) = edits_of(client, client.actions(document, (4, 6))["Fix this function"])
+    assert mend == {"range": span((4, 13)), "newText": ":"}
+    document = client.open(tmp_path / "b.py", ADD)
+    assert edits_of(client, client.actions(document, (1, 6))["Add a docstring"])[0]["range"] == span((1, 0), (1, 16))
+    document = client.open(tmp_path / "c.md", "We went to the libary.")
     assert [edit["newText"] for edit in edits_of(client, client.actions(document)["Proofread"])] == ["library"]
-    assert edits_of(client, client.actions(document)["Fill the markers"])[0]["range"] == span((0, 30), (0, 42))
 
     client.choice = {"title": "Make it shorter"}
     client.heard.clear()
     client.result(client.start(client.actions(document, (0, 0), (0, 22))["Edit by instruction"]))
     assert client.choice in client.next("window/showMessageRequest")["actions"]
     assert "cannot follow instructions" in client.next("window/showMessage")["message"]
-    client.close()
+
+
+@pytest.fixture
+def suggesting(monkeypatch):
+    def suggest(job, options):
+        at = job.original.index("+")
+        yield job.reply([], [Edit(at, at + 1, "-", 0.6), Edit(at, at + 1, "*", 0.2)])
+
+    monkeypatch.setitem(vars(fix), "run", suggest)
+
+
+def test_a_suggestion_is_made_only_when_it_is_picked_from_the_list(connect, tiny, tmp_path, suggesting):
+    client = connect(tiny, window={"showMessage": {}})
+    action = client.actions(client.open(tmp_path / "a.py", ADD))["Fix this function"]
+    client.result(client.start(action))
+    best, client.choice = client.next("window/showMessageRequest")["actions"]
+    assert best["title"] == "Line 2: change '+' to '-' (60%)"
+    assert "workspace/applyEdit" not in [message.get("method") for message in client.heard]
+    assert edits_of(client, action) == [{"range": span((1, 13), (1, 14)), "newText": "*"}]
+
+
+def test_without_lists_suggestions_are_quick_fixes_and_only_a_likely_one_comes_on_save(
+    connect, tiny, tmp_path, suggesting
+):
+    client = connect(tiny, options={"diagnostics": ["fix"]})
+    client.result(client.start(client.actions(document := client.open(tmp_path / "a.py", ADD))["Fix this function"]))
+    assert len(client.next("textDocument/publishDiagnostics")["diagnostics"]) == 2
+    fixes = [(title, it["isPreferred"]) for title, it in client.actions(document, (1, 13)).items() if "edit" in it]
+    assert fixes == [("change '+' to '-'", True), ("change '+' to '*'", False)]
+    client.tell("textDocument/didSave", textDocument=document)
+    assert [each["code"] for each in client.next("textDocument/publishDiagnostics")["diagnostics"]] == ["bug"]
 
 
 def test_an_edit_is_dropped_if_the_text_has_changed(held):
@@ -143,14 +188,14 @@ def test_the_text_at_the_last_change_is_read_while_the_user_is_idle(connect, tin
     assert watched.reads[1] == watched.reads[0]
 
 
-def test_diagnostics_come_on_save_once_they_are_asked_for(connect, base, tmp_path):
-    watched = Watched(base)
-    client, text = connect(watched), "We went to the libary. It is near the museuum and the staton."
+def test_diagnostics_come_on_save_once_they_are_asked_for(connect, tiny, tmp_path, monkeypatch):
+    script_proofread(monkeypatch)
+    client, text = connect(tiny), "We went to the libary. It is near the museuum and the staton."
     (tmp_path / "lacuna.toml").write_text('words = ["staton"]')
     document = client.open(tmp_path / "a.txt", text)
     client.tell("textDocument/didSave", textDocument=document)
     client.actions(document)
-    assert (client.heard, watched.reads) == ([], [])
+    assert client.heard == []
 
     client.tell("workspace/didChangeConfiguration", settings={"lacuna": {"diagnostics": True}})
     client.tell("textDocument/didSave", textDocument=document)

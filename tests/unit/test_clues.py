@@ -1,10 +1,11 @@
 import pytest
 
 from lacuna.cli.suspect_files import suspect_files
-from lacuna.jobs.fix.clues import clues_in_report, clues_in_run, reported_lines
+from lacuna.jobs.fix.clues import clues_in_report, clues_in_run
 from lacuna.languages.outline import Outline
 from lacuna.languages.python import PYTHON
-from lacuna.verify.verifier import Verdict
+from lacuna.verify.reports import reported_lines
+from lacuna.verify.verifier import Check, Verdict
 
 CODE = (
     "RATE = 2\n\ndef scale(x):\n    return x * RATE\n\ndef total(xs):\n"
@@ -35,7 +36,7 @@ def lines(clues):
     ],
 )
 def test_a_line_counts_only_for_the_file_that_is_named(report, filename, numbers):
-    assert lines(reported_lines(report, CODE, filename)) == numbers
+    assert reported_lines(report, CODE, filename) == numbers
 
 
 def test_a_failed_assertion_points_at_what_it_calls():
@@ -43,7 +44,9 @@ def test_a_failed_assertion_points_at_what_it_calls():
 
 
 def test_lines_that_only_failing_checks_ran_count_most():
-    clues = clues_in_run(Verdict((True, False), lines=((7, 10), (4, 7))), Outline(CODE, PYTHON))
+    clues = clues_in_run(
+        Verdict((Check("a", "passed", lines=(7, 10)), Check("b", "failed", lines=(4, 7)))), Outline(CODE, PYTHON)
+    )
     assert lines(clues) == [1, 4, 7]
     assert lines([max(clues, key=clues.get)]) == [4]
 

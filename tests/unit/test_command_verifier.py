@@ -1,73 +1,158 @@
+import gc
 import os
-import signal
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
-from lacuna.errors import InputError, LacunaError
+from lacuna.errors import InputError
 from lacuna.text.files import read_file
+from lacuna.verify import project_copy
 from lacuna.verify.command import CommandVerifier
-from tests.helpers import wait_until
+from tests.helpers import HANG_SECONDS
 
 BUGGY = "def one():\n    return 2\n"
+RIGHT = BUGGY.replace("2", "1")
+TEST = f'{sys.executable} -c "from m import one; assert one() == 1"'
+PYTEST = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest -q"
 
 
-@pytest.fixture
-def file(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    (folder := tmp_path / "my project").mkdir()
+    monkeypatch.chdir(folder)
     Path("m.py").write_text(BUGGY)
-    return Path("m.py")
+    return folder
 
 
-def test_a_test_that_hangs_fails_and_one_that_is_missing_is_named(file):
+def verifier(command, name="m.py", seconds=HANG_SECONDS, say=print):
+    return CommandVerifier(read_file(name), command, seconds, say)
+
+
+def outcomes(command, *texts, **more):
+    return [verdict.passes for verdict in map(verifier(command, **more).check, texts)]
+
+
+def everything(folder):
+    return (folder / "m.py").stat().st_mtime_ns, {
+        path: path.is_file() and path.read_bytes() for path in folder.rglob("*")
+    }
+
+
+def git(*words):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    return subprocess.check_output(["git", *identity, *words], text=True)
+
+
+def test_no_other_program_ever_sees_a_trial(project, tmp_path, monkeypatch):
+    for words in (["init"], ["add", "."], ["commit", "-m", "First"]):
+        git(*words)
+    before = everything(project)
+    # As in a hook. The user's own file is read by a path that Lacuna cannot recognise.
+    monkeypatch.setenv("GIT_DIR", str(project / ".git"))
+    look = f"cat '{tmp_path}'/my*/m.py >> '{tmp_path}/seen'"
+    commit = "git -c user.name=a -c user.email=a@example.com commit --allow-empty -qam mutant"
+    assert outcomes(f"{look}; {commit} && {TEST} && mv m.py moved.py", BUGGY, RIGHT, RIGHT) == [False, True, True]
+    assert everything(project) == before
+    assert set((tmp_path / "seen").read_text().splitlines()) == set(BUGGY.splitlines())
+
+
+def test_each_trial_starts_from_the_user_s_files(project):
+    Path("data").mkdir()
+    Path("data/kept").write_text("old")
+    Path("link").symlink_to(project / "data")
+    untouched = "test ! -e t.db && grep -qx old data/kept"
+    assert outcomes(
+        f"{untouched} && touch t.db && echo new > link/kept && {TEST} && rm -r data", BUGGY, RIGHT, RIGHT
+    ) == [False, True, True]
+    assert Path("data/kept").read_text() == "old"
+
+
+@pytest.mark.skipif(not (shutil.which("make") and shutil.which("cc")), reason="it needs make and a C compiler")
+def test_a_build_tool_rebuilds_each_trial_and_keeps_none():
+    Path("add.c").write_text(buggy := "int main(void) { return 2 - 1 != 3; }\n")
+    Path("Makefile").write_text("check: add\n\t./add\n")
+    assert subprocess.run(["make", "-s", "check"], check=False).returncode
+    for _ in range(2):
+        assert outcomes("make -s check", buggy, buggy.replace("-", "+"), buggy, name="add.c") == [False, True, False]
+    assert subprocess.run(["make", "-s", "check"], check=False).returncode
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("no-such-command", "no-such-command.*not found"),
+        (f"{sys.executable} tset_m.py", "can't open file '.*my project/tset_m.py'"),
+        (f"{PYTEST} tset_m.py", "not found: tset_m.py"),
+        (f'{sys.executable} -c "import absent, m"', "No module named 'absent'"),
+    ],
+)
+def test_a_test_that_cannot_start_is_reported_at_once_in_its_own_words(command, words):
+    with pytest.raises(InputError, match=words):
+        verifier(command).check(BUGGY)
+
+
+def test_a_test_that_hides_its_reasons_is_still_used():
+    assert outcomes(f"{TEST} 2>/dev/null || (echo FAIL; false)", BUGGY, RIGHT) == [False, True]
+
+
+def test_a_test_that_hangs_fails():
     said = []
-    assert not CommandVerifier(read_file("m.py"), "sleep 9000", 0.2, said.append).check("tried").passes
+    assert verifier("sleep 9000", seconds=0.2, say=said.append).check(BUGGY).ran_out
     assert "more than 0.2 s" in said[-1]
-    with pytest.raises(InputError, match="could not be run"):
-        CommandVerifier(read_file("m.py"), "no-such-command", 9000, said.append).check("tried")
-    assert file.read_text() == BUGGY
 
 
-def test_a_change_made_during_a_test_is_kept_beside_the_original(file):
-    with pytest.raises(LacunaError, match="put back"):
-        CommandVerifier(read_file("m.py"), "echo mine >> m.py", 9000, print).check("tried\n")
-    assert sorted(path.read_text() for path in Path().iterdir()) == [BUGGY, "tried\nmine\n"]
+def test_a_test_that_passes_a_broken_copy_proves_nothing():
+    said = []
+    (blind := verifier("true", say=said.append)).check(BUGGY)
+    assert "broken on purpose" in said[0]
+    with pytest.raises(InputError, match="broken on purpose"):
+        blind.check(RIGHT)
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_the_file_comes_back_however_lacuna_ends(file, ending):
-    program = "from lacuna.verify.command import *; from lacuna.text.files import *\n"
-    program += "CommandVerifier(read_file('m.py'), 'touch started; sleep 9000', 9000, print).check('tried')"
-    with subprocess.Popen(
-        [sys.executable, "-c", program], stderr=subprocess.DEVNULL, start_new_session=True
-    ) as process:
-        wait_until(Path("started").exists)
-        assert file.read_text() == "tried"
-        os.killpg(process.pid, ending)
-    wait_until(lambda: sorted(os.listdir()) == ["m.py", "started"])
-    assert file.read_text() == BUGGY
+def test_the_copy_is_read_in_place_of_an_editable_install_or_a_whole_path(project, tmp_path):
+    Path("src/shop").mkdir(parents=True)
+    Path("src/shop/__init__.py").write_text(BUGGY)
+    (tmp_path / "shop.pth").write_text(str(project / "src"))
+    installed = f"import site; site.addsitedir('{tmp_path}'); from shop import one; assert one() == 1"
+    assert outcomes(f'{sys.executable} -c "{installed}"', BUGGY, RIGHT, name="src/shop/__init__.py") == [False, True]
+    with pytest.raises(InputError, match="fails without reading"):
+        outcomes(f'{sys.executable} -I -B -c "{installed}"', BUGGY, name="src/shop/__init__.py")
+    assert outcomes(f"cd '{project}' && {TEST}", BUGGY, RIGHT) == [False, True]
 
 
-def test_the_file_comes_back_when_the_test_deletes_the_backup(file):
-    command = "find . -type f ! -name m.py -delete; false"
-    assert not CommandVerifier(read_file("m.py"), command, 9000, print).check("tried").passes
-    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("m.py", BUGGY)]
+def test_a_failure_gives_each_test_s_lines_the_values_and_the_traceback():
+    Path("m.py").write_text(code := "def f(x):\n    if x:\n        return 1 / (x - 1)\n    return 2\n")
+    Path("test_m.py").write_text(
+        "from m import f\ndef test_a():\n    assert f(0) == 2\ndef test_b():\n    assert f(1) == 3\n"
+    )
+    verdict = verifier(PYTEST).check(code)
+    assert [(it.label, it.state, set(it.lines), it.raised_at) for it in verdict.checks] == [
+        ("test_b", "failed", {2, 3}, (3,)),
+        ("test_a", "passed", {2, 4}, ()),
+    ]
+    assert "assert f(1) == 3" in verdict.failure
+    assert "ZeroDivisionError" in verdict.failure
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_edit_saved_during_a_trial_outlives_lacuna(file, ending):
-    program = "from lacuna.verify.command import *; from lacuna.text.files import *\n"
-    program += "CommandVerifier(read_file('m.py'), 'touch started; sleep 9000', 9000, print).check('tried')"
-    with subprocess.Popen([sys.executable, "-c", program], stderr=subprocess.DEVNULL) as process:
-        wait_until(Path("started").exists)
-        file.write_text("mine")
-        # As when a machine shuts down, which signals the watchdog too.
-        for child in psutil.Process(process.pid).children() if ending == signal.SIGTERM else ():
-            if "restore_watchdog.py" in " ".join(child.cmdline()):
-                child.terminate()
-        process.send_signal(ending)
-    wait_until(lambda: sorted(os.listdir()) == ["m.py", "m.py.changed-1", "started"])
-    assert (file.read_text(), Path("m.py.changed-1").read_text()) == (BUGGY, "mine")
+def test_installed_packages_are_linked_and_the_copy_is_deleted(project):
+    for name in ("node_modules/a.js", "env/pyvenv.cfg"):
+        Path(name).parent.mkdir()
+        Path(name).touch()
+    folder = (copy := project_copy.ProjectCopy([project])).of(project)
+    assert {path.name: path.is_symlink() for path in folder.iterdir()} == {
+        "m.py": False,
+        "node_modules": True,
+        "env": True,
+    }
+    del copy
+    gc.collect()
+    assert (folder.exists(), os.listdir("node_modules")) == (False, ["a.js"])
+
+
+def test_a_folder_that_is_too_large_to_copy_is_refused(monkeypatch):
+    monkeypatch.setattr(project_copy, "_MOST_FILES", 0)
+    with pytest.raises(InputError, match="holds less"):
+        verifier(TEST).check(BUGGY)

@@ -1,102 +1,141 @@
 // Runs a script that editor/verify/javascript.py wrote: in the page's worker, or in Node for the command.
 import type { Report, Trial } from "./protocol";
+import { Suites } from "./suites";
+import { type Place, Unavailable, Untrue, Watch } from "./watch";
 
-const MOST_OUTPUT = 100_000;
-const LONGEST_MESSAGE = 300;
-const STEPS_BETWEEN_CLOCKS = 256;
-
-class Failed extends Error {}
-
-function isSame(one: unknown, other: unknown): boolean {
-  if (typeof one !== "object" || typeof other !== "object" || !one || !other)
-    return one === other || Object.is(one, other);
-  const entries = (value: object) => Object.entries(value instanceof Map || value instanceof Set ? [...value] : value);
-  const [own, theirs] = [entries(one), new Map(entries(other))];
-  const isAlike = one.constructor === other.constructor && (!(one instanceof Date) || +one === +other);
-  return isAlike && own.length === theirs.size && own.every(([key, value]) => isSame(value, theirs.get(key)));
+// What differs between the two places.
+export interface Host {
+  assert: { strict: object; deepStrictEqual(got: unknown, wanted: unknown): void };
+  // The `require` for any other module.
+  load(name: string): unknown;
+  // Tells `note` of each error that nothing catches.
+  onUncaught(note: (error: unknown) => void): void;
 }
 
-const shown = (value: unknown) =>
-  typeof value === "object" || typeof value === "string" ? JSON.stringify(value) : String(value);
+const AsyncFunction = (async () => {}).constructor as FunctionConstructor;
+const isPromise = (value: unknown) => typeof (value as Promise<unknown> | undefined)?.then === "function";
 
-function expect(holds: unknown, message = "is not true") {
-  if (!holds) throw new Failed(message);
-}
-
-function same(got: unknown, wanted: unknown) {
-  if (!isSame(got, wanted)) throw new Failed(`gives ${shown(got)}, not ${shown(wanted)}`);
-}
-
-function throws(run: () => unknown) {
-  try {
-    run();
-  } catch {
-    return;
-  }
-  expect(false, "throws nothing");
-}
-
-const differs = (got: unknown, other: unknown) => expect(!isSame(got, other), `gives ${shown(got)}`);
-const ok = (holds: unknown) => expect(holds);
-const assert = Object.assign(ok, {
-  ok,
-  throws,
-  equal: same,
-  strictEqual: same,
-  deepEqual: same,
-  deepStrictEqual: same,
-});
-Object.assign(assert, { strict: assert, notEqual: differs, notStrictEqual: differs, notDeepStrictEqual: differs });
-
-// `load` is the `require` for anything but `assert`.
-export function runJavaScript({ program, most_steps, seconds }: Trial, load: (name: string) => unknown): Report {
-  const report = { passed: [] as boolean[], lines: [] as number[][], failure: "", steps: 0, ran_out: false };
-  const missing: string[] = [];
-  const deadline = Date.now() + 1000 * seconds;
-  let [steps, printed, lines] = [0, 0, new Set<number>()];
-
-  function at(line: number) {
-    lines.add(line);
-    report.ran_out ||= ++steps > most_steps || (steps % STEPS_BETWEEN_CLOCKS === 0 && Date.now() > deadline);
-    expect(!report.ran_out, "does not finish");
-  }
-
-  function attempt(label: string, run: () => unknown) {
-    try {
-      const result = run();
-      if (result instanceof Promise) result.catch(() => {});
-      expect(!(result instanceof Promise), "is asynchronous, which a check cannot be");
-      expect(result !== false, "gives false");
-      return !report.ran_out;
-    } catch (error) {
-      const problem = error instanceof Failed ? error.message : `throws ${String(error)}`;
-      report.failure ||= `${label} ${problem}`.slice(0, LONGEST_MESSAGE).toWellFormed();
-      return false;
-    }
-  }
-
-  function check(label: string, run: () => unknown) {
-    [steps, printed, lines] = [0, 0, new Set()];
-    report.passed.push(!report.ran_out && attempt(label, run));
-    report.lines.push([...lines]);
-    if (!report.ran_out) report.steps = Math.max(report.steps, steps);
-  }
+export async function runJavaScript(trial: Trial, host: Host): Promise<Report> {
+  const [watch, started] = [new Watch(trial), Date.now()];
+  const timers = new Timers(watch);
+  const suites = new Suites(watch, host.assert, timers.inTime);
+  const [jest, nodeTest] = [suites.jest, suites.nodeTest];
+  const own: Record<string, unknown> = {
+    assert: host.assert,
+    "assert/strict": host.assert.strict,
+    test: nodeTest,
+    "@jest/globals": jest,
+    vitest: jest,
+  };
 
   function require(name: string) {
     try {
-      return /^(node:)?assert(\/strict)?$/.test(name) ? assert : load(name);
-    } catch (error) {
-      missing.push(name);
-      throw error;
+      return (name !== "test" && own[name.replace(/^node:/, "")]) || host.load(name);
+    } catch {
+      throw new Unavailable(`the package ${name} is not available to checks`);
     }
   }
 
-  const print = () => expect(++printed <= MOST_OUTPUT, "prints without end");
-  const console = new Proxy({}, { get: (_, name) => (name === "assert" ? ok : print) });
+  // Gives a promise only if the statement does, so that the others run without a pause between them.
+  function step(place: Place, run: () => unknown) {
+    const end = (result: unknown) =>
+      watch.end(...(result === false && !place.isSetup ? [new Untrue("gives false")] : []));
+    if (watch.ranOut) return;
+    watch.begin(place);
+    try {
+      const result = run();
+      if (isPromise(result)) return timers.inTime(result).then(end, (error) => watch.end(error));
+      end(result);
+    } catch (error) {
+      watch.end(error);
+    }
+  }
+
   const module = { exports: {} };
-  const given = { __at: at, __check: check, __same: same, assert, console, require, module, exports: module.exports };
-  // In a function of its own, so that it may declare these names itself.
-  const run = () => new Function(...Object.keys(given), `(() => {${program}\n})()`)(...Object.values(given));
-  const hasEnded = attempt("the code", run);
-  return { ...report, passed: hasEnded || report.ran_out ? report.passed : [...report.passed, false], missing };
+  const softly = (holds: unknown) => void (holds || watch.note(new Untrue("is not true")));
+  const given = {
+    ...{ __at: watch.at, __step: step, __same: same(host), __default: defaultOf },
+    ...{ assert: host.assert, require, module, exports: module.exports, ...jest, ...timers.globals },
+    console: new Proxy({}, { get: (_, name) => (name === "assert" ? softly : () => {}) }),
+  };
+  let script: (...values: unknown[]) => unknown;
+  try {
+    // In a function of its own, so that it may declare these names itself.
+    script = new AsyncFunction(...Object.keys(given), `await (async () => {${trial.program}\n})()`) as typeof script;
+  } catch (error) {
+    return { obstacle: `the code cannot be run as a plain script (${String(error)})` };
+  }
+  host.onUncaught(watch.note);
+  await timers.inTime(script(...Object.values(given))).catch((error) => watch.abandon(error));
+  await suites.run().catch((error) => watch.abandon(error));
+  await step({ label: "what the code leaves for later", isSetup: true }, () => timers.drained());
+  timers.clear();
+  return {
+    checks: watch.checks,
+    steps: watch.mostSteps,
+    seconds: (Date.now() - started) / 1000,
+    ran_out: watch.ranOut,
+  };
+}
+
+// In the Checks box, `==` between values compares what arrays and objects hold. As with `===`, 0 equals -0.
+const same = (host: Host) => (got: unknown, wanted: unknown) =>
+  got === wanted || host.assert.deepStrictEqual(got, wanted);
+
+function defaultOf(loaded: { __esModule?: boolean; [Symbol.toStringTag]?: string; default?: unknown }) {
+  return loaded.__esModule || loaded[Symbol.toStringTag] === "Module" ? loaded.default : loaded;
+}
+
+// An assertion in a timer counts too, so the run waits for them. None outlives it.
+class Timers {
+  private waiting = new Set<number>();
+  private repeating = new Set<number>();
+
+  constructor(private watch: Watch) {}
+
+  globals = {
+    setTimeout: (run: (...given: unknown[]) => void, delay?: number, ...given: unknown[]) => {
+      const timer: number = setTimeout(() => (this.waiting.delete(timer), this.guarded(run, given)), delay);
+      this.waiting.add(timer);
+      return timer;
+    },
+    setInterval: (run: (...given: unknown[]) => void, delay?: number, ...given: unknown[]) => {
+      const timer = setInterval(() => this.guarded(run, given), delay);
+      this.repeating.add(timer);
+      return timer;
+    },
+    clearTimeout: (timer: number) => (this.waiting.delete(timer), clearTimeout(timer)),
+  };
+
+  inTime = (work: unknown) =>
+    new Promise((resolve, reject) => {
+      const giveUp = () => ((this.watch.ranOut = true), reject(new Untrue("does not finish")));
+      const timer = setTimeout(giveUp, this.watch.deadline - Date.now());
+      Promise.resolve(work)
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+
+  // At least one turn passes, in which a promise that nobody awaits is reported.
+  async drained() {
+    const turn = () => new Promise((resolve) => setTimeout(resolve));
+    const spare = 50;
+    do await turn();
+    while (this.waiting.size && Date.now() < this.watch.deadline - spare);
+    await turn();
+    if (this.waiting.size) throw new Unavailable("a timer is still waiting when the time for checks ends");
+  }
+
+  clear() {
+    this.waiting.forEach((timer) => clearTimeout(timer));
+    this.repeating.forEach((timer) => clearInterval(timer));
+  }
+
+  private guarded(run: (...given: unknown[]) => void, given: unknown[]) {
+    try {
+      run(...given);
+    } catch (error) {
+      this.watch.note(error);
+    }
+  }
 }

@@ -9,7 +9,7 @@ import type { Files, Report, ToFrame, Trial, Trials } from "./protocol";
 const POLICY = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' blob:; worker-src data:";
 const PYTHON_FILES = [
   ...["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", "pyodide-lock.json"],
-  "python_runner.py",
+  "runner.zip",
 ];
 const START_SECONDS = 100;
 
@@ -24,7 +24,7 @@ export class Sandbox {
   async run({ language, trials, spare_seconds }: Trials, signal: AbortSignal) {
     const reports: Report[] = [];
     for (const trial of trials) {
-      const obstacle = await this.start(language, signal).catch(messageOf);
+      const obstacle = await this.start(language, trial, signal).catch(messageOf);
       signal.throwIfAborted();
       reports.push(obstacle ? { obstacle } : await this.report(trial, spare_seconds, signal));
     }
@@ -41,11 +41,11 @@ export class Sandbox {
     const report = await this.ask({ trial }, trial.seconds + spareSeconds, signal);
     if (report && !report.obstacle) return report;
     this.language = undefined;
-    return report ? { failure: "the code ends its own process" } : { ran_out: true };
+    return report ?? { ran_out: true };
   }
 
   // Gives the reason, if it cannot.
-  private async start(language: string, signal: AbortSignal) {
+  private async start(language: string, first: Trial, signal: AbortSignal) {
     if (this.language === language) return;
     const files = language === "python" ? (this.files ??= await this.loadPython()) : null;
     signal.throwIfAborted();
@@ -55,7 +55,7 @@ export class Sandbox {
       await new Promise((resolve) => (frame.addEventListener("load", resolve), document.body.append(frame)));
     }
     this.send({ source: workerSource });
-    const report = await this.ask({ files }, START_SECONDS, signal);
+    const report = await this.ask({ files, first }, START_SECONDS, signal);
     if (!report || report.obstacle)
       return `this browser could not start the sandbox (${report?.obstacle ?? "no answer"})`;
     this.language = language;

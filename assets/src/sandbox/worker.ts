@@ -1,9 +1,11 @@
 // Runs trials, inside the sandboxed frame. It has no network, so Python's files come to it in a message.
+import { assert } from "./browser-assert";
 import { runJavaScript } from "./javascript";
 import type { Files, ToWorker, Trial } from "./protocol";
 
 interface Pyodide {
-  runPython(code: string): (request: string) => string;
+  FS: { writeFile(path: string, content: Uint8Array): void };
+  runPython(code: string): Record<"prepare" | "answer", (request: string) => string>;
 }
 
 const answer: (report: string) => void = self.postMessage.bind(self);
@@ -12,7 +14,7 @@ function noPackage(name: string) {
   throw new Error(`Cannot find ${name}`);
 }
 
-async function python(files: Files) {
+async function python(files: Files, first: Trial) {
   const text = (name: string) => new TextDecoder().decode(files[name]);
   const imported = (name: string) => import(URL.createObjectURL(new Blob([text(name)], { type: "text/javascript" })));
   const ownFetch = self.fetch;
@@ -28,19 +30,21 @@ async function python(files: Files) {
     stderr: () => {},
   });
   self.fetch = ownFetch;
-  const run = pyodide.runPython(
-    `__name__ = "runner"\nimport sys\nsys.modules["runner"] = sys.modules["__main__"]\n${text("python_runner.py")}\nanswer`,
-  );
-  return (trial: Trial) => run(JSON.stringify(trial));
+  pyodide.FS.writeFile("/runner.zip", new Uint8Array(files["runner.zip"]!));
+  const runner = pyodide.runPython(`import sys\nsys.path.append("/runner.zip")\nimport python_runner\npython_runner`);
+  runner.prepare(JSON.stringify(first));
+  return async (trial: Trial) => runner.answer(JSON.stringify(trial));
 }
 
-let run = (trial: Trial) => JSON.stringify(runJavaScript(trial, noPackage));
+let uncaught = (_: unknown) => {};
+const host = { assert, load: noPackage, onUncaught: (note: typeof uncaught) => void (uncaught = note) };
+let run = async (trial: Trial) => JSON.stringify(await runJavaScript(trial, host));
 
-self.addEventListener("unhandledrejection", (event) => event.preventDefault());
+self.addEventListener("unhandledrejection", (event) => (event.preventDefault(), uncaught(event.reason)));
 self.addEventListener("message", async ({ data }: MessageEvent<ToWorker>) => {
   try {
-    if ("trial" in data) return answer(run(data.trial));
-    if (data.files) run = await python(data.files);
+    if ("trial" in data) return answer(await run(data.trial));
+    if (data.files) run = await python(data.files, data.first);
     answer("{}");
   } catch (error) {
     answer(JSON.stringify({ obstacle: String(error).slice(0, 200) }));

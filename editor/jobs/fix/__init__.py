@@ -1,8 +1,8 @@
-"""Ranks repairs, and applies those that are convincing or that pass the user's checks."""
+"""Ranks repairs, and applies one only if it mends the syntax or makes the user's checks pass."""
 
 import math
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from pydantic import Field
@@ -16,17 +16,20 @@ from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
 from lacuna.jobs.fix.rewrites import hunks
 from lacuna.jobs.fix.search import find_suspects, is_long
 from lacuna.jobs.fix.syntax import SURE, syntax_repairs
-from lacuna.jobs.fix.unchecked import convincing, ranked_repairs
+from lacuna.jobs.fix.unchecked import ranked_repairs
 from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.jobs.spec import job_spec
 from lacuna.languages import Language
-from lacuna.text.whitespace import normalized
-from lacuna.verify.syntax import first_error
+from lacuna.text.document import Spans, apply_edits
+from lacuna.text.whitespace import line_at, normalized
+from lacuna.verify.checks import check_spans
+from lacuna.verify.remedies import remedies
 from lacuna.verify.verifier import Verdict, Verifier
 
 _SUGGESTIONS = 5
 _SYNTAX_TRIALS = 30
+_FRESH_STARTS = 2
 
 
 class FixOptions(SelectionOptions):
@@ -43,90 +46,130 @@ class FixOptions(SelectionOptions):
         return " ".join((self.instruction or "").split())
 
 
+@dataclass(frozen=True)
+class _Found:
+    passing: list[Proposal]  # best first
+    verdict: Verdict  # of the first of those, or else of the nearest attempt
+    trials: int
+    nearest: Proposal | None = None
+    ideas: Sequence[Proposal] = ()
+
+
 def _checked(request: Request, verifier: Verifier, run: Callable[[Request], Events]) -> Events:
-    assert isinstance(request.options, FixOptions)
-    before = verifier.check(request.text)
-    if before.obstacle:
-        yield with_verdict((yield from frames_before_reply(run(request))), before, before, verifier)
-    elif before.passes and not request.options.complaint:
-        passes = "The test passes" if verifier.is_required else f"Passes {(n := len(before.passed))} of {n} checks"
-        notes = (f"{passes} already, so nothing was changed.", "If something is wrong all the same, say what.")
-        yield Reply(request.text, (), Stats(0, 0, 0.0), notes, (), checks=before.since(before))
-    else:
+    options = request.options
+    assert isinstance(options, FixOptions)
+    if (before := verifier.check(request.text)).blames_code:
         yield from run(replace(request, run=partial(_fix_until_passing, verifier=verifier, before=before)))
+        return
+    first, last = (
+        normalized(request.text[:edge]).count("\n") + 1 for edge in (request.selection[0], request.selection[1] - 1)
+    )
+    if options.selection and before.knows_lines and before.lines.isdisjoint(range(first, last + 1)):
+        before = Verdict.not_checked(before.obstacle or "no check runs the selection")
+    elif not (before.omission or before.obstacle or options.complaint or options.traceback):
+        passes = "The test passes" if verifier.is_required else before.account().removesuffix(".")
+        note = f"{passes} already, so nothing was changed." if before.passes else f"{passes}. Nothing was changed."
+        notes = (note, "If something is wrong all the same, say what.")
+        yield Reply(request.text, (), Stats(0, 0, 0.0), notes, (), checks=before.since(before))
+        return
+    # Checks that do not fail can rule a repair out, but cannot show that it mends anything.
+    reply = yield from frames_before_reply(run(request))
+    if not before.obstacle:
+        ideas = reply.suggestions or ()
+        verdicts = verifier.screen([request.text[: it.start] + it.text + request.text[it.end :] for it in ideas])
+        ideas = tuple(idea for idea, verdict in zip(ideas, verdicts, strict=True) if verdict.mends(before))
+        reply = replace(reply, text=request.text, edits=(), suggestions=ideas)
+    yield with_verdict(reply, before, before, verifier)
 
 
 @job_spec("Fix bugs", "Find and repair bugs", shortcut="Alt+Shift+B", is_random=False, suits="code", checked=_checked)
 def fix(job: JobContext, options: FixOptions) -> Events:
     job.require_scores("fix")
     if (mends := (yield from syntax_repairs(job))) and mends[0].score >= SURE:
-        yield (yield from _reply(job, mends[:1], mends))
+        yield (yield from _reply(job, mends[0], mends))
         return
     suspects = yield from find_suspects(job, _reported(job, options))
     ranked = yield from ranked_repairs(job, suspects, options.complaint)
-    applied = convincing(job.outline, ranked, Scorer((job.guide or job.model).calibration.fix))
-    # The threshold is for code that may well be right.
-    if not (applied := applied or ranked[: bool(options.complaint)]):
+    if ranked and Scorer((job.guide or job.model).calibration.fix).is_sure(ranked[0].score):
+        job.notes.append("The first suggestion may mend a bug. No failing check confirms it, so nothing was changed.")
+    else:
         job.notes.append("Nothing looks convincingly wrong, so nothing was changed.")
-        job.notes += ["Without a guide, Fix can seldom tell; read its suggestions, or give it checks."] * (
-            not job.guide
-        )
-    yield (yield from _reply(job, applied, [*ranked, *mends] if applied else [*mends[:2], *ranked]))
+    if not job.guide:
+        job.notes.append("Without a guide, Fix can seldom tell; read its suggestions, or give it checks.")
+    yield (yield from _reply(job, None, [*mends[:2], *ranked]))
 
 
 def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict) -> Events:
     job.require_scores("fix")
-    search = CheckedSearch(job, verifier, before)
     mends = yield from syntax_repairs(job)
-    is_sure = bool(mends) and mends[0].score >= SURE
-    # Code whose checks pass parses, whatever the grammar says.
-    if found := (yield from search.first_passing(mends[: _SYNTAX_TRIALS * (not before.passes)])):
-        job.notes.clear()
-    elif is_sure and not before.passes:
-        yield from _after_mending(job, options, verifier, before, mends)
+    sure = mends[0] if mends and mends[0].score >= SURE else None
+    found = yield from _search(job, options, verifier, before, mends, _FRESH_STARTS)
+    if found.passing:
+        job.notes = [] if mends else job.notes  # code whose checks pass parses, whatever the grammar says
+        reply = yield from _reply(job, found.passing[0], found.passing, heated=found.passing[:1])
+        yield with_verdict(reply, found.verdict, before, verifier)
         return
-    elif before.passes:
-        suspects = yield from find_suspects(job, _reported(job, options))
-        found = yield from search.first_passing((yield from ranked_repairs(job, suspects, options.complaint)))
+    outcome = f"None of {found.trials} repairs passes every check"
+    if near := found.nearest:
+        code, (start, end) = job.source.text, line_at(job.source.text, near.edits[0].end)
+        line = " ".join(Proposal(near.edits[:1], "").applied_to(code, (min(start, near.span[0]), end)).split())
+        nearest = f"The nearest has `{line}` on line {code.count(chr(10), 0, end) + 1}, but {found.verdict.failure}."
+    else:
+        nearest = f"None came nearer than the code, where {before.failure}."
+    if verifier.is_required:
+        raise NoneFoundError(f"{outcome}, so nothing was changed. {nearest}")
+    job.notes += [f"{outcome}. {nearest}"] * bool(found.verdict.having("failed"))
+    reply = yield from _reply(job, sure, [*filter(None, [near]), *found.ideas])
+    yield with_verdict(reply, verifier.check(reply.text) if sure else before, before, verifier)
+
+
+def _search(
+    job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict, mends: Sequence[Proposal], starts: int
+) -> Generator[Frame, None, _Found]:
+    """What is nearest to passing is where the search starts again, from the new failure, up to `starts` times."""
+    search, (start, end), failed = CheckedSearch(job, verifier, before), job.selection, before.having("failed")[:1]
+    # Among the mends of a check that does not parse, the one that passes may be the one that checks nothing.
+    checks = Spans((first, last + 1) for first, last in check_spans(job.outline))
+    trials = [*mends[:1], *(mend for mend in mends[1:_SYNTAX_TRIALS] if not checks.cover(mend.span[0]))]
+    changes = (change for check in failed for change in remedies(job.outline, check) if not checks.cover(change[0]))
+    trials += [replace(Proposal.of("addition", it), score=SURE) for it in changes if start <= it[0] <= it[1] <= end]
+    if passing := (yield from search.first_passing(trials)):
+        return _Found(passing, search.verdict, search.trials)
+    if mends and mends[0].score >= SURE:
+        nearest: tuple[Proposal, Verdict] | None = (mends[0], verifier.check(_text_with(job, mends[0])))
     else:
         clues = _reported(job, options) or clues_in_run(before, job.outline)
-        hints = clues or clues_in_report(before.failure, job.outline, job.filename)
-        suspects = yield from find_suspects(job, hints, narrows=bool(clues) or is_long(job))
-        found = yield from search.run(suspects, options.complaint)
-    if not found and verifier.is_required:
-        raise NoneFoundError(
-            f"None of {search.trials} suggestions made the test pass, so nothing was changed; "
-            "narrow the search to some lines, or say what is wrong."
-        )
-    if not found:
-        job.notes.append(f"None of {search.trials} repairs passes every check.")
-    ideas = found or search.kept or sorted(search.weighed, key=lambda repair: -repair.score)
-    reply = yield from _reply(job, found[:1] or search.kept, ideas, heated=found[:1] or ideas)
-    yield with_verdict(reply, search.verdict, before, verifier)
+        hints = clues or clues_in_report("".join(check.output for check in failed), job.outline, job.filename)
+        # A test command's lines are known only in part.
+        narrows = bool(options.traceback or (clues and verifier.is_quick)) or is_long(job)
+        suspects = yield from find_suspects(job, hints, narrows=narrows)
+        if passing := (yield from search.run(suspects, options.complaint)):
+            return _Found(passing, search.verdict, search.trials)
+        nearest = search.nearest()
+    first, verdict = nearest or (None, before)
+    found = _Found([], verdict, search.trials, first, sorted(search.weighed, key=lambda repair: -repair.score))
+    if not (first and starts and verdict.having("failed")) or search.is_out_of_time:
+        return found
+    text = _text_with(job, first)
+    selection = (job.original_selection[0], job.original_selection[1] + len(text) - len(job.original))
+    inner = JobContext(Request(fix.run, options, text, job.language, selection, job.params, job.filename), job.model)
+    steps = _search(inner, options.model_copy(update={"traceback": None}), verifier, verdict, (), starts - 1)
+    while True:
+        try:
+            yield job.frame(next(steps).phase)  # their places are those of a text that the user does not have
+        except StopIteration as ending:
+            later: _Found = ending.value
+            break
+
+    def whole(repair: Proposal) -> Proposal:
+        return Proposal(hunks(0, job.source.text, repair.applied_to(inner.source.text)), "rewrite", score=first.score)
+
+    near = whole(later.nearest) if later.nearest else first
+    return _Found(list(map(whole, later.passing)), later.verdict, search.trials + later.trials, near, found.ideas)
 
 
-def _after_mending(
-    job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict, mends: Sequence[Proposal]
-) -> Events:
-    """The syntax was not all that is wrong, so the search goes on in the mended code."""
-    reply = yield from _reply(job, mends[:1], mends)
-    verdict, growth = verifier.check(reply.text), len(reply.text) - len(job.original)
-    if verdict.passed and first_error(mends[0].applied_to(job.source.text), job.language) is None:
-        selection = (job.original_selection[0], job.original_selection[1] + growth)
-        run = partial(_fix_until_passing, verifier=verifier, before=verdict)
-        events = Request(run, options, reply.text, job.language, selection, job.params, job.filename).events(job.model)
-        # Their places are those of a text that the user does not have.
-        while isinstance(event := next(events), Frame):
-            yield job.frame(event.phase)
-        code = job.source.text
-        whole = Proposal(hunks(0, code, normalized(event.text)), "rewrite", score=mends[0].score)
-        yield replace((yield from _reply(job, [whole], [whole])), notes=event.notes, checks=event.checks)
-    elif verifier.is_required:
-        raise NoneFoundError(
-            "No repair of the syntax made the test pass, so nothing was changed; mend the syntax first."
-        )
-    else:
-        yield with_verdict(reply, verdict, before, verifier)
+def _text_with(job: JobContext, repair: Proposal) -> str:
+    return apply_edits(job.original, [job.source.original_edit(edit) for edit in repair.edits])
 
 
 def _reported(job: JobContext, options: FixOptions) -> Clues:
@@ -138,12 +181,12 @@ def _reported(job: JobContext, options: FixOptions) -> Clues:
 
 
 def _reply(
-    job: JobContext, applied: Sequence[Proposal], ranked: Sequence[Proposal], heated: Sequence[Proposal] | None = None
+    job: JobContext, applied: Proposal | None, ranked: Sequence[Proposal], heated: Sequence[Proposal] | None = None
 ) -> Generator[Frame, None, Reply]:
     """After a frame that shows what was chosen."""
     code, restored = job.source.text, job.source.original_edit
     edits, states = [], []
-    for repair, edit in sorted(((each, own) for each in applied for own in each.edits), key=lambda pair: pair[1].start):
+    for repair, edit in ((applied, edit) for edit in applied.edits) if applied else ():
         proposed = Proposed.of(pieces := repair.pieces_of(code, edit))
         edits.append(restored(replace(edit, score=round(repair.score, 6), origin=proposed.origin, proposed=proposed)))
         states.append(job.state((edit.start, edit.end), pieces))

@@ -7,9 +7,7 @@ from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fix.suspect import Suspect
-from lacuna.jobs.scoring import Proposal, Scorer
-from lacuna.languages.outline import Outline
-from lacuna.text.whitespace import line_at
+from lacuna.jobs.scoring import Proposal
 
 _ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fault
 
@@ -28,14 +26,3 @@ def ranked_repairs(
                 repair.score /= repair.score + (1 - repair.score) * math.exp(-_ASKED_NATS)
             repairs += asked
     return sorted(dict.fromkeys(repairs), key=lambda repair: -repair.score)
-
-
-def convincing(outline: Outline, ranked: Sequence[Proposal], scorer: Scorer) -> list[Proposal]:
-    """The best of each function: two repairs of one are more often rivals than both right."""
-    code, chosen = outline.code, dict[int, Proposal]()
-    for repair in (repair for repair in ranked if scorer.is_sure(repair.score)):
-        line = line_at(code, repair.span[0] + code.startswith("\n", repair.span[0]) * (repair.span[0] < repair.span[1]))
-        function = outline.function_around(line)
-        if not any(map(repair.collides_with, chosen.values())):
-            chosen.setdefault(-1 if function == line else function[0], repair)
-    return list(chosen.values())

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lacuna.errors import InputError, LacunaError
-from lacuna.events import Checks
+from lacuna.events import Checks, FailedCheck
 from tests.helpers import BASE, HANG_SECONDS, editor_with, run
 from tests.models.jobs.test_fix import BUGGY, CORRECT, versions
 from tests.reciting import Reciting
@@ -74,12 +74,12 @@ def test_code_that_passes_is_left_alone_without_a_model():
     assert (reply.text, reply.checks, reply.stats.steps) == (SUM, Checks(1, 1, 0), 0)
 
 
-def test_a_complaint_is_heeded_although_the_checks_pass(base):
+def test_a_complaint_about_code_that_passes_gives_suggestions_that_pass_too(tiny):
     code = AREA.replace("w * h", "w * 5")
-    reply = fixed(
-        base, code, guide=(guide := Reciting(lambda _: ["    return w * h\n```"])), instruction="h is ignored"
-    )
-    assert (reply.text, reply.checks) == (AREA, Checks(1, 1, 0))
+    guide = Reciting(lambda _: ["    return w * h\n```"])
+    reply = fixed(tiny, code, guide=guide, instruction="h is ignored")
+    assert (reply.text, reply.checks, AREA in versions(code, reply)) == (code, Checks(1, 1, 0), True)
+    assert all(fixed(tiny, version).checks == Checks(1, 1, 0) for version in versions(code, reply))
     assert any("h is ignored" in "".join(prompt.turns) for prompt in guide.prompts)
 
 
@@ -95,7 +95,7 @@ def test_the_failure_is_told_to_the_guide_and_checks_are_never_changed(tiny):
         "    assert f(1) == 2\n\n\nassert f(3) == 'no'\n"
     )
     reply = fixed(tiny, code, guide=(guide := Reciting(lambda _: [])))
-    assert (reply.text, reply.checks) == (code, Checks(0, 2, 2))
+    assert (reply.text, [failed.label for failed in reply.checks.failures]) == (code, ["f(3) == 'no'", "test_f"])
     assert any("f(3) == 'no' gives 3" in "".join(prompt.turns) for prompt in guide.prompts)
 
 
@@ -125,7 +125,7 @@ def test_an_instruction_edit_that_breaks_a_check_says_so(tiny):
     guide = Reciting.in_turn(AREA.replace("w * h", "w + h") + "```")
     _, reply = run(tiny, AREA, "rewrite", guide=guide, instruction="Add them", examples=True)
     assert (reply.checks, reply.notes[0]) == (
-        Checks(0, 1, 0),
+        Checks(0, 1, 0, (FailedCheck("area(3, 5)", "Expected:\n    15\nGot:\n    8\n", 3),)),
         "Passes 0 of 1 check; 0 failed before: area(3, 5) gives 8, not 15.",
     )
 

@@ -5,7 +5,7 @@ import pytest
 from lacuna.errors import InputError
 from lacuna.languages.detection import language_named
 from lacuna.verify.syntax import first_error
-from tests.helpers import eager, gap_over, run
+from tests.helpers import gap_over, run
 
 CORRECT = '''def largest(numbers):
     """Return the largest of the numbers."""
@@ -23,10 +23,10 @@ def versions(text, reply):
     return [text[: found.start] + found.text + text[found.end :] for found in reply.suggestions]
 
 
-def test_a_bug_is_found_shown_and_mended(base):
-    frames, reply = run(eager(base), BUGGY, "fix")
+def test_a_bug_is_found_shown_and_suggested(base):
+    frames, reply = run(base, BUGGY, "fix")
     hottest = max(reply.heat, key=lambda spot: spot.value)
-    assert reply.text == CORRECT
+    assert (reply.text, versions(BUGGY, reply)[0]) == (BUGGY, CORRECT)
     assert hottest.start > BUGGY.rindex("return")
     assert any(frame.heat for frame in frames)
     scores = [found.score for found in reply.suggestions]
@@ -42,7 +42,7 @@ def test_correct_code_is_left_alone(base):
 
 def test_a_fix_keeps_tabs_and_crlf(base):
     buggy, correct = (text.replace("    ", "\t").replace("\n", "\r\n") for text in (BUGGY, CORRECT))
-    assert run(eager(base), buggy, "fix")[1].text == correct
+    assert versions(buggy, run(base, buggy, "fix")[1])[0] == correct
 
 
 @pytest.mark.parametrize(
