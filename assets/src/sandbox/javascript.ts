@@ -12,6 +12,8 @@ export interface Host {
   onUncaught(note: (error: unknown) => void): void;
 }
 
+type Timer = ReturnType<typeof setTimeout>;
+
 const AsyncFunction = (async () => {}).constructor as FunctionConstructor;
 const isPromise = (value: unknown) => typeof (value as Promise<unknown> | undefined)?.then === "function";
 
@@ -88,14 +90,14 @@ function defaultOf(loaded: { __esModule?: boolean; [Symbol.toStringTag]?: string
 
 // An assertion in a timer counts too, so the run waits for them. None outlives it.
 class Timers {
-  private waiting = new Set<number>();
-  private repeating = new Set<number>();
+  private waiting = new Set<Timer>();
+  private repeating = new Set<Timer>();
 
   constructor(private watch: Watch) {}
 
   globals = {
     setTimeout: (run: (...given: unknown[]) => void, delay?: number, ...given: unknown[]) => {
-      const timer: number = setTimeout(() => (this.waiting.delete(timer), this.guarded(run, given)), delay);
+      const timer: Timer = setTimeout(() => (this.waiting.delete(timer), this.guarded(run, given)), delay);
       this.waiting.add(timer);
       return timer;
     },
@@ -104,7 +106,7 @@ class Timers {
       this.repeating.add(timer);
       return timer;
     },
-    clearTimeout: (timer: number) => (this.waiting.delete(timer), clearTimeout(timer)),
+    clearTimeout: (timer: Timer) => (this.waiting.delete(timer), clearTimeout(timer)),
   };
 
   inTime = (work: unknown) =>
