@@ -100,6 +100,13 @@ def test_a_script_s_real_work_is_not_done(tmp_path):
     assert os.listdir(tmp_path) == []
 
 
+def test_a_loop_that_reaches_the_clock_first_is_still_endless():
+    late = "import time\ndef f():\n    n = 0\n    while True:\n        n += 1\n"
+    late += "        if n == 9000: time.monotonic = lambda: float('inf')\nassert f()\n"
+    (verdict,) = LocalExamples("", PYTHON).screen([late])
+    assert verdict.failure == "f() does not finish"
+
+
 def test_an_endless_loop_fails_and_long_work_does_not(monkeypatch):
     monkeypatch.setitem(examples._MOST_STEPS, "python", 100)
     assert verdict_on("while True: print(1)\n", "1 == 1", seconds=0.5).failure == "while True: does not finish"

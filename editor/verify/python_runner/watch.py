@@ -17,6 +17,7 @@ _NOT_IN_BROWSER = {
     *("signal", "socket", "ssl", "subprocess", "threading", "zoneinfo"),
 }
 _STEPS_BETWEEN_CLOCKS = 256
+_STEPS_OF_A_LOOP = 20_000  # a slow machine, or growing numbers, reach the clock before the limit on steps
 _LONGEST_LINE, _LONGEST_OUTPUT = 300, 2000
 _BRIEF = reprlib.Repr()
 _BRIEF.maxstring = _BRIEF.maxother = 120
@@ -78,7 +79,7 @@ class Watch:
 
     def finish(self) -> None:
         """Only a run of the program's own lines is a sign of an endless loop. Time may go on honest work."""
-        if self.ran_out and self._steps > (self._most_steps or 0):
+        if self.ran_out and self._steps > min(self._most_steps or 0, _STEPS_OF_A_LOOP):
             self._add("failed", "does not finish", "", None)
         elif self.ran_out:
             self._add("not run", f"the checks do not finish in {self._seconds:g} s", "", None)
