@@ -32,8 +32,8 @@ from lacuna.verify.verifier import Verifier
 
 # Whether each runs the correct program, and what it reports beside its time.
 _MODES = {
-    "unchecked": (False, "applied_passes one_of_five_passes"),
-    "complaint": (False, "applied_passes one_of_five_passes"),
+    "unchecked": (False, "first_passes one_of_five_passes"),
+    "complaint": (False, "first_passes one_of_five_passes"),
     "examples": (False, "applied_passes checks_failed_before checks_pass"),
     "test": (False, "applied_passes"),
     "correct": (True, "changed broken"),
@@ -107,9 +107,10 @@ def _attempt(bench: Bench, row: Row, mode: str, weights: Row) -> Row:
             reply = Reply(code, (), Stats(0, 0, 0.0), (str(error),))
         seconds = time.perf_counter() - started
     assert isinstance(reply, Reply)
-    versions = (code[: found.start] + found.text + code[found.end :] for found in reply.suggestions or ())
+    versions = [code[: found.start] + found.text + code[found.end :] for found in reply.suggestions or ()]
     return {
         "applied_passes": (is_right := passes(reply.text, row)),
+        "first_passes": any(passes(version, row) for version in versions[:1]),
         "one_of_five_passes": any(passes(version, row) for version in versions),
         "checks_failed_before": bool(reply.checks and reply.checks.failed_before),
         "checks_pass": bool(reply.checks and reply.checks.passed == reply.checks.total),

@@ -18,9 +18,10 @@ def test_each_part_steers_its_job(base):
     text = "Tom was hungry, so he ate [[gap]] at noon."
     short, long = (run(with_constants(base, "length", phrase=weight), text)[1] for weight in (-20, 20))
     assert (short.stats.tokens, long.stats.tokens) == (1, 5)
-    for job, text in [("fix", CODE + BODY.format("numbers")), ("proofread", "We went to the libary.")]:
-        edits = [run(with_constants(base, job, threshold=least), text, job)[1].edits for least in (0.0, 1.01)]
-        assert list(map(bool, edits)) == [True, False]
+    for least, is_sure in {0.0: True, 1.01: False}.items():
+        fixed = run(with_constants(base, "fix", threshold=least), CODE + BODY.format("numbers"), "fix")[1]
+        proofread = run(with_constants(base, "proofread", threshold=least), "We went to the libary.", "proofread")[1]
+        assert ("may mend a bug" in fixed.notes[0], bool(proofread.edits)) == (is_sure, is_sure)
 
 
 @pytest.fixture
@@ -62,5 +63,5 @@ def test_the_regression_learns_which_repair_passes(fitted, base):
     row |= {"buggy_solution": BODY.format("numbers"), "canonical_solution": BODY.format("best")}
     found = fitted("fix", ["--guide", "none"], [row], with_constants(base, "fix", denoiser_new=-5.0, doubt=-5.0))
     (refitted := Watched(base)).calibration = found
-    _, reply = run(refitted, CODE + row["buggy_solution"], "fix")
-    assert reply.text == CODE + row["canonical_solution"]
+    best = run(refitted, text := CODE + row["buggy_solution"], "fix")[1].suggestions[0]
+    assert text[: best.start] + best.text + text[best.end :] == CODE + row["canonical_solution"]
