@@ -66,6 +66,7 @@ def test_the_good_part_is_kept_and_the_rest_masked(editor):
 def test_the_example_bug_is_shown_with_its_heat_and_a_word_diff(editor_for, base):
     editor = editor_for(eager(base))
     editor.run("A bug")
+    editor.click("Show weaker ideas")
     offered = []
     for _ in range(5):
         offered.append([editor.find(f"proposal {part}").all_text_contents() for part in ("del", "ins")])
