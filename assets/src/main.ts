@@ -1,4 +1,4 @@
-// Puts the page together. The Gradio page calls `mount` once, and `configure` whenever one of its controls changes.
+// Puts the page together. The Gradio page calls `mount` once.
 import { defaultKeymap, historyKeymap, indentWithTab } from "@codemirror/commands";
 import type { Transaction } from "@codemirror/state";
 import { EditorView, drawSelection, keymap, lineNumbers, placeholder, tooltips } from "@codemirror/view";
@@ -15,43 +15,44 @@ import { header } from "./panels/header";
 import { Inspector } from "./panels/inspector";
 import { instructionBox } from "./panels/instruction";
 import { LanguageMenu } from "./panels/language";
-import { heatLegend } from "./panels/legend";
+import { colourLegend } from "./panels/legend";
 import { ModelPicker } from "./panels/models";
+import { editNavigation } from "./panels/navigation";
 import { Opening } from "./panels/opening";
 import { JobOptions } from "./panels/options";
 import { ProofreadingBox } from "./panels/proofreading";
 import { roamingControls } from "./panels/roaming";
 import { savingActions } from "./panels/saving";
 import { selectionActions } from "./panels/selection";
+import { SettingsBox } from "./panels/settings";
 import { type ShortcutActions, installShortcuts } from "./panels/shortcuts";
 import { Timeline } from "./panels/timeline";
+import { verdictPanel } from "./panels/verdict";
 import { toggleMask } from "./state/gaps";
 import { IdleReader } from "./state/idle";
 import { isRunning, setOverlay } from "./state/overlay";
-import { accept, nearestProposal, nextAlternative, reject } from "./state/review";
+import { Preferences } from "./state/preferences";
+import { chosenOf } from "./state/proposals";
+import { accept, nearestProposal, nextAlternative, reject, shownProposals } from "./state/review";
 import { Runner } from "./state/runner";
-import { type Controls, settingsFrom } from "./state/settings";
+import { settingsFrom } from "./state/settings";
 import { formName, sourceFile } from "./state/source";
+import { clearError, notice } from "./state/status";
 import { browserStore } from "./state/store";
 import { Workspace } from "./state/workspace";
+import { ignoreSecondClicks } from "./view/clicks";
 import { reviewHost } from "./view/controls";
 import { decorations } from "./view/decorations";
 import { element, group, setText } from "./view/dom";
 import { highlighting } from "./view/highlighting";
+import { isOnScreen, revealing } from "./view/reveal";
 import "./editor.css";
 
 const TAB_LEAVES_FOR_MILLISECONDS = 2000;
 // A browser whose storage does not answer still gets an editor.
 const STORAGE_MILLISECONDS = 3000;
 
-const controls: Controls = {};
-
-export function configure(changed: Controls) {
-  Object.assign(controls, changed);
-}
-
-export async function mount(root: HTMLElement, { models, guides, seed, jobs, languages, kinds }: Props) {
-  configure({ seed });
+export async function mount(root: HTMLElement, { offers, defaults, jobs, languages, kinds }: Props) {
   const kindOfText = () => (language.current.is_prose ? "prose" : "code");
   const tabs = new BroadcastChannel("lacuna");
   const workspace: Workspace = new Workspace({
@@ -93,22 +94,34 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
   const runner: Runner = new Runner(view, jobs, {
     streamJob: checks.streamJob,
     wordDiffs,
-    scrollTo: (position) => EditorView.scrollIntoView(position, { y: "nearest" }),
-    settings() {
+    reveal: (spans) => revealing(view, spans),
+    settings(job) {
       const told = options.inForce;
+      const own = settingsFrom(settings.chosen, told, job);
       return {
-        ...settingsFrom(controls, told),
-        ...proofreading.settings,
+        ...own,
+        dictionary: proofreading.dictionary,
         language: told.language || undefined,
         filename: view.state.field(sourceFile)?.name,
         model: picker.menu.value,
         // An instruction is worth the wait for a guide that is loading.
-        guide: told.instruction.trim() ? picker.guide.menu.value : picker.guide.forRequest,
+        guide: own.instruction ? picker.guide.menu.value : picker.guide.forRequest,
       };
     },
   });
   const instruction = instructionBox(view, runner);
-  const picker = new ModelPicker(models, guides, instruction.describeFor, () => isRunning(view.state));
+  const preferences = new Preferences(() => localStorage);
+  const picker = new ModelPicker(offers, preferences, {
+    onModel: instruction.describeFor,
+    onChange: () => clearError(view),
+    isAwaited: () => isRunning(view.state),
+  });
+  const settings = new SettingsBox(
+    preferences,
+    defaults,
+    () => picker.offers.seed,
+    () => (clearError(view), draw()),
+  );
   const idle = new IdleReader(view, {
     request: () => (picker.isReady ? runner.fillRequest : undefined),
     read: readAhead,
@@ -122,25 +135,34 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
   const inspector = new Inspector(view, runner);
   const comparison = new Comparison(view);
   const timeline = new Timeline(view, runner, comparison);
-  const bar = new ActionBar(view, runner, jobs, kindOfText);
-  const legend = heatLegend(view);
+  const navigation = editNavigation(view);
+  const bar = new ActionBar(view, runner, jobs, kindOfText, navigation.dom);
+  const legend = colourLegend(view);
+  const failures = verdictPanel(view);
   const roaming = roamingControls(view);
   const autosave = new Autosave(workspace, tabs);
   const saving = savingActions(view, () => language.current.extension);
 
+  // An edit that is out of sight is first brought into it, and nothing is done to it unseen.
   const onNearest = (act: (id: string) => unknown) => () => {
     const proposal = nearestProposal(view.state);
-    if (proposal) act(proposal.id);
+    if (!proposal) return;
+    if (!isOnScreen(view, chosenOf(proposal))) return navigation.goTo(proposal);
+    act(proposal.id);
+    const now = shownProposals(view.state).filter(({ id }) => id === proposal.id);
+    view.dispatch({ effects: revealing(view, now.map(chosenOf)) });
   };
   const actions: ShortcutActions = {
     mask: () => toggleMask(view),
     main: () => bar.doMain(),
     cancel,
     instruct: instruction.focus,
+    nextEdit: () => navigation.go(1),
+    previousEdit: () => navigation.go(-1),
     acceptOne: onNearest((id) => accept(view, id)),
     rejectOne: onNearest((id) => reject(view, id)),
     rejectAll: () => void reject(view),
-    retryOne: onNearest((id) => runner.retry(id)),
+    retryOne: () => (view.state.field(notice)?.retry ?? onNearest((id) => runner.retry(id)))(),
     next: onNearest((id) => nextAlternative(view, id)),
     inspect: () => inspector.open(),
     stepBack: () => timeline.step(-1),
@@ -163,10 +185,16 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
     reread: () => opening.chooseEncoding(),
     versions: () => documents.showVersions(),
   };
-  const top = header({ ...saving, ...actions, ...fileActions }, examples(), documents.opener, picker.status);
+  const top = header(
+    { ...saving, ...actions, ...fileActions },
+    examples(),
+    documents.opener,
+    picker.status,
+    picker.retry,
+  );
   const welcome = element("div", { class: "lacuna-group lacuna-welcome" }, "Or try", ...examples());
   const form = element("span", { class: "lacuna-note lacuna-form", title: "The encoding and line ends of a download" });
-  const folds = [options.fold, checks.fold, timeline.fold, picker.fold];
+  const folds = [options.fold, checks.fold, timeline.fold, picker.fold, settings.fold];
   const panels = [
     options,
     context,
@@ -177,7 +205,10 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
     opening,
     documents,
     bar,
+    navigation,
     legend,
+    failures,
+    settings,
     roaming,
     autosave,
     instruction,
@@ -194,6 +225,7 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
 
   function onLeave() {
     runner.stop();
+    clearError(workspace);
     timeline.leave();
     comparison.close();
     options.forget();
@@ -222,6 +254,7 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
   root.append(
     element("div", { class: "lacuna-text" }, view.dom, welcome),
     legend.dom,
+    failures.dom,
     instruction.dom,
     proofreading.flags,
   );
@@ -230,7 +263,13 @@ export async function mount(root: HTMLElement, { models, guides, seed, jobs, lan
     element("footer", { class: "lacuna-row" }, group(...folds.map(({ opener }) => opener)), group(form, language.dom)),
   );
   root.append(inspector.dom, sheet, ...documents.dialogs, opening.dialog, opening.input);
-  root.addEventListener("fold", draw);
+  root.addEventListener("fold", ({ target }) => {
+    // One at a time, so that what opens is in sight.
+    const opened = folds.find(({ panel, isOpen }) => isOpen && panel === target);
+    for (const fold of folds) if (opened && fold !== opened && fold.isOpen) fold.toggle(false);
+    draw();
+  });
+  ignoreSecondClicks();
   draw();
   picker.watch();
   view.focus();

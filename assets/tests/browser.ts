@@ -1,5 +1,4 @@
 // A browser with no page: its storage, and tabs whose server is the test.
-import { StateEffect } from "@codemirror/state";
 import type { Schemas } from "../src/api/types";
 import type { StoredDocument } from "../src/state/document";
 import type { WebStorage } from "../src/state/leftovers";
@@ -68,7 +67,7 @@ export class Tab {
         }),
       wordDiffs: async (pairs) => pairs.map(() => []),
       settings: () => ({ seed: 0 }),
-      scrollTo: (position) => StateEffect.define<number>().of(position),
+      reveal: () => [],
     });
   }
 

@@ -1,15 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { undo, undoDepth } from "@codemirror/commands";
-import { changeTo, contentOf, contentWith, titleOf } from "../src/state/document";
+import { contentOf, contentWith, titleOf } from "../src/state/document";
+import { changesBetween } from "../src/state/diff";
 import { gapsOf, toggleMask } from "../src/state/gaps";
 import { accept, proposalsOf, review } from "../src/state/review";
 import { base64, formName, sourceFile } from "../src/state/source";
 import { statusText } from "../src/state/status";
-import { goBackTo, withVersions } from "../src/state/versions";
+import { type Version, goBackTo, withVersions } from "../src/state/versions";
 import { inPageTerms } from "../src/state/wording";
 import { Browser, MemoryStorage, type Tab } from "./browser";
-import { TestEditor, asSent, forSeeds, spliced } from "./support";
+import { asSent, forSeeds, spliced } from "./support";
 
 const FILE = { name: "a.txt", content: "b25lDQo=", encoding: "utf-8" };
 const POEM = "So much depends upon a red wheel barrow";
@@ -117,10 +118,12 @@ test("the text from before an accept, a paste over it or a held Backspace can be
   }
 });
 
-test("the first version outlasts any number of others", () => {
-  const all = Array.from({ length: 60 }, (_, n) => ({ id: `${n}`, savedAt: n, reason: "", text: "", masks: [] }));
-  const kept = withVersions(all.slice(0, 50), all.slice(40));
-  assert.deepEqual(kept, [all[0], ...all.slice(11)]);
+test("a burst of versions pushes out neither the old ones nor its own last", () => {
+  const version = (savedAt: number): Version => ({ id: `${savedAt}`, savedAt, reason: "", text: "", masks: [] });
+  const old = Array.from({ length: 30 }, (_, n) => version(n * 60_000));
+  const burst = Array.from({ length: 200 }, (_, n) => version(10_000_000 + n * 30));
+  const kept = burst.reduce((all, one) => withVersions(all, [one]), old);
+  assert.deepEqual([kept.length, kept.slice(0, 31), kept.slice(-15)], [50, [...old, burst[0]], burst.slice(-15)]);
 });
 
 test("a failed save is a problem until one succeeds, and the page asks before it closes", async () => {
@@ -161,7 +164,7 @@ test("a version 1 draft opens, and stays where it is, when it cannot be moved", 
 
 test("what a later release stored is left alone", async () => {
   const browser = new Browser();
-  const later = { version: 3, id: "a", revision: "1", savedAt: 1, content: contentWith("later") };
+  const later = { version: 99, id: "a", revision: "1", savedAt: 1, content: contentWith("later") };
   browser.store.documents.set("a", later);
   browser.shared.setItem("lacuna.draft", '{"version": 99}');
   const { workspace } = await browser.open();
@@ -187,11 +190,13 @@ test("a file stays when all its text is replaced, and pasted text starts a new d
   }
 });
 
-test("one change leads from any text to any other", () =>
-  forSeeds(500, (random) => {
-    const [from = "", to = ""] = [1, 2].map(() => random.text(["a", "b", "\n", "🦊"], 6));
-    const change = changeTo(new TestEditor(from).state, to);
-    assert.equal(spliced(from, change, change.insert), to);
+test("the changes between two texts lead from one to the other", () =>
+  forSeeds(2000, (random) => {
+    const [from = "", to = ""] = [1, 2].map(() => random.text(["a", "b ", "c ", " ", "d\n", "\n", "🦊"], 12));
+    assert.equal(
+      changesBetween(from, to).reduceRight((text, change) => spliced(text, change, change.insert), from),
+      to,
+    );
   }));
 
 test("titles and forms", () => {

@@ -15,7 +15,7 @@ const first = (...pieces: Piece[]) => [{ start: 2, end: 5, pieces }];
 const second = (...pieces: Piece[]) => [{ start: 6, end: 9, pieces }];
 
 test("a request has only its job's fields, and counts code points", () => {
-  const settings = settingsFrom({ seed: 3, strength: 0.5 }, { words: " a, ,b  c", traceback: "line 1" });
+  const settings = settingsFrom({ seed: "3", strength: "0.5" }, { words: " a, ,b  c", traceback: "line 1" });
   const sent = (job = FILL) => asSent(new RunRecord(job, TEXT, settings, [{ ...ONE, shape: "word" }], TWO).request);
   const gaps = [{ start: 2, end: 5, shape: "word" }];
   assert.deepEqual(sent(FILL), { text: TEXT, seed: 3, words: ["a", "b c"], gaps });
@@ -23,7 +23,7 @@ test("a request has only its job's fields, and counts code points", () => {
 });
 
 test("a temperature is a number, nothing, or the user's words for the server to refuse", () => {
-  const sent = [" 0.5 ", "0", " ", null, "warm"].map((temperature) => settingsFrom({ temperature }).temperature);
+  const sent = [" 0.5 ", "0", " ", undefined, "warm"].map((temperature) => settingsFrom({ temperature }).temperature);
   assert.deepEqual(sent, [0.5, 0, undefined, undefined, "warm"]);
 });
 
@@ -35,6 +35,15 @@ test("a finished gap stays on show while the next is worked on, and an unfinishe
   record.add({ step: 3, phase: "denoise", gaps: second(noise("b")) });
   const shown = record.frames.map((_, index) => record.gapsAt(index).map((gap) => `${gap.from} ${textOf(gap.pieces)}`));
   assert.deepEqual(shown, [["7 guess"], ["3 a"], ["3 A"], ["3 A", "7 b"]]);
+});
+
+test("going on from a draft that the run later threw away keeps what was settled in that draft", () => {
+  const record = new RunRecord(FILL, TEXT, { seed: 0 }, [ONE]);
+  record.add({ step: 1, phase: "denoise", gaps: first(settled("a"), noise(" x")) });
+  record.add({ step: 2, phase: "denoise", gaps: first(settled("a"), settled(" b")) });
+  record.add({ step: 2, phase: "context", gaps: first(noise("")) });
+  record.add({ step: 4, phase: "done", gaps: first(settled("c"), settled(" d"), settled(" e")) });
+  assert.deepEqual(record.gapsFrom(0)[0]?.template, ["a", null]);
 });
 
 test("going on from a frame keeps what was settled, the later blocks' lengths, and the gaps not yet begun", () => {

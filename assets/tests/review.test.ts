@@ -136,3 +136,17 @@ test("an insertion does not outlive the text that it was for", () => {
   editor.dispatch({ changes: { from: 0, to: 52, insert: "Another text." } });
   assert.deepEqual(proposalsOf(editor.state), []);
 });
+
+test("a comment above a function is cut and pasted with it, and a docstring is not with its first statement", () => {
+  for (const [above, passage, added, pasted] of [
+    ["f();\n\n", "function g() {}\n", "/** G. */\n", "f();\n\nend\n/** G. */\nfunction g() {}\n"],
+    ["def f():\n", "    a = 1\n", '    """F."""\n', "def f():\nend\n    a = 1\n"],
+  ] as const) {
+    const [editor, from] = [new TestEditor(`${above}${passage}end\n`), above.length];
+    editor.dispatch({ effects: setReview.of({ proposals: [proposal(1, [from, from, added])] }) });
+    editor.dispatch({ changes: { from, to: from + passage.length }, userEvent: "delete.cut" });
+    editor.dispatch({ changes: { from: editor.text.length, insert: passage }, userEvent: "input.paste" });
+    accept(editor);
+    assert.equal(editor.text, pasted);
+  }
+});

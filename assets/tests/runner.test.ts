@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { undo } from "@codemirror/commands";
-import { StateEffect } from "@codemirror/state";
 import type { Schemas } from "../src/api/types";
 import { gapsOf, toggleMask } from "../src/state/gaps";
 import { isRunning, overlay } from "../src/state/overlay";
 import { chosenOf } from "../src/state/proposals";
-import { accept, nextAlternative, proposalsOf, review, showWeakProposals } from "../src/state/review";
+import { accept, nextAlternative, proposalsOf } from "../src/state/review";
 import { Runner } from "../src/state/runner";
 import type { Settings } from "../src/state/settings";
 import { statusText } from "../src/state/status";
-import { FILL, FIX, REWRITE, TestEditor, asSent, noise, settled } from "./support";
+import { UNREACHABLE } from "../src/state/wording";
+import { FILL, FIX, REWRITE, TestEditor, allTurns, asSent, noise, settled } from "./support";
 
 const TWO_GAPS = "🦊 [[gap]] and [[gap]].";
 const [FIRST, SECOND] = [
@@ -46,7 +46,7 @@ function setUp(text: string) {
       ),
     wordDiffs: async (pairs) => pairs.map(() => []),
     settings: () => ({ ...settings }),
-    scrollTo: (position) => StateEffect.define<number>().of(position),
+    reveal: () => [],
   });
   const server = () => calls.at(-1) ?? assert.fail("no request was sent");
   async function fillBoth() {
@@ -140,15 +140,14 @@ test("a mask that comes back unchanged is lifted", async () => {
   assert.deepEqual(gapsOf(editor.state), []);
 });
 
-test("suggestions without an edit wait to be asked for, and are then one proposal's alternatives", async () => {
+test("suggestions without an edit are one proposal's alternatives, and say what they are", async () => {
   const { editor, runner, server } = setUp(TWO_GAPS);
   const done = runner.start("fix");
   server().reply([], [edit(FIRST, "one"), edit(SECOND, "two")]);
   await done;
   const texts = () => proposalsOf(editor.state).map(({ candidates }) => candidates.map(({ text }) => text));
-  assert.deepEqual(texts(), []);
-  showWeakProposals(editor);
-  assert.deepEqual([texts(), editor.state.field(review).weak], [[["one", "two"]], []]);
+  assert.deepEqual([texts(), editor.text], [[["one", "two"]], TWO_GAPS]);
+  assert.match(statusText(editor.state), /^1 suggestion to review/);
 });
 
 test("a run that is refused, stopped or empty leaves every waiting edit", async () => {
@@ -162,7 +161,7 @@ test("a run that is refused, stopped or empty leaves every waiting edit", async 
       const done = start();
       assert.ok(isRunning(editor.state));
       server().frame({ ...FIRST, pieces: [noise("o")] });
-      end();
+      for (end(); await allTurns(), isRunning(editor.state);) end();
       server().reply([edit(FIRST, "too late")]);
       await done;
       assert.deepEqual(waiting(), ["one", "two"]);
@@ -242,7 +241,8 @@ test("a run is neither drawn over a text that has replaced its own, nor resumed 
   assert.equal(runner.resumable(0).length, 2);
   editor.dispatch({ changes: { from: 0, to: editor.text.length, insert: "Another text." } });
   runner.replay(0);
-  assert.deepEqual([editor.state.field(overlay).frame, runner.resumable(0)], [[], []]);
+  assert.deepEqual(editor.state.field(overlay).frame, []);
+  assert.match(`${runner.resumable(0)}`, /text has changed/);
 });
 
 for (const rest of [[], [settled(" tea")]]) {
@@ -267,3 +267,71 @@ for (const rest of [[], [settled(" tea")]]) {
     assert.deepEqual(waiting(), [`odd${tail}`]);
   });
 }
+
+test("a retry passes over every text that has been shown, and grows bolder until it gives up", async () => {
+  const { editor, runner, calls, server, answer, waiting, first } = setUp("🦊 [[gap]]");
+  const offer = (text: string, ...others: string[]) => ({
+    ...edit(FIRST, text),
+    alternatives: others.map((text) => ({ text, score: 0.5 })),
+  });
+  await answer(runner.start("fill"), offer("one", "two"));
+  for (let times = 0; times < 2; times++) nextAlternative(editor, first().id);
+  await answer(runner.retryAll(), offer("one", "two", "three"));
+  assert.deepEqual(waiting(), ["three"]);
+  const done = runner.retry(first().id);
+  for (; isRunning(editor.state); await allTurns()) server().reply([offer("two", "three", "one")]);
+  await done;
+  assert.deepEqual(
+    calls.slice(2).map(({ request }) => [request.seed, request.temperature]),
+    [
+      [7, undefined],
+      [8, 1],
+      [9, 1.4],
+    ],
+  );
+  assert.match(statusText(editor.state), /^1 edit to review. Nothing new came of 3 tries/);
+  await answer(runner.retryAll(), offer("one", "four"));
+  assert.deepEqual([waiting(), server().request.seed], [["four"], 10]);
+});
+
+test("a run that lost its server is retried as it was, where its gap is now", async () => {
+  const { editor, runner, server, answer, waiting } = setUp("🦊 [[gap]]");
+  const done = runner.start("fill");
+  editor.dispatch({ changes: { from: 0, insert: "A " } });
+  server().fail(new Error(UNREACHABLE));
+  await done;
+  await answer(runner.retryAll(), edit({ start: 4, end: 11 }, "one"));
+  assert.deepEqual(
+    [server().request, waiting()],
+    [{ text: editor.text, seed: 5, gaps: [{ start: 4, end: 11 }] }, ["one"]],
+  );
+});
+
+test("resuming, even twice, raises no score, and the kept tokens keep their probabilities", async () => {
+  const { runner, server, answer, first } = setUp("🦊 [[gap]]");
+  let done = runner.start("fill");
+  for (const [text, score] of [
+    [" b", 0.26],
+    [" c", 1],
+    [" d", 1],
+  ] as const) {
+    const start = score < 1 ? settled("a") : { text: "a", state: "settled" as const, p: 1 };
+    server().frame({ ...FIRST, pieces: [start, noise("")] });
+    server().frame({ ...FIRST, pieces: [start, settled(text)] });
+    await answer(done, { ...edit(FIRST, `a${text}`), score });
+    assert.deepEqual([chosenOf(first()).score, chosenOf(first()).pieces[0]], [0.26, settled("a")]);
+    done = runner.resumeFrom(0);
+  }
+});
+
+test("a retry offers no suggestion twice, and stops at a new one", async () => {
+  const { editor, runner, calls, server, waiting } = setUp("🦊 was here.");
+  for (const [start, texts] of [
+    [() => runner.start("rewrite"), ["one"]],
+    [() => runner.retryAll(), ["one", "two"]],
+  ] as const) {
+    start();
+    for (const text of texts) await (server().reply([], [edit(FIRST, text)]), allTurns());
+  }
+  assert.deepEqual([waiting(), calls.length, isRunning(editor.state)], [["two"], 3, false]);
+});

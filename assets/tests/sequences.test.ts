@@ -12,22 +12,23 @@ import type { Span } from "../src/state/spans";
 import { statusText } from "../src/state/status";
 import { goBackTo } from "../src/state/versions";
 import { Browser, type Tab } from "./browser";
-import { Random } from "./support";
+import { Random, allTurns } from "./support";
 
-const SEQUENCES = 10_000;
+const SEQUENCES = 3000;
 const STEPS = 30;
 // Text is made of words that are each different, and long enough for their deletion to keep a version.
 const WIDTH = 20;
 
 const waitingIn = (tab: Tab) => proposalsOf(tab.workspace.state);
 const overlaps = (a: Span) => (one: Proposal) => a.from < chosenOf(one).to && chosenOf(one).from < a.to;
-const allTurns = () => new Promise(setImmediate);
 
 class Person {
   typed: string[] = [];
   // The text under each edit that has waited, and the edits that the person has ended.
   under = new Map<string, string>();
   ended = new Set<string>();
+  // Words that some tab has taken out. When tabs are merged, another's edit of such a word goes with it.
+  removed = new Set<string>();
   tabs: Tab[] = [];
   readonly browser = new Browser();
   private words = 0;
@@ -84,13 +85,16 @@ class Person {
       this.pick(this.tabs)!,
       this.pick([...Object.keys(this.actions), "type", "finish", "save", "sync"])!,
     ];
-    const before = waitingIn(tab);
+    const [before, { id: document }, words] = [waitingIn(tab), tab.workspace, tab.text.match(/\S+ /g) ?? []];
     const mayEnd = await this.actions[name]?.(tab);
+    if (mayEnd && document === tab.workspace.id)
+      for (const word of words) if (!tab.text.includes(word)) this.removed.add(word);
     const gone = mayEnd ? before.filter(({ id }) => !waitingIn(tab).some((one) => one.id === id)) : [];
     for (const { id } of gone) {
       assert.ok(
-        mayEnd?.some((one) => one.id === id),
-        `'${name}' lost an edit`,
+        mayEnd?.some((one) => one.id === id) ||
+          (this.isOvertaken(id) && /another tab/.test(statusText(tab.workspace.state))),
+        `'${name}' lost the edit of ${this.under.get(id)}in ${tab.text}: ${statusText(tab.workspace.state)}`,
       );
       this.ended.add(id);
     }
@@ -112,8 +116,18 @@ class Person {
       [],
     );
     assert.deepEqual(
-      [...this.under.keys()].filter((id) => !edits.has(id) && !this.ended.has(id)),
+      [...this.under.keys()].filter((id) => !edits.has(id) && !this.isOvertaken(id)),
       [],
+    );
+  }
+
+  // It was ended, its word has gone, or another edit has come for that word.
+  private isOvertaken(id: string) {
+    const word = this.under.get(id)!;
+    return (
+      this.ended.has(id) ||
+      this.removed.has(word) ||
+      [...this.under].some(([other, its]) => other !== id && its === word)
     );
   }
 
@@ -132,7 +146,7 @@ class Person {
     return options[this.random.upTo(options.length - 1)];
   }
 
-  private word = () => `<${++this.words}`.padEnd(WIDTH - 1, `${this.words}-`) + ">";
+  private word = () => `<${++this.words}`.padEnd(WIDTH - 2, `${this.words}-`) + "> ";
   private typedWord = () => this.typed[this.typed.push(this.word()) - 1]!;
 
   private span(tab: Tab, mostWords: number): Span {

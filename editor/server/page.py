@@ -20,7 +20,12 @@ from lacuna.languages import LANGUAGES, Language
 from lacuna.model.loading.catalog import KNOWN
 
 _BUNDLE = Path(str(files("lacuna.assets") / "bundle"))
-_QUALITIES = [("Fast", FAST_STEPS), ("Balanced", USUAL_STEPS), ("Thorough", THOROUGH_STEPS)]
+_DEFAULTS = {
+    "qualities": [("Fast", FAST_STEPS), ("Balanced", USUAL_STEPS), ("Thorough", THOROUGH_STEPS)],
+    "steps": USUAL_STEPS,
+    "temperature": VARIATION_TEMPERATURE,
+    "strength": USUAL_STRENGTH,
+}
 
 
 def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], seed: int) -> None:
@@ -34,7 +39,7 @@ def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], seed:
     )
     gr.mount_gradio_app(
         app,
-        _blocks(models, guides, seed),
+        _blocks(offers(models, guides, seed)),
         path="/",
         theme=theme,
         css_paths=_BUNDLE / "editor.css",
@@ -49,7 +54,11 @@ def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], seed:
     )
 
 
-def _blocks(models: Sequence[str], guides: Sequence[str], seed: int) -> gr.Blocks:
+def offers(models: Sequence[str], guides: Sequence[str], seed: int) -> dict[str, Any]:
+    return {"models": [_described(name) for name in models], "guides": list(guides), "seed": seed}
+
+
+def _blocks(offered: dict[str, Any]) -> gr.Blocks:
     version = hashlib.sha256((_BUNDLE / "editor.js").read_bytes()).hexdigest()[:12]
     blocks = gr.Blocks(title="Lacuna", analytics_enabled=False, fill_width=True)
     with blocks:
@@ -60,25 +69,12 @@ def _blocks(models: Sequence[str], guides: Sequence[str], seed: int) -> gr.Block
             js_on_load="Lacuna.mount(element.querySelector('.lacuna'), props)",
             apply_default_css=False,
             padding=False,
-            models=[_described(name) for name in models],
-            guides=list(guides),
+            offers=offered,
+            defaults=_DEFAULTS,
             jobs=[_button(spec) for spec in JOBS],
             languages=[_menu_entry(language) for language in LANGUAGES if language.label],
             kinds=get_args(Kind),
-            seed=seed,
         )
-        with gr.Accordion("Settings", open=False), gr.Row():
-            with gr.Column():
-                quality = gr.Radio(_QUALITIES, value=USUAL_STEPS, label="Quality")
-                controls = _job_controls()
-            with gr.Column():
-                controls |= _sampler_controls(seed)
-        quality.input(None, quality, controls["steps"], js="(steps) => { Lacuna.configure({ steps }); return steps }")
-        # A quality is lit only while the steps are its own.
-        named = [steps for _, steps in _QUALITIES]
-        controls["steps"].change(None, controls["steps"], quality, js=f"(n) => [{named}.includes(n) ? n : null]")
-        for name, control in controls.items():
-            control.change(None, control, js=f"({name}) => {{ Lacuna.configure({{ {name} }}) }}")
     return blocks
 
 
@@ -104,23 +100,4 @@ def _described(name: str) -> dict[str, Any]:
         "name": name,
         "follows_instructions": bool(known and known.follows_instructions),
         "run_with_real_weights": not known or known.is_proven,
-    }
-
-
-def _sampler_controls(seed: int) -> dict[str, Any]:
-    automatic = f"From 0 to 2. Automatic is 0 for seed 0, else {VARIATION_TEMPERATURE}."
-    return {
-        "steps": gr.Slider(
-            1, 32, USUAL_STEPS, step=1, label="Steps", info="The most for one block, and the guide's effort."
-        ),
-        "temperature": gr.Textbox(label="Temperature", placeholder="automatic", info=automatic, max_lines=1),
-        "seed": gr.Number(seed, label="Seed", precision=0, info="One seed gives one result."),
-    }
-
-
-def _job_controls() -> dict[str, Any]:
-    styles = [("As in the file", ""), ("Google", "google"), ("NumPy", "numpy"), ("Sphinx", "sphinx")]
-    return {
-        "style": gr.Radio(styles, value="", label="Python docstring style"),
-        "strength": gr.Slider(0.05, 1, USUAL_STRENGTH, step=0.05, label="Rewrite strength"),
     }

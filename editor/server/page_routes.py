@@ -1,20 +1,24 @@
 """The page's private routes. They work on what the browser sends, and keep nothing."""
 
 import asyncio
+import secrets
 from collections import Counter
 from dataclasses import asdict, replace
 from threading import Event
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import Base64Bytes, Field
+from pydantic import Base64Bytes, Field, NonNegativeInt
 
 from lacuna.jobs.fill import fill, read_ahead
 from lacuna.jobs.options import Body
 from lacuna.languages.detection import detect_language
+from lacuna.model.loading.catalog import NO_GUIDE
+from lacuna.server.line_ends import with_own_line_ends
+from lacuna.server.page import offers
 from lacuna.server.transport import JsonRoute, result_of, submit
 from lacuna.session import SharedLacuna, Urgency
-from lacuna.text.diff import unified_diff, with_line_ends_of, word_diff
+from lacuna.text.diff import unified_diff, word_diff
 from lacuna.text.document import checked_text
 from lacuna.text.files import TextFile, text_file
 from lacuna.text.whitespace import LINE_END
@@ -36,6 +40,11 @@ class _File(Body):
 
 class _Edited(_File):
     text: str
+    kept_breaks: list[Annotated[list[NonNegativeInt], Field(min_length=3, max_length=3)]] = Field(default_factory=list)
+
+
+class _Pick(Body):
+    model: str
 
 
 class _Pairs(Body):
@@ -44,12 +53,18 @@ class _Pairs(Body):
 
 def page_router(editor: SharedLacuna, page_is_open: Event) -> APIRouter:
     router = APIRouter(prefix="/page", route_class=JsonRoute)
+    start = secrets.token_hex(8)  # by which an open page knows that the server was started again
 
     # Health's body, without the 503 that would put an error in the console at every poll.
     @router.get("/status")
     async def status() -> dict[str, Any]:
         page_is_open.set()
-        return asdict(editor.status)
+        return asdict(editor.status) | {"offers": offers(editor.models, editor.guides, editor.seed), "start": start}
+
+    @router.post("/load")
+    async def load(pick: _Pick, http: Request) -> None:
+        """A job's turn begins with loading its model, so this is a job with nothing else to do."""
+        await result_of(submit(editor, lambda _: iter([True]), http, pick.model, NO_GUIDE))
 
     async def read(body: Any, http: Request) -> None:
         """Reads what this fill would, whenever no other job is waiting."""
@@ -77,13 +92,13 @@ def _open(file: _File) -> dict[str, Any]:
 
 def _save(edited: _Edited) -> Response:
     file = edited.read()
-    return Response(file.encode(with_line_ends_of(file.decoded.text, edited.text)))
+    return Response(file.encode(with_own_line_ends(file.decoded.text, edited.text, edited.kept_breaks)))
 
 
 def _diff(edited: _Edited) -> str:
     """In UTF-8, as a clipboard holds it."""
     decoded = edited.read().decoded
-    new = with_line_ends_of(decoded.text, checked_text(edited.text))
+    new = with_own_line_ends(decoded.text, checked_text(edited.text), edited.kept_breaks)
     return unified_diff((decoded.mark + decoded.text).encode(), (decoded.mark + new).encode(), edited.name).decode()
 
 

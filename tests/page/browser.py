@@ -1,5 +1,6 @@
 """Drives the page in Chromium the way a person does."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -11,17 +12,9 @@ from tests.helpers import HANG_SECONDS
 
 expect.set_options(timeout=1000 * HANG_SECONDS)
 
-# Notes what Gradio's controls have told the page, and lets a test add to the props.
-WATCH_THE_BUNDLE = """{
-  let watched;
-  window.configured = {};
-  Object.defineProperty(window, "Lacuna", {
-    get: () => watched,
-    set: ({ mount, configure }) => (watched = {
-      mount: (root, props) => mount(root, window.withProps ? { ...props, ...withProps(props) } : props),
-      configure: (values) => (configure(values), Object.assign(configured, values)),
-    }),
-  });
+FORGET = """async () => {
+  for (const storage of [localStorage, sessionStorage]) storage.clear();
+  await new Promise((resolve) => (indexedDB.deleteDatabase("lacuna").onsuccess = resolve));
 }"""
 OPENER = """node =>
   node.closest("[popover]")?.previousElementSibling ??
@@ -35,20 +28,37 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=installed, args=["--disable-quic"])
 
 
+def edit_of(text, old, new, **fields):
+    """As a reply has it."""
+    return {"start": text.index(old), "end": text.index(old) + len(old), "text": new, "score": 0.9} | fields
+
+
 class Editor:
     def __init__(self, page, url):
-        self.page = page
+        self.page, self._url, self._size = page, url, page.viewport_size
         self.complaints = []
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", lambda line: line.type == "error" and self.complaints.append(line.text))
         page.on(
             "request", lambda sent: sent.url.startswith((url, "blob:", "data:")) or self.complaints.append(sent.url)
         )
-        page.add_init_script(WATCH_THE_BUNDLE)
-        page.goto(url)
         self.content = page.locator(".cm-content")
         self.message = page.locator(".lacuna-message")
+        self.start()
+
+    def start(self):
+        self.page.goto(self._url)
         self.content.click()
+
+    def forget(self):
+        """Leaves the page, and undoes what a test has stored or set up. Gives the complaints so far."""
+        complaints = list(self.complaints)
+        self.page.unroute_all()
+        self.page.goto(f"{self._url}/bundle/icon.svg")
+        self.page.evaluate(FORGET)
+        self.page.set_viewport_size(self._size)
+        self.complaints.clear()
+        return complaints
 
     def paste(self, text):
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
@@ -112,24 +122,24 @@ class Editor:
         self.run(button)
         return self.find("proposal ins").all_text_contents()
 
-    def open_settings(self):
-        if not self.page.get_by_label("Balanced", exact=True).is_visible():
-            self.page.get_by_role("button", name="Settings").click()
-            expect(self.page.get_by_label("Balanced", exact=True)).to_be_visible()
+    def answer(self, job, *replies, frames=(), path="api/v1"):
+        """Stands in for a job. Its runs get these replies in turn, and then the last again. A string is a refusal."""
+        remaining = list(replies)
 
-    def set_setting(self, label, value, name=None):
-        self.open_settings()
-        self.field(label).fill(value)
-        self._wait_for_setting(name or label.lower(), value)
+        def respond(route):
+            reply = remaining.pop(0) if len(remaining) > 1 else remaining[0]
+            usual = {"text": "", "edits": [], "stats": {"steps": 1, "tokens": 1, "seconds": 0.1}}
+            last = ("error", {"error": reply}) if isinstance(reply, str) else ("result", usual | reply)
+            events = [*(("frame", frame) for frame in frames), last]
+            body = "".join(f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in events)
+            route.fulfill(content_type="text/event-stream", body=body)
 
-    def choose(self, label, **setting):
-        self.open_settings()
-        self.field(label).check()
-        self._wait_for_setting(*setting.popitem())
+        self.page.route(f"**/{path}/{job}", respond)
 
-    def _wait_for_setting(self, name, value):
-        """Gradio passes a control's value on some time after the input event."""
-        self.page.wait_for_function("([name, value]) => String(configured[name]) === value", arg=[name, str(value)])
+    def versions(self):
+        self.click("Earlier versions")
+        expect(self.page.get_by_role("dialog")).to_be_visible()
+        return self.page.get_by_role("dialog").get_by_role("listitem")
 
     def step_back_until(self, condition):
         for _ in range(int(self.field("Timeline").input_value())):

@@ -31,10 +31,15 @@ def browser():
         yield launch(playwright)
 
 
+def new_context(browser):
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    context.set_default_timeout(1000 * HANG_SECONDS)
+    return context
+
+
 @pytest.fixture
 def context(browser):
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        context.set_default_timeout(1000 * HANG_SECONDS)
+    with new_context(browser) as context:
         yield context
 
 
@@ -51,9 +56,24 @@ def open_editor(context):
     assert [complaint for editor in editors for complaint in editor.complaints] == []
 
 
+@pytest.fixture(scope="session")
+def shared_editor(browser, scripted_url):
+    with new_context(browser) as context:
+        editor = Editor(context.new_page(), scripted_url)
+        editor.forget()
+        yield editor
+
+
 @pytest.fixture
-def editor(open_editor, scripted_url):
-    return open_editor(scripted_url)
+def editor(request, scripted_url):
+    """A new tab costs three times what a reload does, so only a test that asks for the `context` too gets one."""
+    if "context" in request.fixturenames:
+        yield request.getfixturevalue("open_editor")(scripted_url)
+        return
+    editor = request.getfixturevalue("shared_editor")
+    editor.start()
+    yield editor
+    assert editor.forget() == []
 
 
 @pytest.fixture

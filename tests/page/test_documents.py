@@ -1,7 +1,9 @@
 """Documents: files, storage and tabs."""
 
+import json
 import subprocess
 import unicodedata
+from pathlib import Path
 
 import httpx
 from playwright.sync_api import expect
@@ -23,6 +25,13 @@ DROP = """([name, bytes]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
   document.querySelector(".cm-content").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+STORE = """async (stored) => {
+  const { target } = await new Promise((resolve) => (indexedDB.open("lacuna").onsuccess = resolve));
+  const transaction = target.result.transaction(["documents", "versions"], "readwrite");
+  transaction.objectStore("documents").put(stored.document);
+  transaction.objectStore("versions").put(stored.versions, stored.document.id);
+  await new Promise((resolve) => (transaction.oncomplete = resolve));
 }"""
 # Exactly as release 0.1.0 stores it. Every later release must open this.
 DRAFT_VERSION_1 = (
@@ -136,7 +145,7 @@ def test_a_document_is_renamed_and_deleted(editor):
     editor.paste("Notes.")
     editor.find("title").click()
     editor.page.get_by_label("Name of this document").fill("<b>mine</b>")
-    editor.page.on("dialog", lambda dialog: dialog.accept())
+    editor.page.once("dialog", lambda dialog: dialog.accept())
     editor.button("Delete A poem.").click()
     expect(editor.button("Delete A poem.")).to_have_count(0)
     editor.reload()
@@ -195,3 +204,19 @@ def test_a_newer_draft_is_not_overwritten(editor):
     editor.reload()
     expect(editor.content).to_have_text("Hello")
     assert editor.page.evaluate("localStorage.getItem('lacuna.draft')") == '{"version": 99}'
+
+
+def test_a_version_2_document_opens_whole(editor):
+    editor.page.evaluate(STORE, json.loads((Path(__file__).parent / "stored_version_2.json").read_text()))
+    for _ in range(2):  # as it was stored, and as it is stored again
+        editor.reload()
+        expect(editor.find("title")).to_have_text("add.py")
+        expect(editor.message).to_have_text("1 edit to review. 1 suggestion to review.")
+        expect(editor.find("mask")).to_have_text("one")
+        expect(editor.find("checks-opener")).to_have_text("Checks: 1")
+        expect(editor.field("Story notes")).to_have_value("Sums.")
+        editor.field("Hint").press("x")
+    editor.click("Accept all")
+    editor.click("Use suggestion")
+    assert editor.downloaded().path().read_bytes() == b"# Add two numbers\r\ndef add(a, b):\n    return a + b\r\n# one"
+    expect(editor.versions().last).to_contain_text("Before more editing")

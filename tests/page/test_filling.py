@@ -146,18 +146,6 @@ def test_forty_frames_neither_blink_nor_scroll(editor):
     assert {frame["scroll"] for frame in frames} == {frames[0]["scroll"]} != {0}
 
 
-def test_an_unchanged_fill_lifts_its_mask_and_leaves_nothing_to_review(editor):
-    editor.paste("We had fish.")
-    editor.select(characters=4, from_end=1)
-    editor.click("Mask as a shape")
-    editor.click("Word")
-    expect(editor.find("mask")).to_have_text("fish")
-    assert editor.fill() == []
-    expect(editor.message).to_contain_text("Unchanged")
-    expect(editor.find("mask")).to_have_count(0)
-    expect(editor.button("Accept all")).to_be_hidden()
-
-
 def test_stop_ends_the_run_and_keeps_the_text(held):
     editor, watched = held
     editor.paste("It rained. [[gap:6]] We went home.")
@@ -209,20 +197,20 @@ def test_the_page_works_while_the_model_loads(open_editor, scripted):
 
 def test_settings_and_retry_reach_the_request(editor):
     editor.paste("We had [[gap:word]] for lunch.")
-    editor.set_setting("Temperature", "0.9")
-    editor.set_setting("Seed", "7")
-    editor.choose("Fast", steps=4)
+    editor.field("Temperature").fill("0.9")
+    editor.field("Seed").fill("7")
+    editor.field("Quality").select_option(label="Fast")
     editor.fill()
     request = editor.run("Retry")
     assert (request["temperature"], request["seed"], request["steps"]) == (0.9, 8, 4)
 
 
-def test_a_quality_is_lit_only_at_its_own_steps(editor):
-    editor.choose("Fast", steps=4)
-    editor.set_setting("number input for Steps", "30", name="steps")
-    expect(editor.field("Fast")).not_to_be_checked()
-    editor.set_setting("number input for Steps", "32", name="steps")
-    expect(editor.field("Thorough")).to_be_checked()
+def test_a_quality_is_named_only_at_its_own_steps(editor):
+    editor.field("Quality").select_option(label="Fast")
+    expect(editor.field("Steps")).to_have_value("4")
+    for steps, quality in [("30", "Custom"), ("32", "Thorough")]:
+        editor.field("Steps").fill(steps)
+        expect(editor.field("Quality").locator(":checked")).to_have_text(quality)
 
 
 def test_a_refusal_names_the_control(editor):
@@ -231,9 +219,12 @@ def test_a_refusal_names_the_control(editor):
     editor.click("Fill")
     expect(editor.message).to_contain_text("Words to include, under Job options, is not valid")
     editor.field("Words to include").fill("")
-    editor.set_setting("Temperature", "warm")
+    expect(editor.message).to_have_attribute("data-tone", "")
+    editor.field("Temperature").fill("warm")
     editor.click("Fill")
     expect(editor.message).to_contain_text("Temperature, under Settings, is not valid")
+    editor.field("Temperature").fill("")
+    expect(editor.message).to_have_attribute("data-tone", "")
 
 
 def test_words_that_are_folded_away_serve_one_run(editor):

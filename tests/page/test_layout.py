@@ -47,9 +47,7 @@ def test_review_buttons_stay_under_the_pointer(editor, starts):
         {"start": at, "end": at + 2, "text": text, "score": 0.9 ** len(text)}
         for at, text in zip(starts, texts, strict=True)
     ]
-    reply = {"text": "", "edits": offers[:1], "suggestions": offers, "stats": {"steps": 1, "tokens": 1, "seconds": 1}}
-    body = f"event: result\ndata: {json.dumps(reply)}\n\n"
-    editor.page.route("**/api/v1/fix", lambda route: route.fulfill(content_type="text/event-stream", body=body))
+    editor.answer("fix", {"edits": offers[:1], "suggestions": offers})
     editor.paste("def f(ab):\n    return ab\n")
     editor.run("Fix bugs")
     places = boxes(editor.find("controls button"))

@@ -1,30 +1,33 @@
 """The jobs and languages that the server gives the page, and the settings that each job is sent."""
 
-import json
-
 from playwright.sync_api import expect
 
+from tests.page.browser import edit_of
+
 CODE = "def add(a, b):\n    return a + b"
-ADD_A_JOB_AND_A_LANGUAGE = """window.withProps = ({ jobs, languages }) => ({
-  jobs: [...jobs, {
+ADD_A_JOB_AND_A_LANGUAGE = """{
+  let patched;
+  const job = {
     name: "copy", label: "Shout", title: "Write in capitals", shortcut: "Alt+Shift+U",
     fields: ["text", "selection", "language", "strength", "stream"], is_random: false,
-  }],
-  languages: [...languages, { name: "haskell", label: "Haskell", extension: "hs" }],
-})"""
-
-
-def reply_with(route, *edits):
-    reply = {"text": "", "edits": edits, "stats": {"steps": 1, "tokens": 1, "seconds": 0.1}}
-    route.fulfill(content_type="text/event-stream", body=f"event: result\ndata: {json.dumps(reply)}\n\n")
+  };
+  const language = { name: "haskell", label: "Haskell", extension: "hs" };
+  Object.defineProperty(window, "Lacuna", {
+    get: () => patched,
+    set: ({ mount }) => (patched = {
+      mount: (root, props) =>
+        mount(root, { ...props, jobs: [...props.jobs, job], languages: [...props.languages, language] }),
+    }),
+  });
+}"""
 
 
 def test_a_job_and_a_language_that_the_bundle_does_not_know_work(open_editor, context, scripted_url):
     page = context.new_page()
     page.add_init_script(ADD_A_JOB_AND_A_LANGUAGE)
-    # The job shares its name with one of the page's own actions.
-    page.route("**/api/v1/copy", lambda route: reply_with(route, {"start": 7, "end": 10, "text": "TWO", "score": 1}))
     editor = open_editor(scripted_url, page)
+    # The job shares its name with one of the page's own actions.
+    editor.answer("copy", {"edits": [edit_of("def f: two", "two", "TWO")]})
     editor.paste("def f: two")
     page.get_by_label("Language").select_option("python")
     expect(page.locator(".tok-keyword")).to_have_text("def")
@@ -46,19 +49,19 @@ def test_a_job_and_a_language_that_the_bundle_does_not_know_work(open_editor, co
 
 
 def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(editor):
-    edit = {"start": 0, "end": 3, "text": "x", "score": 1}
-    editor.page.route("**/api/v1/*", lambda route: reply_with(route, edit))
+    editor.answer("*", {"edits": [edit_of(CODE, "def", "x")]})
     editor.paste(CODE + " + [[gap]]")
     editor.select(characters=10, from_end=4)
+    editor.field("Rewrite strength").fill("0.5")
+    editor.field("Python docstring style").select_option("numpy")
     editor.field("Words to include").fill("a, b")
     editor.field("Traceback").fill("line 2")
-    editor.set_setting("number input for Rewrite strength", "0.5", name="strength")
-    editor.choose("NumPy", style="numpy")
+    editor.field("What is wrong").fill("it subtracts")
     editor.page.get_by_label("Hint", exact=True).fill("be brief")
     selection = {"selection": {"start": 21, "end": 31}}
     jobs = [
         ("Fill", {"gaps": [{"start": 34, "end": 41}], "words": ["a", "b"], "instruction": "be brief"}, True),
-        ("Fix bugs", {**selection, "traceback": "line 2", "instruction": "be brief"}, False),
+        ("Fix bugs", {**selection, "traceback": "line 2", "instruction": "it subtracts"}, False),
         ("Add docstrings", {**selection, "style": "numpy"}, True),
         ("Proofread", {**selection, "dictionary": [], "ignore": []}, False),
         ("Rewrite", {**selection, "strength": 0.5, "instruction": "be brief"}, True),

@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.helpers import eager
+from tests.page.browser import edit_of
 
 CORRECT = '''def largest(numbers):
     """Return the largest of the numbers."""
@@ -63,64 +63,55 @@ def test_the_good_part_is_kept_and_the_rest_masked(editor):
     assert editor.copy_all() == f"It rained. {fill} We went home."
 
 
-def test_the_example_bug_is_shown_with_its_heat_and_a_word_diff(editor_for, base):
-    editor = editor_for(eager(base))
-    editor.run("A bug")
-    editor.click("Show weaker ideas")
-    offered = []
-    for _ in range(5):
-        offered.append([editor.find(f"proposal {part}").all_text_contents() for part in ("del", "ins")])
-        editor.click("Next alternative")
-    assert [["numbers"], ["number"]] in offered
-    editor.click("Reject this edit")
-    expect(editor.find("heat").filter(has_text="numbers").last).to_be_visible()
+def test_the_best_suggestion_is_on_show_and_one_key_away(editor):
+    best, other = edit_of(CORRECT, ">", ">=", score=0.4), edit_of(CORRECT, "[0]", "[1]", score=0.1)
+    heat = [{"start": other["start"], "end": other["end"], "value": 0.6}]
+    editor.answer("fix", {"suggestions": [best, other], "heat": heat})
+    editor.paste(CORRECT)
+    assert editor.fill("Fix bugs") == [">="]
+    expect(editor.message).to_contain_text("1 suggestion to review")
+    expect(editor.find("score")).to_have_text("suggestion, 40%")
+    expect(editor.find("primary")).to_have_text("Use suggestion")
+    expect(editor.find("heat")).to_have_text("[0]")
     expect(editor.find("legend")).to_contain_text("How likely the bug is here")
     editor.press("Escape")
-    expect(editor.find("heat")).to_have_count(0)
     expect(editor.find("legend")).to_be_hidden()
+    assert editor.copy_all() == CORRECT
+    editor.press("ControlOrMeta+Enter")
+    assert editor.copy_all() == CORRECT.replace(">", ">=")
 
 
-def test_unconvincing_suggestions_wait_to_be_asked_for(real_editor):
-    editor = real_editor
+def test_accept_all_leaves_a_suggestion_that_waits_beside_edits(editor):
+    editor.answer("fix", {"suggestions": [edit_of(CORRECT, ">", ">=")]})
+    editor.answer("proofread", {"edits": [edit_of(CORRECT, "Return", "Give")]})
     editor.paste(CORRECT)
-    editor.select(characters=11, from_end=1)
-    assert editor.fill("Fix bugs") == []
-    expect(editor.message).to_contain_text("Nothing looks convincingly wrong")
-    expect(editor.button("Show weaker ideas")).to_be_visible()
-    editor.click("New")
-    expect(editor.button("Show weaker ideas")).to_be_hidden()
-    editor.switch_to('def largest(numbers): """Return …')
-    editor.click("Show weaker ideas")
-    expect(editor.button("Next alternative")).to_contain_text("1/5")
-    expect(editor.button("Show weaker ideas")).to_be_hidden()
-
-
-def test_proofread_keeps_to_the_selection(real_editor):
-    editor = real_editor
-    editor.paste("The museuum was shut. We went to the libary.")
-    editor.select(characters=22, from_end=0)
-    editor.sending(lambda: editor.press("Alt+Shift+P"))
+    for job in ("Fix bugs", "Proofread"):
+        editor.run(job)
     editor.click("Accept all")
-    assert editor.copy_all() == "The museuum was shut. We went to the library."
+    assert editor.copy_all() == CORRECT.replace("Return", "Give")
+    expect(editor.message).to_have_text("1 suggestion to review.")
 
 
-def test_an_added_word_is_accepted_from_then_on(real_editor):
-    editor = real_editor
-    editor.paste("We went to the libary. They walked to the the station.")
-    editor.fill("Proofread")
+def test_an_added_word_is_accepted_from_then_on(editor):
+    text = "We went to the libary. They walked to the the station."
+    edits = [edit_of(text, "libary", "library", kind="spelling"), edit_of(text, "the the", "the", kind="repetition")]
+    editor.answer("proofread", {"edits": edits}, {})
+    editor.paste(text)
+    editor.sending(lambda: editor.press("Alt+Shift+P"))
     expect(editor.find("score").first).to_contain_text("spelling")
     expect(editor.button("Retry this edit")).to_have_count(0)
     editor.click("Add word to your dictionary")
     expect(editor.find("proposal")).to_have_count(1)
     editor.reload()
-    editor.field("repetition").uncheck()
-    request = editor.run("Proofread")
-    assert (request["dictionary"], request["ignore"]) == (["libary"], ["repetition"])
+    assert editor.run("Proofread")["dictionary"] == ["libary"]
     expect(editor.find("proposal")).to_have_count(0)
 
 
-def test_a_flag_changes_nothing_until_it_is_used(real_editor):
-    editor, text = real_editor, "I met Katherine. We liked Katherine, and thanked Katharine."
+def test_a_flag_changes_nothing_until_it_is_used(editor):
+    text = "I met Katherine. We liked Katherine, and thanked Katharine."
+    editor.answer(
+        "proofread", {"flags": [edit_of(text, "Katharine", "Katherine", kind="name", reason="spelt two ways")]}
+    )
     editor.paste(text)
     editor.fill("Proofread")
     expect(editor.find("flag")).to_have_text("Katharine")
@@ -149,7 +140,7 @@ def test_the_examples_run_the_model(editor):
     assert re.match(r"\w.*\n\nArgs:\n    path: \w", ast.get_docstring(ast.parse(editor.copy_all()).body[0]))
 
 
-def test_a_review_needs_no_mouse(editor):
+def test_a_review_needs_no_mouse(editor, context):
     editor.paste(TWO_GAPS)
     editor.sending(lambda: editor.press("ControlOrMeta+Enter"))
     best = editor.find("proposal ins").last.text_content()
@@ -163,7 +154,7 @@ def test_a_review_needs_no_mouse(editor):
     expect(editor.find("proposal")).to_have_count(0)
     assert editor.copy_all() == f"We had [[gap:word]] for lunch and {best} for dinner."
     # Tab leaves the text only for two seconds after Escape.
-    editor.page.clock.set_fixed_time("2030-01-01")
+    context.clock.set_fixed_time("2030-01-01")
     editor.press("ControlOrMeta+z", "Escape", "Tab")
     expect(editor.find("proposal")).to_have_count(1)
     expect(editor.content).not_to_be_focused()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 
 import pytest
 from playwright.sync_api import expect
@@ -49,13 +50,13 @@ def test_the_readout_and_plot_match_the_run(editor, filled):
     assert len(editor.find("plot polyline").get_attribute("points").split()) >= 3
 
 
-def test_a_replay_keeps_the_real_times_pauses_and_runs_to_the_result_even_after_accepting(editor, filled):
+def test_a_replay_keeps_the_real_times_pauses_and_runs_to_the_result_even_after_accepting(editor, filled, context):
     exported = editor.downloaded("Export").path().read_text()
     first, *_, last = json.loads(re.search(r'application/json">(.*?)</script>', exported)[1])["frames"]
     milliseconds = round(10 * 1000 * (last["seconds"] - first["seconds"]))
     editor.click("Accept all")
     editor.field("Replay speed").select_option("0.1")
-    clock = editor.page.clock
+    clock = context.clock
     clock.install(time="2030-01-01")
     clock.pause_at("2030-01-02")
 
@@ -114,10 +115,7 @@ def test_the_comparison_shows_where_the_two_differ(editor):
     start = len("A [[gap:1]].\n" + "It rained.\n" * 40 + "We had ")
     gaps = [(2, editor.find("proposal ins").first.text_content()), (start, "other")]
     gaps = [{"start": at, "end": at + 9, "pieces": [{"text": text, "state": "settled", "p": 0.5}]} for at, text in gaps]
-    reply = {"text": "", "edits": [], "stats": {"steps": 1, "tokens": 1, "seconds": 0.1}}
-    events = {"frame": {"step": 1, "phase": "done", "gaps": gaps}, "result": reply}
-    body = "".join(f"event: {name}\ndata: {json.dumps(data)}\n\n" for name, data in events.items())
-    editor.page.route("**/api/v1/fill", lambda route: route.fulfill(content_type="text/event-stream", body=body))
+    editor.answer("fill", {}, frames=[{"step": 1, "phase": "done", "gaps": gaps}])
     editor.click("Compare")
     for pane in editor.find("comparison pre").all():
         expect(pane.locator(".lacuna-token").last).to_be_in_viewport()
@@ -156,3 +154,41 @@ def test_markup_stays_text_everywhere_and_the_export_stands_alone(editor_for, ti
     replay.get_by_role("button", name="Play").click()
     expect(replay.locator("pre")).to_have_text(f"{MARKUP}<b> <i>old</i>")
     assert (replay.evaluate("window.ran"), replay.locator("img, b").count(), len(requests)) == (None, 0, 1)
+
+
+def test_resuming_raises_no_score_and_each_step_that_cannot_be_resumed_says_why(editor_for, tiny):
+    def script(texts, row):
+        return {" rice": 0.99} if " soup" in texts else {" soup": 0.2} if row == 2 else {" fish": 0.1}
+
+    editor = editor_for(Scripted(tiny.vocabulary, script))
+    editor.paste("We had [[gap:2]].")
+    editor.fill()
+    score = editor.find("score").text_content()
+    timeline = editor.field("Timeline")
+    for index in range(int(timeline.input_value()) + 1):
+        timeline.fill(str(index))
+        assert editor.button("Resume here").is_enabled() != bool(editor.find("obstacle").text_content())
+    editor.step_back_until(editor.button("Resume here").is_enabled)
+    assert editor.run("Resume here")["gaps"][0]["pieces"] == ["soup", None]
+    expect(editor.find("score")).to_have_text(score)
+
+
+def test_the_steps_of_the_example_bug_move_in_the_page_and_in_its_export(editor_for, tiny, context, tmp_path):
+    editor = editor_for(tiny)
+    editor.run("A bug")
+    editor.downloaded("Export").save_as(tmp_path / "run.html")
+    replay = context.new_page()
+    replay.goto((tmp_path / "run.html").as_uri())
+    for slider, text, heat in [
+        (editor.field("Timeline"), editor.content, ".lacuna-heat"),
+        (replay.get_by_label("Timeline"), replay.locator("pre"), ".heat"),
+    ]:
+        pictures, doubts = [], []
+        for index in range(int(slider.get_attribute("max"))):
+            slider.fill(str(index))
+            pictures.append(text.inner_html())
+            doubts.append(text.locator(heat).count())
+        assert len(pictures) > 3
+        assert all(one != other for one, other in pairwise(pictures))
+        assert doubts[0] == 0 < doubts[-1]
+    expect(editor.find("obstacle")).to_contain_text("Fix bugs has one result")

@@ -1,11 +1,20 @@
 // The page's calls to the server.
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { Report, Trials } from "../sandbox/protocol";
-import type { EditedFile, FileForm, FoundChecks, Schemas, SourceFile, StreamJob, WordDiff } from "./types";
+import { UNREACHABLE } from "../state/wording";
+import type {
+  EditedFile,
+  FileForm,
+  FoundChecks,
+  Schemas,
+  ServerStatus,
+  SourceFile,
+  StreamJob,
+  WordDiff,
+} from "./types";
 
 // With this header a refusal comes back as a 200 that has it too, which the console does not log.
 const PAGE_HEADER = "Lacuna-Page";
-export const UNREACHABLE = "The Lacuna server cannot be reached; start it again, and your text will still be here.";
 
 const unreachable = () => Promise.reject(new Error(UNREACHABLE));
 const refusal = ({ error }: Schemas["Error"]) => new Error(error);
@@ -22,15 +31,16 @@ const call = async <Result>(route: string, body: object, signal?: AbortSignal): 
   (await post(`/page/${route}`, body, signal)).json();
 
 export const detectLanguage = (text: string, name?: string) => call<string>("language", { text, name });
-export const decodeFile = (file: SourceFile) =>
-  call<{ text: string; warning: string | null; form: FileForm }>("open", file);
+export const decodeFile = ({ name, content, encoding }: SourceFile) =>
+  call<{ text: string; warning: string | null; form: FileForm }>("open", { name, content, encoding });
 export const encodeFile = async (file: EditedFile) => (await post("/page/save", file)).blob();
 export const unifiedDiff = (file: EditedFile) => call<string>("diff", file);
 export const wordDiffs = (pairs: string[][], signal: AbortSignal) => call<WordDiff[]>("words", { pairs }, signal);
 
 export const readAhead = (request: object, signal: AbortSignal) => call<null>("read", request, signal);
 
-export const modelStatus = (): Promise<Schemas["Status"]> =>
+export const loadModel = (model: string) => call<null>("load", { model });
+export const modelStatus = (): Promise<ServerStatus> =>
   fetch("/page/status")
     .then((response) => (response.ok ? response.json() : unreachable()))
     .catch(() => ({ status: "failed", model: "", message: UNREACHABLE }));

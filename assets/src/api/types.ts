@@ -18,22 +18,27 @@ export type StreamJob = (
 ) => Promise<Schemas["Reply"]>;
 
 // The private /page routes. `content` is Base64.
-export type SourceFile = { name?: string; content: string; encoding?: string; form?: FileForm; as_utf8?: boolean };
+export type SourceFile = {
+  name?: string;
+  content: string;
+  encoding?: string;
+  form?: FileForm;
+  as_utf8?: boolean;
+  breaks?: number[];
+};
 // `line_ends` has each kind that the file holds, the usual one first.
 export type FileForm = { encoding: string; has_mark: boolean; line_ends: string[] };
-export type EditedFile = SourceFile & { name: string; text: string };
+export type EditedFile = { name: string; content: string; encoding?: string; text: string; kept_breaks: number[][] };
 export type FoundChecks = { is_code: boolean; count: number; loose: string[]; problem: string | null };
 export type WordDiff = ["equal" | "delete" | "insert", string][];
 
+// What the server offers. It may be started again with other models while a page is open.
+export type Offers = { models: Model[]; guides: string[]; seed: number };
+// `start` is new at each start of the server. An answer that did not come from it has neither that nor offers.
+export type ServerStatus = Schemas["Status"] & { offers?: Offers; start?: string };
+export type Defaults = { qualities: [string, number][]; steps: number; temperature: number; strength: number };
 // What the Gradio page gives to `mount`.
-export type Props = {
-  models: Model[];
-  guides: string[];
-  seed: number;
-  jobs: Job[];
-  languages: Language[];
-  kinds: Kind[];
-};
+export type Props = { offers: Offers; defaults: Defaults; jobs: Job[]; languages: Language[]; kinds: Kind[] };
 export type Model = Pick<Schemas["Status"], "follows_instructions" | "run_with_real_weights"> & { name: string };
 export type Language = { name: string; label: string; extension: string; is_prose: boolean };
 export interface Job {

@@ -5,9 +5,10 @@ import type { Job } from "../api/types";
 import { details } from "../state/details";
 import { SHAPES, insertGap } from "../state/gaps";
 import { isRunning } from "../state/overlay";
-import { accept, reject, review, showWeakProposals, shownProposals } from "../state/review";
+import { accept, reject, shownProposals } from "../state/review";
 import type { Runner } from "../state/runner";
 import { nextStep, notice, statusText } from "../state/status";
+import { REPEATS } from "../view/clicks";
 import { type Action, button, element, group, setText } from "../view/dom";
 import { menu, menuHeading } from "../view/layers";
 import { MOD, keysOf, written } from "./shortcuts";
@@ -18,13 +19,10 @@ export const jobTitle = ({ title, shortcut }: Job) => (shortcut ? `${title} (${w
 
 export class ActionBar {
   private main = this.tool("", "", () => this.doMain());
-  private acceptAll = this.tool("Accept all", "Accept every edit", () => accept(this.view));
+  private acceptAll = this.tool("", "", () => accept(this.view));
   private rejectAll = this.tool("Reject all", `Reject every edit (${keysOf("rejectAll")})`, () => reject(this.view));
-  private retry = this.tool("Retry", "Run the same request with the next seed", () => this.runner.retryAll());
-  private weaker = this.tool("Show weaker ideas", "Review the suggestions that were not convincing", () =>
-    showWeakProposals(this.view),
-  );
-  private undo = this.tool("Undo", `Undo (${MOD}+Z)`, () => undo(this.view));
+  private retry = this.tool("Retry", "Ask again, for something that has not been shown", () => this.runner.retryAll());
+  private undo = this.tool("Undo", `Undo (${MOD}+Z)`, () => undo(this.view), REPEATS);
   // Last in the bar, so that a late click on it meets no other button.
   private stop = this.tool("Stop", `Stop (${keysOf("cancel")})`, () => this.runner.stop());
   private offer = button("", "", () => this.view.state.field(notice)?.offer?.action());
@@ -37,6 +35,7 @@ export class ActionBar {
     private runner: Runner,
     private jobs: Job[],
     private kindOfText: () => Job["suits"],
+    navigation: Node,
   ) {
     const gap = (label: string, shape?: string) =>
       this.tool(label, "Insert an empty gap at the cursor", () => insertGap(view, shape));
@@ -46,8 +45,8 @@ export class ActionBar {
     this.dom = element(
       "div",
       { class: "lacuna-row lacuna-actions" },
-      group(this.main, this.acceptAll, this.rejectAll, this.retry, this.weaker, more, this.undo),
-      element("div", { class: "lacuna-said" }, this.message, this.offer, this.stop),
+      group(this.main, this.acceptAll, this.rejectAll, this.retry, more, this.undo),
+      element("div", { class: "lacuna-said" }, navigation, this.message, this.offer, this.stop),
     );
   }
 
@@ -63,10 +62,11 @@ export class ActionBar {
     setText(this.main, label);
     this.main.title = `${title} (${keysOf("main")})`;
     for (const node of [this.main, ...this.jobButtons]) node.disabled = !isIdle;
+    setText(this.acceptAll, this.accepting.label);
+    this.acceptAll.title = this.accepting.title;
     this.acceptAll.hidden = !isReviewing || nextStep(state) === "accept";
     this.rejectAll.hidden = !isReviewing;
-    this.retry.hidden = !isReviewing || !this.runner.retryable;
-    this.weaker.hidden = !isIdle || !state.field(review).weak.length;
+    this.retry.hidden = !state.field(notice)?.retry && !(isReviewing && this.runner.retryable);
     this.undo.disabled = !undoDepth(state);
     this.stop.hidden = isIdle;
 
@@ -79,20 +79,28 @@ export class ActionBar {
     this.offer.hidden = !offer;
   }
 
+  private get accepting() {
+    const isSuggested = shownProposals(this.view.state).every(({ isSuggestion }) => isSuggestion);
+    const [label, title] = isSuggested
+      ? ["Use suggestion", "Make the suggested change"]
+      : ["Accept all", "Accept every edit"];
+    return { label, title, action: () => accept(this.view) };
+  }
+
   private get mainAction(): { label: string; title: string; action: Action } {
     const { view, runner } = this;
     const step = nextStep(view.state);
     if (step === "stop") return { label: "Working…", title: "A job is running", action() {} };
     if (step === "result")
       return { label: "Show the result", title: "Leave the timeline", action: () => runner.replay() };
-    if (step === "accept") return { label: "Accept all", title: "Accept every edit", action: () => accept(view) };
+    if (step === "accept") return this.accepting;
     const suited = this.jobs.find(({ suits }) => suits === this.kindOfText());
     const told = view.state.field(details).instruction.trim() && runner.jobNamed("rewrite");
     const job = (step === "job" && (told || (view.state.doc.length && suited))) || runner.jobNamed("fill")!;
     return { ...job, action: () => runner.start(job.name) };
   }
 
-  private tool(label: string, title: string, action: Action) {
-    return button(label, title, () => (action(), this.view.focus()));
+  private tool(label: string, title: string, action: Action, attributes = {}) {
+    return button(label, title, () => (action(), this.view.focus()), attributes);
   }
 }

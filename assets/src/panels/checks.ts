@@ -23,7 +23,7 @@ export class ChecksBox {
   });
   private when = select(
     "When checks run",
-    { onchange: () => this.lookSoon() },
+    {},
     option("fix", "Run for Fix bugs"),
     option("all", "Run for Fix bugs, Fill and Rewrite"),
     option("", "Never run"),
@@ -38,7 +38,7 @@ export class ChecksBox {
     this.input,
     row(this.when, this.note),
   );
-  private refresh = bind(this.view, this.input, "checks");
+  private refreshers = [bind(this.view, this.input, "checks"), bind(this.view, this.when, "checked")];
   private seen: unknown[] = [];
   private sandbox = new Sandbox(pythonFile);
   private timer?: number;
@@ -58,7 +58,7 @@ export class ChecksBox {
     const found = isWanted ? await findChecks({ ...request, checks }, signal) : NONE;
     if (!found.count && !found.problem) {
       const reply = await streamJob(job, request, signal, onFrame);
-      if (job !== "fix" || !reply.edits.length) return reply;
+      if (job !== "fix" || !(reply.edits.length || reply.suggestions?.length)) return reply;
       const offer = found.loose.length ? "; confirm the examples under Checks to have them run" : "";
       return { ...reply, notes: [`Not checked${offer}.`, ...(reply.notes ?? [])] };
     }
@@ -73,9 +73,9 @@ export class ChecksBox {
 
   update() {
     const { state } = this.view;
-    const { language, checks } = state.field(details);
-    const inputs = [state.doc, language, checks];
-    this.refresh();
+    const { language, checks, checked } = state.field(details);
+    const inputs = [state.doc, language, checks, checked];
+    for (const refresh of this.refreshers) refresh();
     if (inputs.some((input, index) => input !== this.seen[index])) this.lookSoon();
     this.seen = inputs;
   }

@@ -6,11 +6,10 @@ import { notify } from "../state/status";
 import { type Version, goBackTo } from "../state/versions";
 import { counted } from "../state/wording";
 import type { Workspace } from "../state/workspace";
+import { differenceNodes } from "../view/difference";
 import { button, element, quiet, row, setText } from "../view/dom";
 import { bind, labelled } from "../view/fields";
 import { dialog } from "../view/layers";
-
-const PREVIEW_CHARACTERS = 5000;
 
 const when = (time: number) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 const note = (...parts: string[]) => element("span", { class: "lacuna-note" }, parts.filter(Boolean).join(" · "));
@@ -30,7 +29,7 @@ export class Documents {
       ),
       this.list,
     ),
-    dialog("Earlier versions", this.versions),
+    dialog("Earlier versions", note("Each shows what was changed after it."), this.versions),
   ] as const;
 
   constructor(
@@ -44,7 +43,10 @@ export class Documents {
   }
 
   async showVersions() {
-    const entries = (await this.workspace.versions()).toReversed().map((version) => this.versionEntry(version));
+    const all = await this.workspace.versions();
+    const entries = all
+      .map((version, at) => this.versionEntry(version, all[at + 1]?.text ?? this.workspace.state.sliceDoc()))
+      .reverse();
     const none = element("li", {}, note("None yet. One is kept before edits are accepted and before text is deleted."));
     this.versions.replaceChildren(...(entries.length ? entries : [none]));
     this.dialogs[1].showModal();
@@ -89,7 +91,7 @@ export class Documents {
     );
   }
 
-  private versionEntry(version: Version) {
+  private versionEntry(version: Version, later: string) {
     const { text, reason, savedAt } = version;
     const goBack = () => {
       goBackTo(this.workspace, version);
@@ -101,7 +103,7 @@ export class Documents {
       element("b", {}, reason),
       note(when(savedAt), counted(text.length, "character")),
       button("Go back", "Go back to this version", () => this.leaving(goBack)),
-      element("pre", { tabindex: 0 }, text.slice(0, PREVIEW_CHARACTERS)),
+      element("pre", { tabindex: 0 }, ...differenceNodes(text, later)),
     );
   }
 }

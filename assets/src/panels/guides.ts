@@ -12,16 +12,14 @@ export class GuidePicker {
   readonly menu: HTMLSelectElement;
   private status?: Schemas["GuideStatus"] | null;
 
-  constructor(guides: string[], onChange: () => void) {
-    this.menu = select(
-      "Guide",
-      {
-        title: "The model that checks the denoiser's guesses. With none, a fill is pure diffusion.",
-        onchange: onChange,
-      },
-      ...guides.map((name) => option(name, shortName(name))),
-      option(NO_GUIDE, "No guide"),
-    );
+  constructor(onChange: () => void) {
+    const title = "The model that checks the denoiser's guesses. With none, a fill is pure diffusion.";
+    this.menu = select("Guide", { title, onchange: onChange });
+  }
+
+  offer(guides: string[], wanted = "") {
+    this.menu.replaceChildren(...guides.map((name) => option(name, shortName(name))), option(NO_GUIDE, "No guide"));
+    if ([...guides, NO_GUIDE].includes(wanted)) this.menu.value = wanted;
   }
 
   get isOnItsWay() {

@@ -12,7 +12,7 @@ type Actions = Record<
 
 const DIFF_TITLE = "Copy the changes since the file was opened, or since the first accepted edit";
 
-export function header(actions: Actions, examples: Node[], title: Node, status: Node) {
+export function header(actions: Actions, examples: Node[], title: Node, ...status: Node[]) {
   const reread = button("Read in another encoding", "Open this file again, as a new document", actions.reread);
   const files = menu(
     "File",
@@ -30,7 +30,7 @@ export function header(actions: Actions, examples: Node[], title: Node, status: 
     button("Shortcuts", `Keyboard shortcuts (${keysOf("shortcuts")})`, actions.shortcuts),
   );
   return {
-    dom: element("header", { class: "lacuna-row lacuna-header" }, element("h1", {}, "Lacuna"), title, files, status),
+    dom: element("header", { class: "lacuna-row lacuna-header" }, element("h1", {}, "Lacuna"), title, files, ...status),
     update: (state: EditorState) => void (reread.hidden = !state.field(sourceFile)?.name),
   };
 }

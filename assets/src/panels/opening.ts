@@ -3,7 +3,7 @@ import { Transaction } from "@codemirror/state";
 import { decodeFile } from "../api/client";
 import type { SourceFile } from "../api/types";
 import { contentWith } from "../state/document";
-import { setSourceFile, sourceFile } from "../state/source";
+import { setSourceFile, sourceFile, withOwnBreaks } from "../state/source";
 import { notify } from "../state/status";
 import { messageOf } from "../state/wording";
 import type { Workspace } from "../state/workspace";
@@ -82,7 +82,7 @@ export class Opening {
     const offer = { label: "Choose encoding", action: () => this.chooseEncoding(file) };
     try {
       const { text, warning, form } = await decodeFile(file);
-      this.workspace.create(contentWith(text, { name: file.name }, { ...file, form }));
+      this.workspace.create(contentWith(text, { name: file.name }, withOwnBreaks({ ...file, form }, text)));
       if (warning) notify(this.workspace, warning, "warning", offer);
       else notify(this.workspace, `Opened ${file.name}.`);
     } catch (error) {

@@ -1,6 +1,7 @@
 // What Proofread flagged, the kinds of change that it may make, and the user's dictionary.
 import { EditorView } from "@codemirror/view";
 import type { Kind } from "../api/types";
+import { changeDetails, details } from "../state/details";
 import { DICTIONARY_KEY, changeWords, storedWords } from "../state/dictionary";
 import { dispatchUndoStep } from "../state/editor";
 import { chosenOf } from "../state/proposals";
@@ -30,7 +31,8 @@ export class ProofreadingBox {
     private view: EditorView,
     kinds: Kind[],
   ) {
-    this.kinds = kinds.map((kind) => element("input", { type: "checkbox", value: kind, checked: "" }));
+    const onchange = () => changeDetails(view, { ignore: kinds.filter((_, at) => !this.kinds[at]?.checked) });
+    this.kinds = kinds.map((kind) => element("input", { type: "checkbox", value: kind, onchange }));
     const switches = row(
       "Proofread may change",
       ...this.kinds.map((box) => element("label", {}, box, ` ${box.value}`)),
@@ -41,9 +43,8 @@ export class ProofreadingBox {
     this.store();
   }
 
-  get settings() {
-    const ignore = this.kinds.filter((box) => !box.checked).map((box) => box.value as Kind);
-    return { ignore, dictionary: wordsIn(this.words.value) };
+  get dictionary() {
+    return wordsIn(this.words.value);
   }
 
   // Withdraws every edit and flag that is about the spelling of this word.
@@ -59,6 +60,7 @@ export class ProofreadingBox {
   }
 
   update() {
+    for (const box of this.kinds) box.checked = !this.view.state.field(details).ignore.includes(box.value as Kind);
     const { flags } = this.view.state.field(review);
     if (flags === this.shown) return;
     this.shown = flags;

@@ -1,9 +1,10 @@
 // The buttons of edits whose alternatives lie apart. Above the text, they stay put from one to the next.
-import { EditorView } from "@codemirror/view";
+import type { EditorView } from "@codemirror/view";
 import { type Proposal, chosenOf } from "../state/proposals";
 import { shownProposals } from "../state/review";
 import { reviewControls, roams } from "../view/controls";
 import { element, quiet } from "../view/dom";
+import { revealing } from "../view/reveal";
 
 export function roamingControls(view: EditorView) {
   const dom = element("div", { class: "lacuna-group", hidden: "" });
@@ -12,7 +13,7 @@ export function roamingControls(view: EditorView) {
   function entry(proposal: Proposal) {
     const show = () => {
       const now = shownProposals(view.state).find(({ id }) => id === proposal.id);
-      if (now) view.dispatch({ effects: EditorView.scrollIntoView(chosenOf(now).from) });
+      if (now) view.dispatch({ effects: revealing(view, [chosenOf(now)]) });
     };
     const controls = reviewControls(view, proposal);
     controls.addEventListener("click", show);

@@ -1,19 +1,29 @@
 // Downloading and copying. UTF-8 is written here, so that it needs no server; other forms are the server's work.
-import { UNREACHABLE, encodeFile, unifiedDiff } from "../api/client";
+import { encodeFile, unifiedDiff } from "../api/client";
 import { details } from "../state/details";
 import { type Editor, dispatchUndoStep } from "../state/editor";
 import { markers } from "../state/gaps";
 import { proposalsOf } from "../state/review";
-import { formName, formOf, setSourceFile, sourceFile, sourceOrText } from "../state/source";
+import { formName, formOf, keptBreaks, setSourceFile, sourceFile, sourceOrText } from "../state/source";
 import { notify } from "../state/status";
-import { counted, messageOf } from "../state/wording";
+import { UNREACHABLE, counted, messageOf } from "../state/wording";
 import { download } from "../view/dom";
 
 // `extension()` is for text that came from no file.
 export function savingActions(editor: Editor, extension: () => string) {
   const file = () => editor.state.field(sourceFile);
-  const edited = () => ({ ...sourceOrText(editor.state), name: fileName(), text: editor.state.sliceDoc() });
   const complain = (error: unknown) => notify(editor, messageOf(error), "error");
+
+  function edited() {
+    const { content, encoding } = sourceOrText(editor.state);
+    return {
+      name: fileName(),
+      content,
+      encoding,
+      text: editor.state.sliceDoc(),
+      kept_breaks: keptBreaks(editor.state),
+    };
+  }
 
   function fileName() {
     const name = editor.state.field(details).name.trim() || file()?.name || "draft";

@@ -4,6 +4,7 @@ import { isRunning, overlay } from "../state/overlay";
 import type { RunRecord } from "../state/record";
 import type { Runner } from "../state/runner";
 import { authorship, stepTitle } from "../state/wording";
+import { REPEATS } from "../view/clicks";
 import { type Action, button, element, group, iconButton, option, row, select } from "../view/dom";
 import type { Comparison } from "./comparison";
 import { exportReplay } from "./export";
@@ -14,7 +15,7 @@ const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
 const COMPARABLE_JOBS = ["fill", "docstrings"];
 
 const control = (icon: string, title: string, action: Action) =>
-  iconButton(icon, title, action, { class: "lacuna-icon" });
+  iconButton(icon, title, action, { ...REPEATS, class: "lacuna-icon" });
 
 export class Timeline {
   private timer?: number;
@@ -29,6 +30,7 @@ export class Timeline {
   );
   private export = this.recordButton("Export", "Save this run as a web page", exportReplay);
   private label = element("span", { class: "lacuna-step" });
+  private obstacle = element("span", { class: "lacuna-note lacuna-obstacle" });
   private readout = element("span", { class: "lacuna-readout", title: "The context pass is included" });
   private plot = confidencePlot();
   readonly fold = new Fold(
@@ -40,7 +42,7 @@ export class Timeline {
       this.slider,
       group(this.resume, this.compare, this.export),
     ),
-    row(this.label, this.readout, this.plot.dom),
+    row(this.label, this.obstacle, this.readout, this.plot.dom),
   );
 
   constructor(
@@ -67,7 +69,7 @@ export class Timeline {
   }
 
   resumeHere() {
-    if (this.index !== undefined) this.runner.resumeFrom(this.index);
+    if (this.isReady) this.runner.resumeFrom(this.index ?? this.frames.length);
   }
 
   // The frame on show, or undefined for the result.
@@ -114,7 +116,9 @@ export class Timeline {
     this.fold.opener.hidden = !record && !this.fold.isOpen;
     for (const control of [this.back, this.play, this.forward, this.slider, this.export]) control.disabled = !isReady;
     this.compare.disabled = !isReady || !record?.reply || !COMPARABLE_JOBS.includes(record.job.name);
-    this.resume.disabled = !isReady || !frame || !this.runner.resumable(index).length;
+    const resumable = isReady ? this.runner.resumable(index) : "";
+    this.resume.disabled = typeof resumable === "string";
+    this.obstacle.textContent = typeof resumable === "string" ? resumable : "";
     this.play.textContent = this.timer ? "❚❚" : "▶";
     this.play.setAttribute("aria-label", this.timer ? "Pause" : "Replay");
     this.slider.max = `${frames.length}`;

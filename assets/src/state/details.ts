@@ -1,12 +1,25 @@
 // What belongs to a document beside its text: its name, its language, and what the user has told its jobs.
-import { StateEffect, StateField } from "@codemirror/state";
+import { StateEffect, StateField, type Transaction } from "@codemirror/state";
+import type { Kind } from "../api/types";
 import type { Editor } from "./editor";
 
-// An empty name or language is worked out from the text.
-const NO_TEXTS = { name: "", language: "", instruction: "", notes: "", words: "", traceback: "", checks: "" };
+// An empty name or language is worked out from the text. `complaint` is what Fix bugs is told is wrong, and
+// `checked` is the job that runs the checks: one's name, "all", or none.
+const NO_TEXTS = {
+  name: "",
+  language: "",
+  instruction: "",
+  notes: "",
+  words: "",
+  traceback: "",
+  complaint: "",
+  checks: "",
+  checked: "fix",
+};
 export type TextDetail = keyof typeof NO_TEXTS;
-export type Details = typeof NO_TEXTS & { context: { filename: string; text: string }[] };
-export const NO_DETAILS: Details = { ...NO_TEXTS, context: [] };
+// `ignore` has the kinds of change that Proofread leaves out.
+export type Details = typeof NO_TEXTS & { context: { filename: string; text: string }[]; ignore: Kind[] };
+export const NO_DETAILS: Details = { ...NO_TEXTS, context: [], ignore: [] };
 
 export const setDetails = StateEffect.define<Partial<Details>>();
 
@@ -15,6 +28,13 @@ export const details = StateField.define<Details>({
   update: (before, { effects }) =>
     effects.reduce((value, effect) => (effect.is(setDetails) ? { ...value, ...effect.value } : value), before),
 });
+
+export const changesChecks = ({ effects, startState }: Transaction) =>
+  effects.some(
+    (effect) =>
+      effect.is(setDetails) &&
+      (effect.value.checks ?? startState.field(details).checks) !== startState.field(details).checks,
+  );
 
 export const changeDetails = (editor: Editor, changed: Partial<Details>) =>
   editor.dispatch({ effects: setDetails.of(changed) });

@@ -2,19 +2,32 @@
 import { history } from "@codemirror/commands";
 import { EditorState, type Extension, type TransactionSpec } from "@codemirror/state";
 import type { SourceFile } from "../api/types";
+import { clipboardState } from "./clipboard";
 import { type Details, NO_DETAILS, details, setDetails } from "./details";
+import { changesBetween } from "./diff";
 import { type Gap, gapState, masks, setMasks } from "./gaps";
 import { overlay } from "./overlay";
-import { NO_REVIEW, type Review, review, reviewState, setReview } from "./review";
+import type { Proposal } from "./proposals";
+import { NO_REVIEW, type Review, joined, review, reviewState, setReview } from "./review";
 import { setSourceFile, sourceFile, sourceState } from "./source";
 import { notice } from "./status";
+import { verdict } from "./verdict";
+import { withdrawals } from "./withdrawals";
 
-export const FORMAT = 2;
+export const FORMAT = 3;
 const TITLE_CHARACTERS = 32;
 
 export type Content = { text: string; masks: Gap[]; review: Review; file: SourceFile | null; details: Details };
 // `revision` is new at every save, so that a tab can tell whether another has saved since.
-export type StoredDocument = { version: number; id: string; revision: string; savedAt: number; content: Content };
+// `includes` has the latest revisions that went into it, so that a save which comes twice counts once.
+export type StoredDocument = {
+  version: number;
+  id: string;
+  revision: string;
+  includes?: string[];
+  savedAt: number;
+  content: Content;
+};
 export type Draft = { version: number; text: string; masks: Gap[]; language: string; file: SourceFile | null };
 
 export const contentWith = (text: string, given: Partial<Details> = {}, file: SourceFile | null = null): Content => ({
@@ -28,6 +41,25 @@ export const contentWith = (text: string, given: Partial<Details> = {}, file: So
 export function contentOfDraft({ version, text, masks, language, file }: Draft): Content {
   if (version !== 1) throw new Error("it is from a newer Lacuna");
   return { ...contentWith(text, { name: file?.name ?? "", language }, file), masks };
+}
+
+// Version 2 had fewer details, and kept suggestions apart from the edits.
+export function upgraded(document: StoredDocument): StoredDocument {
+  if (document.version !== 2) return document;
+  const { content } = document;
+  const { weak, proposals, ...rest } = content.review as Review & { weak: Proposal[] };
+  const review = {
+    ...rest,
+    proposals: joined(
+      weak.map((one) => ({ ...one, isSuggestion: true })),
+      proposals,
+    ),
+  };
+  return {
+    ...document,
+    version: FORMAT,
+    content: { ...content, review, details: { ...NO_DETAILS, ...content.details } },
+  };
 }
 
 export const contentOf = (state: EditorState): Content => ({
@@ -50,21 +82,12 @@ export const stateOf = (content: Content, view: Extension = []) =>
       review.init(() => content.review),
       sourceFile.init(() => content.file),
       details.init(() => content.details),
-      [history(), gapState, sourceState, overlay, reviewState, notice, view],
+      [history(), gapState, sourceState, overlay, reviewState, clipboardState, withdrawals, verdict, notice, view],
     ],
   });
 
-// One change that leaves the start and the end that the texts share, so that the cursor and a run keep their places.
-export function changeTo(state: EditorState, text: string) {
-  const old = state.doc.toString();
-  let [from, kept] = [0, 0];
-  while (from < old.length && old[from] === text[from]) from++;
-  while (from + kept < Math.min(old.length, text.length) && old.at(-1 - kept) === text.at(-1 - kept)) kept++;
-  return { from, to: old.length - kept, insert: text.slice(from, text.length - kept) };
-}
-
 export const becoming = (state: EditorState, content: Content): TransactionSpec => ({
-  changes: changeTo(state, content.text),
+  changes: changesBetween(state.sliceDoc(), content.text),
   effects: [
     setMasks.of(content.masks),
     setReview.of(content.review),

@@ -1,6 +1,6 @@
 // Writing that is in web storage and not yet among the documents: a version 1 draft, and the last
 // moments of a tab that has closed, since only web storage can be written while a page unloads.
-import { FORMAT, contentOfDraft } from "./document";
+import { FORMAT, contentOfDraft, upgraded } from "./document";
 import { newId } from "./editor";
 import type { Write } from "./store";
 import { messageOf } from "./wording";
@@ -12,7 +12,7 @@ export type WebStorage = {
   setItem(key: string, value: string): void;
   removeItem(key: string): void;
 };
-export type Leftover = { writes: Write[]; forget(): void };
+export type Leftover = { key: string; writes: Write[]; forget(): void };
 
 export const UNSAVED_PREFIX = "lacuna.unsaved.";
 const DRAFT_KEY = "lacuna.draft";
@@ -20,8 +20,8 @@ const DRAFT_KEY = "lacuna.draft";
 function writesIn(key: string, stored: string): Write[] {
   const value = JSON.parse(stored);
   if (key !== DRAFT_KEY) {
-    if (value.version !== FORMAT) throw new Error("it is from a newer Lacuna");
-    return value.writes;
+    if (value.version > FORMAT) throw new Error("it is from a newer Lacuna");
+    return value.writes.map((write: Write) => ({ ...write, document: upgraded(write.document) }));
   }
   const content = contentOfDraft(value);
   // Under one id, the same draft from two tabs is one document, and another draft is a copy.
@@ -38,7 +38,7 @@ export function leftoversIn(storages: WebStorage[], ownKey: string) {
       if (!stored) continue;
       try {
         const forget = () => storage.getItem(key) === stored && storage.removeItem(key);
-        leftovers.push({ writes: writesIn(key, stored), forget });
+        leftovers.push({ key, writes: writesIn(key, stored), forget });
       } catch (error) {
         problems.push(`A stored draft cannot be opened (${messageOf(error)}) and is left alone.`);
       }

@@ -17,7 +17,17 @@ export type Candidate = GapState & {
   passes?: boolean;
 };
 // `candidates[choice]` is on show, and each candidate has its own span.
-export type Proposal = { id: string; runId: string; candidates: Candidate[]; choice: number };
+export type Proposal = {
+  id: string;
+  runId: string;
+  candidates: Candidate[];
+  choice: number;
+  // The job is not sure that anything should change here.
+  isSuggestion?: boolean;
+  // For Retry: the last of the candidates that has been on show, and the texts that earlier tries showed here.
+  furthest?: number;
+  earlier?: string[];
+};
 
 const plainPieces = (text: string): Piece[] =>
   (text.match(/\s*(\w+|\S)|\s+/gu) ?? []).map((word) => ({ text: word, state: "settled", p: 1 }));
@@ -34,6 +44,11 @@ export const mapCandidates = (proposals: Proposal[], map: (candidate: Candidate)
     return { ...proposal, candidates: mapped.flatMap((candidate) => candidate ?? []), choice };
   });
 
+const withEdit = (record: RunRecord, edit: Schemas["Suggestion"]) => {
+  const { from, to, text } = record.offsets.toSpan(edit);
+  return record.text.slice(0, from) + text + record.text.slice(to);
+};
+
 // In the record's offsets. Suggestions exclude each other, so they are one proposal's alternatives,
 // unless several edits go together.
 export async function proposalsIn(
@@ -42,9 +57,11 @@ export async function proposalsIn(
   { edits, suggestions, checks }: Schemas["Reply"],
   wordDiffs: (pairs: string[][]) => Promise<WordDiff[]>,
 ): Promise<Proposal[]> {
+  const isOther = (one: Schemas["Suggestion"]) =>
+    edits.every((edit) => withEdit(record, edit) !== withEdit(record, one));
   const groups: Schemas["Suggestion"][][] =
     suggestions?.length && edits.length < 2
-      ? [suggestions]
+      ? [[...edits.map(({ alternatives: _, ...edit }) => edit), ...suggestions.filter(isOther)]]
       : edits.map(({ alternatives = [], ...edit }) => [
           edit,
           ...alternatives.map((other) => ({ ...edit, origin: undefined, proposed: undefined, ...other })),
@@ -54,20 +71,20 @@ export async function proposalsIn(
     record.gaps.find(sameAs(span))?.isMarker ? "" : record.text.slice(span.from, span.to);
   const pairs = spans.flat().map((span) => [replaced(span), span.text]);
   const diffs = pairs.length ? await wordDiffs(pairs) : [];
-  const passes = Boolean(edits.length && checks && checks.passed === checks.total);
+  const passes = Boolean(edits.length && checks?.total && checks.passed === checks.total);
   return spans.map((group) => {
     const candidates = group.map((span, index) => {
       const last = record.piecesAt(span);
-      const pins = record.gaps.find(sameAs(span))?.pins ?? [];
-      const pieces = last && textOf(last) === span.text ? withPins(last, pins) : plainPieces(span.text);
+      const { pins = [], kept = pins, ceiling = 1 } = record.gaps.find(sameAs(span)) ?? {};
+      const pieces = last && textOf(last) === span.text ? withPins(last, kept) : plainPieces(span.text);
       return {
         ...span,
-        score: Math.min(span.score, ...pins.map(({ p }) => p)),
+        score: Math.min(span.score, ceiling, ...pins.map(({ p }) => p)),
         pieces,
         diff: diffs.shift() ?? [],
-        passes: passes && (index === 0 || (group === spans[0] && groups[0] === suggestions)),
+        passes: passes && index === 0,
       };
     });
-    return { id: newId(), runId, candidates, choice: 0 };
+    return { id: newId(), runId, candidates, choice: 0, ...(edits.length ? {} : { isSuggestion: true }) };
   });
 }

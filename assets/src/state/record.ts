@@ -2,12 +2,20 @@
 import type { Job, Piece, Schemas } from "../api/types";
 import type { Gap } from "./gaps";
 import { offsetsIn } from "./offsets";
-import { type GapState, remasked, textOf } from "./pieces";
+import { type GapState, isSampled, remasked, textOf, withPins } from "./pieces";
 import type { Settings } from "./settings";
 import { type Span, inOrder, keyOf, sameAs } from "./spans";
 
 // A template is text to keep, with null for each token to sample. A context gap is only there to be read.
-export type RequestGap = Gap & { template?: (string | null)[]; isContext?: boolean; pins?: Piece[] };
+// To the server all kept text is certain, so `kept` has those tokens as they were drawn, and `ceiling` is the score
+// that the gap had then, which drawing its rest again cannot raise.
+export type RequestGap = Gap & {
+  template?: (string | null)[];
+  isContext?: boolean;
+  pins?: Piece[];
+  kept?: Piece[];
+  ceiling?: number;
+};
 // What the user asked for. It is plain data, and is stored with the edits that came of it.
 export type Run = { id: string; job: string; settings: Settings; selection?: Span };
 export type HeatSpot = Span & { value: number };
@@ -26,7 +34,13 @@ export class RunRecord {
     readonly settings: Settings,
     readonly gaps: RequestGap[] = [],
     readonly selection?: Span,
+    // All the document's masks, whether this run fills them or not.
+    readonly masks: Span[] = [],
   ) {}
+
+  isContext(span: Span) {
+    return Boolean(this.gaps.find(sameAs(span))?.isContext);
+  }
 
   // Holds only the fields that the job takes.
   get request() {
@@ -47,10 +61,11 @@ export class RunRecord {
     return Object.fromEntries(Object.entries(all).filter(([field]) => this.job.fields.includes(field)));
   }
 
+  // A frame that only tells of progress is not kept after another that shows no text, since nothing would move.
   add({ seconds = 0, gaps, heat, ...rest }: Schemas["Frame"]) {
     const { toSpan } = this.offsets;
     const frame: Frame = { ...rest, seconds, gaps: gaps.map(toSpan), heat: heat?.map(toSpan) ?? [] };
-    this.frames.push(frame);
+    if (frame.gaps.length || frame.heat.length || this.frames.at(-1)?.gaps.length !== 0) this.frames.push(frame);
     return frame;
   }
 
@@ -61,9 +76,16 @@ export class RunRecord {
     return inOrder([...gaps.values()]);
   }
 
-  // The reply's edits, which a guard or the checks may have chosen after the last frame.
+  // What the scan had doubted by then.
+  heatAt(index: number) {
+    return this.frames.slice(0, index + 1).flatMap(({ heat }) => heat);
+  }
+
+  // The reply's edits, which a guard or the checks may have chosen after the last frame, or else its best suggestion.
   get chosen(): GapState[] {
-    return (this.reply?.edits ?? []).map(this.offsets.toSpan).map(({ from, to, text }) => {
+    const { edits = [], suggestions } = this.reply ?? {};
+    const offers: Schemas["Suggestion"][] = edits.length ? edits : (suggestions?.slice(0, 1) ?? []);
+    return offers.map(this.offsets.toSpan).map(({ from, to, text }) => {
       const last = this.piecesAt({ from, to });
       return { from, to, pieces: last && textOf(last) === text ? last : [{ text, state: "settled", p: 1 }] };
     });
@@ -87,7 +109,16 @@ export class RunRecord {
 
   // The gaps of a request that goes on from a frame: what was settled then is kept.
   gapsFrom(index: number): RequestGap[] {
-    const started = this.gapsAt(index).map((gap) => ({ ...gap, template: this.template(gap, index) }));
+    const started = this.gapsAt(index).map(({ from, to, pieces }) => {
+      const before = this.gaps.find(sameAs({ from, to }));
+      const drawn = withPins(pieces, before?.kept ?? before?.pins ?? []);
+      const kept = drawn.filter((piece) => piece.state === "settled" && isSampled(piece));
+      const edit = this.reply?.edits.map(this.offsets.toSpan).find(sameAs({ from, to }));
+      const mean = kept.length ? kept.reduce((sum, { p }) => sum + p, 0) / kept.length : 1;
+      const ceiling = Math.min(edit?.score ?? mean, before?.ceiling ?? 1);
+      const template = this.template({ from, to, pieces }, index);
+      return { from, to, template, kept, ceiling, pins: before?.pins, isContext: before?.isContext };
+    });
     return inOrder([...started, ...this.gaps.filter((gap) => !started.some(sameAs(gap)))]);
   }
 
@@ -100,6 +131,8 @@ export class RunRecord {
     // The gap's later blocks are not in the frame, so they take the lengths that they had.
     const parting = atBlockEnd.findIndex((piece, at) => piece.text !== last[at]?.text);
     const shared = parting < 0 ? atBlockEnd.length : parting;
+    // What followed was no later block if it began the gap anew, as the guide's loop does after the denoiser's draft.
+    if (atBlockEnd.slice(shared).some(isSampled)) return kept;
     return [...kept.slice(0, kept.length - (atBlockEnd.length - shared)), ...last.slice(shared).map(remasked)];
   }
 }

@@ -2,16 +2,25 @@
 import type { EditorState, StateEffect } from "@codemirror/state";
 import type { Schemas } from "../api/types";
 import { removeMask } from "./gaps";
+import { type Shown, textsShownAt } from "./novelty";
 import { overlay, setOverlay } from "./overlay";
-import { type Proposal, chosenOf } from "./proposals";
+import { type Candidate, type Proposal, chosenOf } from "./proposals";
 import { joined, review, runOf, setReview } from "./review";
-import { type Span, mapAllIntact, mapWide, sameAs, touching, within } from "./spans";
+import { type Span, inOrder, mapAllIntact, mapEdit, mapWide, sameAs, touching, within } from "./spans";
 import { setNotice } from "./status";
+import { setVerdict } from "./verdict";
 import { counted } from "./wording";
 
 // New edits always replace those in the same place. With "scope" they also replace the same job's others in
-// the text that was worked on. With a `place`, only the new edits that touch it are wanted.
-export type Merge = { replaces: "scope" | "place"; place?: Span; keepsAlternatives?: boolean };
+// the text that was worked on. With a `place`, only the new edits that touch it are wanted. A retry has
+// what was `shown` before, and counts its `tries`.
+export type Merge = {
+  replaces: "scope" | "place";
+  place?: Span;
+  keepsAlternatives?: boolean;
+  shown?: Shown[];
+  tries?: number;
+};
 
 function withEarlierAlternatives(proposal: Proposal, earlier: Proposal[]): Proposal {
   const isOther = (text: string) => !proposal.candidates.some((candidate) => candidate.text === text);
@@ -20,21 +29,28 @@ function withEarlierAlternatives(proposal: Proposal, earlier: Proposal[]): Propo
   return { ...proposal, candidates: [...proposal.candidates, ...others] };
 }
 
-// `proposals` and `merge` are in the offsets of the run that is ending. `unseen` is a place to scroll to.
-export function arrival(state: EditorState, reply: Schemas["Reply"], proposals: Proposal[], merge: Merge) {
+// `proposals` and `merge` are in the offsets of the run that is ending. `retry` is offered if a place got no edit.
+export function arrival(
+  state: EditorState,
+  reply: Schemas["Reply"],
+  proposals: Proposal[],
+  merge: Merge,
+  retry?: () => unknown,
+) {
   const { run, record, typed } = state.field(overlay).running!;
   const before = state.field(review);
+  const { shown } = merge;
   const own = proposals
-    .filter((proposal) => !record.gaps.find(sameAs(chosenOf(proposal)))?.isContext)
-    .filter((proposal) => !merge.place || touching(merge.place)(chosenOf(proposal)));
-  const intact = own
-    .map((proposal) => ({ ...proposal, candidates: mapAllIntact(proposal.candidates, typed) }))
-    .map(({ candidates, ...rest }) => ({
-      ...rest,
-      candidates: candidates.map((candidate) => ({ ...candidate, passes: Boolean(candidate.passes) && typed.empty })),
-    }))
+    .filter((proposal) => !record.isContext(chosenOf(proposal)))
+    .filter((proposal) => !merge.place || touching(merge.place)(chosenOf(proposal)))
+    .map((proposal) => (shown ? { ...proposal, earlier: textsShownAt(shown, chosenOf(proposal)) } : proposal));
+  const placed = (candidate: Candidate) =>
+    mapEdit({ ...candidate, passes: candidate.passes && typed.empty }, typed, (from, to) =>
+      record.text.slice(from, to),
+    ) ?? [];
+  const added = own
+    .map((proposal) => ({ ...proposal, candidates: proposal.candidates.flatMap(placed) }))
     .filter(({ candidates }) => candidates.length);
-  const [added, weak] = reply.edits.length ? [intact, []] : [[], intact];
   const inReply = <T extends Schemas["Range"]>(spans?: T[] | null) =>
     mapAllIntact(spans?.map(record.offsets.toSpan) ?? [], typed);
 
@@ -55,25 +71,36 @@ export function arrival(state: EditorState, reply: Schemas["Reply"], proposals: 
   const selection = run.selection && mapWide(run.selection, typed);
   const runs = [...before.runs.filter(({ id }) => id !== run.id), { ...run, selection }];
 
+  const after = joined(waiting, offered);
+
   const unchanged = record.gaps.filter((gap) => !gap.isContext && !own.map(chosenOf).some(sameAs(gap)));
-  const dropped = reply.edits.length ? own.length - intact.length : 0;
+  const isDeadEnd = unchanged.length || (!own.length && record.frames.length) || (shown && !own.length);
+  const replaced = before.proposals.filter(({ id, runId }) => runId !== run.id && !after.some((one) => one.id === id));
+  const isOutrun = reply.checks && !typed.empty;
   const sentences = [
-    dropped ? `${counted(dropped, "edit")} dropped, as you typed there.` : "",
-    unchanged.length ? `Unchanged: ${counted(unchanged.length, "gap")} came back as before.` : "",
-    merge.place && !own.length ? "That gave no other edit here." : "",
-    ...(reply.notes ?? []),
+    own.length > added.length ? `${counted(own.length - added.length, "edit")} dropped, as you typed there.` : "",
+    replaced.length ? `This replaced ${counted(replaced.length, "earlier edit")}.` : "",
+    unchanged.length && !(shown && !own.length)
+      ? `Unchanged: ${counted(unchanged.length, "gap")} came back as before.`
+      : "",
+    shown && !own.length ? `Nothing new came of ${merge.tries ?? 1} ${(merge.tries ?? 1) > 1 ? "tries" : "try"}.` : "",
+    isOutrun ? "Not checked, because the text changed during the run." : "",
+    ...(reply.notes ?? []).filter((note) => !((isOutrun || (shown && !own.length)) && /\bpass/i.test(note))),
     record.reply ? `Done in ${counted(reply.stats.steps, "step")}.` : "Pinned.",
   ];
-  const changesReview =
-    intact.length || before.proposals.length || before.weak.length || flags.length || before.flags.length;
+  const changesReview = added.length || before.proposals.length || flags.length || before.flags.length;
+  // A mask stays while an earlier edit waits on it.
+  const lifted = mapAllIntact(unchanged, typed).filter(
+    (gap) => !gap.isMarker && !after.map(chosenOf).some(sameAs(gap)),
+  );
   const effects: StateEffect<unknown>[] = [
     // The scan's doubt gives way to the places of the likeliest repairs.
     setOverlay.of({ frame: [], running: undefined, heat: inReply(reply.heat) }),
-    ...(changesReview ? [setReview.of({ proposals: joined(waiting, offered), weak, flags, runs })] : []),
-    ...mapAllIntact(unchanged, typed).flatMap((gap) => (gap.isMarker ? [] : removeMask.of(gap))),
-    setNotice.of({ text: sentences.filter(Boolean).join(" ") }),
+    ...(changesReview ? [setReview.of({ proposals: after, flags, runs })] : []),
+    ...lifted.map((gap) => removeMask.of(gap)),
+    setVerdict.of((typed.empty && reply.checks) || null),
+    setNotice.of({ text: sentences.filter(Boolean).join(" "), retry: isDeadEnd ? retry : undefined }),
   ];
-  // A job without gaps may find a place that is out of sight. It is not shown to a user who is typing elsewhere.
-  const first = !record.gaps.length && typed.empty ? added[0] : undefined;
-  return { effects, unseen: first && chosenOf(first).from };
+  // A user who is typing elsewhere is not taken away from there.
+  return { effects, toShow: typed.empty ? inOrder(added.map(chosenOf)) : [] };
 }

@@ -1,43 +1,52 @@
 // The edits that wait for the user. They are part of the document's state: stored with it, and in its undo history.
 import { EditorState, StateEffect, StateField, Transaction } from "@codemirror/state";
 import type { Schemas } from "../api/types";
+import { changesChecks } from "./details";
 import { type Editor, dispatchUndoStep, undoable } from "./editor";
 import { addMask, markers } from "./gaps";
 import { isReplaying, overlay, setOverlay } from "./overlay";
 import { type Proposal, chosenOf, mapCandidates } from "./proposals";
 import type { Run } from "./record";
-import { type Span, changedSpans, colliding, mapIntact, mapWide, moved, overlapping, sameAs } from "./spans";
+import { type Span, changedSpans, colliding, followEdit, footingOf, mapIntact, mapWide, moved } from "./spans";
+import { overlapping, sameAs } from "./spans";
 
 export type Flag = Span & Omit<Schemas["Flag"], "start" | "end">;
 
 export interface Review {
   proposals: Proposal[];
-  // Suggestions when none is convincing: offered, but not proposed.
-  weak: Proposal[];
   flags: Flag[];
   // Those that the proposals came of, the latest last.
   runs: Run[];
 }
 
-export const NO_REVIEW: Review = { proposals: [], weak: [], flags: [], runs: [] };
+export const NO_REVIEW: Review = { proposals: [], flags: [], runs: [] };
 export const setReview = StateEffect.define<Partial<Review>>();
 export const chooseNext = StateEffect.define<string>();
 const restoreReview = StateEffect.define<Review>();
 
-function mapReview({ proposals, weak, flags, runs }: Review, transaction: Transaction): Review {
-  const { changes } = transaction;
-  const follow = <T extends Span>(span: T) => moved(span, transaction) ?? mapIntact(span, changes);
-  // The checks were run on the text as it was, with the edits of its review.
-  const isChecked = transaction.isUserEvent("input.accept");
-  const followed = (all: Proposal[]) =>
-    mapCandidates(all, (one) => follow(isChecked ? one : { ...one, passes: false }));
-  const scope = (selection: Span) => moved(selection, transaction) ?? mapWide(selection, changes);
+function mapReview({ proposals, flags, runs }: Review, transaction: Transaction): Review {
+  const scope = (selection: Span) => moved(selection, transaction) ?? mapWide(selection, transaction.changes);
   return {
-    proposals: followed(proposals),
-    weak: followed(weak),
-    flags: flags.flatMap((flag) => follow(flag) ?? []),
+    proposals: mapCandidates(unchecked(proposals), (candidate) => followEdit(candidate, transaction)),
+    flags: flags.flatMap((flag) => followEdit(flag, transaction) ?? []),
     runs: runs.map((run) => (run.selection ? { ...run, selection: scope(run.selection) } : run)),
   };
+}
+
+// The checks were run on the text as it was, with all the edits of their run.
+const unchecked = (proposals: Proposal[], isSpared = (_: Proposal) => false) =>
+  proposals.map((proposal) =>
+    isSpared(proposal) || !proposal.candidates.some(({ passes }) => passes)
+      ? proposal
+      : { ...proposal, candidates: proposal.candidates.map((one) => ({ ...one, passes: false })) },
+  );
+
+function withNextChosen(proposals: Proposal[], id: string) {
+  const runId = proposals.find((one) => one.id === id)?.runId;
+  return unchecked(proposals, (one) => one.id === id || one.runId !== runId).map((one) => {
+    const choice = (one.choice + 1) % one.candidates.length;
+    return one.id === id ? { ...one, choice, furthest: Math.max(choice, one.furthest ?? 0) } : one;
+  });
 }
 
 // Choosing an alternative is no undo step, so undo leaves the choice.
@@ -53,16 +62,14 @@ export const review = StateField.define<Review>({
   create: () => NO_REVIEW,
   update(before, transaction) {
     let after = transaction.docChanged ? mapReview(before, transaction) : before;
+    if (changesChecks(transaction)) after = { ...after, proposals: unchecked(after.proposals) };
     for (const effect of transaction.effects) {
       if (effect.is(setReview)) after = { ...after, ...effect.value };
       if (effect.is(restoreReview)) after = withChoices(effect.value, before);
-      if (effect.is(chooseNext)) {
-        const next = (one: Proposal) => ({ ...one, choice: (one.choice + 1) % one.candidates.length });
-        after = { ...after, proposals: after.proposals.map((one) => (one.id === effect.value ? next(one) : one)) };
-      }
+      if (effect.is(chooseNext)) after = { ...after, proposals: withNextChosen(after.proposals, effect.value) };
     }
     if (after === before) return before;
-    const inUse = new Set([...after.proposals, ...after.weak].map(({ runId }) => runId));
+    const inUse = new Set(after.proposals.map(({ runId }) => runId));
     return { ...after, runs: after.runs.filter(({ id }) => inUse.has(id)) };
   },
 });
@@ -77,7 +84,8 @@ export function shownProposals(state: EditorState) {
   return isReplaying(state) ? [] : proposalsOf(state).filter((one) => !frame.some(colliding(chosenOf(one))));
 }
 
-// The cursor skips an edit or a frame whole, so a key that deletes would take all the hidden text under it.
+// The cursor skips an edit or a frame whole, so a key that deletes would take all the hidden text under it, or the
+// line break that an insertion stands on.
 const keepHiddenText = EditorState.transactionFilter.of((transaction) => {
   const { startState: state, changes } = transaction;
   const isKey = transaction.isUserEvent("delete.backward") || transaction.isUserEvent("delete.forward");
@@ -86,30 +94,53 @@ const keepHiddenText = EditorState.transactionFilter.of((transaction) => {
   const covered = state.field(overlay).frame.filter(isDeleted);
   if (covered.length && isReplaying(state)) return { effects: setOverlay.of({ frame: [], replayed: undefined }) };
   if (covered.some((gap) => !state.field(markers).some(sameAs(gap)))) return [];
-  const hit = shownProposals(state).filter((one) => isDeleted(chosenOf(one)));
-  return hit.length ? { effects: without(state, hit) } : transaction;
+  const { head } = state.selection.main;
+  const isBeside = ({ from, to }: Span) =>
+    !(state.sliceDoc(Math.min(head, from), from) + state.sliceDoc(to, Math.max(head, to))).trim();
+  const isHit = (span: Span) => isBeside(span) && isDeleted(footingOf(span, state.sliceDoc.bind(state)));
+  const hit = shownProposals(state).filter((one) => isHit(chosenOf(one)));
+  return hit.length ? { effects: without(state, hit), userEvent: "reject.key" } : transaction;
 });
 
 export const reviewState = [review, undoable(review, restoreReview, setReview), keepHiddenText];
 
 const named = (state: EditorState, id?: string) => shownProposals(state).filter((one) => !id || one.id === id);
-const without = (state: EditorState, ended: Proposal[]) =>
-  setReview.of({ proposals: proposalsOf(state).filter((proposal) => !ended.includes(proposal)) });
-
-export function nearestProposal(state: EditorState) {
-  const { head } = state.selection.main;
-  const distance = (proposal: Proposal) => Math.max(chosenOf(proposal).from - head, head - chosenOf(proposal).to, 0);
-  return shownProposals(state).toSorted((a, b) => distance(a) - distance(b))[0];
+function without(state: EditorState, ended: Proposal[]) {
+  const left = proposalsOf(state).filter((proposal) => !ended.includes(proposal));
+  return setReview.of({ proposals: unchecked(left, ({ runId }) => ended.every((one) => one.runId !== runId)) });
 }
 
-// One edit, or all when `id` is left out. `mask` is a part of the new text to mask again, in the offsets that it will have.
+export const inReadingOrder = (proposals: Proposal[]) =>
+  proposals.toSorted((a, b) => chosenOf(a).from - chosenOf(b).from);
+
+// Of two that meet at the cursor, it is the one that starts there.
+export function nearestProposal(state: EditorState) {
+  const { head } = state.selection.main;
+  const distance = ({ from, to }: Span) => (from === head ? -1 : Math.max(from - head, head - to, 0));
+  return shownProposals(state).toSorted((a, b) => distance(chosenOf(a)) - distance(chosenOf(b)))[0];
+}
+
+// The edit after the cursor, or the one before it. They come round again.
+export function neighbouringProposal(state: EditorState, by: 1 | -1) {
+  const [all, { head }] = [inReadingOrder(shownProposals(state)), state.selection.main];
+  return by > 0
+    ? (all.find((one) => chosenOf(one).from > head) ?? all[0])
+    : (all.findLast((one) => chosenOf(one).from < head) ?? all.at(-1));
+}
+
+// One edit, or all when `id` is left out, which takes suggestions only if nothing else waits.
+// `mask` is a part of the new text to mask again, in the offsets that it will have.
 export function accept(editor: Editor, id?: string, mask?: Span) {
   const { state } = editor;
-  const ended = named(state, id);
+  const sure = named(state, id).filter(({ isSuggestion }) => !isSuggestion);
+  const ended = sure.length ? sure : named(state, id);
   if (!ended.length) return false;
   const changes = state.changes(ended.map(chosenOf).map(({ from, to, text }) => ({ from, to, insert: text })));
   const others = proposalsOf(state).filter((proposal) => !ended.includes(proposal));
-  const left = setReview.of({ proposals: mapCandidates(others, (candidate) => mapIntact(candidate, changes)) });
+  const isOfSameRun = ({ runId }: Proposal) => ended.every((one) => one.runId === runId);
+  const left = setReview.of({
+    proposals: mapCandidates(unchecked(others, isOfSameRun), (candidate) => mapIntact(candidate, changes)),
+  });
   dispatchUndoStep(editor, { changes, effects: mask ? [left, addMask.of(mask)] : left, userEvent: "input.accept" });
   return true;
 }
@@ -130,9 +161,4 @@ export function joined(waiting: Proposal[], added: Proposal[]) {
     ...mapCandidates(waiting, (candidate) => (taken.some(colliding(candidate)) ? undefined : candidate)),
     ...added,
   ];
-}
-
-export function showWeakProposals(editor: Editor) {
-  const { proposals, weak } = editor.state.field(review);
-  dispatchUndoStep(editor, { effects: setReview.of({ proposals: joined(proposals, weak), weak: [] }) });
 }

@@ -1,6 +1,15 @@
 // The file that the text came from. Its own bytes stay in the page, so that a download has the form that it came in.
-import { EditorState, StateEffect, StateField } from "@codemirror/state";
+import {
+  ChangeDesc,
+  ChangeSet,
+  EditorState,
+  StateEffect,
+  StateField,
+  type Text,
+  type Transaction,
+} from "@codemirror/state";
 import type { SourceFile } from "../api/types";
+import type { Hunk } from "./diff";
 import { undoable } from "./editor";
 import { replacesAll } from "./spans";
 
@@ -13,11 +22,48 @@ const ENCODINGS: [RegExp, string][] = [
 ];
 const LINE_ENDS: Record<string, string> = { "\n": "LF", "\r\n": "CRLF", "\r": "CR" };
 
+// The editor holds only LF. In a file with mixed line ends, each break is followed through every change, so that it
+// gets its own end back. `breaks` is a ChangeDesc over a text with one character for each break.
+function breaksOf({ breaks }: SourceFile, doc: Text) {
+  const known = breaks && ChangeDesc.fromJSON(breaks);
+  return known?.newLength === doc.lines - 1 ? known : undefined;
+}
+
+export const withOwnBreaks = (file: SourceFile, text: string): SourceFile =>
+  (file.form?.line_ends.length ?? 0) > 1
+    ? {
+        ...file,
+        breaks: ChangeSet.empty(text.match(/\r\n?|\n/g)?.length ?? 0)
+          .desc.toJSON()
+          .slice(),
+      }
+    : file;
+
+function withBreaksMoved(file: SourceFile, { changes, startState: { doc } }: Transaction): SourceFile {
+  const [known, changed]: [ChangeDesc | undefined, Hunk[]] = [breaksOf(file, doc), []];
+  if (!known) return file;
+  changes.iterChanges((from, to, _from, _to, { lines }) =>
+    changed.push({ from: doc.lineAt(from).number - 1, to: doc.lineAt(to).number - 1, insert: "_".repeat(lines - 1) }),
+  );
+  const step = ChangeSet.of(changed, doc.lines - 1);
+  return step.empty ? file : { ...file, breaks: [...known.composeDesc(step.desc).toJSON()] };
+}
+
+// Each run of breaks that is still the file's: its number there, its number now, and its length.
+export function keptBreaks(state: EditorState) {
+  const [file, kept]: [SourceFile | null, number[][]] = [state.field(sourceFile), []];
+  if (file) breaksOf(file, state.doc)?.iterGaps((old, now, count) => kept.push([old, now, count]));
+  return kept;
+}
+
 // Pasted text gets one with no name, from just before its first accepted edit.
 export const sourceFile = StateField.define<SourceFile | null>({
   create: () => null,
-  update: (before, { effects }) =>
-    effects.reduce((value, effect) => (effect.is(setSourceFile) ? effect.value : value), before),
+  update: (before, transaction) =>
+    transaction.effects.reduce(
+      (value, effect) => (effect.is(setSourceFile) ? effect.value : value),
+      before && transaction.docChanged ? withBreaksMoved(before, transaction) : before,
+    ),
 });
 
 export function base64(bytes: Uint8Array) {

@@ -36,6 +36,39 @@ export function mapIntact<T extends Span>(span: T, changes: ChangeDesc) {
   return span.from === span.to ? { ...span, from: point, to: point } : mapSpan(span, changes);
 }
 
+type Read = (from: number, to: number) => string;
+const LONGEST_INDENT = 200;
+
+// The text that an edit depends on. One that replaces no words, as a docstring does, fits only the word or the layout
+// on each side.
+export function footingOf({ from, to }: Span, read: Read): Span {
+  if (read(from, to).trim()) return { from, to };
+  const before = read(Math.max(0, from - LONGEST_INDENT), from).match(/[ \t]*\n[ \t]*$|[ \t]+$|\S+$/)?.[0] ?? "";
+  const after = read(to, to + LONGEST_INDENT).match(/^([ \t]*\n[ \t]*|[ \t]+|\S+)/)?.[0] ?? "";
+  return { from: from - before.length, to: to + after.length };
+}
+
+// Where an edit is now, unless the text that it depends on has changed. `read` gives the text before the changes.
+export function mapEdit<T extends Span>(edit: T, changes: ChangeDesc, read: Read) {
+  const footing = footingOf(edit, read);
+  const isUpset = (changed: Span) => overlapping(footing)(changed) || touching(edit)(changed);
+  return !sameAs(edit)(footing) && changedSpans(changes).some(isUpset) ? undefined : mapIntact(edit, changes);
+}
+
+// As `mapEdit`, but an edit also goes along with text that is moved.
+export function followEdit<T extends Span>(edit: T, transaction: Transaction) {
+  const { changes, startState } = transaction;
+  const read: Read = (from, to) => startState.sliceDoc(from, to);
+  const footing = footingOf(edit, read);
+  if (sameAs(edit)(footing)) return moved(edit, transaction) ?? mapIntact(edit, changes);
+  if (!transaction.isUserEvent("move")) return mapEdit(edit, changes, read);
+  // Lines are often laid out alike, so the words on each side must have come along too.
+  const { doc } = startState;
+  const lines = { from: doc.lineAt(footing.from).from, to: doc.lineAt(footing.to).to };
+  const by = (moved(lines, transaction)?.from ?? NaN) - lines.from;
+  return Number.isNaN(by) ? undefined : { ...edit, from: edit.from + by, to: edit.to + by };
+}
+
 // With what is typed at its edges, and whatever has replaced it.
 export const mapWide = <T extends Span>(span: T, changes: ChangeDesc) => ({
   ...span,

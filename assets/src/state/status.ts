@@ -1,16 +1,19 @@
 // What the page says about the document, and what it offers to do next. Both follow from the state.
-import { type EditorState, StateEffect, StateField } from "@codemirror/state";
+import { type EditorState, StateEffect, type StateEffectType, StateField } from "@codemirror/state";
+import { changesChecks, setDetails } from "./details";
 import type { Editor } from "./editor";
 import { gapsOf } from "./gaps";
 import { isReplaying, isRunning } from "./overlay";
 import { chosenOf } from "./proposals";
-import { proposalsOf, review, setReview } from "./review";
+import { chooseNext, proposalsOf, review, setReview } from "./review";
 import { overlapping } from "./spans";
+import { verdict } from "./verdict";
+import { withdrawalText } from "./withdrawals";
 import { counted, inPageTerms } from "./wording";
 
 export type Offer = { label: string; action(): unknown };
-// The outcome of the last thing that was done.
-export type Notice = { text: string; tone?: "busy" | "warning" | "error"; offer?: Offer };
+// The outcome of the last thing that was done. With `retry`, it was a run that left nothing to review somewhere.
+export type Notice = { text: string; tone?: "busy" | "warning" | "error"; offer?: Offer; retry?(): unknown };
 
 export const setNotice = StateEffect.define<Notice | null>();
 
@@ -19,7 +22,11 @@ export const notice = StateField.define<Notice | null>({
   update(before, transaction) {
     const { docChanged, effects } = transaction;
     const isHistory = transaction.isUserEvent("undo") || transaction.isUserEvent("redo");
-    const isStale = docChanged || isHistory || effects.some((effect) => effect.is(setReview));
+    const isAbout = (type: StateEffectType<any>) => effects.some((effect) => effect.is(type));
+    // A refusal may have been about an option, and a verdict is about the checks and the alternative on show.
+    const isAnswered = before?.tone === "error" && isAbout(setDetails);
+    const losesVerdict = transaction.startState.field(verdict) && (changesChecks(transaction) || isAbout(chooseNext));
+    const isStale = docChanged || isHistory || isAbout(setReview) || isAnswered || losesVerdict;
     const kept = isStale && before?.tone !== "busy" ? null : before;
     return effects.reduce((value, effect) => (effect.is(setNotice) ? effect.value : value), kept);
   },
@@ -28,14 +35,22 @@ export const notice = StateField.define<Notice | null>({
 export const notify = (editor: Editor, text: string, tone?: Notice["tone"], offer?: Offer) =>
   editor.dispatch({ effects: setNotice.of({ text, tone, offer }) });
 
+// For when the cause of an error may have gone. What can be retried still can.
+export function clearError(editor: Editor, text = "") {
+  const { tone, retry } = editor.state.field(notice) ?? {};
+  if (tone === "error") editor.dispatch({ effects: setNotice.of({ text, retry }) });
+}
+
 export function statusText(state: EditorState) {
   const { proposals, flags } = state.field(review);
   const { text = "" } = state.field(notice) ?? {};
+  const suggested = proposals.filter(({ isSuggestion }) => isSuggestion).length;
   const counts = [
-    proposals.length ? `${counted(proposals.length, "edit")} to review.` : "",
+    proposals.length > suggested ? `${counted(proposals.length - suggested, "edit")} to review.` : "",
+    suggested ? `${counted(suggested, "suggestion")} to review.` : "",
     flags.length ? `${counted(flags.length, "doubt")} flagged, and not changed.` : "",
   ];
-  return [...counts, inPageTerms(text)].filter(Boolean).join(" ");
+  return [...counts, withdrawalText(state), inPageTerms(text)].filter(Boolean).join(" ");
 }
 
 // The gaps that no waiting edit fills.

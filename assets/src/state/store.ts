@@ -1,10 +1,14 @@
 // Where documents are kept, and the rule that no save overwrites what its tab has not seen.
 import { type DBSchema, openDB } from "idb";
-import { type StoredDocument, titleOf } from "./document";
+import { FORMAT, type StoredDocument, titleOf, upgraded } from "./document";
+import { newId } from "./editor";
+import { type Base, isEqual, merged } from "./merge";
 import { type Version, withVersions } from "./versions";
 
-// `bases` are the revisions that the document was made from, and so may replace.
-export type Write = { document: StoredDocument; bases: string[]; versions: Version[] };
+// `bases` are the revisions that the document was made from, and so may replace. `base` is what the first one held.
+export type Write = { document: StoredDocument; bases: string[]; base?: Base; versions: Version[] };
+
+const REMEMBERED_REVISIONS = 50;
 
 export interface Store {
   all(): Promise<StoredDocument[]>;
@@ -15,13 +19,18 @@ export interface Store {
   remove(id: string): Promise<void>;
 }
 
-// Where two tabs have changed one document at once, the later save becomes a copy.
-export function settled({ document, bases }: Write, stored?: StoredDocument): StoredDocument {
+// What two tabs have changed at once is merged. If they changed the same words, the later save becomes a copy.
+export function settled({ document, bases, base }: Write, found?: StoredDocument): StoredDocument {
+  if (!found) return document;
+  const stored = upgraded(found);
   const { text, details } = document.content;
-  // A closing tab saves more than once. A new revision for the same content would make another tab's next save a copy.
-  if (stored?.content.text === text && JSON.stringify(stored.content) === JSON.stringify(document.content))
-    return stored;
-  if (!stored || bases.includes(stored.revision)) return document;
+  const earlier = [stored.revision, ...(stored.includes ?? [])].slice(0, REMEMBERED_REVISIONS);
+  // A closing tab saves more than once, and another tab may have gone on from the first of those saves.
+  if (earlier.includes(document.revision)) return stored;
+  if (stored.content.text === text && isEqual(stored.content, document.content)) return stored;
+  if (bases.includes(stored.revision)) return { ...document, includes: earlier };
+  const content = base && stored.version === FORMAT && merged(base, document.content, stored.content);
+  if (content) return { ...document, content, revision: newId(), includes: [document.revision, ...earlier] };
   const name = `Copy of ${titleOf(details.name, text)}`;
   return { ...document, id: document.revision, content: { ...document.content, details: { ...details, name } } };
 }

@@ -1,43 +1,51 @@
 // Earlier versions of a document. One is kept before text goes, because undo does not outlive the tab.
 import type { EditorState, Transaction } from "@codemirror/state";
-import { changeTo } from "./document";
+import { changesBetween } from "./diff";
 import { type Editor, dispatchUndoStep, newId } from "./editor";
 import { type Gap, masks, setMasks } from "./gaps";
-import { changedSpans } from "./spans";
 
 export type Version = { id: string; savedAt: number; reason: string; text: string; masks: Gap[] };
 
 const MOST_VERSIONS = 50;
+const LATEST_VERSIONS = 15;
 const DELETED_CHARACTERS = 20;
 const EVERY_MILLISECONDS = 10 * 60_000;
+
+// What a change takes out, and does not put in again elsewhere as a move does.
+function lostIn({ changes, startState }: Transaction) {
+  const [deleted, inserted]: [string[], string[]] = [[], []];
+  changes.iterChanges((from, to, _from, _to, text) => {
+    deleted.push(startState.sliceDoc(from, to));
+    inserted.push(text.toString().trim());
+  });
+  return deleted.filter((text) => !text.trim() || !inserted.includes(text.trim()));
+}
 
 export class VersionKeeper {
   // Those that are not stored yet.
   unsaved: Version[] = [];
   private last?: Version;
-  private isAccepting = false;
   // Text that goes a letter at a time adds up.
   private deleting?: { from: EditorState; count: number };
 
   note(transaction: Transaction) {
     const { startState, changes, newDoc } = transaction;
     if (!transaction.docChanged) return;
-    const count = changedSpans(changes).reduce((sum, { from, to }) => sum + to - from, 0);
+    const isHistory = transaction.isUserEvent("undo") || transaction.isUserEvent("redo");
+    const lost = lostIn(transaction).filter((text) => !(isHistory && this.last?.text.includes(text)));
+    const count = lost.join("").length;
     const isAccepting = transaction.isUserEvent("input.accept");
     const deleting = { from: this.deleting?.from ?? startState, count: (this.deleting?.count ?? 0) + count };
-    if (isAccepting) {
-      if (!this.isAccepting) this.keep(startState, "Before accepting edits");
-    } else if (transaction.isUserEvent("revert")) this.keep(startState, "Before going back");
+    if (isAccepting) this.keep(startState, "Before accepting edits");
+    else if (transaction.isUserEvent("revert")) this.keep(startState, "Before going back");
     else if (count && (deleting.count >= DELETED_CHARACTERS || count === changes.length))
       this.keep(deleting.from, "Before a deletion");
     else if (Date.now() - (this.last?.savedAt ?? 0) > EVERY_MILLISECONDS) this.keep(startState, "Before more editing");
-    this.isAccepting = isAccepting;
     this.deleting = !isAccepting && newDoc.length === changes.length - count ? deleting : undefined;
   }
 
   // The text has changed in another tab, which keeps its own versions.
   interrupt() {
-    this.isAccepting = false;
     this.deleting = undefined;
   }
 
@@ -49,15 +57,20 @@ export class VersionKeeper {
   }
 }
 
-// Oldest first. The very first stays, since it is the text as it was opened or pasted.
+// Oldest first. The first and the latest stay. Of the rest, those go that followed soonest on another, so that a
+// burst of versions never pushes out the old ones.
 export function withVersions(stored: Version[], added: Version[]) {
   const all = [...stored, ...added.filter(({ id }) => !stored.some((version) => version.id === id))];
-  return all.toSpliced(1, Math.max(0, all.length - MOST_VERSIONS));
+  while (all.length > MOST_VERSIONS) {
+    const waits = all.slice(1, -LATEST_VERSIONS).map(({ savedAt }, before) => savedAt - all[before]!.savedAt);
+    all.splice(1 + waits.lastIndexOf(Math.min(...waits)), 1);
+  }
+  return all;
 }
 
 export const goBackTo = (editor: Editor, version: Version) =>
   dispatchUndoStep(editor, {
-    changes: changeTo(editor.state, version.text),
+    changes: changesBetween(editor.state.sliceDoc(), version.text),
     effects: setMasks.of(version.masks),
     userEvent: "revert",
   });

@@ -1,6 +1,8 @@
 // How numbers, phases and errors read in messages.
 import type { Piece, Schemas } from "../api/types";
 
+export const UNREACHABLE = "The Lacuna server cannot be reached; start it again, and your text will still be here.";
+
 const PHASES: Record<string, string> = {
   context: "Reading the context",
   lengths: "Trying lengths",
@@ -44,6 +46,7 @@ const CONTROLS: Record<string, string> = {
 const ADVICE: [RegExp, string][] = [
   [/name its encoding with --encoding/, "choose its encoding"],
   [/or leave it out\.(?<=traceback.*)/, "or clear Traceback under Job options."],
+  [/\bsay what( is wrong)?(?=\.)/, "$& under Job options"],
   [/leave the selection out/, "click in the text to work on all of it"],
   [/name its language/, "choose its language in the Language menu"],
   [/use a --guide that can, or a model such as --model \S+?\.(?= |$)/, "choose a guide under Models."],

@@ -3,9 +3,10 @@ import { isolateHistory } from "@codemirror/commands";
 import { type EditorState, type Extension, Transaction, type TransactionSpec } from "@codemirror/state";
 import { setDetails } from "./details";
 import { type Content, FORMAT, type StoredDocument, becoming, contentOf, contentWith } from "./document";
-import { hasSameContent, stateOf } from "./document";
+import { hasSameContent, stateOf, upgraded } from "./document";
 import { type Editor, newId } from "./editor";
 import { UNSAVED_PREFIX, type WebStorage, leave, leftoversIn } from "./leftovers";
+import { isEqual, merged } from "./merge";
 import { notify, setNotice } from "./status";
 import type { Store, Write } from "./store";
 import { VersionKeeper } from "./versions";
@@ -32,12 +33,15 @@ interface Open {
   // What the store holds of it, and under which revisions: more than one while a save is on its way.
   saved?: EditorState;
   bases: string[];
+  // The last state that was sent to the store. Sent again, it has the same revision.
+  sent?: { state: EditorState; revision: string };
   savedAt: number;
   versions: VersionKeeper;
 }
 
 const CURRENT_KEY = "lacuna.current";
-const COPIED = "Another tab changed this document at the same time, so both were kept, and this is the copy.";
+const LEFT_KEY = "lacuna.left";
+const COPIED = "Another tab changed the same words at the same time, so both were kept, and this is the copy.";
 
 const isUnsaved = ({ state, saved }: Open) => !saved || !hasSameContent(state, saved);
 const newestFirst = (documents: StoredDocument[]) => documents.toSorted((a, b) => b.savedAt - a.savedAt);
@@ -82,7 +86,7 @@ export class Workspace implements Editor {
     const blank = this.current;
     return this.inTurn(async () => {
       await this.recover(true);
-      const stored = newestFirst(await this.host.store.all()).filter(({ version }) => version === FORMAT);
+      const stored = await this.readable();
       const last = stored.find(({ id }) => id === this.host.session().getItem(CURRENT_KEY)) ?? stored[0];
       if (last && this.current === blank && !isUnsaved(blank)) this.show(this.loaded(last));
     });
@@ -97,7 +101,7 @@ export class Workspace implements Editor {
   async switchTo(id: string) {
     await this.inTurn(async () => {
       const known = this.open.find((open) => open.id === id);
-      const stored = known ? undefined : await this.host.store.get(id);
+      const stored = known ? undefined : await this.stored(id);
       if (stored && stored.version !== FORMAT) return notify(this, "That document is from a newer Lacuna.", "error");
       if (known ?? stored) this.show(known ?? this.loaded(stored!));
     });
@@ -105,10 +109,10 @@ export class Workspace implements Editor {
 
   // Newest first. Those that could not be stored are among them.
   async list() {
-    const stored = (await this.inTurn(() => this.host.store.all())) ?? [];
+    const stored = (await this.inTurn(() => this.readable())) ?? [];
     const own = this.open.filter((open) => isUnsaved(open) || open.bases.length || open === this.current);
     const listed = own.map((open) => this.storedForm(open, isUnsaved(open) ? Date.now() : open.savedAt));
-    const others = stored.filter(({ id, version }) => version === FORMAT && !own.some((open) => open.id === id));
+    const others = stored.filter(({ id }) => !own.some((open) => open.id === id));
     return newestFirst([...listed, ...others]);
   }
 
@@ -139,16 +143,14 @@ export class Workspace implements Editor {
     });
   }
 
-  // Takes in what other tabs have saved or left. A document with changes of its own waits for its save.
+  // Takes in what other tabs have saved or left. What clashes with this tab's changes waits for its save.
   sync() {
     return this.inTurn(async () => {
       await this.recover(false);
       for (const open of this.open.filter(({ bases }) => bases.length)) {
-        const stored = await this.host.store.get(open.id);
-        if (isUnsaved(open) || (stored && (stored.version !== FORMAT || open.bases.includes(stored.revision))))
-          continue;
-        if (stored) this.follow(open, stored);
-        else if (!this.problem) await this.close(open.id, false);
+        const stored = await this.stored(open.id);
+        if (stored) this.takeIn(open, stored);
+        else if (!this.problem && !isUnsaved(open)) await this.close(open.id, false);
       }
     });
   }
@@ -159,6 +161,7 @@ export class Workspace implements Editor {
     try {
       leave(this.host.shared(), this.ownKey, writes);
       this.host.session().setItem(CURRENT_KEY, this.id);
+      this.host.session().setItem(LEFT_KEY, this.ownKey);
       return !writes.length || !this.problem;
     } catch {
       return !writes.length;
@@ -170,6 +173,16 @@ export class Workspace implements Editor {
     const turn = this.turns.then(work).catch((error) => void (this.problem = messageOf(error)));
     this.turns = turn.then(() => this.host.onChange([]));
     return turn;
+  }
+
+  private async stored(id: string) {
+    const found = await this.host.store.get(id);
+    return found && upgraded(found);
+  }
+
+  // Newest first.
+  private async readable() {
+    return newestFirst((await this.host.store.all()).map(upgraded).filter(({ version }) => version === FORMAT));
   }
 
   private opened(content: Content, id = newId()): Open {
@@ -191,7 +204,7 @@ export class Workspace implements Editor {
   }
 
   private async close(id: string, evenUnsaved: boolean) {
-    const [next] = newestFirst(await this.host.store.all()).filter((other) => other.version === FORMAT);
+    const [next] = await this.readable();
     this.open = this.open.filter((open) => open.id !== id || (!evenUnsaved && isUnsaved(open)));
     if (this.open.includes(this.current)) return;
     this.show(
@@ -204,29 +217,50 @@ export class Workspace implements Editor {
   }
 
   private writeOf(open: Open): Write {
-    const write = { document: this.storedForm(open, Date.now()), bases: open.bases, versions: open.versions.unsaved };
-    open.bases = [...open.bases, write.document.revision];
-    return write;
+    const { state, saved, sent, bases } = open;
+    const revision = sent && hasSameContent(sent.state, state) ? sent.revision : newId();
+    const { file: _, ...base } = contentOf(saved ?? state);
+    Object.assign(open, { sent: { state, revision }, bases: [...new Set([...bases, revision])] });
+    const document = { ...this.storedForm(open, Date.now()), revision };
+    return { document, bases, base: saved && bases.length ? base : undefined, versions: open.versions.unsaved };
   }
 
   private async write(open: Open) {
     const { state } = open;
     const write = this.writeOf(open);
-    const { id, revision, savedAt, content } = await this.host.store.write(write);
-    const later = open.bases.slice(open.bases.indexOf(write.document.revision) + 1);
+    const stored = await this.host.store.write(write);
+    const { id, savedAt, content } = stored;
     const isCopy = id !== open.id;
-    Object.assign(open, { id, savedAt, saved: state, bases: [revision, ...later] });
+    Object.assign(open, {
+      id,
+      savedAt,
+      saved: state,
+      bases: open.bases.slice(open.bases.indexOf(write.document.revision)),
+    });
     open.versions.unsaved = open.versions.unsaved.filter((version) => !write.versions.includes(version));
-    if (!isCopy) return;
+    if (!isCopy) return this.takeIn(open, stored);
     const { name } = content.details;
     this.change(open, { effects: [setDetails.of({ name }), setNotice.of({ text: COPIED, tone: "warning" })] });
   }
 
-  private follow(open: Open, { content, revision, savedAt }: StoredDocument) {
-    open.versions.interrupt();
-    const transaction = open.state.update(becoming(open.state, content), { annotations: isolateHistory.of("full") });
-    Object.assign(open, { state: transaction.state, saved: transaction.state, bases: [revision], savedAt });
-    if (open === this.current) this.host.onChange([transaction]);
+  // Brings in a revision that this tab has not seen, beside its own unsaved changes.
+  private takeIn(open: Open, { version, content: theirs, revision, savedAt }: StoredDocument) {
+    if (version !== FORMAT || open.bases.includes(revision) || !open.saved) return;
+    const [mine, hasOwn] = [contentOf(open.state), isUnsaved(open)];
+    const content = hasOwn ? merged(contentOf(open.saved), mine, theirs) : theirs;
+    if (!content) return;
+    const change = { ...becoming(open.state, content), annotations: isolateHistory.of("full"), userEvent: "sync" };
+    const transactions = isEqual(content, mine) ? [] : [open.state.update(change)];
+    const state = transactions[0]?.state ?? open.state;
+    if (content.text !== mine.text) open.versions.interrupt();
+    Object.assign(open, {
+      state,
+      saved: hasOwn ? stateOf(theirs) : state,
+      sent: undefined,
+      bases: [revision],
+      savedAt,
+    });
+    if (open === this.current) this.host.onChange(transactions);
   }
 
   private change(open: Open, spec: TransactionSpec) {
@@ -237,12 +271,13 @@ export class Workspace implements Editor {
   private async recover(isStart: boolean) {
     const { leftovers, problems } = leftoversIn([this.host.shared(), this.host.session()], this.ownKey);
     try {
-      for (const { writes, forget } of leftovers) {
+      for (const { key, writes, forget } of leftovers) {
         for (const write of writes) {
           const { id } = await this.host.store.write(write);
-          // What this tab showed before its reload may have become a copy.
+          // What this tab showed before its reload may have become a copy. Another tab's copy is not for it to follow.
           const session = this.host.session();
-          if (isStart && session.getItem(CURRENT_KEY) === write.document.id) session.setItem(CURRENT_KEY, id);
+          const isOwn = isStart && session.getItem(LEFT_KEY) === key;
+          if (isOwn && session.getItem(CURRENT_KEY) === write.document.id) session.setItem(CURRENT_KEY, id);
         }
         forget();
       }

@@ -4,6 +4,7 @@ import type { EditorView } from "@codemirror/view";
 import { type Proposal, chosenOf } from "../state/proposals";
 import { accept, nextAlternative, reject, runOf } from "../state/review";
 import { type Span, sameAs } from "../state/spans";
+import { REPEATS } from "./clicks";
 import { element, iconButton } from "./dom";
 
 interface ReviewHost {
@@ -29,7 +30,7 @@ export function reviewControls(view: EditorView, proposal: Proposal) {
     iconButton("✓", "Accept this edit", () => accept(view, id)),
     iconButton("✕", "Reject this edit", () => reject(view, id)),
     host?.mayRetry(runOf(view.state, proposal)?.job) ? iconButton("↻", "Retry this edit", () => host.retry(id)) : "",
-    candidates.length > 1 ? iconButton(place, "Next alternative", () => nextAlternative(view, id)) : "",
+    candidates.length > 1 ? iconButton(place, "Next alternative", () => nextAlternative(view, id), REPEATS) : "",
     chosenOf(proposal).kind === "spelling" ? iconButton("+", "Add word to your dictionary", addWord) : "",
   );
 }

@@ -28,6 +28,17 @@ export class MarkerWidget extends WidgetType {
   }
 }
 
+// Shows that a line break is masked, which a tint alone cannot.
+export class BreakWidget extends WidgetType {
+  toDOM() {
+    return element("span", { class: "lacuna-break", title: "Click to unmask" }, "↵");
+  }
+
+  override ignoreEvent() {
+    return false;
+  }
+}
+
 // The buttons of an edit that starts its line have a row above it, so that its indentation stays true.
 export class ControlsWidget extends WidgetType {
   constructor(readonly proposal: Proposal) {
@@ -84,7 +95,12 @@ const isUnsure = (proposal: Proposal) => !chosenOf(proposal).passes && chosenOf(
 
 function reviewNodes(proposal: Proposal) {
   const { kind, reason, passes, score, pieces } = chosenOf(proposal);
-  const words = [kind, pieces.some(({ isPinned }) => isPinned) && "pinned", isUnsure(proposal) && "unsure"];
+  const words = [
+    proposal.isSuggestion && "suggestion",
+    kind,
+    pieces.some(({ isPinned }) => isPinned) && "pinned",
+    isUnsure(proposal) && "unsure",
+  ];
   const label = [...words, passes ? "passes the checks" : probability(score)].filter(Boolean).join(", ");
   const title = reason ? `${kind}: ${reason}` : ["Score", authorship([chosenOf(proposal)])].filter(Boolean).join(". ");
   const nodes = diffNodes(chosenOf(proposal), proposal.id);
