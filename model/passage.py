@@ -13,10 +13,11 @@ from typing import NamedTuple
 from torch import Tensor
 
 from lacuna.model.denoiser import ModelRunner, Prediction, Query
+from lacuna.model.sampling.contests import contests_around
 from lacuna.model.sampling.gap_canvas import clean_tokens, windowed
 from lacuna.model.sampling.loop import Sampler
 from lacuna.model.sampling.resample import SpanResampler
-from lacuna.model.types import Contest, SamplingParams, Tokens, TokenSpan
+from lacuna.model.types import SamplingParams, Tokens, TokenSpan
 from lacuna.model.vocabulary import Vocabulary
 
 _RESAMPLING = SamplingParams(steps=4)
@@ -99,7 +100,9 @@ class Passage:
             for index, logits in zip(range(phase, len(spans), stride), answer.logits, strict=True)
         }
 
-    def resample(self, contests: Sequence[Contest]) -> SpanResampler:
+    def resample(self, doubted: int) -> SpanResampler:
+        """Writes other versions of the code around that offset."""
+        contests = contests_around(self.texts, bisect_right(self.offsets, doubted) - 1)
         allowed = self._words.matching(r" ?\S+") & clean_tokens(self._words, self._tokens)
         sampler = Sampler(self._runner, self._predict, _RESAMPLING, Random(0))
         return SpanResampler(sampler, self._tokens, contests, allowed)

@@ -117,22 +117,6 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Resample:
-    """Writes `length` tokens in place of a span."""
-
-    span: TokenSpan
-    length: int
-
-
-@dataclass(frozen=True)
-class Contest:
-    """Only the fittest of these outlive the first pass."""
-
-    entries: Sequence[Resample]
-    survivors: int
-
-
-@dataclass(frozen=True)
 class Prompt:
     """What the guide reads. With `turns`, a request first and last, `text` is the opening of its answer."""
 

@@ -25,6 +25,19 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ["OMP_NUM_THREADS"] = "1"
     torch.set_num_threads(1)
 
+_REAL_WEIGHTS = {"base", "guide"}
+_SLOW_FOLDERS = ("page", "cli", "released", "families", "loading", "runtime", "training")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """What loads real weights, a browser or many processes is slow, unless it is marked as everyday."""
+    for item in items:
+        given = item.callspec.params if hasattr(item, "callspec") else ()
+        is_slow = item.path.parent.name in _SLOW_FOLDERS or _REAL_WEIGHTS & set(item.fixturenames) - set(given)
+        if is_slow and not item.get_closest_marker("everyday"):
+            item.add_marker("slow")
+
 
 @pytest.fixture(scope="session")
 def base_folder():

@@ -8,10 +8,11 @@ from torch import Tensor
 
 from lacuna.model.denoiser import Query
 from lacuna.model.sampling.candidate import Candidate, Canvas, Slot
+from lacuna.model.sampling.contests import Contest, Resample
 from lacuna.model.sampling.distribution import TokenDistribution
 from lacuna.model.sampling.length import LengthPrior
 from lacuna.model.sampling.loop import LengthPolicy, Sampler
-from lacuna.model.types import Contest, Pieces, Resample, Tokens, TokenSpan
+from lacuna.model.types import Pieces, Tokens, TokenSpan
 from lacuna.model.vocabulary import Vocabulary
 
 

@@ -1,9 +1,11 @@
 import json
 import sys
+from functools import partial
 
 import pytest
 
 from benchmarks import calibrate
+from benchmarks.fitting import lengths
 from lacuna import Lacuna
 from lacuna.model import calibration
 from lacuna.model.calibration import calibration_for
@@ -32,11 +34,11 @@ def fitted(tmp_path, monkeypatch, base):
     (tmp_path / "calibrations" / usual.name).write_bytes(usual.read_bytes())
     monkeypatch.setattr(calibration, "files", lambda package: tmp_path)
 
-    def fit(job, flags, rows, start=base):
+    def fit(job, flags, rows, start=base, suffix=""):
         (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         with monkeypatch.context() as patch:
             patch.setattr(Choice, "load", lambda choice, report: start)
-            patch.setattr(sys, "argv", ["", job, "--model", BASE, "--skip", "0", *flags, str(tmp_path / "rows.jsonl")])
+            patch.setattr(sys, "argv", ["", job, "--model", BASE, "--skip", "0", *flags, f"{tmp_path}/rows.jsonl{suffix}"])
             calibrate.main()
         return calibration_for(BASE)
 
@@ -52,10 +54,26 @@ def test_proofreading_learns_which_changes_are_right_and_only_that_model_gets_it
     assert Lacuna(tiny_folder)._engine.load().calibration == base.calibration != found
 
 
-def test_the_length_prior_is_fitted_on_stories(fitted, base):
-    story = ["Tom was hungry.", "He went home.", "He made some soup.", "He ate it.", "Then he slept."]
-    found = fitted("lengths", ["--stories"], [{"sentences": story}])
-    assert (found.fitted_on["stories"], found.fix) == ("rows 1 to 1", base.calibration.fix)
+def test_a_length_weight_moves_only_where_that_gains(fitted, tiny, monkeypatch):
+    usual = tiny.calibration.length
+
+    def overlap(bench, row):
+        weights = bench.denoiser.calibration.length
+        return 50 - 10 * abs(weights["sentence"] - usual["sentence"] - 0.8) + weights["phrase"]
+
+    monkeypatch.setitem(lengths._FITS, "stories", partial(lengths._search, {"sentence": 0.4, "phrase": 0.2}, overlap))
+    found = fitted("lengths", ["--stories"], [{}], tiny)
+    assert found.length == {**usual, "sentence": pytest.approx(usual["sentence"] + 0.8)}
+    assert (found.fitted_on["stories"], found.fix) == ("rows 1 to 1", tiny.calibration.fix)
+
+
+def test_the_denoiser_learns_how_often_its_fills_are_right(fitted, base):
+    row = {"task_id": "SingleLineInfilling/0", "prompt": "def add(a, b):\n", "suffix": "", "entry_point": "add"}
+    rows = [row | {"task_id": f"{row['task_id']}{n}", "test": "def check(add): assert add(1, 1) == 7"} for n in "123"]
+    refitted = Watched(base)
+    refitted.calibration = fitted("fill", ["--guide", "none"], rows, suffix=":3")
+    before, after = (run(model, row["prompt"] + "[[gap:line]]\n")[1].edits[0].score for model in (base, refitted))
+    assert after < 0.15 < before
 
 
 def test_the_regression_learns_which_repair_passes(fitted, base):

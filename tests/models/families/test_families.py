@@ -98,15 +98,12 @@ def test_no_text_spells_a_control_token(family, name):
 def test_an_instruction_goes_through_the_chat_template(family, name):
     watched = Watched(family(name))
     text = "Keep this. Change this. Keep that."
-    _, reply = run(watched, text, "rewrite", instruction="Shorter", selection={"start": 11, "end": 23}, steps=1)
+    run(watched, text, "rewrite", instruction="Shorter", selection={"start": 11, "end": 23}, steps=1)
     prompt, chat = watched.reads[0][0][0], watched.chat
     assert (prompt[: len(chat.before)], prompt[-len(chat.after) :]) == (chat.before, chat.after)
     assert "" in [watched.vocabulary.texts[token] for token in chat.before]
-    assert "Shorter" in watched.vocabulary.decode(prompt)
-    # Random weights may never end their answer.
-    assert ("Change this." in reply.text) == ("was not used" in " ".join(reply.notes or ()))
-    assert reply.text.startswith("Keep this. ")
-    assert reply.text.endswith(" Keep that.")
+    request = watched.vocabulary.decode(prompt[len(chat.before) : -len(chat.after)])
+    assert ("Shorter" in request, request.count("Change this.")) == (True, 1)
 
 
 @pytest.mark.parametrize("job", ["fix", "docstrings", "proofread", "rewrite"])

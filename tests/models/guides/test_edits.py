@@ -34,6 +34,7 @@ def docstring_by(denoiser, guide):
     return ast.get_docstring(ast.parse(run(denoiser, SCALE, "docstrings", guide=guide)[1].text).body[0])
 
 
+@pytest.mark.everyday
 def test_a_real_guide_documents_without_touching_the_code(base, guide):
     frames, reply = run(base, SCALE + SCALE.replace("scale", "grow"), "docstrings", guide=guide)
     functions = ast.parse(reply.text).body
@@ -189,6 +190,7 @@ def test_proofreading_takes_the_guide_s_grammar_and_leaves_names_and_code(base):
     assert run(base, text, "proofread", guide=guide)[1].text == text.replace("have ", "")
 
 
+@pytest.mark.everyday
 def test_a_real_guide_leaves_correct_text_alone(base, guide):
     text = "The train left at noon, and we waved until it was gone."
     assert run(base, text, "proofread", guide=guide)[1].text == text

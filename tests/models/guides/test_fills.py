@@ -23,6 +23,7 @@ def edit_of(denoiser, guide, text, **fields):
     return edit
 
 
+@pytest.mark.everyday
 def test_a_line_condenses_from_noise_and_says_who_proposed_each_token(base, guide):
     frames, reply = run(base, AREA + "[[gap:line]]\n", guide=guide, steps=32)
     assert reply.text == AREA + "    return width * height\n"
@@ -172,17 +173,17 @@ def test_a_draft_without_the_words_to_include_loses(base):
 
 
 @pytest.mark.parametrize(
-    ("text", "ending"),
+    ("text", "expected"),
     [
-        ("“You’re late,” he said.\n\n“I was held up at the [[gap]]", ".”"),
-        ('He said, "I was at the [[gap]]\n\nShe left.', '."'),
+        ("“You’re late,” he said.\n\n“I was held up at the [[gap]]", "station.”"),
+        ('He said, "I was at the [[gap]]\n\nShe left.', 'station."'),
         ("“I was held up at the [[gap]],” he said.", "station"),
-        ('The 6" nail is in the [[gap]]', "."),
+        ('It is lost. The 6" nail is in the [[gap]]', "station."),
     ],
 )
 @pytest.mark.parametrize("guide", [None, Reciting.in_turn("station.")])
-def test_an_open_quotation_is_closed(tiny, guide, text, ending):
-    denoiser = Scripted(tiny.vocabulary, lambda texts, row: {" station": 0.7, ".": 0.2})
-    written = edit_of(denoiser, guide, text, language="prose").text
-    assert re.findall('[”"]', written) == re.findall('[”"]', ending)
-    assert written.endswith(ending) or len(ending) != 2
+def test_an_open_quotation_is_closed(tiny, guide, text, expected):
+    def script(texts, row):
+        return {"." if texts[row - 1] in ("", " station") else " station": 0.9}
+
+    assert edit_of(Scripted(tiny.vocabulary, script), guide, text, language="prose").text == expected

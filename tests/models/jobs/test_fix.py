@@ -99,6 +99,7 @@ def test_the_heat_spares_new_names_and_messages(base):
     assert not any(spot.start < word["end"] and word["start"] < spot.end for spot in heat for word in spared)
 
 
+@pytest.mark.everyday
 def test_the_guide_drafts_and_ranks(base, guide):
     frames, reply = run(base, BUGGY, "fix", guide=guide)
     assert CORRECT in versions(BUGGY, reply)

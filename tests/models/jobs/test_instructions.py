@@ -67,6 +67,7 @@ def test_a_hint_is_read_and_never_written(tiny, text, language, seen):
     assert ("zebra" in reply.text, reply.text.startswith(text.partition("[[gap]]")[0])) == (False, True)
 
 
+@pytest.mark.everyday
 def test_a_hint_steers_the_real_model(base):
     fills = [
         run(base, "For lunch we had [[gap:word]].", instruction=f"We ate {food}.")[1].text for food in ("pizza", "soup")
