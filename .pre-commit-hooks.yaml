@@ -12,5 +12,5 @@
   description: Fails if Lacuna would add a docstring.
   entry: lacuna doc --check --diff --skip-unsuitable
   language: python
-  types_or: [python, javascript, ts, go, rust, java]
+  types_or: [python, javascript, jsx, ts, tsx, go, rust, java]
   require_serial: true

@@ -1,6 +1,6 @@
 """The lines of a file that differ from a git revision."""
 
-import subprocess
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from lacuna.errors import InputError, LacunaError
 from lacuna.text.diff import differing_lines
 from lacuna.text.document import Span
 from lacuna.text.files import TextFile, label_of, text_file
+from lacuna.text.git import git, names_in
 
 USUAL_REVISION = "HEAD"
 
@@ -21,7 +22,7 @@ class Revision:
         """All of a file that the revision lacks. Texts are compared, since git's diff cannot read every encoding."""
         path = Path(file.name).resolve()
         commit = self.commit_in(path.parent)
-        content = commit and _git(path.parent, "cat-file", "blob", f"{commit}:./{path.name}")
+        content = commit and _content(path, commit)
         if content == file.content:
             return []
         try:
@@ -31,18 +32,23 @@ class Revision:
         return differing_lines(old, file.decoded.text)
 
     def _commit_in(self, folder: Path) -> str | None:
-        if commit := _git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{self._name}^{{commit}}"):
+        if not shutil.which("git"):
+            raise InputError("--changed needs git, which is not installed; install it, or leave that out.")
+        if commit := git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{self._name}^{{commit}}"):
             return commit.decode().strip()
-        if _git(folder, "rev-parse", "--git-dir") is None:
+        if git(folder, "rev-parse", "--git-dir") is None:
             raise InputError(f"{label_of(str(folder))} is in no git repository that can be read; leave out --changed.")
         if self._name != USUAL_REVISION:
             raise InputError(f"git knows no revision '{self._name[:80]}'; give --changed a branch, a tag or a commit.")
         return None  # before its first commit, a repository has no HEAD
 
 
-def _git(folder: Path, *words: str) -> bytes | None:
-    try:
-        result = subprocess.run(["git", *words], cwd=folder, capture_output=True, check=False)
-    except FileNotFoundError:
-        raise InputError("--changed needs git, which is not installed; install it, or leave that out.") from None
-    return None if result.returncode else result.stdout
+def _content(path: Path, commit: str) -> bytes | None:
+    """Under the name that the file had then."""
+    if (content := git(path.parent, "cat-file", "blob", f"{commit}:./{path.name}")) is not None:
+        return content
+    moves = ("diff", "-z", "--name-status", "--find-renames", "--diff-filter=R", "--no-relative", commit, "--")
+    names = names_in(git(path.parent, *moves))
+    own = names_in(git(path.parent, "ls-files", "-z", "--full-name", "--", path.name))
+    old = next((old for old, new in zip(names[1::3], names[2::3], strict=True) if new in own), None)
+    return git(path.parent, "cat-file", "blob", f"{commit}:{old}") if old else None

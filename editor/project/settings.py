@@ -1,6 +1,7 @@
 """A project's own settings. They come with a checkout, so none can name a command or a model."""
 
 import os
+import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -63,8 +64,8 @@ def settings_for(folder: Path) -> Settings:
 
 def patterns(lines: list[str], source: str) -> GitIgnoreSpec:
     try:
-        return GitIgnoreSpec.from_lines(lines)
-    except ValueError as error:
+        return GitIgnoreSpec.from_lines(re.sub(r"\A(!?)\./", r"\1/", line) for line in lines)
+    except (ValueError, re.error) as error:
         raise InputError(f"{source} has a pattern that is not valid ({error}); write it as in .gitignore.") from None
 
 
@@ -84,6 +85,8 @@ def _table_in(path: Path) -> Any:
         raise InputError(f"{label_of(str(path))} is not valid TOML ({error}); mend it.") from None
     tools = document.get("tool")
     own = tools.get("lacuna") if isinstance(tools, dict) else None
+    if own is not None and path.name == _OWN_FILE and (beside := document.keys() - {"tool"}):
+        raise InputError(f"{label_of(str(path))} sets '{min(beside)[:40]}' outside [tool.lacuna]; move it there.")
     return document if own is None and path.name == _OWN_FILE else own
 
 

@@ -1,64 +1,54 @@
 """The files in a folder that git would not ignore."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from pathspec import GitIgnoreSpec
+from lacuna.text.git import git, names_in
 
-_Rules = list[tuple[Path, GitIgnoreSpec]]  # outermost first
+_LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
 def files_in(folder: Path, on_closed: Callable[[Path], None] = lambda _: None) -> Iterator[Path]:
     """Leaves out what is hidden, and links, which may lead outside it. Reports folders that it cannot enter."""
-    resolved = folder.resolve()
-    root = next((above for above in (resolved, *resolved.parents) if os.path.exists(above / ".git")), resolved)
-    rules = _rules(root, ".git/info/exclude")
-    for above in reversed(resolved.parents):
-        rules += _rules(above) if above.is_relative_to(root) else []
-    paths = _walk(resolved, rules, lambda closed: on_closed(folder / closed.relative_to(resolved)))
-    return (folder / path.relative_to(resolved) for path in paths)
+    return _walk(folder, None, on_closed)
 
 
 def is_visible(path: Path, root: Path) -> bool:
     """Whether a walk from the root would come to this file."""
-    rules, place = _rules(root, ".git/info/exclude"), root
+    ignored, place = _ignored_in(root), root
     for name in path.relative_to(root).parts:
-        rules += _rules(place)
-        if _is_passed_over(place := place / name, rules):
+        if _is_passed_over(place := place / name, ignored):
             return False
+        ignored = _ignored_in(place) if os.path.exists(place / ".git") else ignored
     return True
 
 
-def _is_passed_over(path: Path, rules: _Rules) -> bool:
-    return path.name.startswith(".") or path.is_symlink() or _is_ignored(path, rules)
+def _is_passed_over(path: Path, ignored: set[Path]) -> bool:
+    return path.name.startswith(".") or path.is_symlink() or path in ignored or path.parent in ignored
 
 
-def _walk(folder: Path, outer: _Rules, on_closed: Callable[[Path], None]) -> Iterator[Path]:
+def _walk(folder: Path, ignored: set[Path] | None, on_closed: Callable[[Path], None]) -> Iterator[Path]:
     if not os.access(folder, os.R_OK | os.X_OK):
         on_closed(folder)
         return
-    rules = outer + _rules(folder)
-    for path in sorted(folder.iterdir()):
-        if _is_passed_over(path, rules):
-            continue
+    if ignored is None or os.path.exists(folder / ".git"):
+        ignored = _ignored_in(folder)
+    for path in (path for path in sorted(folder.iterdir()) if not _is_passed_over(path, ignored)):
         if path.is_dir():
-            yield from _walk(path, rules, on_closed)
+            yield from _walk(path, ignored, on_closed)
         elif path.is_file():
             yield path
 
 
-def _rules(folder: Path, name: str = ".gitignore") -> _Rules:
-    try:
-        lines = (folder / name).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        return [(folder, GitIgnoreSpec.from_lines(lines))]
-    except (OSError, ValueError):
-        return []
-
-
-def _is_ignored(path: Path, rules: _Rules) -> bool:
-    for folder, spec in reversed(rules):
-        verdict = spec.check_file(path.relative_to(folder).as_posix() + "/" * path.is_dir()).include
-        if verdict is not None:
-            return verdict
-    return False
+def _ignored_in(folder: Path) -> set[Path]:
+    """Outside a repository, an empty one stands in, so that a .gitignore counts there too."""
+    if not shutil.which("git"):
+        return set()
+    if (listed := git(folder, *_LIST_IGNORED)) is None:
+        with TemporaryDirectory() as empty:
+            git(folder, "init", "--quiet", "--bare", "--template=", empty)
+            listed = git(folder, f"--git-dir={empty}", "--work-tree=.", *_LIST_IGNORED)
+    return {folder / name for name in names_in(listed)}

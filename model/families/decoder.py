@@ -17,7 +17,8 @@ from lacuna.model.runtime.llama import LlamaLayers
 from lacuna.model.types import Interrupt, Tokens
 
 _MESSAGE = "LACUNA-MESSAGE"
-_ENDS_OF_TURN = ("<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<turn|>", "<|endoftext|>")
+ENDS_OF_TEXT = ("<|endoftext|>", "<|end_of_text|>")
+_ENDS_OF_TURN = (*ENDS_OF_TEXT, "<|im_end|>", "<|eot_id|>", "<end_of_turn>", "<turn|>")
 
 
 def config_in(folder: Path) -> dict[str, Any]:
@@ -45,11 +46,16 @@ def chat_of(tokenizer: Any, longest: int) -> Chat | None:
     """Call it before `Vocabulary` takes the tokenizer, which then no longer reads control tokens."""
     if not tokenizer.chat_template:
         return None
-    text = tokenizer.apply_chat_template(
-        [{"role": "user", "content": _MESSAGE}], tokenize=False, add_generation_prompt=True, enable_thinking=False
-    )
+    text = conversation_text(tokenizer, [{"role": "user", "content": _MESSAGE}])
     before, after = (tuple(tokenizer.encode(part, add_special_tokens=False)) for part in text.split(_MESSAGE))
     return Chat(before, after, stops_of(tokenizer), longest)
+
+
+def conversation_text(tokenizer: Any, messages: list[dict[str, str]]) -> str:
+    """Up to where the answer starts. A template that tells the date gets a fixed one, so a seed has one result."""
+    template = "{% macro strftime_now(form) %}1 July 2025{% endmacro %}" + tokenizer.get_chat_template()
+    options = {"chat_template": template, "add_generation_prompt": True, "enable_thinking": False}
+    return str(tokenizer.apply_chat_template(messages, tokenize=False, **options))
 
 
 def stops_of(tokenizer: Any) -> frozenset[int]:

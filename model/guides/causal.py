@@ -15,11 +15,11 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from lacuna.model.errors import GuideDeviceError
-from lacuna.model.families.decoder import stops_of
+from lacuna.model.families.decoder import ENDS_OF_TEXT, conversation_text, stops_of
 from lacuna.model.families.masked import load_whole
 from lacuna.model.faults import device_faults
 from lacuna.model.guide import Checker, Guide, Root
-from lacuna.model.runtime.causal import LlamaPasses
+from lacuna.model.runtime.causal import LlamaPasses, window_of
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.llama import LlamaLayers, is_like_llama
 from lacuna.model.runtime.tree import Branches, Tree, stock_branches
@@ -43,8 +43,7 @@ class CausalGuide(Guide):
             network = load_whole(AutoModelForCausalLM, folder, hardware.dtype_to_load)
         config = network.config.get_text_config()
         self.follows_instructions = bool(self._tokenizer.chat_template)
-        limits = (getattr(config, name, None) for name in ("max_position_embeddings", "sliding_window"))
-        self.longest = min([self.longest, *filter(None, limits)])
+        self.longest = min(self.longest, getattr(config, "max_position_embeddings", None) or self.longest)
         self.stops = stops_of(self._tokenizer)
         first = self._tokenizer.bos_token_id
         # A prefix cannot be empty, and most models were trained to start after the end of another text.
@@ -115,16 +114,15 @@ class CausalGuide(Guide):
         has_system = "system" in template and "System role not supported" not in template
         messages = [{"role": "system", "content": _ROLE}] * has_system
         messages += [{"role": ("user", "assistant")[n % 2], "content": _MESSAGE} for n in range(len(turns))]
-        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
-        frames = self._tokenizer.apply_chat_template(messages, **options).split(_MESSAGE)
+        frames = conversation_text(self._tokenizer, messages).split(_MESSAGE)
         tokens: Tokens = ()
         for frame, turn in zip(frames, [*turns, ""], strict=True):
             tokens += (*self._tokenizer.encode(frame, add_special_tokens=False), *self.vocabulary.split(turn)[0])
         return tokens
 
     def _end_of_text(self) -> int:
-        token: int | None = self._tokenizer.backend_tokenizer.token_to_id("<|endoftext|>")
-        return min(self.stops) if token is None else token
+        tokens = map(self._tokenizer.backend_tokenizer.token_to_id, ENDS_OF_TEXT)
+        return next((int(token) for token in tokens if token is not None), min(self.stops))
 
     def _firm_length(self, text: str) -> int:
         loose = _LOOSE_END.search(text, max(0, len(text) - 80))
@@ -177,7 +175,8 @@ def _branches(network: Any, folder: Path, hardware: Hardware, slots: int, sample
 
     embeddings = network.get_input_embeddings()
     stored = embeddings.weight.dtype
-    layers = LlamaLayers(network, hardware, read) if is_like_llama(network.config) else None
+    is_plain = is_like_llama(network.config) and window_of(network) >= slots
+    layers = LlamaLayers(network, hardware, read) if is_plain else None
     if not layers:
         hardware.prepare(network, read)
     if hardware.precision == "int8":

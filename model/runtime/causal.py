@@ -4,6 +4,7 @@ The store is allocated once. A pass takes a few numbers for each row and builds 
 each of a few shapes is recorded as a graph, as the denoiser's are.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -121,12 +122,17 @@ class LlamaPasses(CausalPasses):
         return layers.read_out(hidden, hidden).logits
 
 
+def window_of(network: Any) -> float:
+    """How many tokens its sliding layers attend to."""
+    return getattr(network.config.get_text_config(), "sliding_window", None) or math.inf
+
+
 class StockPasses(CausalPasses):
     """Over transformers' own code, for any network that takes positions and a mask as it is given them."""
 
     def __init__(self, network: Any, hardware: Hardware, slots: int) -> None:
         super().__init__(hardware, slots)
-        self._network = network
+        self._network, self._positions = network, torch.zeros(self._room, dtype=torch.long, device=self.device)
         # transformers is renaming this argument, model by model.
         self._cache_argument = "cache" if "cache" in signature(network.forward).parameters else "past_key_values"
 
@@ -141,12 +147,20 @@ class StockPasses(CausalPasses):
         logits: Tensor = self._network(
             input_ids=tokens[None],
             position_ids=positions[None],
-            attention_mask=bias,
+            attention_mask=self._masks(positions, slots, bias),
             use_cache=True,
             logits_to_keep=len(tokens) if predicts else 1,
             **{self._cache_argument: Cache(layers=[_Relay(partial(stored, layer)) for layer in range(depth)])},
         ).logits
         return logits[0]
+
+    def _masks(self, positions: Tensor, slots: Tensor, bias: Tensor) -> Tensor | dict[str, Tensor]:
+        if (window := window_of(self._network)) >= self.slots:
+            return bias
+        distances = positions[:, None] - self._positions.index_copy_(0, slots, positions)[: bias.shape[-1]]
+        near = bias.masked_fill(distances >= window, torch.finfo(bias.dtype).min)
+        is_mixed = getattr(self._network.config.get_text_config(), "layer_types", None)
+        return {"full_attention": bias, "sliding_attention": near} if is_mixed else near
 
 
 class _Relay(DynamicLayer):

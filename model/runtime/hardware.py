@@ -54,6 +54,8 @@ class Hardware:
     def gigabytes(self) -> float:
         if self.device.type == "cuda":
             return float(torch.cuda.get_device_properties(self.device).total_memory) / 1e9
+        if self.device.type == "mps":  # about two thirds of the machine's
+            return torch.mps.recommended_max_memory() / 1e9
         return psutil.virtual_memory().total / 1e9
 
     def without_int8(self) -> "Hardware":

@@ -25,7 +25,12 @@ _RESTATED = 0.6  # the share of a sentence's content words from which it only sa
 _FOLLOWING_CHARACTERS = 300
 _STOPS = (".", "!", "?")
 _WORD = re.compile(r"[\w'’]+")
-_ABOUT_THE_TASK = re.compile(r"(?i)\b(?:the|this) (?:ending|passage)\b")
+_REQUEST, _TERSELY = "Write a very short passage", " in plain, short sentences of under ten words"
+_NOTES, _WORDS = " Follow these notes: ", " Use the words "
+_ENDING = " Tell step by step what leads up to this ending, without giving it away:\n\n"
+# A small guide may take the request for a part of the story.
+_ABOUT_THE_TASK = {"passage", "sentence", "sentences", "notes", "step", "ending", "story"}
+_REQUEST_WORDS = " ".join(_WORD.findall(f"{_REQUEST}{_TERSELY}{_NOTES}{_WORDS}{_ENDING}".lower()))
 
 
 def phrase_drafts(
@@ -49,10 +54,11 @@ def passage_drafts(
     search = replace(search, temperature=temperature, most_tokens=count * _TOKENS_PER_SENTENCE, guessed=width)
     search = replace(search, least_masks=_PARAGRAPH_MASKS) if count > 1 else replace(search, looks_whole=ends_in_stop)
     search = replace(search, tolerance=_PASSAGE_TOLERANCE)
+    allowed = set(_WORD.findall(f"{place.before} {place.after} {wishes} {' '.join(blank.words)}".lower()))
     asked = [passage_prompt(ranking.prompt.text, place, blank, wishes)] * ranking.guide.follows_instructions
     # A guide that knows the ending may rush to it in every draft. Then it writes without knowing.
     for prompt in (*asked, ranking.prompt):
-        work = Work(parts, prompt, partial(_passage_end, place, count), [Start()] * width)
+        work = Work(parts, prompt, partial(_passage_end, place, count, allowed), [Start()] * width)
         drafts = [draft for each in (yield from ranking.guide.writing(work, search).drafts()) for draft in each]
         if fills := [fill for draft in drafts for fill in _passages(draft.pieces, draft.text, place, count)]:
             _add(ranking, fills, place, blank)
@@ -73,13 +79,13 @@ def passage_prompt(before: str, place: Place, blank: Blank, wishes: str) -> Prom
     """The text before the gap opens the answer, so that the draft goes on in its voice."""
     nearby = f"{place.before[-600:]} {place.after[:600]}"
     is_terse = len(nearby.split()) < _TERSE_WORDS * len(sentences_in(nearby))
-    request = "Write a very short passage" + (" in plain, short sentences of under ten words." if is_terse else ".")
+    request = f"{_REQUEST}{_TERSELY * is_terse}."
     if wishes:
-        request += f" Follow these notes: {wishes}"
+        request += _NOTES + wishes
     if blank.words:
-        request += f" Use the words {', '.join(blank.words)}."
+        request += f"{_WORDS}{', '.join(blank.words)}."
     if following := " ".join(sentences_in(place.after.lstrip(".!? \n")[:_FOLLOWING_CHARACTERS])[:2]).strip():
-        request += f" Tell step by step what leads up to this ending, without giving it away:\n\n{following}"
+        request += _ENDING + following
     return Prompt(before, (request,))
 
 
@@ -99,8 +105,9 @@ def _phrases(pieces: Pieces, text: str, place: Place, blank: Blank) -> Iterator[
         yield phrase + fixed("." if is_unended and sentence_ends(f"{place.before}{place.after}\n") else "")
 
 
-def _passage_end(place: Place, count: int, start: str, text: str) -> int | None:
-    ends = _ends_in(text, place)
+def _passage_end(place: Place, count: int, allowed: set[str], start: str, text: str) -> int | None:
+    """`allowed` are the user's own words."""
+    ends, earlier = _ends_in(text, place), _WORD.findall(text.lower())
     if len(ends) >= count:
         return ends[count - 1]
     if "\n" in text:
@@ -108,9 +115,9 @@ def _passage_end(place: Place, count: int, start: str, text: str) -> int | None:
         return ends[-1] if is_whole else REFUSED
     if re.match(r"\s\s|\s*[^\w\s\"“'’,]", text):
         return REFUSED
-    if (leak := _ABOUT_THE_TASK.search(text)) and leak[0].lower() not in f"{place.before} {place.after}".lower():
+    quotes_request = len(earlier) > 2 and f" {' '.join(earlier[-3:])} " in f" {_REQUEST_WORDS} "
+    if (quotes_request and not allowed.issuperset(earlier[-3:])) or _ABOUT_THE_TASK.intersection(earlier) - allowed:
         return REFUSED
-    earlier = _WORD.findall(text.lower())
     around = _WORD.findall(f"{place.before[-1000:]} {place.after[:1000]}".lower())
     echo = " ".join(earlier[-_ECHO_WORDS:])
     return REFUSED if len(earlier) >= _ECHO_WORDS and echo in " ".join([*around, *earlier[:-1]]) else None

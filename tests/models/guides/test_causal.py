@@ -1,6 +1,5 @@
 """The guide's passes."""
 
-import shutil
 from contextlib import nullcontext
 from copy import deepcopy
 from random import Random
@@ -23,22 +22,28 @@ SIZE = {"vocab_size": 49152, "hidden_size": 64, "num_hidden_layers": 2, "initial
 ATTENTION = SIZE | {"num_attention_heads": 2}
 LLAMA = ATTENTION | {"num_key_value_heads": 1, "intermediate_size": 64, "head_dim": 32}
 KINDS = dict.fromkeys(["llama", "mistral", "qwen2", "qwen3", "gemma2"], LLAMA)
+KINDS |= {"gemma3_text": LLAMA | {"sliding_window": 16, "layer_types": ["sliding_attention", "full_attention"]}}
+KINDS |= {"mistral-sliding": LLAMA | {"sliding_window": 16}, "smollm3": LLAMA | {"pad_token_id": 0}}
 KINDS |= {"gpt2": ATTENTION, "bloom": ATTENTION, "mamba": SIZE}
 LONG = "".join(f"total_{n} = total_{n - 1} + {n}\n" for n in range(1, 22))
 
 
 def network_of(kind):
     torch.manual_seed(0)
-    return transformers.AutoModelForCausalLM.from_config(transformers.AutoConfig.for_model(kind, **KINDS[kind])).eval()
+    config = transformers.AutoConfig.for_model(kind.removesuffix("-sliding"), **KINDS[kind])
+    return transformers.AutoModelForCausalLM.from_config(config).eval()
+
+
+def guide_from(network, folder, edited=lambda text: text):
+    network.save_pretrained(folder)
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        (folder / name).write_text(edited((checkpoint_folder(GUIDE, quietly) / name).read_text("utf-8")), "utf-8")
+    return CausalGuide(folder, choose_hardware("cpu", "float32"), nullcontext())
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_causal_model_scores_as_transformers_does(kind, tmp_path):
-    network = network_of(kind)
-    network.save_pretrained(tmp_path)
-    for name in ("tokenizer.json", "tokenizer_config.json"):
-        shutil.copy(checkpoint_folder(GUIDE, quietly) / name, tmp_path)
-    guide = CausalGuide(tmp_path, choose_hardware("cpu", "float32"), nullcontext())
+    guide = guide_from(network := network_of(kind), tmp_path)
     assert isinstance(guide._branches, Tree) == (kind not in ("bloom", "mamba"))
     texts = ["print(total_1)", "print(len(total_2))", "x"]
     for text, likelihood in zip(texts, guide.score(Prompt(LONG), texts, interrupt=go_on), strict=True):
@@ -46,6 +51,17 @@ def test_any_causal_model_scores_as_transformers_does(kind, tmp_path):
         stock = network(tokens[None]).logits[0, :-1].log_softmax(-1)[range(len(tokens) - 1), tokens[1:]]
         assert likelihood.log_probabilities == pytest.approx(stock[-len(likelihood.ends) :].tolist(), abs=0.03)
         assert likelihood.ends[-1] == len(text)
+
+
+def test_a_guide_like_smollm3_starts_and_stops_at_the_end_of_a_text_and_ignores_the_date(tmp_path):
+    def edited(text):
+        text = text.replace("<|endoftext|>", "<|eot_id|>").replace("<empty_output>", "<|end_of_text|>")
+        return text.replace('"chat_template": "', """"chat_template": "{{ strftime_now('%Y') }}""")
+
+    guide = guide_from(network_of("llama"), tmp_path, edited)
+    end = guide._tokenizer.convert_tokens_to_ids("<|end_of_text|>")
+    assert (guide._prefix(Prompt(""))[0], end in guide.stops) == (end, True)
+    assert guide.vocabulary.decode(guide._prefix(Prompt("", ("Hello.",)))).startswith("1 July 2025")
 
 
 def test_a_cached_prefix_is_not_read_again_and_changes_no_number(guide, monkeypatch):

@@ -156,11 +156,21 @@ def test_the_guide_reads_the_notes_and_the_ending_and_does_not_tell_it_early(tin
 
 @pytest.mark.parametrize(
     "spoiled",
-    ["She got a pan. A fish lay there. She cooked slowly.", "It was calm. A pike bit. The ending is near."],
+    [
+        "She got a pan. A fish lay there. She cooked slowly.",
+        "It was calm. A pike bit. The ending is near.",
+        "Step 1: Start with a lake. A pike bit. It fought hard.",
+        "It was calm. A pike bit. She won without giving it a thought.",
+    ],
 )
 def test_a_draft_that_gives_the_ending_away_or_talks_about_it_loses(tiny, spoiled):
     sound = "The lake was calm. A pike bit. It fought hard."
     assert edit_of(tiny, Reciting(lambda _: [spoiled, sound]), STORY).text == sound
+
+
+def test_a_word_of_the_request_may_stand_if_it_is_the_user_s_too(tiny):
+    told = "The step was wet. A pike bit. It fought hard."
+    assert edit_of(tiny, Reciting.in_turn(told), STORY, notes="She slips on a step.").text == told
 
 
 def test_the_denoiser_writes_it_all_where_the_guide_has_no_draft(base):

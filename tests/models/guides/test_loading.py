@@ -2,6 +2,7 @@
 
 import httpx
 import pytest
+import torch
 
 from lacuna import Lacuna, LacunaError
 from lacuna.model.loading.catalog import DEFAULT_GUIDE, SMALL_GUIDE
@@ -59,3 +60,8 @@ def test_the_guide_is_on_by_default_and_smaller_with_little_memory(monkeypatch, 
     monkeypatch.setattr(Hardware, "gigabytes", gigabytes)
     assert usual_guide(Hardware("cpu", "int8")) == expected
     assert set(SharedLacuna(tiny_folder).guides) == {DEFAULT_GUIDE, SMALL_GUIDE}
+
+
+def test_a_mac_counts_only_the_memory_that_its_gpu_may_use(monkeypatch):
+    monkeypatch.setattr(torch.mps, "recommended_max_memory", lambda: 5.7e9)
+    assert usual_guide(Hardware(torch.device("mps"), "bfloat16")) == SMALL_GUIDE
