@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
 # Of a record, and of what its server understands.
 _FORMAT = 1
 BACKGROUND_HEADER = "Lacuna-Background"
+_WATCH_SECONDS = 1
 _LOST = "The running 'lacuna serve' has stopped answering; run this again."
 
 
@@ -35,6 +37,9 @@ def _setup(flags: Mapping[str, Any]) -> dict[str, str]:
     usual = {"model": DEFAULT_MODEL, "guide": os.environ.get("LACUNA_GUIDE", ""), "family": "", "adapter": "none"}
     named = {name: str(flags.get(name) or default) for name, default in usual.items()}
     own = {name: os.path.realpath(it) if it != NO_GUIDE and os.path.exists(it) else it for name, it in named.items()}
+    # A server keeps the adapter that it loaded, though its file may since have been replaced.
+    stamp = os.stat(own["adapter"]).st_mtime_ns if os.path.isfile(own["adapter"]) else ""
+    own["adapter"] += f"{stamp}"
     return own | {name: flags.get(name) or "auto" for name in ("device", "precision")}
 
 
@@ -59,6 +64,7 @@ class Server:
     url: str
     token: str | None
     fields: Mapping[str, str]  # that each request needs
+    pid: int
 
     @classmethod
     def serving(cls, flags: Mapping[str, Any]) -> "Server | None":
@@ -72,15 +78,17 @@ class Server:
                 # Another user's program may since have taken the port of a server that was killed.
                 if not _is_running(int(path.stem), record["started"]):
                     path.unlink()
+                elif _is_suspended(int(path.stem)):
+                    continue
                 elif record["format"] == _FORMAT and needed.items() <= record["setup"].items():
-                    return cls(record["url"], record["token"], {"guide": NO_GUIDE} if "guide" not in needed else {})
+                    fields = {"guide": NO_GUIDE} if "guide" not in needed else {}
+                    return cls(record["url"], record["token"], fields, int(path.stem))
         return None
 
     def call(self, path: str, body: Mapping[str, Any], *, in_background: bool = False) -> "Call":
         headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
-        return Call(
-            self.url, path, {**body, **self.fields}, headers | ({BACKGROUND_HEADER: "1"} if in_background else {})
-        )
+        headers |= {BACKGROUND_HEADER: "1"} if in_background else {}
+        return Call(self, path, {**body, **self.fields}, headers)
 
 
 def _is_running(pid: int, started: float) -> bool:
@@ -91,11 +99,19 @@ def _is_running(pid: int, started: float) -> bool:
         return False
 
 
+def _is_suspended(pid: int) -> bool:
+    """As by Ctrl+Z. Its port still takes connections, and nothing answers them."""
+    try:
+        return bool(psutil.Process(pid).status() == psutil.STATUS_STOPPED)
+    except psutil.Error:
+        return False
+
+
 class Call:
     """One request. Plain `http.client`, which no proxy setting can send elsewhere."""
 
-    def __init__(self, url: str, path: str, body: Mapping[str, Any], headers: Mapping[str, str]) -> None:
-        self._connection = HTTPConnection(urlsplit(url).netloc)
+    def __init__(self, server: Server, path: str, body: Mapping[str, Any], headers: Mapping[str, str]) -> None:
+        self._pid, self._connection = server.pid, HTTPConnection(urlsplit(server.url).netloc)
         self._request = ("POST", path, json.dumps(body).encode(), headers)
         try:
             self._connection.connect()
@@ -124,7 +140,13 @@ class Call:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
 
+    def _watch(self, has_ended: threading.Event) -> None:
+        while not has_ended.wait(_WATCH_SECONDS):
+            if _is_suspended(self._pid):
+                self.hang_up()
+
     def _lines(self) -> Iterator[bytes]:
+        threading.Thread(target=self._watch, args=[has_ended := threading.Event()], daemon=True).start()
         try:
             self._connection.request(*self._request)
             response = self._connection.getresponse()
@@ -136,6 +158,7 @@ class Call:
         except (OSError, HTTPException):
             raise LacunaError(_LOST) from None
         finally:
+            has_ended.set()
             self._connection.close()
 
 

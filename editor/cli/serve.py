@@ -1,10 +1,14 @@
 """`lacuna serve`."""
 
+import atexit
+import html
 import os
 import secrets
 import threading
 import webbrowser
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 from urllib.parse import quote
 
@@ -63,5 +67,12 @@ def serve(
 def open_page(url: str, page_is_open: threading.Event, terminal: Terminal) -> None:
     if page_is_open.wait(_SECONDS_FOR_A_TAB):
         terminal.say("It is already open in a tab of your browser.")
-    else:
+    elif "?token=" not in url:
         webbrowser.open(url)
+    else:
+        # Other users can read a browser's command line, so the token goes by a file that they cannot read.
+        folder = TemporaryDirectory(prefix="lacuna-")
+        atexit.register(folder.cleanup)
+        page = Path(folder.name, "open.html")
+        page.write_text(f'<meta http-equiv="refresh" content="0;url={html.escape(url)}">', encoding="utf-8")
+        webbrowser.open(page.as_uri())

@@ -23,7 +23,7 @@ class Body(BaseModel):
     model_config = ConfigDict(strict=True)
 
 
-@with_config(strict=True)
+@with_config(strict=True, extra="forbid")
 class Range(TypedDict):
     """Offsets are code points in the text."""
 
@@ -32,6 +32,9 @@ class Range(TypedDict):
 
 
 class Options(Body):
+    # A misspelt selection would otherwise mean the whole text.
+    model_config = ConfigDict(extra="forbid")
+
     language: str | None = Field(default=None, description="prose or a Pygments alias. Detected when left out.")
     seed: int | None = Field(default=None, ge=0, lt=2**63)
     temperature: _Temperature | None = Field(default=None, description=f"0 for seed 0, else {VARIATION_TEMPERATURE}.")
@@ -80,6 +83,8 @@ def refusal(problem: Mapping[str, Any], place: Sequence[str | int]) -> InputErro
     field = ".".join(map(str, place[:3]))
     if problem["type"] == "missing":
         return InputError(f"'{field}' is missing; add it to the request.")
+    if problem["type"] == "extra_forbidden":
+        return InputError(f"'{field[:60]}' is not a field of this request; check its spelling, or leave it out.")
     causes = {
         "dict_type": "it should be an object",
         "string_pattern_mismatch": "it should be a word or a short phrase",

@@ -2,10 +2,14 @@
 
 import json
 import os
+import socket
 import stat
 
+import psutil
 import pytest
 
+from lacuna import LacunaError
+from lacuna.server.address import url_of
 from lacuna.sharing import Server, announced
 from tests.helpers import BASE, Watched, run
 from tests.scripted_jobs import parisian
@@ -62,3 +66,20 @@ def test_the_record_of_a_server_that_was_killed_is_not_trusted(share, tmp_path):
         (path,) = tmp_path.rglob(f"{os.getpid()}.json")
         path.write_text(json.dumps(json.loads(path.read_text()) | {"started": 1.0}))
         assert (Server.serving({}), path.exists()) == (None, False)
+
+
+def test_a_server_whose_adapter_has_been_replaced_is_not_used(share, tmp_path):
+    (adapter := tmp_path / "mine.safetensors").write_bytes(b"old")
+    with announced("http://127.0.0.1:1", None, flags := {"adapter": str(adapter)}):
+        assert Server.serving(flags)
+        os.utime(adapter, (1, 1))
+        assert Server.serving(flags) is None
+
+
+def test_a_suspended_server_is_not_chosen_and_not_waited_for(share, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent, announced(url_of(silent), None, {}):
+        call = Server.serving({}).call("/api/v1/fill", {})
+        monkeypatch.setattr(psutil.Process, "status", lambda process: psutil.STATUS_STOPPED)
+        assert Server.serving({}) is None
+        with pytest.raises(LacunaError, match="stopped answering"):
+            list(call.events())

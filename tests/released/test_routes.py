@@ -111,7 +111,7 @@ def test_a_reply_and_its_stream(client, job):
         text = text[: edit["start"]] + edit["text"] + text[edit["end"] :]
     assert text == reply["text"]
     nulls = dict.fromkeys(set(FIELDS[job].split()) - {"text", "steps", "stream"})
-    response = post(client, job, **nulls, stream=True, unknown=[1])
+    response = post(client, job, **nulls, stream=True)
     names, (*frames, result) = events(response)
     assert re.search("no-store|no-cache", response.headers["cache-control"])
     assert (names, outcome(result)) == (["frame"] * len(frames) + ["result"], outcome(reply))

@@ -216,3 +216,17 @@ def test_a_stream_ends_with_an_error_when_the_server_stops(tiny):
             wait_until(lambda: held.is_held)
         name, data = events_of(response.result())[-1]
     assert (name, "stopping" in data["error"]) == ("error", True)
+
+
+@pytest.mark.parametrize(
+    ("job", "fields", "name"),
+    [
+        ("proofread", {"selecton": {"start": 0, "end": 1}}, "selecton"),
+        ("fix", {"test": "pytest"}, "test"),
+        ("fill", {"gaps": [{"start": 0, "end": 1, "shap": "word"}]}, "gaps.0.shap"),
+    ],
+)
+def test_an_unknown_field_is_refused_by_name(tiny, job, fields, name):
+    with serving(lambda report: tiny) as url:
+        response = httpx.post(f"{url}/api/v1/{job}", json={"text": "x = 1\n", **fields}, timeout=HANG_SECONDS)
+    assert (response.status_code, f"'{name}' is not a field" in response.json()["error"]) == (400, True)

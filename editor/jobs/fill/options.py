@@ -16,7 +16,7 @@ _Words = Annotated[list[Annotated[str, StringConstraints(pattern=r"^\S+( \S+)*$"
 _Pieces = Annotated[list[Annotated[str, Field(max_length=8000)] | None], Field(max_length=2 * MOST_TOKENS)]
 
 
-@with_config(strict=True)
+@with_config(strict=True, extra="forbid")
 class GapBody(Range):
     """`pieces` is a part-written fill: text to keep, and null for each token to draw."""
 

@@ -26,7 +26,7 @@ _LONGEST_PASSAGE = 400
 _MOST_WEIGHED = 60
 
 
-@with_config(strict=True)
+@with_config(strict=True, extra="forbid")
 class OtherFile(TypedDict):
     text: Annotated[str, StringConstraints(max_length=LONGEST_FILE)]
     filename: NotRequired[Annotated[str, StringConstraints(max_length=4096)] | None]
