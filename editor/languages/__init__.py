@@ -1,6 +1,6 @@
 """Every language that has a record. Any other that Pygments knows gets the record's defaults."""
 
-from lacuna.languages import go, java, javascript, lexed, python, rust
+from lacuna.languages import c, csharp, go, java, javascript, kotlin, lexed, php, python, ruby, rust, shell, sql
 from lacuna.languages.record import PROSE as PROSE
 from lacuna.languages.record import Language as Language
 
@@ -12,5 +12,6 @@ LANGUAGES = [
     go.GO,
     rust.RUST,
     java.JAVA,
+    *(kotlin.KOTLIN, c.C, c.CPP, csharp.CSHARP, ruby.RUBY, php.PHP, shell.SHELL, sql.SQL),
     *lexed.LEXED,
 ]

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from lacuna.languages.exceptions import Exceptions
 from lacuna.languages.nodes import text_of, walk
-from lacuna.languages.outline import Outline
+from lacuna.languages.outline import Match, Outline, part_of
 from lacuna.languages.record import Definition, DocstringForm, Parameter
 from lacuna.model.types import Interrupt
 from lacuna.text.document import Span
@@ -30,17 +30,20 @@ _LONGEST_INDENT = 400
 def undocumented(outline: Outline, form: DocstringForm, interrupt: Interrupt = lambda: None) -> list[Definition]:
     code, offset, family, exceptions = outline.code, outline.offset, _Family(outline), Exceptions(outline)
     unit = cache(lambda: indented[1] if (indented := re.search(r"(?m)^\S.*:\n( +)", code)) else "    ")
-    found = [(node, match) for match in outline.matches for node in match.get("function") or match.get("type") or ()]
     definitions = []
-    for node, match in sorted(found, key=lambda pair: pair[0].start_byte):
+    for node, match in outline.definitions:
         interrupt()
         if _is_overload(node, family):
             continue
         owner, is_type = match.get("binding", [node])[0], "type" in match
-        body, first = node.child_by_field_name("body"), _first_of(owner, family)
+        body, first = part_of(match, "body"), _first_of(owner, family)
         start, end = offset(first.start_byte), offset(node.end_byte)
         line_start = offset(first.start_byte - first.start_point.column)
         indent = " " * indent_width(code[line_start : min(start, line_start + _LONGEST_INDENT)].lstrip("\f"))
+        # What such a grammar takes for a definition in the middle of a line, or in capitals, is a macro.
+        is_macro = code[line_start:start].strip() or (text_of(match["name"][0]).isupper() and not is_type)
+        if outline.language.is_lax and is_macro:
+            continue
         if form.is_inside:
             statement = body and next((it for it in body.named_children if not outline.is_a(it, "comment")), None)
             colon = next((child for child in node.children if child.type == ":"), None)
@@ -57,7 +60,9 @@ def undocumented(outline: Outline, form: DocstringForm, interrupt: Interrupt = l
         inside = (
             list(walk(body, lambda it: outline.is_a(it, "function", "type", "lambda"))) if body and not is_type else []
         )
-        result_type = "" if is_type else text_of(_field(node, "return_type", "result", "type")).removeprefix(": ")
+        result_type = (
+            "" if is_type else text_of(part_of(match, "returned", "return_type", "result", "type")).removeprefix(": ")
+        )
         definitions.append(
             Definition(
                 name=text_of(match["name"][0]),
@@ -66,7 +71,7 @@ def undocumented(outline: Outline, form: DocstringForm, interrupt: Interrupt = l
                 place=place,
                 indent=indent,
                 is_one_line=is_one_line,
-                parameters=tuple(_parameters(node, outline)),
+                parameters=tuple(_parameters(match, outline)),
                 gives=_gives(result_type, inside, outline),
                 result_type=result_type,
                 raises=tuple(dict.fromkeys(exceptions.escaping(node, inside))),
@@ -94,6 +99,9 @@ class _Family:
         return self._parents.get(node.id)
 
     def previous(self, node: Node) -> Node | None:
+        """A grammar may put the comments above a body's first statement outside that body."""
+        while node.id not in self._previous and (parent := self.parent(node)) and parent.start_byte == node.start_byte:
+            node = parent
         return self._previous.get(node.id)
 
     def is_one_of_several(self, node: Node) -> bool:
@@ -162,14 +170,14 @@ def _has_doc_comment(first: Node, form: DocstringForm, family: _Family) -> bool:
     return False
 
 
-def _parameters(node: Node, outline: Outline) -> Iterator[Parameter]:
-    listed = node.child_by_field_name("parameters")
-    for index, child in enumerate(listed.named_children if listed else node.children_by_field_name("parameter")):
+def _parameters(match: Match, outline: Outline) -> Iterator[Parameter]:
+    listed, lone = part_of(match, "parameters"), part_of(match, "parameter")
+    for index, child in enumerate(listed.named_children if listed else filter(None, [lone])):
         name = text_of(next((it for it in walk(child) if outline.is_a(it, "parameter")), None)).removeprefix("...")
         if name and not (index == 0 and name in ("self", "cls", "this", "mcs")):
             # A pattern that takes a value apart has no name.
             is_plain = name.lstrip("*").replace("$", "_").isidentifier()
-            kind, default = text_of(_field(child, "type")), text_of(_field(child, "value", "right"))
+            kind, default = text_of(_field(child, "type")), text_of(_field(child, "value", "right", "default_value"))
             is_optional = bool(default) or name.startswith("*") or outline.is_a(child, "optional")
             yield Parameter(name if is_plain else f"param{index}", kind, default, is_optional)
 
@@ -178,5 +186,9 @@ def _gives(declared: str, inside: list[Node], outline: Outline) -> str:
     if any(outline.is_a(node, "yield") for node in inside):
         return "yields"
     if declared:
-        return "" if declared in ("None", "NoReturn", "void", "never", "()", "Promise<void>") else "returns"
+        return (
+            ""
+            if declared in ("None", "NoReturn", "void", "never", "()", "Promise<void>", "Unit", "Task")
+            else "returns"
+        )
     return "returns" if any(outline.is_a(node, "result") for node in inside) else ""

@@ -86,5 +86,6 @@ def _language_of(lines: list[str]) -> Language:
 
 
 def _canonical(name: str) -> Language:
+    name = "sql" if name.endswith("sql") else name  # Pygments guesses at a dialect
     known = (language for language in LANGUAGES if language.name == name)
     return replace(PROSE, markup=_WRITTEN_AS_PROSE[name]) if name in _WRITTEN_AS_PROSE else next(known, Language(name))

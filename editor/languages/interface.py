@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lacuna.languages.outline import Outline, Scope
+from lacuna.languages.outline import Outline, Scope, part_of
 from lacuna.languages.record import Language
 from lacuna.text.document import Spans
 from lacuna.text.whitespace import line_at
@@ -38,7 +38,7 @@ def _entries(outline: Outline) -> Iterator[Entry]:
         if start in seen or unnamed.cover(start) or outer not in owners or not name.isidentifier():
             continue
         seen.add(start)
-        body = outline.span_of(own)[0] if definition and (own := definition[0].child_by_field_name("body")) else None
+        body = outline.span_of(own)[0] if (own := part_of(match, "body")) else None
         indent = "    " * bool(outer)
         words = "".join(" " if outline.wording.cover(at) else code[at] for at in range(start, body or end)[:2000])
         header = re.sub(r"(?<=\() |,? (?=\))", "", " ".join(words.split()))

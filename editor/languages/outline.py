@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import tree_sitter
 from tree_sitter import Node, Query, QueryCursor
 
 from lacuna.languages.lexing import lexed
-from lacuna.languages.nodes import offsets_of, parse
+from lacuna.languages.nodes import offsets_of, parse, text_of
 from lacuna.languages.record import Language
 from lacuna.text.document import Span, Spans
 from lacuna.text.whitespace import indent_width, line_at
@@ -60,7 +60,7 @@ class Outline:
         self.root = parse(code, language) if language.grammar else None
         self._lexed = [] if self.root or language.is_prose else list(lexed(code, language))
         if self.root:
-            cursor = QueryCursor(_query(language))
+            cursor = QueryCursor(_query(language.grammar_for(code), language.query))
             if within:
                 cursor.set_byte_range(*(len(code[:edge].encode()) for edge in within))
             self.matches = [match for _, match in cursor.matches(self.root)]
@@ -107,10 +107,16 @@ class Outline:
         return Spans((a, a + len(self.code[a:b].rstrip("\n"))) for a, b in self.spans("comment", "docstring"))
 
     @cached_property
+    def definitions(self) -> list[tuple[Node, Match]]:
+        """Of functions and types, in reading order. Of several matches for one, the fullest counts."""
+        found = {node: match for match in sorted(self.matches, key=len) for node in _defined(match)}
+        return sorted(found.items(), key=lambda pair: pair[0].start_byte)
+
+    @cached_property
     def scopes(self) -> list[Scope]:
         """In reading order, and so each after the one that holds it."""
         scopes: list[Scope] = []
-        for start, _, end, name, header_end, is_type in sorted(self._definitions()):
+        for start, _, end, name, header_end, is_type in sorted(self._extents()):
             outer = scopes[-1] if scopes else None
             while outer and outer.span[1] < end:
                 outer = outer.outer
@@ -170,17 +176,25 @@ class Outline:
     def _statement_ends(self) -> dict[int, int]:
         return dict(self.spans("statement"))
 
-    def _definitions(self) -> Iterator[tuple[int, int, int, str, int, bool]]:
-        for match in self.matches:
-            for node in match.get("function") or match.get("type") or ():
-                start, end = self.span_of(match.get("binding", [node])[0])
-                body, name = node.child_by_field_name("body"), self.code[slice(*self.span_of(match["name"][0]))]
-                header_end = self.offset(body.start_byte) if body else end
-                yield line_at(self.code, start)[0], -end, end, name, header_end, "type" in match
+    def _extents(self) -> Iterator[tuple[int, int, int, str, int, bool]]:
+        for node, match in self.definitions:
+            start, end = self.span_of(match.get("binding", [node])[0])
+            header_end = self.offset(body.start_byte) if (body := part_of(match, "body")) else end
+            yield line_at(self.code, start)[0], -end, end, text_of(match["name"][0]), header_end, "type" in match
         # A lexer marks the name of a call too, which no deeper lines follow.
         for span in (span for span, capture in self._lexed if capture == "name"):
             if (end := self.statement_on(line := line_at(self.code, span[0]))[1]) > line[1]:
                 yield line[0], -end, end, self.code[slice(*span)], line[1], False
+
+
+def part_of(match: Match, capture: str, *fields: str) -> Node | None:
+    """A definition's body, say: what the query captured, or else the node's field of that name or of one of these."""
+    own = (node.child_by_field_name(name) for node in _defined(match) for name in (capture, *fields))
+    return next(filter(None, [*match.get(capture, ()), *own]), None)
+
+
+def _defined(match: Match) -> list[Node]:
+    return match.get("function") or match.get("type") or []
 
 
 @lru_cache(4)
@@ -189,6 +203,5 @@ def outline_of(code: str, language: Language) -> Outline:
 
 
 @cache
-def _query(language: Language) -> Query:
-    assert language.grammar
-    return Query(tree_sitter.Language(language.grammar()), language.query)
+def _query(grammar: Callable[[], object], source: str) -> Query:
+    return Query(tree_sitter.Language(grammar()), source)

@@ -48,6 +48,8 @@ class Language:
     extension: str = ""  # if not its name
     grammar: Callable[[], object] | None = None  # tree-sitter's; with none, only brackets are checked
     query: str = ""  # names the parts of the grammar's trees; docs/development.md lists the captures
+    bare_grammar: tuple[str, Callable[[], object]] | None = None  # an opening tag, and the grammar for code without one
+    is_lax: bool = False  # whether the grammar rejects valid code too, so that its errors are only doubts
     comment: str = "//"
     docstring: DocstringForm | None = None
     prefers_tabs: bool = False
@@ -63,6 +65,10 @@ class Language:
     def is_prose(self) -> bool:
         return self.name == PROSE.name
 
+    def grammar_for(self, code: str) -> Callable[[], object]:
+        assert self.grammar
+        return self.bare_grammar[1] if self.bare_grammar and self.bare_grammar[0] not in code else self.grammar
+
     def tokens(self, code: str) -> Iterator[tuple[int, tuple[str, ...], str]]:
         """The offset, kind and text of each."""
         return get_lexer_by_name(self.name).get_tokens_unprocessed(code)
@@ -71,6 +77,13 @@ class Language:
 def block_comment(tags: Sequence[str]) -> list[str]:
     """The form that JSDoc and Javadoc share."""
     return ["/**", *(f" * {line}".rstrip() for line in (f"{SUMMARY}.", *[""] * bool(tags), *tags)), " */"]
+
+
+def tagged_comment(definition: Definition, style: str) -> list[str]:
+    """The form that Doxygen and KDoc share."""
+    tags = [f"@param {parameter.name} {DETAIL}." for parameter in definition.parameters]
+    tags += [f"@return {DETAIL}."] if definition.gives else []
+    return block_comment(tags + [f"@throws {error} {DETAIL}." for error in definition.raises])
 
 
 PROSE = Language("prose", "Prose", "txt")

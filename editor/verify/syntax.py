@@ -17,6 +17,7 @@ from lacuna.languages.outline import Outline
 from lacuna.languages.python import PYTHON
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_DOUBTED_SYNTAX = 2  # what an error counts for among the names, where the grammar may be wrong
 _NAME_PROBLEMS = (pyflakes.messages.UndefinedName, pyflakes.messages.UndefinedLocal, pyflakes.messages.UnusedVariable)
 
 
@@ -32,6 +33,9 @@ class Problems:
 def problems_in(code: str, language: Language) -> Problems:
     if language is PYTHON:
         return _python_problems(textwrap.dedent(code))
+    if language.is_lax:
+        errors = error_count(parse(code, language))
+        return Problems(errors and stray_brackets(code, language), _DOUBTED_SYNTAX * errors)
     if language.grammar:
         return Problems(error_count(parse(code, language)))
     return Problems(stray_brackets(code, language))

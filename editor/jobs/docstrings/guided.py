@@ -36,7 +36,7 @@ _GUESSED_TYPE = re.compile(r"[\w.\[\], |]{1,40}: ")
 # A clause that trails a whole description, and is where a model makes things up.
 _AFTERTHOUGHT = re.compile(r"(?<=.{30}), (?:each|where|which|[a-z]+ing) ")
 # These could end or escape the string or comment, or be read as markup in it.
-_UNSAFE = re.compile(r'["\\@<>{}]|\*/|/\*|\A\W')
+_UNSAFE = re.compile(r'["\\@<>{}&]|\*/|/\*|\A\W')
 
 
 @dataclass(frozen=True)

@@ -97,8 +97,8 @@ class _Line:
     def _mends_slip(self, new: str, nats: float) -> bool:
         """Python's own compiler has the last word. Elsewhere it must be a slip in any version of the language."""
         old, language = self._passage.text, self._job.language
-        if language is PYTHON:
-            return True
+        if language is PYTHON or language.is_lax:
+            return language is PYTHON
         was, now = (stray_brackets(self._before + line + self._after, language) for line in (old, new))
         closes_quote = any(old.count(mark) % 2 > new.count(mark) % 2 for mark in "\"'")
         if now < was or closes_quote:
