@@ -12,5 +12,5 @@
   description: Fails if Lacuna would add a docstring.
   entry: lacuna doc --check --diff --skip-unsuitable
   language: python
-  types_or: [python, javascript, jsx, ts, tsx, go, rust, java]
+  types_or: [python, javascript, jsx, ts, tsx, go, rust, java, c, c++, c#, ruby, php, kotlin, shell, sql]
   require_serial: true

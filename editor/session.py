@@ -17,6 +17,7 @@ from lacuna.jobs.context import Request
 from lacuna.jobs.docstrings import DocstringsOptions
 from lacuna.jobs.fill.options import FillOptions
 from lacuna.jobs.fix import FixOptions
+from lacuna.jobs.notebook import opened
 from lacuna.jobs.options import Options, refusal
 from lacuna.jobs.proofread import ProofreadOptions
 from lacuna.jobs.rewrite import RewriteOptions
@@ -120,9 +121,11 @@ class Lacuna:
 
         `filename` helps to tell the language. Results are checked with `test`, or by running the text's own `examples`.
         """
-        spec, request = self._request(job, text, filename, options)
+        spec, body = self._options(job, text, options)
+        text, body, restored = opened(text, body, filename)
+        request = spec.request(text, body, filename=filename)
         if test is None and not examples:
-            return self._engine.run(request.events)
+            return restored(self._engine.run(request.events))
         if not spec.checked:
             raise InputError(f"'test' and 'examples' are for {', '.join(it.name for it in JOBS if it.checked)}.")
         if test is None:
@@ -130,7 +133,7 @@ class Lacuna:
         elif examples or not (callable(test) or isinstance(test, Verifier)):
             raise InputError("'test' is a function from a text to whether it passes; give it or 'examples', not both.")
         verifier = test if isinstance(test, Verifier) else FunctionVerifier(test)
-        return spec.checked(request, verifier, lambda request: self._engine.run(request.events))
+        return restored(spec.checked(request, verifier, lambda request: self._engine.run(request.events)))
 
     def load(self) -> Status:
         """Loads the models now, after downloading them if need be."""
@@ -143,17 +146,16 @@ class Lacuna:
         self._engine.guides.unload()
         self._engine.unload()
 
-    def _request(self, job: str, text: str, filename: str | None, options: dict[str, Any]) -> tuple[JobSpec, Request]:
+    def _options(self, job: str, text: str, options: dict[str, Any]) -> tuple[JobSpec, Options]:
         if not (spec := next((spec for spec in JOBS if spec.name == job), None)):
             raise InputError(f"There is no job called '{job}'; use {', '.join(spec.name for spec in JOBS)}.")
         if unknown := options.keys() - spec.options.model_fields.keys():
             raise InputError(f"'{job}' has no option '{min(unknown)}'; use {', '.join(spec.options.model_fields)}.")
         seed = self.seed if options.get("seed") is None else options["seed"]
         try:
-            body = spec.body.model_validate(options | {"text": text, "seed": seed})
+            return spec, spec.body.model_validate(options | {"text": text, "seed": seed})
         except ValidationError as error:
             raise refusal(error.errors()[0], error.errors()[0]["loc"]) from None
-        return spec, spec.request(text, body, filename=filename)
 
     def __enter__(self) -> Self:
         return self
@@ -179,7 +181,8 @@ class SharedLacuna(Lacuna):
 
     def request(self, job: str, text: str, *, filename: str | None = None, **options: Any) -> Request:
         """A job that has been checked, for the queue."""
-        return self._request(job, text, filename, options)[1]
+        spec, body = self._options(job, text, options)
+        return spec.request(text, body, filename=filename)
 
     def offer(self, models: Sequence[str]) -> None:
         """Each is looked up only when it is picked, so that a start needs no network for them."""

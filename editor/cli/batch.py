@@ -273,7 +273,8 @@ class _Batch:
         if self.as_reply:
             named = {"file": file.name} if self._is_several else {}
             return json.dumps(named | as_json(reply), ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
-        old, new = (file.decoded.text.encode(), reply.text.encode()) if is_terminal() else (file.content, content)
+        is_for_reading = is_terminal() or (file.notebook and self.diff)
+        old, new = (file.decoded.text.encode(), reply.text.encode()) if is_for_reading else (file.content, content)
         if self.diff:
             return unified_diff(old, new, Path(file.name).resolve().relative_to(self._root).as_posix())
         if self.write or self.check:

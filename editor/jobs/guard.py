@@ -11,14 +11,16 @@ from lacuna.text.document import apply_edits
 from lacuna.text.whitespace import normalized
 from lacuna.verify.syntax import first_error, skeleton_of
 
-# Code that parsed must still parse. With "tree", nothing but its comments and docstrings may differ.
-Keeps = Literal["syntax", "tree"]
+# Code that parsed must still parse. Past "parsing", the lines that its language freezes stay too. With "tree", nothing
+# but its comments and docstrings may differ.
+Keeps = Literal["parsing", "syntax", "tree"]
 
 
 def guarded(reply: Reply, text: str, language: Language, keeps: Keeps, interrupt: Interrupt) -> Reply:
     if not reply.edits or language.is_prose or language.name == "html":
         return reply
     code = normalized(text)
+    frozen = [line[0] for line in language.frozen_lines(code)]
     parses = first_error(code, language) is None
     skeleton = skeleton_of(code, language, with_shape=parses) if keeps == "tree" else None
 
@@ -26,6 +28,8 @@ def guarded(reply: Reply, text: str, language: Language, keeps: Keeps, interrupt
         interrupt()
         new = normalized(apply_edits(text, edits))
         if parses and first_error(new, language) is not None:
+            return False
+        if keeps != "parsing" and frozen != [line[0] for line in language.frozen_lines(new)]:
             return False
         return skeleton is None or skeleton_of(new, language, with_shape=parses) == skeleton
 

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_type_hints
 
 from pydantic import Field, create_model
 
+from lacuna.errors import NothingToDoError
 from lacuna.events import Events
 from lacuna.jobs.context import Request
 from lacuna.jobs.guard import Keeps
@@ -41,6 +42,10 @@ class JobSpec:
     def request(self, text: str, options: Options, seed: int = 0, filename: str | None = None) -> Request:
         checked_text(text)
         language = language_of(text, options.language, filename)
+        if language.is_data and not hasattr(options, "gaps"):
+            raise NothingToDoError(
+                "This is a data file, in which only a marked gap is changed; mark one, and use Fill."
+            )
         options.check(text, language)
         params = options.sampling_params(seed)
         return Request(self.run, options, text, language, options.span_in(text), params, filename, self.keeps)

@@ -9,8 +9,13 @@ from pygments.util import ClassNotFound
 from lacuna.errors import InputError
 from lacuna.languages import LANGUAGES, PROSE, Language
 from lacuna.text.markers import MARKER
+from lacuna.text.notebooks import is_json, is_notebook
 
-_WRITTEN_AS_PROSE = {"text": "", "org": ""} | {name: name for name in ("markdown", "restructuredtext", "tex")}
+_WRITTEN_AS_PROSE = {"text": "", "org": ""} | {
+    name: name for name in ("markdown", "restructuredtext", "tex", "typst", "asciidoc")
+}
+_ASCIIDOC = (".adoc", ".asciidoc")  # which Pygments does not know
+_LOCK_FILE = re.compile(r"(?i)(?:\.lock|-lock\.(?:json|ya?ml)|\bgo\.sum)\Z")
 _SAMPLE_CHARACTERS = 8000  # the page sends no more than this
 _SAMPLE_COLUMNS = 200
 _CODE_LINE = re.compile(
@@ -39,8 +44,8 @@ def reads_as_code(line: str, language: Language) -> bool:
 
 
 def language_named(alias: str) -> Language:
-    if alias.lower() == PROSE.name:
-        return PROSE
+    if alias.lower() in (PROSE.name, "asciidoc"):
+        return PROSE if alias.lower() == PROSE.name else _canonical("asciidoc")
     try:
         return _canonical(get_lexer_by_name(alias).aliases[0])
     except ClassNotFound:
@@ -51,6 +56,12 @@ def language_named(alias: str) -> Language:
 
 def detect_language(text: str, filename: str | None = None) -> Language:
     sample = MARKER.sub("x", text[:_SAMPLE_CHARACTERS]).lstrip("\ufeff")
+    if is_notebook(filename):
+        return _canonical("json" if is_json(sample) else "python")
+    if filename and filename.lower().endswith(_ASCIIDOC):
+        return _canonical("asciidoc")
+    if filename and _LOCK_FILE.search(filename):
+        return Language("text", is_data=True)
     lexer = find_lexer_class_for_filename(filename, sample) if filename else None
     # People keep anything in a .txt file.
     if lexer and lexer.aliases and lexer.aliases[0] != "text":

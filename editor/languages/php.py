@@ -24,7 +24,7 @@ _QUERY = """
 [(namespace_use_declaration) (php_tag)] @import
 [(program (_) @statement) (compound_statement (_) @statement)]
 (comment) @comment
-[(string) (encapsed_string) (heredoc) (nowdoc) (text)] @string
+[(string) (encapsed_string) (heredoc) (nowdoc)] @string
 [(integer) (float)] @number
 [(variable_name) (name)] @identifier
 """

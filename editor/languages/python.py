@@ -42,11 +42,17 @@ _QUERY = """
 [(integer) (float)] @number
 (identifier) @identifier
 """
+_MAGIC = r"^ *(?:\w+ = )?(%{1,2}[a-z].*|![a-z./].*)"  # a notebook's
 _STYLE_SIGNS = {
     "google": r"(?m)^ *(Args|Arguments|Returns|Raises|Yields):$",
     "numpy": r"(?m)^ *(Parameters|Returns|Raises|Yields)\n *---",
     "sphinx": r"(?m)^ *:(param|returns?|raises?|rtype)\b",
 }
+
+
+def without_magics(code: str) -> str:
+    """With an expression in place of each, and the same offsets."""
+    return re.sub(f"(?m){_MAGIC}", lambda line: (line[0].removesuffix(line[1]) + "0").ljust(len(line[0])), code)
 
 
 def style_of(code: str) -> str:
@@ -103,9 +109,10 @@ PYTHON = Language(
     query=_QUERY,
     comment="#",
     docstring=DocstringForm(_docstring, is_inside=True),
+    frozen=rf"(?m){_MAGIC}|^# %%.*",
     newer_syntax=(
         r"\b(?:def|class|type) \w+(\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*=(?:[^\[\]\n]|\[[^\[\]\n]*\])*\])",
-        r"^(%{1,2}[a-z].*|![a-z].*)",  # a notebook's
+        _MAGIC,
         r"[\[({](\*)[\w.]+ for ",
     ),
     signs=(

@@ -1,5 +1,6 @@
 """All that Lacuna needs to know about one language."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -59,11 +60,16 @@ class Language:
     dialects: tuple["Language", ...] = ()  # as which a snippet may parse, since its own may only have been guessed
     # Valid code that the grammar rejects. Each pattern's first group is blanked before the code is parsed.
     newer_syntax: tuple[str, ...] = ()
+    frozen: str = ""  # matches the lines that are another program's, such as a notebook's magics
+    is_data: bool = False  # then only a marked gap may change
     markup: str = ""  # of prose, where its file or the user names one
 
     @property
     def is_prose(self) -> bool:
         return self.name == PROSE.name
+
+    def frozen_lines(self, code: str) -> list[re.Match[str]]:
+        return list(re.finditer(self.frozen, code)) if self.frozen else []
 
     def grammar_for(self, code: str) -> Callable[[], object]:
         assert self.grammar

@@ -16,6 +16,7 @@ from lacuna.jobs.prose import WORD, Prose
 from lacuna.languages.detection import detect_language
 from lacuna.text.english import is_word
 from lacuna.text.files import label_of, read_file
+from lacuna.text.notebooks import is_notebook
 from lacuna.text.whitespace import normalized
 
 _FORMAT = 1
@@ -23,7 +24,9 @@ _MOST_READ = 2000  # files
 _MOST_WORDS = 50_000
 _LONGEST_WORD = 30
 _NOT_FOR_READERS = re.compile(r"(?i)(?:.*[-_.])?(?:requirements|constraints|robots|licen[cs]e|copying)(?:[-_.].*)?")
-_PLAIN_NAMES = re.compile(r"(?i).*\.te?xt|readme|news|changes|changelog|contributing|install|todo|notes")
+_PLAIN_NAMES = re.compile(
+    r"(?i).*\.(?:te?xt|adoc|asciidoc)|readme|news|changes|changelog|contributing|install|todo|notes"
+)
 
 
 def dictionary_words(name: str | None) -> list[str]:
@@ -44,7 +47,9 @@ def holds_prose(name: str, text: str) -> bool:
         lines = [line for line in text[:20_000].splitlines() if line.strip()]
         wordy = sum(len(line) for line in lines if re.search(r"[^\W\d]\S* [^\W\d]+\S? [^\W\d]", line[:200]))
         return not _NOT_FOR_READERS.fullmatch(name) and wordy > sum(map(len, lines)) / 2
-    return find_lexer_class_for_filename(name) is not None and not re.match(r"(?i)licen[cs]e\.(md|rst)", name)
+    return (is_notebook(name) or find_lexer_class_for_filename(name) is not None) and not re.match(
+        r"(?i)licen[cs]e\.(md|rst)", name
+    )
 
 
 def project_words(names: Iterable[str], encoding: str | None) -> list[str]:

@@ -15,6 +15,7 @@ from pydantic import BaseModel, TypeAdapter
 from lacuna.errors import LacunaError
 from lacuna.events import Frame, Reply, Status, as_json
 from lacuna.jobs import JOBS
+from lacuna.jobs.notebook import opened
 from lacuna.jobs.spec import JobSpec
 from lacuna.server.transport import Aside, JsonRoute, Stream, result_of, server_event, submit
 from lacuna.session import SharedLacuna
@@ -65,8 +66,11 @@ def description(router: APIRouter) -> dict[str, Any]:
 
 def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec) -> None:
     async def route(body: Any, http: Request) -> Response:
-        request = await asyncio.to_thread(spec.request, body.text, body, editor.seed, body.filename)
-        events: Stream[Reply] = submit(editor, request.events, http, body.model, body.guide)
+        text, options, restored = await asyncio.to_thread(opened, body.text, body, body.filename)
+        request = await asyncio.to_thread(spec.request, text, options, editor.seed, body.filename)
+        events: Stream[Reply] = submit(
+            editor, lambda model: restored(request.events(model)), http, body.model, body.guide
+        )
         if body.stream:
             return event_stream(events)
         return JSONResponse(as_json(await result_of(events)))

@@ -7,13 +7,14 @@ import subprocess
 import sys
 from collections import Counter
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from lacuna.errors import InputError, LacunaError, NothingToDoError
 from lacuna.text.document import MOST_CHARACTERS
 from lacuna.text.encodings import Decoded, decode
+from lacuna.text.notebooks import Notebook, is_json, is_notebook
 
 STANDARD_INPUT = "-"
 MOST_BYTES = 4 * MOST_CHARACTERS + 4
@@ -27,13 +28,16 @@ _SWEEPER = "import os, sys; sys.stdin.read(); os.unlink(sys.argv[1])"
 class TextFile:
     name: str
     content: bytes
-    decoded: Decoded
+    decoded: Decoded  # of a notebook, the script of its cells
+    notebook: Notebook | None = None
 
     @property
     def label(self) -> str:
         return label_of(self.name)
 
     def encode(self, text: str) -> bytes:
+        # A browser may hold a notebook that it opened as JSON.
+        text = self.notebook.written(text) if self.notebook and not is_json(text) else text
         try:
             return (self.decoded.mark + text).encode(self.decoded.encoding)
         except UnicodeEncodeError as error:
@@ -55,7 +59,7 @@ def read_file(name: str, encoding: str | None = None) -> TextFile:
         raise InputError("Standard input is closed; name a file, or pipe some text in.")
     try:
         with nullcontext(sys.stdin.buffer) if name == STANDARD_INPUT else Path(name).open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
+            content = file.read(_most_bytes(name) + 1)
     except FileNotFoundError:
         raise InputError(f"The file {label} does not exist; check the path, or use - for standard input.") from None
     except OSError as error:
@@ -64,11 +68,20 @@ def read_file(name: str, encoding: str | None = None) -> TextFile:
 
 
 def text_file(name: str, content: bytes, encoding: str | None = None) -> TextFile:
-    if len(content) > MOST_BYTES:
+    if len(content) > _most_bytes(name):
         if b"\0\0" in content:
             raise NothingToDoError(f"{label_of(name)} is a binary file; give a text file.")
         raise InputError(f"{label_of(name)} is too large; give at most {MOST_CHARACTERS:,} characters.")
-    return TextFile(name, content, decode(content, label_of(name), encoding))
+    if not is_notebook(name):
+        return TextFile(name, content, decode(content, label_of(name), encoding))
+    decoded = decode(content, label_of(name), encoding or "utf-8")
+    notebook = Notebook(decoded.text, label_of(name))
+    return TextFile(name, content, replace(decoded, text=notebook.script), notebook)
+
+
+def _most_bytes(name: str) -> int:
+    """Most of a notebook is images, which no job reads."""
+    return MOST_BYTES * (16 if is_notebook(name) else 1)
 
 
 def replace_file(file: TextFile, content: bytes) -> None:

@@ -14,7 +14,7 @@ from lacuna.languages import Language
 from lacuna.languages.lexing import is_kind, is_wording
 from lacuna.languages.nodes import error_count, parse
 from lacuna.languages.outline import Outline
-from lacuna.languages.python import PYTHON
+from lacuna.languages.python import PYTHON, without_magics
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _DOUBTED_SYNTAX = 2  # what an error counts for among the names, where the grammar may be wrong
@@ -120,7 +120,12 @@ def unmatched_brackets(text: str) -> int:
 
 def python_tree(code: str) -> ast.Module:
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(code)
+        try:
+            return ast.parse(code)
+        except SyntaxError:
+            if (plain := without_magics(code)) == code:
+                raise
+            return ast.parse(plain)
 
 
 def _python_problems(code: str) -> Problems:
@@ -131,14 +136,14 @@ def _python_problems(code: str) -> Problems:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Problems(2 + error_count(parse(code, PYTHON)))
     names = len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)})
-    return Problems(0, names + 3 * _has_misplaced_statement(code), _idle_names(tree))
+    return Problems(0, names + 3 * _has_misplaced_statement(tree), _idle_names(tree))
 
 
-def _has_misplaced_statement(code: str) -> bool:
+def _has_misplaced_statement(tree: ast.Module) -> bool:
     """A stray `return` is no syntax error here, because a pasted fragment may lack the function around it."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            compile(code, "", "exec", dont_inherit=True)
+            compile(tree, "", "exec", dont_inherit=True)
     except (SyntaxError, RecursionError):
         return True
     return False

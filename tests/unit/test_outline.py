@@ -1,10 +1,15 @@
 import pytest
 
+from lacuna import Edit
+from lacuna.jobs.docstrings.templates import template_of
 from lacuna.languages import LANGUAGES
-from lacuna.languages.detection import language_named
+from lacuna.languages.definitions import undocumented
+from lacuna.languages.detection import detect_language, language_named
 from lacuna.languages.lexing import comment_start
 from lacuna.languages.outline import Outline
+from lacuna.text.document import apply_edits
 from lacuna.text.whitespace import line_at, lines_in
+from lacuna.verify.syntax import first_error
 
 
 def outline(code, name):
@@ -58,3 +63,39 @@ def test_a_comment_is_found_in_a_line_that_is_only_begun(line, start):
 @pytest.mark.parametrize("language", [each for each in LANGUAGES if each.grammar], ids=lambda each: each.name)
 def test_every_query_fits_its_grammar(language):
     assert Outline(f"{language.comment} A note.\n", language).texts("comment") == [f"{language.comment} A note."]
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "comment"),
+    [
+        (
+            "c",
+            "static void *f(int a, char **b) { return b; }\n",
+            "* @param a X.\n * @param b X.\n * @return X.\n */\nst",
+        ),
+        ("cpp", "template <class T>\nT &A::f(T a, int &b = 2) { throw E(); }\n", "X.\n * @throws E X.\n */\ntemplate"),
+        ("csharp", "[Pure]\nclass A {}\n", "/// <summary>X.</summary>\n[Pure]"),
+        ("ruby", "# A.\nclass A\n  def f(a, b: 1)\n  end\nend\n", "  # @param a X.\n  # @param b X.\n  def f"),
+        (
+            "php",
+            "<?php\nfunction f(int $a): int { return $a; }\n",
+            "@param int $a X.\n * @return int X.\n */\nfunction",
+        ),
+        ("php", "function f($a) { echo $a; }\n", "@param mixed $a X.\n */\nfunction"),
+        ("kotlin", "fun f(a: Int) = a\n", " * @param a X.\n * @return X.\n */\nfun f"),
+        ("sql", "CREATE VIEW v AS SELECT a FROM t;\n", "-- X.\nCREATE VIEW"),
+        ("bash", "x=1\nf() {\n  echo a\n}\n", "x=1\n# X.\nf()"),
+    ],
+)
+def test_a_doc_comment_has_its_language_s_form_and_is_then_seen(name, code, comment):
+    form = language_named(name).docstring
+    (definition,) = undocumented(outline(code, name), form)
+    text = "".join(part if isinstance(part, str) else "X" for part in template_of(definition, form, ""))
+    documented = apply_edits(code, [Edit(*definition.place, text, 1.0)])
+    assert (comment in documented, undocumented(outline(documented, name), form)) == (True, [])
+    assert first_error(documented, language_named(name)) is None
+
+
+def test_a_macro_is_no_definition_and_any_dialect_is_sql():
+    assert undocumented(outline("TEST(a, b) {\n  f();\n}\n", "cpp"), language_named("cpp").docstring) == []
+    assert detect_language("SELECT [a] FROM [t]\nGO\n", "report.sql").comment == "--"

@@ -26,7 +26,7 @@ _NEAR_CHARACTERS = 300
 _LARGEST_GROUP = 4
 
 
-@job_spec("Fill", "Fill every gap", checked=checked_edits)
+@job_spec("Fill", "Fill every gap", keeps="parsing", checked=checked_edits)
 def fill(job: JobContext, options: FillOptions) -> Events:
     gaps = options.gaps_in(job.original)
     if job.language.is_prose:

@@ -63,7 +63,8 @@ def scan(
     """The checks say what is right, so they are passed over, as words and imports are."""
     outline = job.outline
     messages = (span for span in outline.spans("string") if _words_in(outline.code[slice(*span)]) > 2)
-    wording = Spans([*outline.wording, *messages, *outline.spans("import", "attribute"), *checks])
+    frozen = (line.span() for line in job.language.frozen_lines(outline.code))
+    wording = Spans([*outline.wording, *messages, *outline.spans("import", "attribute"), *frozen, *checks])
     chunks = [chunk for region in regions for chunk in _chunks(outline, region, wording)]
     doubts: list[Doubt] = []
     for chunk in job.each(chunks, end=share_of_run):

@@ -12,6 +12,8 @@ _SIGNS = {
     "markdown": r"(?m)^(?:```|~~~)",
     "tex": r"\\(?:begin|documentclass|(?:sub)*section|chapter|emph|textbf|cite|label)[{\[]",
     "restructuredtext": r"(?m)^\.\. (?:[\w:-]+::|_)|::\n\n +\S|\s:\w+:`",
+    "typst": r"(?m)^#(?:set|show|let|import) ",
+    "asciidoc": r"(?m)^\[source[,\]]",
 }
 _MARKDOWN_HEADING = r"(?m)^#{1,6} \S"
 
@@ -25,19 +27,20 @@ def roles_in(text: str, language: Language, interrupt: Interrupt = lambda: None)
 
 def _roles_in(text: str, language: Language, interrupt: Interrupt) -> Roles:
     # Late, because these parsers take a tenth of a second to import, and most commands need none.
+    from lacuna.languages.markup.asciidoc import asciidoc_roles
     from lacuna.languages.markup.comments import comment_roles
     from lacuna.languages.markup.html import html_roles
     from lacuna.languages.markup.latex import latex_roles
     from lacuna.languages.markup.markdown import markdown_roles
     from lacuna.languages.markup.rst import rst_roles
+    from lacuna.languages.markup.typst import typst_roles
 
     if language.name == "html":
         return html_roles(text)
     if not language.is_prose:
         return comment_roles(text, language, interrupt)
     markup = language.markup or next((name for name, sign in _SIGNS.items() if re.search(sign, text)), "")
-    if markup == "tex":
-        return latex_roles(text, interrupt)
-    if markup == "restructuredtext":
-        return rst_roles(text, interrupt)
+    readers = {"tex": latex_roles, "restructuredtext": rst_roles, "typst": typst_roles, "asciidoc": asciidoc_roles}
+    if markup in readers:
+        return readers[markup](text, interrupt)
     return markdown_roles(text, interrupt, is_plain=not (markup or re.search(_MARKDOWN_HEADING, text)))

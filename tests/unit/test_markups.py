@@ -1,0 +1,47 @@
+import pytest
+
+from lacuna.jobs.prose import Prose
+from lacuna.languages.detection import detect_language
+
+TYPST = """#set text(
+  font: "No words",
+)
+= Method <no>
+
+We *mesured* each $no + words$ sample @no-words twice #emph[no words].no(words: (1, ")")) here. // no words
+- First `no words` item
+
+```py
+no words
+```
+"""
+ASCIIDOC = """= Method
+No Words <no@example.com>
+:no: words
+
+We *mesured* each {no} sample <<no,words>> twice link:no/words[no
+words] here.
+
+[source,py]
+no words
+
+[source,py]
+----
+no words
+
+no words
+----
+
+ no words
+
+* First `no words` item
+// no words
+image::no.png[no words]
+"""
+
+
+@pytest.mark.parametrize(("text", "filename"), [(TYPST, "paper.typ"), (ASCIIDOC, "a.adoc")])
+def test_only_the_prose_is_read_and_markup_cuts_no_sentence(text, filename):
+    sentences = Prose(text, detect_language(text, filename)).all_sentences
+    words = [" ".join(each.text[slice(*word)] for word in each.words) for each in sentences]
+    assert words == ["Method", "We mesured each sample twice here", "First item"]

@@ -1,0 +1,112 @@
+import json
+from random import Random
+
+import nbformat
+import pytest
+
+from lacuna import Edit, InputError, Reply
+from lacuna.events import Stats
+from lacuna.jobs.guard import guarded
+from lacuna.languages.python import PYTHON
+from lacuna.text.document import apply_edits
+from lacuna.text.files import text_file
+from lacuna.text.notebooks import Notebook
+from lacuna.verify.syntax import Problems, problems_in
+from tests.helpers import gap_over, run
+from tests.reciting import Reciting
+
+SOURCES = [
+    ("markdown", '# Title\n\nSay "é" 🦊 here.'),
+    ("code", "import math\n!ls data\n%time root = math.sqrt(2)\n"),
+    ("raw", "raw words"),
+    ("code", "%%bash\nls"),
+    ("code", ""),
+    ("code", "def f(x):\n\treturn x  # \\n"),
+]
+STYLES = [{"indent": 1, "ensure_ascii": False}, {"indent": 2}, {"separators": (",", ":")}]
+
+
+def notebook(sources=SOURCES, split=True, **style):
+    cells = [
+        {"cell_type": kind, "id": f"c{number}", "metadata": {}, "source": text.splitlines(True) if split else text}
+        | ({"execution_count": None, "outputs": []} if kind == "code" else {})
+        for number, (kind, text) in enumerate(sources)
+    ]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, **style) + "\n"
+
+
+def sources_of(text):
+    nbformat.validate(read := nbformat.reads(text, nbformat.NO_CONVERT))
+    return [cell.source for cell in read.cells]
+
+
+def test_the_script_holds_python_and_markdown_alone():
+    script = text_file("a.ipynb", notebook().encode()).decoded.text
+    assert script.startswith('# %% cell 1 [markdown]\n# # Title\n#\n# Say "é" 🦊 here.\n\n# %% cell 2\nimport math\n')
+    assert ("raw words" in script, "bash" in script, "# %% cell 6\ndef" in script) == (False, False, True)
+
+
+@pytest.mark.parametrize("split", [True, False])
+@pytest.mark.parametrize("style", STYLES)
+def test_random_edits_change_their_cell_and_no_other_byte(style, split):
+    random, text = Random(0), notebook(split=split, **style)
+    own = Notebook(text, "It")
+    assert own.written(own.script) == text
+    for _ in range(150):
+        number = random.choice([0, 1, 4, 5])
+        kind, old = SOURCES[number]
+        start, end = sorted(random.choices(range(len(old) + 1), k=2))
+        new = (
+            old[:start] + "".join(random.choices(["a", "\n", '"', "\\", "é", "🦊"], k=random.randrange(4))) + old[end:]
+        )
+        wanted = [*SOURCES[:number], (kind, new), *SOURCES[number + 1 :]]
+        written = own.written(Notebook(notebook(wanted), "It").script)
+        assert ["".join(cell["source"]) for cell in json.loads(written)["cells"]] == [source for _, source in wanted]
+        first, last = text.index(f'"c{number}"'), text.index(f'"c{number + 1}"' if number < 5 else '"nbformat"')
+        assert (written[:first], written[last - len(text) :]) == (text[:first], text[last:])
+
+
+def test_a_line_is_added_as_jupyter_would_write_it():
+    own = Notebook(notebook(indent=1), "It")
+    wanted = [(kind, text.replace("!ls", "x = 1\n!ls")) for kind, text in SOURCES]
+    assert own.written(own.script.replace("!ls", "x = 1\n!ls")) == notebook(wanted, indent=1)
+
+
+@pytest.mark.parametrize("content", [b"", b"{", b'{"worksheets": []}', b'{"cells": [1]}', b'{"cells": []} x'])
+def test_a_broken_notebook_is_refused(content):
+    with pytest.raises(InputError, match="not a valid notebook"):
+        text_file("a.ipynb", content)
+
+
+def test_a_script_that_has_lost_a_cell_is_not_saved_and_json_is():
+    file = text_file("a.ipynb", notebook().encode())
+    with pytest.raises(InputError, match="keeps its cells"):
+        file.encode(file.decoded.text.replace("# %% cell 2\n", ""))
+    assert file.encode(notebook(SOURCES[:1])) == notebook(SOURCES[:1]).encode()
+
+
+@pytest.mark.parametrize("old", ["[[gap:line]]", "y = 0"])
+def test_a_request_may_hold_the_json(tiny, old):
+    text, guide = notebook([("code", "x = 1"), ("code", f"{old}\nprint(y)")], indent=1), Reciting.in_turn('y = x, "a"')
+    gaps = None if "[[" in old else [gap_over(text, old) | {"shape": "line"}]
+    frames, reply = run(tiny, text, guide=guide, filename="a.ipynb", gaps=gaps)
+    assert sources_of(reply.text) == ["x = 1", 'y = x, "a"\nprint(y)']
+    assert reply.text == apply_edits(text, reply.edits)
+    assert {text[gap.start : gap.end] for frame in frames for gap in frame.gaps} == {old}
+    assert "x = 1" in guide.prompts[0].text
+
+
+def test_magics_parse_and_are_frozen():
+    code = "# %%\n!ls data\nif a:\n    %time b = 2\nnames = !ls\n"
+    assert problems_in(f"a = 1\n{code}", PYTHON) == Problems(0)
+    for part, is_kept in {"data": False, "b = 2": False, "# %%": False, "if a": True}.items():
+        edit = Edit(*gap_over(code, part).values(), "if c", 1.0)
+        reply = Reply(apply_edits(code, [edit]), (edit,), Stats(0, 0, 0))
+        assert bool(guarded(reply, code, PYTHON, "syntax", lambda: None).edits) == is_kept
+
+
+@pytest.mark.parametrize("job", ["fix", "proofread", "rewrite"])
+@pytest.mark.parametrize("filename", ["a.json", "Cargo.lock", "pnpm-lock.yaml"])
+def test_data_changes_only_in_a_gap(tiny, job, filename):
+    with pytest.raises(InputError, match="only a marked gap"):
+        run(tiny, '{"a": 1}', job, filename=filename)
