@@ -4,12 +4,13 @@ python -m benchmarks.real_files FOLDER... --documented 20
 
 Fix's syntax repair runs on every file. Every word that Proofread may change is scrambled, and another parser than
 Lacuna's, or another use of it, must find all but the prose as it was. Add docstrings runs on stripped functions of
-some Python files, and pydoclint reads the result.
+some Python files, and pydoclint reads the result. AsciiDoc needs the asciidoctor command.
 """
 
 import ast
 import codecs
 import doctest
+import json
 import re
 import subprocess
 import sys
@@ -31,11 +32,13 @@ from lacuna.jobs.fix.syntax import SURE, syntax_repairs
 from lacuna.jobs.prose import Prose
 from lacuna.languages.detection import detect_language
 from lacuna.text.document import apply_edits
+from lacuna.text.files import read_file
 from lacuna.text.whitespace import normalized
 from lacuna.verify.syntax import first_error
 
 _Documentable = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
-_SUFFIXES = (".py", ".ts", ".go", ".rs", ".java", ".md", ".rst", ".tex")
+_SUFFIXES = (".py", ".ts", ".go", ".rs", ".java", ".md", ".rst", ".tex", ".typ", ".adoc", ".ipynb")
+_SUFFIXES += (".c", ".cc", ".cs", ".rb", ".php", ".kt", ".sql", ".sh")
 _DIRECTIVE = re.compile(r"(?:#|//) *(?:type:|noqa|pragma|go:|\+build|nolint|@ts-|eslint-|biome-ignore|prettier-).*")
 _TEX_CODE = re.compile(r"\\(?:label|[cC]?ref|cite\w*|input|include\w*|url|href|begin|end)(?:\[[^\]]*\])?\{[^{}]*\}")
 # Types stay in the signature, and a class's attributes are not listed.
@@ -52,16 +55,18 @@ def main() -> None:
     paths = sorted(path for folder in arguments.folders for path in folder.rglob("*") if path.suffix in _SUFFIXES)
     tally = Counter[str]()
     for path in paths:
-        text = normalized(path.read_text(encoding="utf-8"))
+        file = read_file(str(path))
+        text = normalized(file.decoded.text)
         language = detect_language(text, path.name)
         is_rejected = first_error(text, language) is not None
         sentences = Prose(text, language).all_sentences
         words = [each.span_of(word) for each in sentences for word in each.words]
         scrambled = apply_edits(text, [Edit(*word, codecs.encode(text[slice(*word)], "rot13"), 0.0) for word in words])
+        versions = [file.notebook.written(each) if file.notebook else each for each in (text, scrambled)]
         faults = {
             "rejected by the grammar": is_rejected,
             "syntax repair applied": is_rejected and bench.result(_repair, str(path), text, language.name)["applied"],
-            "changed outside prose": _code_of(text, path) != _code_of(scrambled, path),
+            "changed outside prose": _code_of(versions[0], path) != _code_of(versions[1], path),
         }
         for fault in filter(faults.get, faults):
             print(f"{fault}: {path}")
@@ -86,6 +91,17 @@ def _repair(bench: Bench, text: str, language: str) -> Row:
 
 def _code_of(text: str, path: Path) -> list[object]:
     """All of a file that is not prose."""
+    if path.suffix == ".ipynb":
+        notebook = json.loads(text)
+        for cell in notebook["cells"]:
+            kind = {"markdown": "cell.md", "code": "cell.pyw"}.get(cell["cell_type"])
+            cell["source"] = _code_of("".join(cell["source"]), Path(kind)) if kind else cell["source"]
+        return [notebook]
+    if path.suffix == ".adoc":
+        page = subprocess.run(
+            ["asciidoctor", "-q", "-e", "-a", "sectids!", "-"], input=text, capture_output=True, text=True
+        ).stdout
+        return re.findall(r"(?s)<pre.*?</pre>|<code.*?</code>|<[^>]*>", page)
     if path.suffix == ".md":
         blocks = MarkdownIt("commonmark").enable("table").parse(text)
         tokens = (token for block in blocks for token in block.children or [block] if token.type != "text")
@@ -107,7 +123,7 @@ def _code_of(text: str, path: Path) -> list[object]:
                 examples += [(it.source, it.want) for it in doctest.DocTestParser().get_examples(docstring)]
                 del node.body[0]
         return [ast.dump(tree), *examples, *_DIRECTIVE.findall(text)]
-    free = ("Text", "Comment", "Doc") if path.suffix != ".tex" else ("Text", "Attribute")
+    free = ("Text", "Comment", "Doc", "Heading") if path.suffix != ".tex" else ("Text", "Attribute")
     lexed = get_lexer_for_filename(path.name).get_tokens(text)
     code = [own for kind, own in lexed if not set(kind) & set(free)]
     return [*code, *(_TEX_CODE if path.suffix == ".tex" else _DIRECTIVE).findall(text)]
