@@ -19,9 +19,11 @@ WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _LONGEST_SENTENCE = 300
 _CONTEXT_CHARACTERS = 160
 # Paths, addresses, options, numbers, identifiers and placeholders, which no markup sets apart.
-_NOT_WORDS = re.compile(
-    r"`+[^`]*`+|<[^<>]*>|\[\[[^\]]*\]\]|\[[^\] ]*\]|\{[^{}]*\}+"
-    r"|(?<![^ —])[^ —]*?(?:[\d_@/\\={}|<>]|\w\.\w|\w\(|\w::\w|[a-z][A-Z])[^ —]*|(?<![^ (])(?:[#:&$%.*]|--?)\w\S*"
+# They are apart because a match of one may end in the middle of a match of another.
+_NOT_WORDS = (
+    re.compile(r"`+[^`]*`+|<[^<>]*>|\[\[[^\]]*\]\]|\[[^\] ]*\]|\{[^{}]*\}+"),
+    re.compile(r"(?<![^ —])[^ —]*?(?:[\d_@/\\={}|<>]|\w\.\w|\w\(|\w::\w|[a-z][A-Z])[^ —]*"),
+    re.compile(r"(?<![^ (])(?:[#:&$%.*]|--?)\w\S*"),
 )
 
 
@@ -153,7 +155,7 @@ class Prose:
                 start = end
 
     def _words(self, text: str, offsets: Sequence[int]) -> Iterator[Span]:
-        others, roles = Spans(found.span() for found in _NOT_WORDS.finditer(text)), self._roles.of
+        others, roles = Spans(found.span() for each in _NOT_WORDS for found in each.finditer(text)), self._roles.of
         for start, end in (found.span() for found in WORD.finditer(text)):
             first, last = offsets[start], offsets[end - 1] + 1
             # A word that touches a literal or a cut may be only a part of one.

@@ -38,7 +38,9 @@ def fitted(tmp_path, monkeypatch, base):
         (tmp_path / "rows.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         with monkeypatch.context() as patch:
             patch.setattr(Choice, "load", lambda choice, report: start)
-            patch.setattr(sys, "argv", ["", job, "--model", BASE, "--skip", "0", *flags, f"{tmp_path}/rows.jsonl{suffix}"])
+            patch.setattr(
+                sys, "argv", ["", job, "--model", BASE, "--skip", "0", *flags, f"{tmp_path}/rows.jsonl{suffix}"]
+            )
             calibrate.main()
         return calibration_for(BASE)
 

@@ -45,3 +45,9 @@ def test_only_the_prose_is_read_and_markup_cuts_no_sentence(text, filename):
     sentences = Prose(text, detect_language(text, filename)).all_sentences
     words = [" ".join(each.text[slice(*word)] for word in each.words) for each in sentences]
     assert words == ["Method", "We mesured each sample twice here", "First item"]
+
+
+def test_an_address_that_touches_a_placeholder_is_no_word():
+    text = "# See [a](https://example.com/some/page) and {b}/other/path here.\n"
+    (sentence,) = Prose(text, detect_language(text, "a.py")).all_sentences
+    assert [sentence.text[slice(*word)] for word in sentence.words] == ["See", "a", "and", "here"]
