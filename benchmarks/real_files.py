@@ -37,8 +37,10 @@ from lacuna.text.whitespace import normalized
 from lacuna.verify.syntax import first_error
 
 _Documentable = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
-_SUFFIXES = (".py", ".ts", ".go", ".rs", ".java", ".md", ".rst", ".tex", ".typ", ".adoc", ".ipynb")
-_SUFFIXES += (".c", ".cc", ".cs", ".rb", ".php", ".kt", ".sql", ".sh")
+_SUFFIXES = {
+    *(".py", ".ts", ".go", ".rs", ".java", ".c", ".cc", ".cs", ".rb", ".php", ".kt", ".sql", ".sh"),
+    *(".md", ".rst", ".tex", ".typ", ".adoc", ".ipynb"),
+}
 _DIRECTIVE = re.compile(r"(?:#|//) *(?:type:|noqa|pragma|go:|\+build|nolint|@ts-|eslint-|biome-ignore|prettier-).*")
 _TEX_CODE = re.compile(r"\\(?:label|[cC]?ref|cite\w*|input|include\w*|url|href|begin|end)(?:\[[^\]]*\])?\{[^{}]*\}")
 # Types stay in the signature, and a class's attributes are not listed.
