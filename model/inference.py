@@ -6,6 +6,7 @@ from functools import partial
 from lacuna.model.denoiser import Denoiser, ModelRunner
 from lacuna.model.guide import Guide
 from lacuna.model.passage import Passage
+from lacuna.model.runtime.hardware import give_back_memory
 from lacuna.model.sampling.answer import answer
 from lacuna.model.sampling.blocks import fill_blanks, read_ahead
 from lacuna.model.sampling.writing import Writing
@@ -34,6 +35,7 @@ class Inference:
 
     def __init__(self, denoiser: Denoiser, interrupt: Interrupt, guide: Guide | None = None, caveat: str = "") -> None:
         """`caveat` tells the user why there is no guide, where one was wanted."""
+        give_back_memory()
         runner = ModelRunner(denoiser, interrupt)
         guides: list[Guidance] = []
 

@@ -1,6 +1,5 @@
 """From the user's choice of guide to a loaded one."""
 
-import ctypes
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from lacuna.model.loading.catalog import DEFAULT_GUIDE, SMALL_GUIDE
 from lacuna.model.loading.checkpoints import checkpoint_folder, folder_on_disk, read_config
 from lacuna.model.loading.choice import Choice
 from lacuna.model.loading.placement import Placement
-from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.runtime.hardware import Hardware, give_back_memory
 from lacuna.model.types import Report
 
 # Of the device, for the larger guide beside the denoiser and the user's other programs.
@@ -66,7 +65,7 @@ class GuideChoice:
                 build = partial(CausalGuide, folder, exclusively=exclusively or nullcontext())
                 guide = self.placement.load(self.name, folder, "causal", build)
         guide.name, guide.placement, guide.calibration = self.name, self.placement, guide_calibration_for(self.name)
-        _give_back_memory()
+        give_back_memory()
         with suppress(LacunaError):
             if self.quick and self.quick.is_on_disk:
                 # Where the larger one is, so that the two give way together.
@@ -77,12 +76,6 @@ class GuideChoice:
         kind = read_config(self.name)["model_type"]
         if kind not in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or kind in MODEL_FOR_MASKED_LM_MAPPING_NAMES:
             raise InputError(f"'{self.name}' is a {kind} model; give --guide one that writes from left to right.")
-
-
-def _give_back_memory() -> None:
-    """glibc keeps what the rounding of the weights freed, which is over half a gigabyte."""
-    with suppress(OSError, AttributeError):
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 @contextmanager

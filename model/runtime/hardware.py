@@ -1,5 +1,6 @@
 """Where a network runs, and in what numbers."""
 
+import ctypes
 import gc
 import math
 from collections.abc import Callable, Mapping
@@ -139,6 +140,12 @@ def _devices(name: str) -> list[torch.device]:
     if int(number or 0) >= counts[kind]:
         raise InputError(f"PyTorch finds no {name.upper()} device on this machine; use --device cpu or leave it out.")
     return [torch.device(kind, int(number)) if number else torch.device(kind)]
+
+
+def give_back_memory() -> None:
+    """glibc keeps what has been freed: over half a gigabyte after the weights are rounded, and more with each job."""
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 def sent_to(device: torch.device, values: Tensor) -> Tensor:
