@@ -56,5 +56,5 @@ def test_a_toy_language_is_detected_parsed_hinted_and_documented(tiny):
     run(watched, f"{code}[[gap:line]]\n", instruction="a dog", steps=1)
     (before, _), (live,) = watched.reads[0]
     assert "//! a dog" in tiny.vocabulary.decode(before + live)
-    with pytest.raises(InputError, match="Java or Groovy"):
+    with pytest.raises(InputError, match="SQL or Groovy"):
         run(tiny, TEXT, "docstrings")

@@ -71,5 +71,5 @@ def test_streams_may_take_turns_and_threads_may_share_an_editor(tiny):
 
 
 def test_a_file_name_tells_the_language(tiny):
-    with pytest.raises(InputError, match="reads as ruby"):
-        editor_with(tiny).stream("docstrings", "x = 1", filename="a.rb")
+    with pytest.raises(InputError, match="reads as lua"):
+        editor_with(tiny).stream("docstrings", "x = 1", filename="a.lua")

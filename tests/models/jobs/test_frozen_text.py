@@ -24,6 +24,7 @@ def requests(draw):
     }
 
 
+@pytest.mark.slow
 @seed(2)
 @settings(max_examples=100, deadline=None, database=None)
 @given(request=requests())
@@ -47,6 +48,7 @@ def test_text_outside_gaps_is_identical(tiny, request):
     assert reply.text.encode() == (expected + text[position:]).encode()
 
 
+@pytest.mark.slow
 @seed(3)
 @settings(max_examples=60, deadline=None, database=None)
 @given(

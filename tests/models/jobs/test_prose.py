@@ -41,10 +41,11 @@ def test_another_language_is_noted(base):
     assert (reply.edits, "only English" in reply.notes[0]) == ((), True)
 
 
+@pytest.mark.slow
 def test_a_multilingual_model_serves_other_languages():
     model = choose("FacebookAI/xlm-roberta-base", device="cpu").load(quietly)
-    _, reply = run(model, FRENCH)
-    assert (reply.edits[0].text, reply.notes) == ("pain", None)
+    _, reply = run(model, "Chaque année, nous visitons la tour [[gap:word]] à Paris avec nos enfants.")
+    assert (reply.edits[0].text, reply.notes) == ("Eiffel", None)
     assert re.fullmatch(
         r"[A-ZÄÖÜ][^.!?]+[.!?]", fill_of(model, "Es regnete stark. [[gap]] Dann gingen wir heim.", steps=4)
     )
@@ -52,6 +53,7 @@ def test_a_multilingual_model_serves_other_languages():
         run(model, "def f(x):\n    return [[gap]]\n")
 
 
+@pytest.mark.slow
 def test_a_word_piece_model_serves_too():
     model = choose("distilbert/distilbert-base-uncased", device="cpu").load(quietly)
     assert run(model, "She drank a cup of [[gap:word]] at noon.")[1].edits[0].text in ("tea", "coffee")
