@@ -181,7 +181,7 @@ def test_a_guide_that_is_told_the_failure_can_add_a_statement(tiny):
     [
         ("m.py", ADD, "Add type hints"),
         ("m.py", "# %%\n!ls data\n%autoreload 2\n\n# %%\nimport math\n%time root = math.sqrt(2)\n", None),
-        ("n.ipynb", json.dumps({"cells": [], "nbformat": 4, "nbformat_minor": 5}, indent=1), None),
+        ("n.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": ADD}], "nbformat_minor": 5}, indent=1), None),
     ],
 )
 def test_with_nothing_to_run_even_a_convincing_repair_is_only_suggested(tiny, filename, text, instruction):

@@ -44,9 +44,12 @@ PLUG_INS = {
 }
 ROUTES = {f"/api/v1/{job}": fields for job, fields in FIELDS.items()} | PLUG_INS
 FILL, BEFORE, AFTER = "/api/v1/fill", "def add(a, b):\n    return ", "\n"
-# Each protocol ignores the other's fields, so one body serves all.
-BODY = {"text": GAP, "steps": 2, "prompt": BEFORE, "suffix": AFTER, "input_suffix": AFTER}
-RAW = json.dumps(BODY | {"text": "A [[gap:1]]", "n_predict": 0, "max_tokens": 0}).encode()
+BODY = {"prompt": BEFORE, "suffix": AFTER, "input_suffix": AFTER}  # each plug-in's route ignores the others' fields
+
+
+def raw(path=FILL):
+    body = BODY | {"n_predict": 0, "max_tokens": 0} if path in PLUG_INS else {"text": "A [[gap:1]]", "steps": 2}
+    return json.dumps(body).encode()
 
 
 def check(value, shape):
@@ -82,7 +85,7 @@ def events(response):
 
 def post(client, route, **fields):
     """With Python's JSON, which can spell NaN and lone surrogates."""
-    body = BODY | {"text": TEXTS.get(route, GAP)} | fields
+    body = (BODY if route in PLUG_INS else {"text": TEXTS.get(route, GAP), "steps": 2}) | fields
     path = f"/api/v1/{route}" if route in TEXTS else route
     return client.post(path, content=json.dumps(body), headers={"Content-Type": "application/json"})
 
@@ -222,8 +225,10 @@ def test_a_wrong_value_is_400_even_for_a_stream(client, field, stream):
 @pytest.mark.parametrize("path", [FILL, *PLUG_INS])
 def test_a_body_is_json_whatever_its_content_type(client, path):
     for kind in (None, "application/x-www-form-urlencoded", "text/plain", "application/json; charset=utf-8"):
-        assert client.post(path, content=RAW, headers={"Content-Type": kind} if kind else {}).status_code == 200, kind
-    assert client.post(path, content=b"\xef\xbb\xbf" + RAW).status_code == 200
+        assert (
+            client.post(path, content=raw(path), headers={"Content-Type": kind} if kind else {}).status_code == 200
+        ), kind
+    assert client.post(path, content=b"\xef\xbb\xbf" + raw(path)).status_code == 200
 
 
 @pytest.mark.parametrize("path", ROUTES)
@@ -238,8 +243,8 @@ def test_a_body_that_is_no_json_object_is_400(client, path):
 @pytest.mark.parametrize("send", [bytes, lambda content: iter([content])], ids=["with a length", "chunked"])
 @pytest.mark.parametrize("path", [FILL, "/infill"])
 def test_the_size_of_a_body_is_limited(client, path, send):
-    assert client.post(path, content=send(RAW.ljust(12 * 2**21))).status_code == 200
-    assert re.search("large|at most", refusal(client.post(path, content=send(RAW.ljust(13 * 2**21 + 1)))))
+    assert client.post(path, content=send(raw(path).ljust(12 * 2**21))).status_code == 200
+    assert re.search("large|at most", refusal(client.post(path, content=send(raw(path).ljust(13 * 2**21 + 1)))))
 
 
 def text_of(response):
@@ -367,7 +372,7 @@ def test_a_failed_load_is_503_and_a_failed_run_500(tiny):
         health = client.get("/api/v1/health")
         assert (health.status_code, health.json()["status"]) == (503, "failed")
         stage = "works"
-        assert client.post(FILL, content=RAW).status_code == 200
+        assert client.post(FILL, content=raw()).status_code == 200
         stage = "cannot run"
         check_failure(500)
 
@@ -375,14 +380,14 @@ def test_a_failed_load_is_503_and_a_failed_run_500(tiny):
 def test_the_token_and_other_sites(tiny):
     with client_of(lambda report: tiny, token="secret") as client:
         for path in ROUTES:
-            response = client.post(path, content=RAW, headers={"Authorization": "Bearer wrong"})
+            response = client.post(path, content=raw(path), headers={"Authorization": "Bearer wrong"})
             assert ("token" in refusal(response, 401), response.headers["www-authenticate"]) == (True, "Bearer")
-        assert client.post(FILL, content=RAW, headers={"Authorization": "Bearer secret"}).status_code == 200
+        assert client.post(FILL, content=raw(), headers={"Authorization": "Bearer secret"}).status_code == 200
         assert client.get("/?token=secret").status_code == 303
         assert "text/html" in client.get("/").headers["content-type"]
-        assert client.post(FILL, content=RAW).status_code == 200
+        assert client.post(FILL, content=raw()).status_code == 200
         for header, value in (("Host", "other.example"), ("Origin", "http://other.example")):
-            assert header in refusal(client.post(FILL, content=RAW, headers={header: value}), 403)
+            assert header in refusal(client.post(FILL, content=raw(), headers={header: value}), 403)
 
 
 def test_the_openapi_document_describes_each_route_s_fields(client):
