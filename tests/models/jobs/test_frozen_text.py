@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import assume, given, seed, settings
 from hypothesis import strategies as st
 
