@@ -56,6 +56,14 @@ class GuideSlot:
                     self._load(name)
         return None if name == NO_GUIDE else name
 
+    def retry(self) -> None:
+        """Only when asked, or every job would wait for a network that is down."""
+        if (status := self.status) and status.status == "failed":
+            if self._thread:
+                self._thread.join()
+            self.unload()
+            self.start(status.model)
+
     def take(self, name: str | None, interrupt: Interrupt) -> tuple["Guide | None", str]:
         """The guide, or else a sentence on why there is none."""
         if not (name := self.start(name)):

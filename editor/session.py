@@ -184,6 +184,9 @@ class SharedLacuna(Lacuna):
         spec, body = self._options(job, text, options)
         return spec.request(text, body, filename=filename)
 
+    def retry_guide(self) -> None:
+        self._engine.guides.retry()
+
     def offer(self, models: Sequence[str]) -> None:
         """Each is looked up only when it is picked, so that a start needs no network for them."""
         choice = self._choice()
@@ -208,7 +211,8 @@ class BorrowingLacuna(Lacuna):
     def stream(self, job: str, text: str, **options: Any) -> Iterator[Frame | Reply]:
         events = super().stream(job, text, **options)  # which refuses wrong input, and runs nothing yet
         # A server never runs anyone's code.
-        if not self.server or options.get("test") or options.get("examples"):
+        checks = [options.pop(name, None) for name in ("test", "examples")]
+        if not self.server or any(checks):
             return events
         return self._borrowed(self.server, job, {"seed": self.seed, **options, "text": text, "stream": True})
 

@@ -22,7 +22,7 @@ from lacuna.events import Frame, Reply
 from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
 
 # Of a record, and of what its server understands.
-_FORMAT = 1
+_FORMAT = 2
 BACKGROUND_HEADER = "Lacuna-Background"
 _WATCH_SECONDS = 1
 _LOST = "The running 'lacuna serve' has stopped answering; run this again."

@@ -65,6 +65,7 @@ def page_router(editor: SharedLacuna, page_is_open: Event) -> APIRouter:
     async def load(pick: _Pick, http: Request) -> None:
         """A job's turn begins with loading its model, so this is a job with nothing else to do."""
         await result_of(submit(editor, lambda _: iter([True]), http, pick.model, NO_GUIDE))
+        await asyncio.to_thread(editor.retry_guide)
 
     async def read(body: Any, http: Request) -> None:
         """Reads what this fill would, whenever no other job is waiting."""

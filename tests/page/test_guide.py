@@ -2,6 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
+from lacuna import LacunaError
 from tests.helpers import Answering, Scripted, Source, Watched, serving
 from tests.reciting import Reciting
 
@@ -61,3 +62,17 @@ def test_the_box_is_a_hint_until_a_model_that_follows_instructions_is_picked(edi
     editor.paste("A [[gap:2]].")
     editor.fill()
     expect(editor.page.get_by_role("option", name="dream (not run with real weights)")).to_have_count(1)
+
+
+def test_a_guide_that_failed_to_load_can_be_tried_again(open_editor, scripted):
+    source = Source(LacunaError("There is no network."))
+    with serving(lambda report: scripted, guide=source) as url:
+        editor = open_editor(url)
+        expect(editor.find("guide")).to_contain_text("There is no network")
+        source._guide = Reciting.in_turn("We ate pears.")
+        editor.click("Try again")
+        expect(editor.find("guide")).to_be_hidden()
+        expect(editor.button("Try again")).to_be_hidden()
+        editor.paste("It was noon. [[gap:sentence]] Then we left.")
+        assert "pears" in "".join(editor.fill())
+        editor.page.close()

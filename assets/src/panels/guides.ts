@@ -26,6 +26,10 @@ export class GuidePicker {
     return this.status?.status === "downloading" || this.status?.status === "loading";
   }
 
+  get hasFailed() {
+    return this.status?.status === "failed" && this.status.model === this.menu.value;
+  }
+
   get isReady() {
     return this.menu.value === NO_GUIDE || (this.status?.status === "ready" && this.status.model === this.menu.value);
   }
@@ -42,9 +46,9 @@ export class GuidePicker {
 
   show(status = this.status) {
     this.status = status;
-    const hasFailed = status?.status === "failed" && status.model === this.menu.value;
+    const { hasFailed } = this;
     const text = hasFailed
-      ? `Jobs run without the guide. ${status.message}`
+      ? `Jobs run without the guide. ${status?.message}`
       : `${status?.message}. Until it is ready, jobs run without the guide.`;
     this.dom.hidden = !hasFailed && !this.isOnItsWay;
     this.bar.hidden = hasFailed;

@@ -120,7 +120,7 @@ export class ModelPicker {
       loading: `${message}${done} You can already paste and mask.`,
       failed: inPageTerms(message),
     };
-    this.retry.hidden = status !== "failed" || model !== this.menu.value;
+    this.retry.hidden = (status !== "failed" && !this.guide.hasFailed) || model !== this.menu.value;
     this.status.dataset.status = isOther ? "unloaded" : status;
     setText(
       this.status,

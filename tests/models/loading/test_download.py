@@ -175,7 +175,13 @@ def test_ctrl_c_leaves_no_partial_file(hub, start, tmp_path, words):
     hub.may_send.clear()
     (tmp_path / "gap.txt").write_text("A [[gap]].")
     command = [sys.executable, ROOT / "app.py", *words, "--model", "tests/tiny"]
-    with subprocess.Popen(command, env=start.environment, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    # A shell that starts the tests in the background has them ignore Ctrl-C, which a child would inherit.
+    options = {
+        "stderr": subprocess.PIPE,
+        "text": True,
+        "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    }
+    with subprocess.Popen(command, env=start.environment, cwd=tmp_path, **options) as process:
         assert any("Downloading" in line for line in process.stderr)
         wait_until(lambda: list(tmp_path.rglob("*.incomplete")))
         process.send_signal(signal.SIGINT)
