@@ -16,6 +16,10 @@ FORGET = """async () => {
   for (const storage of [localStorage, sessionStorage]) storage.clear();
   await new Promise((resolve) => (indexedDB.deleteDatabase("lacuna").onsuccess = resolve));
 }"""
+HEAR_COPY = """() => {
+  window.copied = "";
+  addEventListener("copy", (event) => (window.copied = event.clipboardData.getData("text/plain")), { once: true });
+}"""
 OPENER = """node =>
   node.closest("[popover]")?.previousElementSibling ??
   document.querySelector(`[aria-controls="${node.closest(".lacuna-fold")?.id}"]`)"""
@@ -67,11 +71,11 @@ class Editor:
         expect(self.find("language")).to_contain_text("(detected)")
 
     def copy_all(self):
-        # Or an empty editor would seem to hold what was last pasted.
-        self.page.evaluate("navigator.clipboard.writeText('')")
+        # From the event, since the system's clipboard may still hold an earlier copy.
+        self.page.evaluate(HEAR_COPY)
         self.content.focus()
         self.press("ControlOrMeta+a", "ControlOrMeta+c")
-        return self.page.evaluate("navigator.clipboard.readText()")
+        return self.page.evaluate("window.copied")
 
     def select(self, *, characters, from_end):
         """Selects that many characters, which end that far from the end of the text."""
