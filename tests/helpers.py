@@ -16,7 +16,7 @@ from lacuna.server.app import build_server
 from lacuna.session import SharedLacuna
 
 ROOT = Path(__file__).parents[1]
-HANG_SECONDS = 600  # the only limit on time: it ends a hang, and no slow machine comes near it
+HANG_SECONDS = 180  # the only limit on time: it ends a hang, and no slow machine comes near it
 BASE = "answerdotai/ModernBERT-base"
 GUIDE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

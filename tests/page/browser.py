@@ -12,10 +12,6 @@ from tests.helpers import HANG_SECONDS
 
 expect.set_options(timeout=1000 * HANG_SECONDS)
 
-FORGET = """async () => {
-  for (const storage of [localStorage, sessionStorage]) storage.clear();
-  await new Promise((resolve) => (indexedDB.deleteDatabase("lacuna").onsuccess = resolve));
-}"""
 HEAR_COPY = """() => {
   window.copied = "";
   addEventListener("copy", (event) => (window.copied = event.clipboardData.getData("text/plain")), { once: true });
@@ -59,7 +55,11 @@ class Editor:
         complaints = list(self.complaints)
         self.page.unroute_all()
         self.page.goto(f"{self._url}/bundle/icon.svg")
-        self.page.evaluate(FORGET)
+        self.page.evaluate("sessionStorage.clear()")
+        # By force, since a page's own request waits for ever if a page that was left still holds the database.
+        devtools = self.page.context.new_cdp_session(self.page)
+        devtools.send("Storage.clearDataForOrigin", {"origin": self._url, "storageTypes": "indexeddb,local_storage"})
+        devtools.detach()
         self.page.set_viewport_size(self._size)
         self.complaints.clear()
         return complaints

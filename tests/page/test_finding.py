@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.helpers import Watched
+from tests.helpers import Watched, wait_until
 from tests.page.browser import edit_of
 
 FILLER = "The tide came in.\n" * 80
@@ -17,6 +17,7 @@ def test_a_run_off_the_screen_is_scrolled_to_and_its_colours_are_explained(edito
     watched.hold_after = 2
     editor.paste(f"{FILLER}We had [[gap:6]].\n{FILLER}")
     editor.click("Fill")
+    wait_until(lambda: watched.is_held)
     expect(editor.find("running")).to_be_in_viewport()
     for meaning in ("a guess so far", "masked again", "by the denoiser", "by the guide", "unsure"):
         expect(editor.find("legend").get_by_text(meaning)).to_be_in_viewport()

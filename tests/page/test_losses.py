@@ -147,6 +147,9 @@ def test_a_double_click_or_a_held_key_acts_once(editor):
     for _ in range(2):
         editor.page.keyboard.down("Enter")
         expect(editor.message).to_contain_text("3 edits to review")
+    # The next test has the same keyboard.
+    for key in ("Enter", "Control"):
+        editor.page.keyboard.up(key)
 
 
 def test_on_a_mac_option_types_letters_and_control_gives_the_shortcuts(open_editor, context, scripted_url):
