@@ -1,80 +1,69 @@
-"""Docstrings for standard-library functions that were stripped of their own.
+"""Docstrings for functions that real projects have left undocumented, each written in its own file.
 
-python -m benchmarks.docstrings
+python -m benchmarks.docstrings FOLDER... --rows 20
 
-No score tells a true line from a false one, so it prints them all, to be read.
+It draws that many from each folder, outside its tests. No score tells a true line from a false one, so it prints
+them all, to be read.
 """
 
-import ast
-import sysconfig
 from pathlib import Path
 from random import Random
-from statistics import fmean, median
+from statistics import median
 
 from benchmarks.diffusion import diffusion_report
 from benchmarks.harness import Bench, Row, options, share
-from benchmarks.scores import rouge_l
+from lacuna.languages import LANGUAGES, Language
+from lacuna.languages.definitions import undocumented
+from lacuna.languages.outline import Outline
+from lacuna.languages.record import Definition
+from lacuna.text.whitespace import line_at, normalized
 
-_LINES = range(3, 26)
+_LINES = range(2, 26)
 
 
 def main() -> None:
-    bench = Bench(options(__doc__, rows=50, takes_data=False).parse_args())
-    functions = _functions()[bench.arguments.skip :][: bench.arguments.rows]
-    results = [bench.result(_documented, name, function) for name, function in functions]
-    print(f"tree otherwise unchanged  {share(results, 'is_intact')}")
-    print(f"ROUGE-L, Lacuna           {fmean(result['rouge'] for result in results):.1f}")
-    print(f"ROUGE-L, the template     {fmean(result['template_rouge'] for result in results):.1f}")
-    print(f"median seconds            {median(result['seconds'] for result in results):.1f}")
-    print(diffusion_report(results))
-    for result in results:
-        print(f"\n# {result['key'][-1]}: {result['real']}\n{result['text']}")
-
-
-def _functions() -> list[tuple[str, ast.FunctionDef]]:
-    """Public, documented, top-level functions of this Python's one-file modules, in a fixed random order."""
-    functions = [
-        (f"{path.stem}.{node.name}", node)
-        for path in sorted(Path(sysconfig.get_path("stdlib")).glob("[a-z]*.py"))
-        for node in ast.parse(path.read_bytes()).body
-        if isinstance(node, ast.FunctionDef) and not node.name.startswith("_") and ast.get_docstring(node)
-        if len(node.body) > 1 and len(ast.unparse(ast.Module(node.body[1:], [])).splitlines()) in _LINES
+    parser = options(__doc__, rows=20, takes_data=False)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--steps", type=int, default=16)
+    bench = Bench(arguments := parser.parse_args())
+    results = [
+        bench.result(_documented, f"{path.relative_to(folder.parent)} {found.name} {found.span[0]}", code, kind, found)
+        for folder in arguments.folders
+        for path, code, kind, found in _functions(folder)[arguments.skip :][: arguments.rows]
     ]
-    Random(0).shuffle(functions)
-    return functions
+    for result in results:
+        print(f"# {result['key'][-1]}\n{result['text']}\n")
+    print(f"documented      {share(results, 'is_documented')}")
+    print(f"median seconds  {median(result['seconds'] for result in results):.1f}")
+    print(diffusion_report(results))
 
 
-def _documented(bench: Bench, function: ast.FunctionDef) -> Row:
-    real = _take_summary(function)
-    code = ast.unparse(function) + "\n"
-    reply = bench.reply("docstrings", code, language="python")
-    tree = ast.parse(reply.text)
-    summary, *_ = [_take_summary(node) for node in _definitions(tree)]
-    bare = ast.parse(code)
-    for node in _definitions(bare):
-        _take_summary(node)
-    return {
-        "real": real,
-        "summary": summary,
-        "text": reply.text,
-        "is_intact": bool(summary) and ast.dump(tree) == ast.dump(bare),
-        "rouge": rouge_l(summary, real),
-        "template_rouge": rouge_l(f"Return the {function.name}.", real),
-        "seconds": reply.stats.seconds,
-    }
+def _functions(folder: Path) -> list[tuple[Path, str, Language, Definition]]:
+    """Of the folder's commonest language, in a fixed random order."""
+    by_suffix = {f".{each.extension or each.name}": each for each in LANGUAGES if each.docstring}
+    paths = [it for it in sorted(folder.rglob("*")) if it.suffix in by_suffix and it.is_file()]
+    paths = [it for it in paths if not any(word in str(it.relative_to(folder)).lower() for word in ("test", "spec"))]
+    suffixes = [path.suffix for path in paths]
+    language, found = by_suffix[suffix := max(sorted(set(suffixes)), key=suffixes.count)], []
+    assert language.docstring
+    for path in (path for path in paths if path.suffix == suffix):
+        outline = Outline(code := normalized(path.read_text(encoding="utf-8-sig")), language)
+        types = {scope.name for scope in outline.scopes if scope.is_type and language.name != "sql"}
+        found += [
+            (path, code, language, each)
+            for each in undocumented(outline, language.docstring)
+            if code.count("\n", *each.span) + 1 in _LINES and each.name not in types
+        ]
+    Random(0).shuffle(found)
+    return found
 
 
-def _definitions(tree: ast.AST) -> list[ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef]:
-    return [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)]
-
-
-def _take_summary(node: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) -> str:
-    """Removes the docstring, and gives its first sentence."""
-    docstring = ast.get_docstring(node)
-    if docstring is None:
-        return ""
-    del node.body[0]
-    return " ".join(docstring.partition("\n\n")[0].split()).partition(". ")[0]
+def _documented(bench: Bench, code: str, language: Language, definition: Definition) -> Row:
+    (start, end), steps = definition.span, bench.arguments.steps
+    selection = {"start": start, "end": start + 1}
+    reply = bench.reply("docstrings", code, language=language.name, selection=selection, steps=steps)
+    text = reply.text[line_at(code, start)[0] : end + len(reply.text) - len(code)]
+    return {"text": text, "is_documented": bool(reply.edits), "seconds": reply.stats.seconds}
 
 
 if __name__ == "__main__":

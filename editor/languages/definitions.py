@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from lacuna.languages.exceptions import Exceptions
+from lacuna.languages.interface import interface_of
 from lacuna.languages.nodes import text_of, walk
 from lacuna.languages.outline import Match, Outline, part_of
 from lacuna.languages.record import Definition, DocstringForm, Parameter
@@ -25,6 +27,27 @@ _DIRECTIVE = re.compile(
 _SIGNATURE_COMMENTS = re.compile(r"(?: *# *(?:type: *\(|pylint: *disable=).*\n)*")
 _LINE_DIRECTIVE = re.compile(r"[^#\n]*# *(type:|noqa|pylint:|pyright:|pragma:|fmt:|nosec)")
 _LONGEST_INDENT = 400
+_ENTRY = re.compile(r"[@:\\<](?:param|return)|^[ /#]*(?:Args|Arguments|Parameters|Returns):?$", re.MULTILINE)
+_ENOUGH_SUMMARIES = 3
+
+
+class Habits(NamedTuple):
+    """Of a file's own documentation. With too little to tell, it lists entries and has no mood."""
+
+    lists_entries: bool  # for parameters and results
+    is_third_person: bool | None  # as "Returns" is, and "Return" is not
+
+
+def habits_of(outline: Outline) -> Habits:
+    own = [it.summary for it in interface_of(outline.code, outline.language) if it.summary and it.is_callable]
+    if len(own) < _ENOUGH_SUMMARIES:
+        return Habits(lists_entries=True, is_third_person=None)
+    has_entry = any(map(_ENTRY.search, outline.texts("comment", "docstring")))
+    return Habits(has_entry, 2 * sum(map(is_third_person, own)) > len(own))
+
+
+def is_third_person(summary: str) -> bool:
+    return (word := summary.split()[0]).endswith("s") and not word.endswith("ss")
 
 
 def undocumented(outline: Outline, form: DocstringForm, interrupt: Interrupt = lambda: None) -> list[Definition]:

@@ -19,6 +19,7 @@ class Entry:
     text: str
     owner: "Entry | None" = None  # a method's class
     is_callable: bool = True
+    summary: str = ""
 
 
 @lru_cache(64)
@@ -53,7 +54,7 @@ def _entries(outline: Outline) -> Iterator[Entry]:
                 above = line_at(code, comments[above - 1])[0]
             summary = _summary(code[above:first])
             text = f"{indent}{outline.language.comment} {summary}\n" * bool(summary) + text + " { ... }" * bool(body)
-        yield (entry := Entry(name, text, owners[outer], bool(definition)))
+        yield (entry := Entry(name, text, owners[outer], bool(definition), summary))
         owners |= {scope: entry} if "type" in match and not outer else {}
 
 

@@ -107,6 +107,14 @@ class Outline:
         return Spans((a, a + len(self.code[a:b].rstrip("\n"))) for a, b in self.spans("comment", "docstring"))
 
     @cached_property
+    def calls(self) -> dict[str, list[Span]]:
+        """By the name that is called."""
+        found = defaultdict(list)
+        for span in self.spans("call"):
+            found[self.code[slice(*span)]].append(span)
+        return dict(found)
+
+    @cached_property
     def definitions(self) -> list[tuple[Node, Match]]:
         """Of functions and types, in reading order. Of several matches for one, the fullest counts."""
         found = {node: match for match in sorted(self.matches, key=len) for node in _defined(match)}

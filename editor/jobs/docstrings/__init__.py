@@ -1,6 +1,5 @@
 """Documents what is undocumented. The parser says what to describe, and the models write the words."""
 
-from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
@@ -10,12 +9,16 @@ from lacuna.events import Events
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.docstrings.denoised import denoised
 from lacuna.jobs.docstrings.guided import GuidedDocstring
+from lacuna.jobs.docstrings.templates import bare
 from lacuna.jobs.options import SelectionOptions
 from lacuna.jobs.spec import job_spec
 from lacuna.languages import LANGUAGES, Language
-from lacuna.languages.definitions import undocumented
+from lacuna.languages.definitions import habits_of, undocumented
+from lacuna.languages.outline import Outline
 from lacuna.languages.python import style_of
 from lacuna.languages.record import Definition
+from lacuna.model.types import Interrupt
+from lacuna.text.document import Span
 
 
 class DocstringsOptions(SelectionOptions):
@@ -37,15 +40,17 @@ class DocstringsOptions(SelectionOptions):
 def docstrings(job: JobContext, options: DocstringsOptions) -> Events:
     code, form = job.source.text, job.language.docstring
     assert form
-    definitions = _selected(job, undocumented(job.outline, form, job.model.interrupt))
+    definitions = undocumented_in(job.outline, job.selection, job.model.interrupt)
     style = options.style or style_of(code)
+    habits = habits_of(job.outline)
+    habits = habits._replace(lists_entries=habits.lists_entries or bool(options.style))
     edits = []
     for definition in job.each(definitions):
         guide = job.writing_guide if job.params.reveal == "confidence" else None
         writing = (
-            GuidedDocstring(job, guide, definition, form, style).write()
+            GuidedDocstring(job, guide, definition, form, style, habits).write()
             if guide
-            else denoised(job, definition, form, style)
+            else denoised(job, definition if habits.lists_entries else bare(definition), form, style)
         )
         if edit := (yield from writing):
             edits.append(job.source.original_edit(edit))
@@ -56,8 +61,9 @@ def docstrings(job: JobContext, options: DocstringsOptions) -> Events:
     yield job.reply(edits)
 
 
-def _selected(job: JobContext, definitions: Sequence[Definition]) -> list[Definition]:
+def undocumented_in(outline: Outline, selection: Span, interrupt: Interrupt = lambda: None) -> list[Definition]:
     """Those whose header is selected or, with none, the innermost one around the selection."""
-    start, end = job.selection
+    assert outline.language.docstring
+    (start, end), definitions = selection, undocumented(outline, outline.language.docstring, interrupt)
     touched = [found for found in definitions if found.span[0] < end and start < found.span[1]]
     return [found for found in touched if start < found.header_end] or touched[-1:]

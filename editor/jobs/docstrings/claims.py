@@ -3,14 +3,18 @@
 import re
 
 from lacuna.languages.record import Parameter
+from lacuna.model.types import Likelihood
 from lacuna.text.english import content_words
 
 _FILLER = content_words(
     "value parameter argument given input object variable specified provided passed used use function method result "
-    "return instance description todo"
+    "return instance description todo class constructor initialize new"
 )
-# Words that are checked against the code: numbers, and names as a program spells them.
-_LITERAL = re.compile(r"(?<![\w-])\d+(?:\.\d+)?\b|(?<=-)\d+\b|\b\w+_\w+|\b\w*[a-z][A-Z]\w*|(?<=[`'])\w+(?=[`'])")
+# Words that are checked against the code: numbers, units, and names as a program spells them.
+_LITERAL = re.compile(
+    r"(?<![\w-])\d+(?:\.\d+)?\b|(?<=-)\d+\b|\b\w+_\w+|\b\w*[a-z][A-Z]\w*|(?<=[`'])\w+(?=[`'])"
+    r"|\b(?:sec(?=onds)|min(?=utes)|hour|milli|pixel|percent|(?:in|ex)clusive)"
+)
 _NEVER_LAST = {"the", "a", "an", "of", "and", "or", "that", "is", "its", "if", "as"}
 _OBVIOUS = {"0", "1"}
 # A claim, and what the code must hold for it.
@@ -20,6 +24,10 @@ _NEEDS = {
     r"\brecursive": r"(?s)\b(\w+)\(.*\b\1\(",
     r"\brandom": r"(?i)rand|secret|uuid|shuffle|choice|temp",
     r"\bsort": r"(?i)sort|heap|bisect|[<>]|order",
+    r"\bempty\b": r"(?i)empty|len|size|count|clear|\bnot \w|![\w(]|\"\"|''|\[\]|\{\}|\(\)[,)]",
+    r"\breturns? an? (list|array)\b": r"(?i)list|array|vec|slice|split|sorted|[^\w\])]\[|\[\]",
+    r"\breturns? a dict": r"(?i)dict|map|\{",
+    r"\breturns? a tuple": r"(?i)tuple|return .*,",
 }
 
 
@@ -30,9 +38,16 @@ def is_supported(description: str, code: str) -> bool:
     return all(re.search(need, code) for claim, need in _NEEDS.items() if re.search(claim, description, re.IGNORECASE))
 
 
+def invented_nats(description: str, offset: int, likelihood: Likelihood, code: str) -> float:
+    """How unsure the guide was of the words that the code lacks. What it makes up, it could have made up otherwise."""
+    known = _FILLER | content_words(_spaced(code))
+    new = (word for word in re.finditer(r"\w+", description) if content_words(_spaced(word[0])) - known)
+    return -sum(likelihood.between(offset + word.start(), offset + word.end()) for word in new)
+
+
 def is_informative(description: str, name: str) -> bool:
     """It has to say more than the name does."""
-    return bool(content_words(description) - _FILLER - content_words(re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name)))
+    return bool(content_words(description) - _FILLER - content_words(_spaced(name)))
 
 
 def misstates_default(description: str, parameter: Parameter) -> bool:
@@ -41,6 +56,15 @@ def misstates_default(description: str, parameter: Parameter) -> bool:
     return not parameter.is_optional and "optional" in description.lower()
 
 
+def promises_result(summary: str) -> bool:
+    return bool(re.match(r"(?i)(returns?|yields?|(checks?|determines?|tests?) (if|whether))\b", summary))
+
+
 def dangles(description: str) -> bool:
     """Whether it ends where no sentence can."""
-    return description.endswith(tuple(",:;(-")) or description.lower().rpartition(" ")[2] in _NEVER_LAST
+    is_open = description.count("(") != description.count(")") or description.count("`") % 2 == 1
+    return is_open or description.endswith(tuple(",:;-")) or description.lower().rpartition(" ")[2] in _NEVER_LAST
+
+
+def _spaced(names: str) -> str:
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", names)

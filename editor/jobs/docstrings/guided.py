@@ -5,7 +5,6 @@ summary stands alone.
 """
 
 import re
-import textwrap
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,14 +12,22 @@ from typing import TYPE_CHECKING
 
 from lacuna.events import Alternative, Edit, Frame, GapState, Pieces, Proposed, pieces_between, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.docstrings.claims import dangles, is_informative, is_supported, misstates_default
+from lacuna.jobs.docstrings.claims import (
+    dangles,
+    invented_nats,
+    is_informative,
+    is_supported,
+    misstates_default,
+    promises_result,
+)
+from lacuna.jobs.docstrings.request import calls_of, prompt_for, shown_code
 from lacuna.jobs.docstrings.templates import Template, bare, blanks_in, pieces_of, template_of
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fill.prose_drafts import ends_in_stop
 from lacuna.jobs.scoring import shares_of
+from lacuna.languages.definitions import Habits, is_third_person
 from lacuna.languages.record import Definition, DocstringForm
-from lacuna.model.types import REFUSED, Blank, Part, Prompt, Search, Start, Unwritten, Work
-from lacuna.text.whitespace import line_at
+from lacuna.model.types import REFUSED, Blank, Draft, Part, Search, Start, Unwritten, Work
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Guidance
@@ -29,9 +36,12 @@ _LONGEST_DESCRIPTION = 36  # tokens
 _CHARACTERS_PER_TOKEN = 4
 _CODE_IN_VIEW = 700  # characters, for the denoiser
 _TOLERANCE = 1.0  # lower than in a story, since the denoiser does not understand the code
-_WORDINESS_NATS = 0.5  # given back for each token, or the shortest summary would always win
+_WORDINESS_NATS = 0.6  # given back for each token, or the shortest summary would always win
 # Of the descriptions that are less likely than this, about half are false. What raises an error is seldom mistaken.
 _LEAST_NATS, _LEAST_NATS_FOR_ERROR = -2.6, -4.0
+_MOST_INVENTED_NATS = 3.5
+_LEAST_NATS_TO_STOP = -3.5
+_MOOD_NATS = 2.0  # for a summary that opens as the file's others do
 _GUESSED_TYPE = re.compile(r"[\w.\[\], |]{1,40}: ")
 # A clause that trails a whole description, and is where a model makes things up.
 _AFTERTHOUGHT = re.compile(r"(?<=.{30}), (?:each|where|which|[a-z]+ing) ")
@@ -54,29 +64,31 @@ class _Description:
 
 class GuidedDocstring:
     def __init__(
-        self, job: JobContext, guide: "Guidance", definition: Definition, form: DocstringForm, style: str
+        self,
+        job: JobContext,
+        guide: "Guidance",
+        definition: Definition,
+        form: DocstringForm,
+        style: str,
+        habits: Habits,
     ) -> None:
-        self._job, self._guide, self._definition = job, guide, definition
+        self._job, self._guide, self._definition, self._habits = job, guide, definition, habits
         self._template, self._effort = partial(template_of, form=form, style=style), effort_for(job.params)
-        text, (start, end) = job.source.text, definition.span
-        start = first if not text[(first := line_at(text, start)[0]) : start].strip() else start
-        self._code = text[start:end]
-        shown = textwrap.dedent(self._code[: max(self._effort.window, 256) * _CHARACTERS_PER_TOKEN])
-        name = job.language.name
-        request = f"```{name}\n{shown}\n```\n\nDocument {definition.name}. Say briefly and exactly what this code does."
-        self._prompt = Prompt(f"```{name}\n{text[start : definition.place[0]]}", (request,))
+        code = shown_code(job.outline, definition, max(self._effort.window, 256) * _CHARACTERS_PER_TOKEN)
+        self._prompt = prompt_for(job.outline, definition, code)
+        self._code = "\n".join([code, job.source.text[slice(*definition.span)], *calls_of(job.outline, definition)])
         temperature, seed = job.params.temperature, job.params.seed
         self._search = Search(
             _LONGEST_DESCRIPTION, temperature, seed, _TOLERANCE, guessed=3, least_masks=4, looks_whole=ends_in_stop
         )
         before, after = job.around(definition.place, _CODE_IN_VIEW)
-        self._around = (before[max(0, len(before) - max(0, definition.place[0] - start) - 40) :], after)
+        self._around = (before[max(0, len(before) - max(0, definition.place[0] - definition.span[0]) - 40) :], after)
 
     def write(self) -> Generator[Frame, None, Edit | None]:
         if not (summaries := (yield from self._summaries())):
             yield self._job.frame("done")
             return None
-        details = yield from self._details(summaries[0][0])
+        details = (yield from self._details(summaries[0][0])) if self._habits.lists_entries else []
         template = self._template(self._definition if details else bare(self._definition))
         yield self._job.frame("done", self._states(template, [summaries[0][0], *details]))
         self._job.tokens += sum(map(len, [summaries[0][0], *details]))
@@ -92,13 +104,26 @@ class GuidedDocstring:
         parts: list[Part] = [self._around[0], *template, self._around[1]]
         writing = self._guide.writing(Work(parts, self._prompt, _description_end, [Start(start)]), self._search)
         (drafts,) = yield from self._job.shown(writing.drafts(self._effort.drafts - 1), partial(self._states, template))
-        usable = (_cased(draft.pieces, blank) for draft in drafts if draft.is_whole and self._holds(draft.text, ""))
-        finalists = {text_of(pieces): pieces for pieces in usable}
-        likelihoods = self._guide.score(self._prompt, [f"{start}{text}." for text in finalists]) if finalists else []
-        merits = [likelihood.between() + _WORDINESS_NATS * len(likelihood.ends) for likelihood in likelihoods]
-        ranked = sorted(zip(merits, finalists.values(), strict=True), key=lambda pair: -pair[0])
+        ranked = self._ranked(start, drafts, "")[: self._effort.drafts]
         shares = shares_of([merit for merit, _ in ranked])
-        return [(pieces, share) for (_, pieces), share in zip(ranked, shares, strict=False)]
+        return [(_cased(pieces, blank), share) for (_, pieces), share in zip(ranked, shares, strict=False)]
+
+    def _ranked(self, start: str, drafts: Sequence[Draft], name: str) -> list[tuple[float, Pieces]]:
+        """A draft may also stop wherever the guide could have, since what is false comes mostly at the end."""
+        versions = {
+            draft.text[:end]: (pieces_between(draft.pieces, 0, end), draft.is_whole and end == len(draft.text))
+            for draft in sorted(drafts, key=lambda draft: -len(draft.text))
+            for end in (word.end() for word in re.finditer(r"\S*[^\s,]", draft.text))
+            if self._holds(draft.text[:end], name)
+        }
+        likelihoods = self._guide.score(self._prompt, [f"{start}{text}." for text in versions]) if versions else []
+        ranked = []
+        for (text, (pieces, is_whole)), likelihood in zip(versions.items(), likelihoods, strict=True):
+            invented = invented_nats(text, len(start), likelihood, self._code)
+            if invented < _MOST_INVENTED_NATS and (is_whole or likelihood.log_probabilities[-1] > _LEAST_NATS_TO_STOP):
+                merit = likelihood.between() + _WORDINESS_NATS * len(likelihood.ends) - invented
+                ranked.append((merit + _MOOD_NATS * (is_third_person(text) == self._habits.is_third_person), pieces))
+        return sorted(ranked, key=lambda pair: -pair[0])
 
     def _descriptions(self) -> list[_Description]:
         """In the order of the docstring's blanks."""
@@ -136,21 +161,26 @@ class GuidedDocstring:
             search = replace(self._search, least_nats=min(each.least_nats for each in wanted.values()), guessed=width)
             work = Work([self._around[0], *parts, self._around[1]], self._prompt, _entry_end, starts)
             drafted = yield from self._job.shown(self._guide.writing(work, search).drafts(width, width), states)
-            for (at, each), drafts in zip(wanted.items(), drafted, strict=True):
+            for (at, each), start, drafts in zip(wanted.items(), starts, drafted, strict=True):
                 blank = template[at]
                 assert isinstance(blank, Blank)
                 said = {"", *(text_of(written[other]).lower() for other in wanted if other in written)}
-                sure = (_untyped(d.pieces) for d in drafts if d.is_whole and d.log_probability > each.least_nats)
-                new = (pieces for pieces in sure if text_of(pieces).lower() not in said)
-                if not (
-                    best := next((it for it in new if blank.kind == "type" or self._holds(text_of(it), each.name)), ())
-                ):
+                sure = [it for it in drafts if it.is_whole and it.log_probability > each.least_nats]
+                ranked = (
+                    [(0.0, it.pieces) for it in sure]
+                    if blank.kind == "type"
+                    else self._ranked(start.text, sure, each.name)
+                )
+                new = (pieces for _, own in ranked if text_of(pieces := _untyped(own)).lower() not in said)
+                if not (best := next(new, ())):
                     return []
                 written[at] = _cased(best, blank)
         return [written[at] for at in places]
 
     def _holds(self, text: str, name: str) -> bool:
         if any(misstates_default(text, each) for each in self._definition.parameters if each.name == name):
+            return False
+        if promises_result(text) and self._definition.result_type and not (name or self._definition.gives):
             return False
         return not dangles(text) and is_supported(text, self._code) and is_informative(text, name)
 

@@ -1,6 +1,7 @@
 """Docstrings, instructions and proofreading with a guide."""
 
 import ast
+import re
 
 import pytest
 
@@ -13,12 +14,21 @@ from tests.reciting import Reciting
 SCALE = "def scale(year, factor, unit=10):\n    return year * factor * unit\n"
 
 
-def describing(**descriptions):
+def describing(stops_after="", unsure_of="", **descriptions):
     def recite(before):
         line = before.rpartition("\n")[2].strip(' ":')
         return [descriptions.get(line or ("result" if "Returns" in before else "summary"), "")]
 
-    return Reciting(recite)
+    def score(prompt, texts, interrupt):
+        for text in texts:
+            words = list(re.finditer(r"\w+", text))
+            may_stop = text[:-1] in guide.recited or words[-1][0] == stops_after
+            nats = [*(-5.0 * (word[0] == unsure_of) for word in words), 0.0 if may_stop else -9.0]
+            yield Likelihood((*(word.end() for word in words), len(text)), tuple(nats))
+
+    guide = Reciting(recite)
+    guide.score = score
+    return guide
 
 
 SOUND = {
@@ -30,8 +40,8 @@ SOUND = {
 }
 
 
-def docstring_by(denoiser, guide):
-    return ast.get_docstring(ast.parse(run(denoiser, SCALE, "docstrings", guide=guide)[1].text).body[0])
+def docstring_by(denoiser, guide, code=SCALE):
+    return ast.get_docstring(ast.parse(run(denoiser, code, "docstrings", guide=guide)[1].text).body[0])
 
 
 @pytest.mark.everyday
@@ -79,6 +89,44 @@ def test_an_unsure_description_is_left_out(tiny):
     assert "Args:" in docstring_by(tiny, guide)
     guide.log_probability = -3.0
     assert docstring_by(tiny, guide) == "Multiply a year."
+
+
+@pytest.mark.parametrize(
+    ("code", "summary", "kept"),
+    [
+        ("def left(self):\n    return self.limit - len(self.calls)\n", "Count the calls left in minutes", "left"),
+        (
+            "def last(args):\n    return args.pop() if is_due(args) else None\n",
+            "Pop the last unless it is empty",
+            "last",
+        ),
+        ("def paths(scheme):\n    return SCHEMES[scheme]\n", "Returns a list of paths", ""),
+        ("def visit(node) -> None:\n    walk(node)\n", "Checks if the node is a leaf", ""),
+        ("def visit(node):\n    walk(node)\n", "Walk the node in Lisbon", "node"),
+    ],
+)
+def test_what_the_code_does_not_bear_out_is_cut_off(tiny, code, summary, kept):
+    guide = describing(stops_after=kept, unsure_of="Lisbon", summary=summary)
+    assert docstring_by(tiny, guide, code) == (f"{summary.partition(kept)[0]}{kept}." if kept else None)
+
+
+@pytest.mark.parametrize(("own", "other"), [("Multiplies", "Multiply"), ("Multiply", "Multiplies")])
+def test_a_docstring_is_like_the_file_s_own(tiny, own, other):
+    others = "".join(f'def f{n}(a):\n    """{own} by {n}."""\n' for n in range(3))
+    guide = describing(**SOUND)
+    recite = guide.recite
+    guide.recite = lambda it: [f"{other} a year", f"{own} a year"] if it.endswith('"""') else recite(it)
+    assert docstring_by(tiny, guide, SCALE + others) == f"{own} a year."
+    assert "Args:" in docstring_by(
+        tiny, guide, SCALE + others.replace('2."', '2.\n\n    Args:\n        a: One.\n    "')
+    )
+
+
+def test_the_guide_sees_the_class_and_the_callers_and_no_other_docstring(tiny):
+    code = 'class Jar:\n    "Holds jam."\n    def grow(self, by):\n        self.size += by\n\njar.grow(by=litres)\n'
+    run(tiny, code, "docstrings", guide=(guide := describing(**SOUND)))
+    (request,) = guide.prompts[0].turns
+    assert [part in request for part in ("class Jar:", "jar.grow(by=litres)", "jam")] == [True, True, False]
 
 
 def test_without_a_sound_summary_nothing_is_said(tiny):
