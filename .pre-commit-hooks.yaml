@@ -9,8 +9,8 @@
 
 - id: lacuna-doc
   name: lacuna doc
-  description: Fails if Lacuna would add a docstring.
-  entry: lacuna doc --check --diff --skip-unsuitable
+  description: Fails if a docstring is missing, and says where.
+  entry: lacuna doc --missing --skip-unsuitable
   language: python
   types_or: [python, javascript, jsx, ts, tsx, go, rust, java, c, c++, c#, ruby, php, kotlin, shell, sql]
   require_serial: true

@@ -11,6 +11,7 @@ from typer import Argument
 
 from lacuna.cli.asking import Asking
 from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, with_flags
+from lacuna.cli.missing import missing_docstrings
 from lacuna.cli.output import diff_root, is_terminal, write_out
 from lacuna.cli.parts import joined, options_for, selection_of
 from lacuna.cli.suspect_files import suspect_files
@@ -49,6 +50,9 @@ _FILE_FLAGS: Flags = {
 _CONTEXT_FLAGS: Flags = {
     "context": flag(bool | None, None, None, "Read what the file imports from its project.", "--context/--no-context")
 }
+_DOC_FLAGS: Flags = {
+    "missing": flag(bool, False, None, "Only list what has no docstring, and exit with 1.", "--missing")
+}
 _TEST_FLAGS: Flags = {
     "test": flag(str | None, None, "COMMAND", "Try versions until this command passes."),
     "examples": flag(bool, False, None, "Run the file's own doctests, asserts and examples.", "--examples"),
@@ -65,9 +69,8 @@ def job_command(spec: JobSpec) -> Callable[..., int | None]:
             return _Batch(editor, terminal, spec, files, {name: flags.pop(name) for name in own}, **flags).run()
 
     context = _CONTEXT_FLAGS if "context" in spec.options.model_fields else {}
-    return with_flags(
-        command, {**own, **context, **(_TEST_FLAGS if spec.checked else {}), **_FILE_FLAGS, **MODEL_FLAGS}
-    )
+    more = {**(_TEST_FLAGS if spec.checked else {}), **(_DOC_FLAGS if spec.name == "docstrings" else {})}
+    return with_flags(command, {**own, **context, **more, **_FILE_FLAGS, **MODEL_FLAGS})
 
 
 def status_of(error: LacunaError) -> int:
@@ -93,6 +96,7 @@ class _Batch:
     context: bool | None = None
     test: str | None = None
     examples: bool = False
+    missing: bool = False
     timeout: float | None = None
     _piped: dict[str, TextFile] = field(default_factory=dict)
     _status: int = 0
@@ -128,7 +132,7 @@ class _Batch:
                 raise InputError(f"No file there has anything for {self.spec.label} to do; check the path.")
             self.terminal.say(f"There is nothing for {self.spec.label} to do.")
         self._choose_diff_root(names)
-        if names and not (self.test or self.examples):
+        if names and not (self.test or self.examples or self.missing):
             if self.editor.server:
                 self.terminal.say(f"Using the models of the server at {self.editor.server.url}")
             else:
@@ -136,10 +140,10 @@ class _Batch:
         for number, name in enumerate(names, 1):
             if self._asking and self._asking.has_quit:
                 break
-            if self._is_several:
+            if self._is_several and not self.missing:
                 self.terminal.say(f"[{number}/{len(names)}] {name}")
             try:
-                self._work_on(name)
+                (self._list_missing if self.missing else self._work_on)(name)
             except LacunaError as error:
                 self._fail(name, error)
         return self._status
@@ -174,6 +178,10 @@ class _Batch:
                 raise InputError(f"--{name} is empty; give it {wanted}.")
         if self.test and self.examples:
             raise InputError("--test is not allowed with --examples; choose one.")
+        if self.missing and (self.write or self.interactive or self.as_reply):
+            raise InputError(
+                "--missing only lists; leave it out, and run 'lacuna doc --interactive' to add docstrings."
+            )
         if self.diff and self.as_reply:
             raise InputError("--diff is not allowed with --json; choose one.")
         for name, value in {name: getattr(self, name) for name in ("write", "test", "interactive", "changed")}.items():
@@ -219,25 +227,33 @@ class _Batch:
             self._piped[name] = read_file(name, self.encoding)
         return self._piped[name]
 
-    def _runs(self, file: TextFile, path: Path | None = None) -> list[Iterator[Frame | Reply]]:
-        """One, or one for each changed part. With its `path`, the file's imports are read."""
+    def _parts(self, file: TextFile, path: Path | None = None) -> list[dict[str, Any]]:
+        """The options of one run, or of one for each changed part. With its `path`, the file's imports are read."""
         options = dict(self.options)
         if lines := options.get("selection"):
             options["selection"] = selection_of(file.decoded.text, lines)
         if report := options.get("traceback"):
             options["traceback"] = self._read(report).decoded.text
+        settings, text = self._targets.settings(file.name), file.decoded.text
+        settings = settings if self.context is None else replace(settings, context=self.context)
+        options = with_project(self.spec, options, settings, path, text)
+        return options_for(self._revision.changed_spans(file), text, options) if self._revision else [options]
+
+    def _runs(self, file: TextFile, path: Path | None = None) -> list[Iterator[Frame | Reply]]:
         name, text = None if file.name == STANDARD_INPUT else file.name, file.decoded.text
         test: Verifier | None = None
         if self.test:
             test = CommandVerifier(file, self.test, self.timeout or TEST_SECONDS, self.terminal.say)
         elif self.examples:
-            language = language_of(text, options["language"], name)
+            language = language_of(text, self.options["language"], name)
             test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "document"))
-        settings = self._targets.settings(file.name)
-        settings = settings if self.context is None else replace(settings, context=self.context)
-        options = with_project(self.spec, options, settings, path, text)
-        parts = options_for(self._revision.changed_spans(file), text, options) if self._revision else [options]
+        parts = self._parts(file, path)
         return [self.editor.stream(self.spec.name, text, filename=name, test=test, **each) for each in parts]
+
+    def _list_missing(self, name: str) -> None:
+        if lines := "".join(missing_docstrings(file := self._read(name), self._parts(file))):
+            write_out(lines.encode(errors="surrogateescape"))
+            self._status = max(self._status, 1)
 
     def _work_on(self, name: str) -> None:
         file = self._read(name)

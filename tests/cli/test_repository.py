@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from lacuna.cli.main import main
 from tests.helpers import BASE, ROOT
 from tests.scripted_jobs import script_proofread
 
@@ -126,4 +127,15 @@ def test_the_hooks_pass_over_what_is_not_for_them(run):
     for entry in re.findall(r"entry: lacuna (.*)", (ROOT / ".pre-commit-hooks.yaml").read_text()):
         assert run(f"{entry} requirements.txt __init__.py")[:2] == (0, "")
         status, diff, _ = run(f"{entry} --steps 2 a.md {' '.join(files)}")
-        assert (status, re.findall(r"\+\+\+ b/(.*)", diff)) == (1, ["a.md" if "proofread" in entry else "m.py"])
+        named = re.findall(r"(?m)^\+\+\+ b/(.*)|^(.*):1: half has no docstring", diff)
+        assert (status, named) == (1, [("a.md", "") if "proofread" in entry else ("", "m.py")])
+
+
+@pytest.mark.everyday
+def test_missing_docstrings_are_listed_with_no_model_and_never_written(capsysbinary, tmp_path):
+    content = b'def a():\r\n    "Said."\r\n\r\nclass B:\r\n\tdef c(self): pass\r\n'
+    (file := tmp_path / "m.py").write_bytes(content)
+    words = ["doc", str(file), "--missing", "--model", str(tmp_path / "none")]
+    assert main(words) == 1
+    assert capsysbinary.readouterr().out.decode() == f"{file}:4: B has no docstring\n{file}:5: c has no docstring\n"
+    assert (main([*words, "--lines", "1-2"]), main([*words, "--write"]), file.read_bytes()) == (0, 2, content)
