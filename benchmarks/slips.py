@@ -15,6 +15,7 @@ from random import Random
 
 from benchmarks.harness import Bench, Row, events_of, options
 from benchmarks.planting import SHARES, planted
+from benchmarks.stock import timed_stock_pass
 from lacuna.events import Edit, as_json
 from lacuna.jobs.proofread import ProofreadOptions, proofread
 from lacuna.text.document import Span, apply_edits
@@ -42,6 +43,7 @@ def main() -> None:
     parser.add_argument("files", nargs="+", metavar="FILE:WORDS")
     parser.add_argument("--slips", type=int, default=200)
     parser.add_argument("--harper", type=Path, metavar="FOLDER")
+    parser.add_argument("--stock", action="store_true", help="time one pass of stock transformers over each text too")
     bench = Bench(arguments := parser.parse_args())
     files = [(Path(path), int(count)) for path, _, count in (file.rpartition(":") for file in arguments.files)]
     random, tallies = Random(arguments.seed), {"Lacuna": Counter[str](), "Harper": Counter[str]()}
@@ -52,6 +54,8 @@ def main() -> None:
         typed = apply_edits(right, [edit for edit, _ in slips])
         reply = bench.result(_proofread, typed, typed, path.name)
         print(f"{path.name}: {len(words)} words, {len(slips)} slips, {reply['stats']['seconds']:.0f} s")
+        if arguments.stock:
+            print(f"  one stock pass: {timed_stock_pass(arguments.model, typed):.1f} s")
         tallies["Lacuna"] += _tally(right, slips, reply["edits"], reply["flags"], is_shown=True)
         if arguments.harper:
             command = ["node", "--input-type=module", "--eval", _HARPER]

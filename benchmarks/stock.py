@@ -6,6 +6,9 @@ from itertools import islice
 from typing import Any
 
 import torch
+from transformers import AutoModelForMaskedLM, AutoTokenizer
+
+_PASS_TOKENS = 512
 
 
 @torch.inference_mode()
@@ -31,3 +34,18 @@ def timed_stock_fill(
         (filled, time.perf_counter() - started) for filled in islice(stock_steps(network, tokens, mask), most_steps)
     ]
     return [new for old, new in zip(tokens, steps[-1][0], strict=True) if old == mask], [gone for _, gone in steps]
+
+
+@torch.inference_mode()
+def timed_stock_pass(model: str, text: str) -> float:
+    """The seconds in which it reads a long text once, in pieces, after a first piece to warm up."""
+    network, tokenizer = (
+        AutoModelForMaskedLM.from_pretrained(model, dtype=torch.float32),
+        AutoTokenizer.from_pretrained(model),
+    )
+    pieces = torch.tensor([tokenizer.encode(text)]).split(_PASS_TOKENS, dim=1)
+    network(pieces[0])
+    started = time.perf_counter()
+    for piece in pieces:
+        network(piece)
+    return time.perf_counter() - started

@@ -10,6 +10,7 @@ from lacuna.errors import LacunaError
 from lacuna.events import Status, whereabouts
 from lacuna.guide_slot import GuideSlot, GuideSource
 from lacuna.model.errors import DeviceError, GuideDeviceError
+from lacuna.model.memory import Memory
 from lacuna.model.types import Interrupt, Report
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Engine:
         self.loaders, self._on_status = loaders, on_status
         self.status = Status("loading", next(iter(loaders)), "Loading the model")
         self._denoiser: Denoiser | None = None
-        self._lock = threading.RLock()
+        self._lock, self._memory = threading.RLock(), Memory()
         self.guides = GuideSlot(guides, self._lock, lambda: self._set(self.status))
 
     def load(self, model: str | None = None, interrupt: Interrupt = lambda: None) -> "Denoiser":
@@ -46,6 +47,7 @@ class Engine:
         with self._lock:
             if self._denoiser is None or self.status.model != model:
                 self.unload()
+                self._memory = Memory()
                 try:
                     self._denoiser = denoiser = self.loaders[model](report)
                 except LacunaError as error:
@@ -94,7 +96,7 @@ class Engine:
 
         guidance = self.guides.take(guide, interrupt)
         with self._lock:
-            events = work(Inference(denoiser, interrupt, *guidance))
+            events = work(Inference(denoiser, interrupt, *guidance, memory=self._memory))
         while True:
             with self._lock:
                 interrupt()

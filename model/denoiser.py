@@ -64,6 +64,7 @@ class Denoiser(ABC):
     chat: Chat | None = None  # for a model that follows instructions
     resize_tokens: ResizeTokens | None = None
     has_masks = True  # otherwise its noise is random tokens
+    doubts_what_it_sees = False  # as one does that was trained with wrong tokens among the masks
     placement: Whereabouts | None = None
     is_proven = True  # whether its family has been run with real weights
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from lacuna.model.denoiser import Denoiser, ModelRunner
 from lacuna.model.guide import Guide
+from lacuna.model.memory import Memory
 from lacuna.model.passage import Passage
 from lacuna.model.runtime.hardware import give_back_memory
 from lacuna.model.sampling.answer import answer
@@ -33,7 +34,14 @@ class Guidance:
 class Inference:
     """It belongs to one job."""
 
-    def __init__(self, denoiser: Denoiser, interrupt: Interrupt, guide: Guide | None = None, caveat: str = "") -> None:
+    def __init__(
+        self,
+        denoiser: Denoiser,
+        interrupt: Interrupt,
+        guide: Guide | None = None,
+        caveat: str = "",
+        memory: Memory | None = None,
+    ) -> None:
         """`caveat` tells the user why there is no guide, where one was wanted."""
         give_back_memory()
         runner = ModelRunner(denoiser, interrupt)
@@ -46,7 +54,7 @@ class Inference:
         self._passes, self._guides, self.caveat = passes, guides, caveat
         self.guide = guides[0] if guides else None
         self.quick_guide = guides[-1] if guides else None
-        self._words = denoiser.vocabulary
+        self._words, self.recalled = denoiser.vocabulary, (memory or Memory()).recalled
         self.infill, self.answer = partial(fill_blanks, runner), partial(answer, runner)
         self.passage, self.read_ahead = partial(Passage, runner), partial(read_ahead, runner)
         self.interrupt, self.calibration, self.window = interrupt, denoiser.calibration, denoiser.window

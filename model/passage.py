@@ -7,12 +7,15 @@ to the pass that scores it.
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 from random import Random
 from typing import NamedTuple
 
+from rapidfuzz.distance import Postfix, Prefix
 from torch import Tensor
 
-from lacuna.model.denoiser import ModelRunner, Prediction, Query
+from lacuna.model.denoiser import ModelRunner, Predict, Prediction, Query
 from lacuna.model.sampling.contests import contests_around
 from lacuna.model.sampling.gap_canvas import clean_tokens, windowed
 from lacuna.model.sampling.loop import Sampler
@@ -21,6 +24,7 @@ from lacuna.model.types import SamplingParams, Tokens, TokenSpan
 from lacuna.model.vocabulary import Vocabulary
 
 _RESAMPLING = SamplingParams(steps=4)
+_LEAST_APART = 2  # tokens in view between two masks
 
 
 class Guess(NamedTuple):
@@ -37,8 +41,8 @@ class Cloze:
     _log_probabilities: Tensor  # [vocabulary]
     _own: Tokens  # what stands there
 
-    def best(self, count: int) -> list[Guess]:
-        words, (values, tokens) = self._vocabulary, self._log_probabilities.topk(count)
+    def best(self, most: int) -> list[Guess]:
+        words, (values, tokens) = self._vocabulary, self._log_probabilities.topk(most)
         return [
             Guess(words.text_of(token), value, words.text_of(token) == words.texts[token])
             for token, value in zip(tokens.tolist(), values.tolist(), strict=True)
@@ -48,21 +52,32 @@ class Cloze:
         """Of its first token."""
         return float(self._log_probabilities[self._vocabulary.encode(text)[0]])
 
+    def challenge(self) -> float:
+        """The nats by which the best other token beats the first that stands there."""
+        values, tokens = self._log_probabilities.topk(2)
+        return float(values[int(tokens[0] == self._own[0])] - self._log_probabilities[self._own[0]])
+
     def regret(self, own_weight: float = 1.0) -> float:
         """The nats by which the best token beats the first that stands there, whose surprise may count for more."""
         return float(self._log_probabilities.max() - own_weight * self._log_probabilities[self._own[0]])
 
 
 class Passage:
-    def __init__(self, runner: ModelRunner, before: str, text: str, after: str) -> None:
+    def __init__(self, runner: ModelRunner, before: str | None, text: str, after: str) -> None:
+        """With None before it, the text is read by itself, and nothing is frozen."""
         self._runner, self.text = runner, text
         self._words = words = runner.denoiser.vocabulary
         self._tokens, self.offsets = words.split(text)
         self.texts = [self.text_of((index, index + 1)) for index in range(len(self._tokens))]  # of each token
-        left, right = windowed([list(words.encode(before)), list(words.encode(after))], runner.denoiser.window // 2)
-        self._logits = runner.prefill(
-            [(*words.begin, *left), (*right, *words.end)], [(words.mask,) * len(self._tokens)]
-        )
+        self._edges = (words.begin, words.end) if before is None else ((), ())
+        self._frozen: list[Tokens] = [(), ()]
+        if before is not None:
+            left, right = windowed([list(words.encode(it)) for it in (before, after)], runner.denoiser.window // 2)
+            self._frozen = [(*words.begin, *left), (*right, *words.end)]
+
+    @cached_property
+    def _logits(self) -> Predict:
+        return self._runner.prefill(self._frozen, [(self._words.mask,) * len(self._tokens)])
 
     def text_of(self, span: TokenSpan) -> str:
         return self.text[self.offsets[span[0]] : self.offsets[span[1]]]
@@ -78,12 +93,22 @@ class Passage:
     def replaced(self, span: TokenSpan, text: str) -> str:
         return self.text[: self.offsets[span[0]]] + text + self.text[self.offsets[span[1]] :]
 
-    def clozes(self, spans: Sequence[TokenSpan], stride: int) -> list[Cloze]:
-        """With one mask in place of each span, which may be empty. Every `stride`th span is hidden at once."""
+    def glance(self) -> list[Cloze] | None:
+        """Of every token, in one pass with none hidden. None from a model that can only copy what it sees."""
+        if not self._runner.denoiser.doubts_what_it_sees:
+            return None
+        (answer,) = self._predict([Query((self._tokens,), tuple(range(len(self._tokens))))])
+        return [Cloze(self._words, logits, (token,)) for logits, token in zip(answer.logits, self._tokens, strict=True)]
+
+    def clozes(self, spans: Sequence[TokenSpan]) -> list[Cloze]:
+        """With one mask in place of each span, which may be empty. Spans that are apart are hidden at once."""
+        stride = next(
+            n for n in count(1) if all(b[0] - a[1] >= _LEAST_APART for a, b in zip(spans, spans[n:], strict=False))
+        )
         return [cloze for _, cloze in sorted(self.clozes_in(spans, stride, range(stride)).items())]
 
     def clozes_in(self, spans: Sequence[TokenSpan], stride: int, phases: range) -> dict[int, Cloze]:
-        """Only of the spans, by number, that are hidden in these turns."""
+        """Every `stride`th span is hidden at once. It gives those, by number, that are hidden in these turns."""
         queries, phases = [], range(phases.start, min(phases.stop, len(spans)))
         for phase in phases:
             tokens: list[int] = []
@@ -116,7 +141,8 @@ class Passage:
         if not versions:
             return []
         texts = [self._tokens, *(self._words.split(version)[0] for version in versions)]
-        strides = [[tuple(range(phase, len(tokens), stride)) for phase in range(stride)] for tokens in texts]
+        turns = [_turns(tokens, self._tokens, stride) for tokens in texts]
+        strides = [[tuple(at for at, it in enumerate(own) if it == turn) for turn in range(stride)] for own in turns]
         hidings = [(n, texts[n], rows) for n, phases in enumerate(strides) for rows in phases if rows]
         queries = [Query((hiding(tokens, rows, self._words.mask),), rows) for _, tokens, rows in hidings]
         totals = [0.0] * len(texts)
@@ -125,7 +151,20 @@ class Passage:
         return [total - totals[0] for total in totals[1:]]
 
     def _predict(self, queries: Sequence[Query]) -> list[Prediction]:
-        return [Prediction(answer.logits.log_softmax(dim=-1).cpu()) for answer in self._logits(queries)]
+        begin, end = self._edges
+        queries = [Query((begin + it.spans[0] + end,), tuple(len(begin) + row for row in it.rows)) for it in queries]
+        answers = self._logits(queries) if queries else []
+        return [Prediction(answer.logits.log_softmax(dim=-1).cpu()) for answer in answers]
+
+
+def _turns(tokens: Tokens, original: Tokens, stride: int) -> list[int]:
+    """When each token is hidden. The end that a version shares keeps its turns, or chance would outweigh the change."""
+    shared = min(Postfix.similarity(tokens, original), len(tokens) - Prefix.similarity(tokens, original))
+    head = [at % stride for at in range(len(tokens) - shared)]
+    tail = [at % stride for at in range(len(original) - shared, len(original))]
+    if len(tokens) > len(original) and head[-1:] == tail[:1] and stride > 2:
+        head[-1] = (head[-1] + 1) % stride
+    return head + tail
 
 
 def hiding(tokens: Sequence[int], rows: Collection[int], mask: int) -> Tokens:

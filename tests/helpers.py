@@ -88,6 +88,7 @@ class Watched(Denoiser):
         self._denoiser = denoiser
         self.vocabulary, self.window = denoiser.vocabulary, denoiser.window
         self.chat, self.has_masks, self.length_head = denoiser.chat, denoiser.has_masks, denoiser.length_head
+        self.doubts_what_it_sees = denoiser.doubts_what_it_sees
         self.reads = []
         self.queries = []
         self.steps = 0

@@ -6,7 +6,6 @@ It learns from learners' sentences with their corrections, and from sentences of
 them. Half of those have a rare word of their own, which must stay.
 """
 
-import math
 import re
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
@@ -107,7 +106,7 @@ def _found(bench: Bench, text: str, before: str, after: str, rights: Sequence[st
         for sentence in prose.all_sentences:
             sentence = replace(sentence, before=before + sentence.before, after=sentence.after + after)
             sentence = replace(sentence, wants_capital=sentence.wants_capital and not rights[0].lstrip()[0].islower())
-            slips = yield from slips_in(job, sentence, Lexicon(prose), vetoed_nats=-math.inf)
+            slips = yield from slips_in(job, sentence, Lexicon(prose), is_careless=True)
             sentences.append([_labelled(slip, sentence.text, rights) for slip in slips])
         yield job.reply([])
 

@@ -43,6 +43,7 @@ def laid_out(frozen: Sequence[Tokens], query: Query, size: float = math.inf) -> 
 class MaskedModel(Denoiser):
     # With no cache, every step pays for the whole window.
     window = 160
+    doubts_what_it_sees = True
 
     def __init__(self, folder: Path, hardware: Hardware) -> None:
         self.network, self.device = load_whole(AutoModelForMaskedLM, folder, torch.float32), hardware.device

@@ -29,6 +29,7 @@ def read_network(folder: Path) -> tuple[Any, Vocabulary]:
 
 class ModernBert(CachedDenoiser):
     window = 640
+    doubts_what_it_sees = True
 
     def __init__(self, folder: Path, hardware: Hardware, adapter: Adapter | None = None) -> None:
         network, self.vocabulary = read_network(folder)

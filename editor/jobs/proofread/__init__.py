@@ -3,7 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, StringConstraints
 
@@ -13,11 +13,14 @@ from lacuna.jobs.options import SelectionOptions
 from lacuna.jobs.proofread.corrections import Corrections
 from lacuna.jobs.proofread.grammar import reviewed
 from lacuna.jobs.proofread.lexicon import DAYS_AND_MONTHS, Lexicon
-from lacuna.jobs.proofread.slips import LABELS, Habit, scored
+from lacuna.jobs.proofread.slips import BY_RULE, LABELS, SURE, Habit, has_close_call, is_hopeless, is_likely, scored
 from lacuna.jobs.prose import Prose, Sentence
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.jobs.spec import job_spec
 from lacuna.text.english import may_be_name, reads_as_english
+
+if TYPE_CHECKING:
+    from lacuna.model.inference import Guidance
 
 MOST_WORDS = 100_000
 _Word = Annotated[str, StringConstraints(max_length=200)]
@@ -39,14 +42,15 @@ def proofread(job: JobContext, options: ProofreadOptions) -> Events:
     prose = Prose(job.source.text, job.language, job.model.interrupt)
     lexicon, selected = Lexicon(prose, options.dictionary or ()), prose.sentences(job.selection)
     sentences = [each for at, each in enumerate(selected) if _is_english(each, selected[max(0, at - 2) : at + 3])]
-    review = _Review(job, prose, lexicon, options.ignore or ())
+    review, so_far = _Review(job, prose, lexicon, options.ignore or ()), Habit(0, 0)
     found, words = [], sum(len(sentence.words) for sentence in sentences)
     for sentence in job.each(sentences):
-        found.append(slips := (yield from slips_in(job, sentence, lexicon)))
+        found.append(slips := (yield from slips_in(job, sentence, lexicon, is_careless=so_far.is_careless)))
+        so_far = Habit(so_far.slips + sum(map(is_likely, slips)), so_far.words + len(sentence.words))
         # How often the writer errs is not known yet, so these are the edits that would be made in any case.
-        yield job.frame("done", _states(job, review.of(sentence, slips, Habit(0, words))[0]))
-    habit = Habit.of(found, words)
-    results = [review.of(sentence, slips, habit) for sentence, slips in zip(sentences, found, strict=True)]
+        if edits := review.of(sentence, slips, Habit(0, words))[0]:
+            yield job.frame("done", _states(job, edits))
+    results = [review.of(sentence, slips, so_far) for sentence, slips in zip(sentences, found, strict=True)]
     edits, flags = [edit for own, _ in results for edit in own], [flag for _, own in results for flag in own]
     flags = sorted([*flags, *review.odd_names(edits)], key=lambda flag: flag.start)
     job.tokens = len(edits)
@@ -56,21 +60,40 @@ def proofread(job: JobContext, options: ProofreadOptions) -> Events:
 
 
 def slips_in(
-    job: JobContext, sentence: Sentence, lexicon: Lexicon, vetoed_nats: float = _VETOED_NATS
+    job: JobContext, sentence: Sentence, lexicon: Lexicon, *, is_careless: bool
 ) -> Generator[Frame, None, list[Proposal]]:
+    """The guide reads only the close calls, unless the writer errs so often that it will find more."""
     yield job.frame("scan")
-    corrections = Corrections(job.model.passage(sentence.before, sentence.text, sentence.after), sentence, lexicon)
-    slips = corrections.proposed()
-    by_span = {sentence.span_of(slip.span): slip.text for slip in slips}
-    yield job.frame("compare", (job.state(span, (Piece(by_span[span], "noise", 0.0),)) for span in sorted(by_span)))
-    if guide := job.guide:
-        states = partial(map, job.state, [sentence.span_of((0, len(sentence.text)))])
-        slips = yield from job.shown(reviewed(guide, sentence.text, slips, corrections), states)
-        slips = [it for it in slips if it.features["guide"] > vetoed_nats or it.kind in ("contraction", "doubled")]
-    slips = list(filter(corrections.may_stand, slips))
+    corrections, scorer = Corrections(job.model, sentence, lexicon), Scorer(job.model.calibration.proofread)
+    slips = yield from job.model.recalled(
+        (corrections.inputs, not job.guide), _denoised(job, sentence, corrections, scorer)
+    )
+    if (guide := job.guide) and (is_careless or has_close_call(slips, scorer)):
+        guided = _guided(job, guide, sentence, corrections, slips)
+        return (yield from job.model.recalled((corrections.inputs, guide.name), guided))
+    # What the guide was not asked about is either sure or too unlikely to mention.
+    return [slip for slip in scored(slips, Habit(0, 0), scorer) if slip.score > SURE] if guide else slips
+
+
+def _denoised(
+    job: JobContext, sentence: Sentence, corrections: Corrections, scorer: Scorer
+) -> Generator[Frame, None, list[Proposal]]:
+    slips = [slip for slip in corrections.proposed() if corrections.may_stand(slip) and not is_hopeless(slip, scorer)]
+    if by_span := {sentence.span_of(slip.span): slip.text for slip in slips}:
+        yield job.frame("compare", (job.state(it, (Piece(by_span[it], "noise", 0.0),)) for it in sorted(by_span)))
     corrections.weigh(slips)
-    unseconded = [it for it in slips if it.origin == "denoiser" and it.kind in ("insert", "delete", "comma")]
-    return corrections.agreeing([it for it in slips if it.features["denoiser"] > 0 or it not in unseconded])
+    slips = [it for it in slips if it.kind not in ("insert", "delete", "comma") or it.features["denoiser"] > 0]
+    return slips if job.guide else corrections.agreeing(slips)
+
+
+def _guided(
+    job: JobContext, guide: "Guidance", sentence: Sentence, corrections: Corrections, slips: list[Proposal]
+) -> Generator[Frame, None, list[Proposal]]:
+    states = partial(map, job.state, [sentence.span_of((0, len(sentence.text)))])
+    slips = yield from job.shown(reviewed(guide, sentence.text, slips, corrections), states)
+    slips = [it for it in slips if it.features["guide"] > _VETOED_NATS or it.kind in BY_RULE]
+    corrections.weigh(slips := list(filter(corrections.may_stand, slips)))
+    return corrections.agreeing(slips)
 
 
 def _is_english(sentence: Sentence, neighbours: Sequence[Sentence]) -> bool:
@@ -84,16 +107,16 @@ class _Review:
 
     def __init__(self, job: JobContext, prose: Prose, lexicon: Lexicon, ignored: Sequence[Kind]) -> None:
         self._job, self._prose, self._lexicon, self._ignored = job, prose, lexicon, ignored
-        self._scorer = Scorer((job.guide or job.model).calibration.proofread)
 
     def of(self, sentence: Sentence, slips: Sequence[Proposal], habit: Habit) -> tuple[list[Edit], list[Flag]]:
-        edits, flags = [], []
-        for slip in scored(slips, habit, self._scorer):
+        guide = self._job.guide if any("guide" in slip.features for slip in slips) else None
+        edits, flags, scorer = [], [], Scorer((guide or self._job.model).calibration.proofread)
+        for slip in scored(slips, habit, scorer):
             (kind, reason), score = LABELS[slip.kind], round(slip.score, 6)
             if kind in self._ignored or not (edit := self._prose.placed(sentence, slip.edits[0])):
                 continue
             least, caveat = self._caveat(slip, edit, slips)
-            if self._scorer.is_sure(score) and caveat is None:
+            if scorer.is_sure(score) and caveat is None:
                 origin = slip.origin if self._job.guide else None
                 edits.append(replace(edit, score=score, origin=origin, kind=kind, reason=reason))
             elif score >= least:
@@ -133,7 +156,7 @@ def _states(job: JobContext, edits: Iterable[Edit]) -> Iterator[GapState]:
 def _notes(job: JobContext, prose: Prose, read: Sequence[Sentence], foreign: int, *, is_clean: bool) -> list[str]:
     notes = []
     if job.guide and "threshold" not in job.guide.calibration.proofread:
-        notes.append("This guide has no calibration of its own, so every change is only flagged.")
+        notes.append("This guide has no calibration of its own, so the changes that it weighed are only flagged.")
     if lines := prose.lines_passed_over(job.selection):
         what = "code or markup" if job.language.is_prose else "code, directives or examples"
         notes.append(f"Passed over {_counted(lines, 'line')} of {what}.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
@@ -9,70 +10,73 @@ from rapidfuzz.distance import OSA
 
 from lacuna.events import Edit
 from lacuna.jobs.proofread import likeness
-from lacuna.jobs.proofread.lexicon import Lexicon, is_name
-from lacuna.jobs.proofread.slips import clash
+from lacuna.jobs.proofread.doubts import ODD, Doubts
+from lacuna.jobs.proofread.lexicon import Lexicon
+from lacuna.jobs.proofread.slips import BY_RULE, clash
 from lacuna.jobs.prose import Sentence
 from lacuna.jobs.scoring import Proposal
-from lacuna.model.types import TokenSpan
 from lacuna.text.document import Span
-from lacuna.text.english import is_word, near_words
+from lacuna.text.english import is_common, near_words
 
 if TYPE_CHECKING:
-    from lacuna.model.passage import Passage
+    from lacuna.model.inference import Inference
 
-_PER_EXTRA_TOKEN, _PER_KEYSTROKE = 2.0, 3.5  # nats, in the choice among near words
-_STRIDE = 5
+_PER_KEYSTROKE = 3.5  # nats, in the choice among near words
 _CHECK_STRIDE = 3
-_RIVALS = 30
-_ODD_NATS = 3.0
-_LEAST_NATS = {"form": 1.0, "confusion": 3.0, "choice": 4.0}  # for a rival to be worth weighing
-_LONGEST_WORD = 30
+_ODD_IF_MISSING, _ODD_IF_JOINED = -4.5, -6.0  # the oddness from which a word is tried with one before it, or as two
+_SPARE_NATS = 3.0
+_LEAST_NATS = {"form": 1.0, "confusion": 3.0, "choice": 4.0, "apostrophe": -4.0}  # for a rival to be worth weighing
 _MOST_ADDED_OR_DROPPED = 2
 _MOST_COMPARED = 3
 _SMALL_WORDS = {*likeness.ARTICLES, *likeness.PREPOSITIONS, "is", "are", "that", "it", "be"}
+_INSERTED = {",", *(f" {word}" for word in _SMALL_WORDS)}
 _MAY_BE_DOUBLED = ("had", "that", "very", "no", "so", "ha", "bye")
 
 
 class Corrections:
-    def __init__(self, passage: "Passage", sentence: Sentence, lexicon: Lexicon) -> None:
-        self._passage, self._sentence, self._text = passage, sentence, sentence.text
-        self._tokens: dict[Span, TokenSpan] = {}
-        self.unknown: list[Span] = []
-        self.free: list[Span] = []  # the words that a change of grammar may touch
-        for word in sentence.words:
-            typed = self._text[slice(*word)]
-            stem = typed.removesuffix("'s")
-            is_known = "'" in stem or is_word(stem) or bool(likeness.contraction_for(typed))
-            if is_name(sentence, word) or not typed.isascii() or len(typed) > _LONGEST_WORD:
-                continue
-            # Dialect drops letters, as in "goin'" and "'em".
-            is_clipped = self._text.endswith("in'", 0, word[1] + 1) or self._text.endswith("'", 0, word[0])
-            if lexicon.accepts(stem) or (not is_known and (lexicon.is_own(stem) or is_clipped)):
-                continue
-            word = word if is_known else (word[0], word[0] + len(stem))
-            (self.free if is_known else self.unknown).append(word)
-            if tokens := passage.tokens_of(*word):
-                self._tokens[word] = tokens
-        self._clozes = dict(zip(self._tokens, passage.clozes(list(self._tokens.values()), _STRIDE), strict=True))
+    def __init__(self, model: "Inference", sentence: Sentence, lexicon: Lexicon) -> None:
+        self._passage, self._sentence, self._text = model.passage(None, sentence.text, ""), sentence, sentence.text
+        self.free, self.unknown = lexicon.known_and_unknown(sentence)
+        by_rule = [
+            it for it in self.free if likeness.contraction_for(self._text[slice(*it)]) or self._lacks_capital(it)
+        ]
+        self._doubts = Doubts(self._passage, self.free + self.unknown, self.unknown + by_rule)
+        self._tokens = self._doubts.tokens
+
+    @property
+    def inputs(self) -> object:
+        """All that the proposals depend on."""
+        return self._text, self.free, self.unknown, self._sentence.wants_capital, self._is_quoted(0)
 
     def proposed(self) -> list[Proposal]:
         slips = [
-            slip for word in self._tokens for slip in (self._spellings if word in self.unknown else self._swaps)(word)
+            slip
+            for word in self._doubts.clozes
+            for slip in (self._swaps if word in self.free else self._spellings)(word)
         ]
-        # A missing or spare word makes its neighbours look odd.
-        oddness = {word: self._clozes[word].regret() for word, (start, end) in self._tokens.items() if end == start + 1}
-        odd = sorted((word for word in oddness if oddness[word] > _ODD_NATS), key=lambda word: -oddness[word])
-        spare = [(a - 1, b) for a, b in odd if a and self._text[a - 1] == " " and self._text[a:b] in _SMALL_WORDS]
+        odd = [
+            word
+            for word, cloze in self._doubts.clozes.items()
+            if self._text[slice(*word)] in _SMALL_WORDS and self._text[: word[0]].endswith(" ")
+            if self._doubts.oddness(word) > ODD and cloze.regret() > _SPARE_NATS
+        ]
+        spare = sorted(odd, key=lambda word: -self._doubts.clozes[word].regret())[:_MOST_ADDED_OR_DROPPED]
         doubled = [(first[1], second[1]) for first, second in pairwise(self.free) if self._is_doubled(first, second)]
         slips += [_slip(span, "", "doubled") for span in doubled]
-        slips += [] if doubled else [_slip(span, "", "delete") for span in spare[:_MOST_ADDED_OR_DROPPED]]
-        return [*slips, *self._insertions([self._tokens[word] for word in odd[:4]])]
+        slips += [] if doubled else [_slip((start - 1, end), "", "delete") for start, end in spare]
+        return [*slips, *self._respaced(), *self._insertions()]
 
     def weigh(self, slips: Sequence[Proposal]) -> None:
-        """The whole sentence is compared with and without each."""
-        new = [slip for slip in slips if "denoiser" not in slip.features]
-        for slip, nats in zip(new, self._nats_for(new), strict=True):
-            slip.features["denoiser"] = nats
+        """With and without each, and with the spelling mended, or the denoiser would expect bad grammar too."""
+        new = [slip for slip in slips if "denoiser" not in slip.features and slip.kind not in BY_RULE]
+        grammar = [slip for slip in new if slip.kind != "spelling"]
+        mends: list[Proposal] = []
+        for mend in (slip for slip in slips if grammar and slip.kind == "spelling"):
+            mends += [] if any(map(mend.collides_with, grammar + mends)) else [mend]
+        versions = [reduce(Proposal.joined, mends * (slip in grammar), slip) for slip in new]
+        ratios = self._nats_for(versions + ([reduce(Proposal.joined, mends)] if mends else []))
+        for slip, nats in zip(new, ratios, strict=False):
+            slip.features["denoiser"] = nats - (ratios[-1] if mends and slip in grammar else 0.0)
 
     def agreeing(self, slips: Sequence[Proposal]) -> list[Proposal]:
         """Either change mends "the chapters has", and both break it again. The guide's own changes agree already."""
@@ -86,7 +90,7 @@ class Corrections:
     def respelled(self, word: Span, other: str) -> Proposal:
         typed, tokens = self._text[slice(*word)], self._tokens.get(word)
         evidence = likeness.spelling_evidence(typed, other) | {
-            "fit": max(self._fit(word, other) if tokens else -12.0, -12.0) / 3,
+            "fit": max(self._doubts.fit(word, other) if tokens else -12.0, -12.0) / 3,
             # A word with a token of its own is jargon.
             "is_one_token": bool(tokens and tokens[1] == tokens[0] + 1),
             "is_joined": "-" in self._text[max(0, word[0] - 1) : word[1] + 1],
@@ -107,17 +111,22 @@ class Corrections:
     def _wants_capital(self, start: int) -> bool:
         return self._sentence.wants_capital and not self._text[:start].strip(' “"')
 
-    def _fit(self, word: Span, other: str) -> float:
-        """The first token of a longer word stands for many words."""
-        spaced = " " * self._passage.text_of(self._tokens[word]).startswith(" ") + other
-        return self._clozes[word].log_probability(spaced) - _PER_EXTRA_TOKEN * (self._passage.count_tokens(spaced) - 1)
+    def _lacks_capital(self, word: Span) -> bool:
+        typed, following = self._text[slice(*word)], self._text[word[0] :].partition(" ")[2]
+        is_i = typed.partition("'")[0] == "i" and following[:1].isalnum()
+        return is_i or (typed.islower() and self._wants_capital(word[0]))
+
+    def _is_quoted(self, start: int) -> bool:
+        return bool(re.search(r"(?<!\w)['‘`]", self._sentence.before + self._text[:start]))
 
     def _spellings(self, word: Span) -> Iterator[Proposal]:
         typed = self._text[slice(*word)]
         others = [*(likeness.in_case_of(typed, other) for other in near_words(typed.lower())), *likeness.splits(typed)]
         if not others:
             return
-        best = max(others, key=lambda other: self._fit(word, other) - _PER_KEYSTROKE * OSA.distance(typed, other))
+        best = max(
+            others, key=lambda other: self._doubts.fit(word, other) - _PER_KEYSTROKE * OSA.distance(typed, other)
+        )
         # The denoiser underrates a word of several tokens, so the nearest is weighed too.
         easy = likeness.easy_slips_from(typed.lower())
         nearest = next((other for other in others if other.lower() in easy), others[0])
@@ -126,51 +135,58 @@ class Corrections:
             yield self.respelled(word, other)
 
     def _swaps(self, word: Span) -> Iterator[Proposal]:
-        typed, (start, end) = self._text[slice(*word)], word
-        opens = typed.islower() and self._wants_capital(start)
+        typed, (start, end), (first, last) = self._text[slice(*word)], word, self._tokens[word]
         if meant := likeness.contraction_for(typed):
-            is_quoted = re.search(r"(?<!\w)['‘`]", self._sentence.before + self._text[:start])
-            is_misplaced = self._text.startswith("'", end) and not (is_quoted or self._text.startswith("''", end))
+            is_misplaced = (
+                self._text[end : end + 2] != "''" and self._text[end:][:1] == "'" and not self._is_quoted(start)
+            )
+            opens = typed.islower() and self._wants_capital(start)
             yield _slip((start, end + is_misplaced), meant.capitalize() if opens else meant, "contraction")
             return
-        if opens or (typed.partition("'")[0] == "i" and self._text[start:].partition(" ")[2][:1].isalnum()):
-            nats = self._fit(word, typed.capitalize()) - self._fit(word, typed)
+        if self._lacks_capital(word):
+            nats = self._doubts.fit(word, typed.capitalize()) - self._doubts.fit(word, typed)
             yield _slip(word, typed.capitalize(), "capital", denoiser=nats)
-        own = self._fit(word, typed.partition("'")[0])
+        own = self._doubts.fit(word, typed.partition("'")[0])
         for other in sorted(likeness.soundalikes(typed)):
-            if self._fit(word, other.partition("'")[0]) > own:
+            if self._doubts.fit(word, other.partition("'")[0]) - own > _LEAST_NATS["apostrophe"]:
                 yield _slip(word, other, "apostrophe")
-        if "'" not in typed:
-            yield from self._rival(word)
-
-    def _rival(self, word: Span) -> Iterator[Proposal]:
-        typed, cloze, (first, last) = self._text[slice(*word)], self._clozes[word], self._tokens[word]
-        space = " " * self._passage.text_of((first, last)).startswith(" ")
-        own = cloze.log_probability(space + typed)
-        rivals = [
-            (guess.log_probability - own - _LEAST_NATS[rule], other, rule)
-            for guess in cloze.best(_RIVALS)
-            if guess.is_whole and guess.text.startswith(space) and (other := guess.text.removeprefix(space)).isalpha()
-            if other == likeness.in_case_of(typed, other.lower()) != typed and is_word(other)
-            if (rule := likeness.relation(typed.lower(), other.lower()))
-        ]
-        if rivals and (best := max(rivals))[0] > 0:
+        rivals = self._doubts.rivals(word) if "'" not in typed else []
+        nats, other, rule = max(rivals, key=lambda it: it[0] - _LEAST_NATS[it[2]], default=(0.0, "", "form"))
+        if nats > _LEAST_NATS[rule]:
             # A word of several tokens cannot be weighed by its first.
-            nats = {"denoiser": best[0] + _LEAST_NATS[best[2]]} if last == first + 1 else {}
-            yield _slip(word, best[1], best[2], **nats)
+            yield _slip(word, other, rule, **({"denoiser": nats} if last == first + 1 else {}))
 
     def _is_doubled(self, first: Span, second: Span) -> bool:
         word = self._text[slice(*first)].lower()
         return self._text[first[1] : second[1]] == f" {word}" and word not in _MAY_BE_DOUBLED
 
-    def _insertions(self, odd: Sequence[TokenSpan]) -> list[Proposal]:
+    def _respaced(self) -> Iterator[Proposal]:
+        """As "maybe" for "may be", and "with out" or "to gether" for one word."""
+        for word in (it for it in self.free if it in self._tokens and self._doubts.oddness(it) > _ODD_IF_JOINED):
+            parts = (each for each in likeness.splits(self._text[slice(*word)]) if each.index(" ") > 2)
+            yield from (_slip(word, each, "confusion") for each in parts)
+        for first, second in pairwise(self._tokens):
+            typed = self._text[first[0] : second[1]]
+            if typed.count(" ") == 1 and is_common(joined := typed.replace(" ", "")) and joined != "cannot":
+                if first in self.unknown or second in self.unknown:
+                    yield _slip((first[0], second[1]), joined, "spelling", **likeness.spelling_evidence(typed, joined))
+                elif max(map(self._doubts.oddness, (first, second))) > ODD:
+                    yield _slip((first[0], second[1]), joined, "confusion")
+
+    def _insertions(self) -> list[Proposal]:
+        """Where a word is missing, the denoiser would rather see it than the next."""
         texts, offsets = self._passage.texts, self._passage.offsets
-        edges = sorted({edge for span in odd for edge in span if 0 < edge < len(texts) and texts[edge][:1] == " "})
-        guesses = (cloze.best(1)[0] for cloze in self._passage.clozes([(edge, edge) for edge in edges], 2))
+        edges = [
+            edge
+            for word, (edge, _) in self._tokens.items()
+            if edge and texts[edge][:1] == " " and self._doubts.oddness(word) > _ODD_IF_MISSING
+            if self._doubts.would_rather(word, _INSERTED)
+        ]
+        guesses = (cloze.best(1)[0] for cloze in self._passage.clozes([(edge, edge) for edge in edges]))
         likely = [
             (guess.log_probability, offsets[edge], guess.text)
             for edge, guess in zip(edges, guesses, strict=True)
-            if guess.log_probability > -0.9 and guess.text in {",", *(f" {word}" for word in _SMALL_WORDS)}
+            if guess.log_probability > -0.9 and guess.text in _INSERTED
         ]
         likeliest = sorted(likely)[-_MOST_ADDED_OR_DROPPED:]
         return [_slip((at, at), text, "comma" if text == "," else "insert") for _, at, text in likeliest]

@@ -86,6 +86,8 @@ def _kind(old: str, new: str) -> str:
     for mark, kind in (("'", "apostrophe"), (",", "comma"), (" ", "confusion")):
         if old.replace(mark, "").split() == new.replace(mark, "").split():
             return kind
+    if old.isalpha() and new.isalpha() and relation(old.lower(), new.lower()) == "form":
+        return "form"
     before, after = (text.lower().replace("'", " ").replace(",", " ").split() for text in (old, new))
     unmatched = (
         word

@@ -35,6 +35,20 @@ class Lexicon:
         self._defined = words_in_code(prose.other_text()) | (lower := {name.lower() for name in names})
         self._named = lower if prose.language.is_prose else self._defined
 
+    def known_and_unknown(self, sentence: Sentence) -> tuple[list[Span], list[Span]]:
+        """The words that a change of grammar may touch, and those that may be misspelt. No other ever changes."""
+        text, known, unknown = sentence.text, [], []
+        for word in sentence.words:
+            stem = (typed := text[slice(*word)]).removesuffix("'s")
+            if is_name(sentence, word) or not typed.isascii() or len(typed) > _LONGEST_NAME or self.accepts(stem):
+                continue
+            if "'" in stem or is_word(stem) or contraction_for(typed):
+                known.append(word)
+            # Dialect drops letters, as in "goin'" and "'em".
+            elif not (self.is_own(stem) or text.endswith("in'", 0, word[1] + 1) or text.endswith("'", 0, word[0])):
+                unknown.append((word[0], word[0] + len(stem)))
+        return known, unknown
+
     def accepts(self, word: str) -> bool:
         """Whether the user's dictionary has it."""
         return word.lower() in self._accepted or word.lower().removesuffix("s") in self._accepted

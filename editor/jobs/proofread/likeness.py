@@ -10,10 +10,32 @@ ARTICLES = {"a", "an", "the"}
 PREPOSITIONS = {"in", "on", "at", "to", "for", "of", "with", "from", "by", "about"}
 # Any other form of these is another tense or another person, and no slip.
 _UNLIKE_FORMS = ("be", "I", "we", "he", "she", "they")
-_MIXED_UP = (
-    *("is are am", "was were", "be been being", "much many", "less fewer", "person people", "their there", "your you"),
-    *("its it", "then than", "to too", "affect effect", "lose loose", "accept except", "who whom whose", "gone went"),
-)
+_MIXED_UP = [
+    set(group.split())
+    for group in (
+        *(
+            "is are am",
+            "was were",
+            "be been being",
+            "much many",
+            "less fewer",
+            "person people",
+            "their there",
+            "your you",
+        ),
+        *(
+            "its it",
+            "then than",
+            "to too",
+            "affect effect",
+            "lose loose",
+            "accept except",
+            "who whom whose",
+            "gone went",
+        ),
+    )
+]
+_IN_NUMBER_OR_SOUND = ({"a", "an"}, {"has", "have"}, {"does", "do"}, {"this", "these"}, {"that", "those"})
 _CONTRACTIONS = {
     word.replace("'", "").lower(): word
     for word in [
@@ -34,14 +56,17 @@ _PREFIXES = ("un", "re", "de", "pre", "non", "sub", "mis", "dis", "over", "under
 def relation(typed: str, meant: str) -> str | None:
     """The kind of slip by which one lower-case word may stand for another."""
     is_inflected = lemma_of(typed) == lemma_of(meant) or stem_of(typed) == stem_of(meant)
-    if (is_inflected and lemma_of(typed) not in _UNLIKE_FORMS) or any(
-        {typed, meant} <= set(group.split()) for group in _MIXED_UP
-    ):
+    if (is_inflected and lemma_of(typed) not in _UNLIKE_FORMS) or any({typed, meant} <= it for it in _MIXED_UP):
         return "form"
     if {typed, meant} <= PREPOSITIONS or {typed, meant} <= ARTICLES:
         return "choice"
     is_near = min(len(typed), len(meant)) >= 2 and OSA.distance(typed, meant) <= 1 + (len(typed) > 6)
     return "confusion" if is_near else None
+
+
+def are_mixed_up(typed: str, other: str) -> bool:
+    """Whether writers so often put one for the other that the faintest doubt is worth a look."""
+    return any({typed.lower(), other.lower()} <= group for group in (*_MIXED_UP, *_IN_NUMBER_OR_SOUND))
 
 
 def contraction_for(typed: str) -> str | None:
@@ -61,8 +86,28 @@ def soundalikes(typed: str) -> set[str]:
 
 def splits(typed: str) -> Iterator[str]:
     """With a lost space after a short word."""
-    for first in ("a", "in", "of", "to", "at", "as", "the", "even", "each", "every", "no", "thank"):
-        if typed.lower().startswith(first) and len(rest := typed[len(first) :]) > 2 and is_word(rest):
+    for first in (
+        "a",
+        "in",
+        "of",
+        "to",
+        "at",
+        "as",
+        "the",
+        "even",
+        "each",
+        "every",
+        "no",
+        "thank",
+        "may",
+        "any",
+        "some",
+    ):
+        if (
+            typed.lower().startswith(first)
+            and len(rest := typed[len(first) :]) > 2 - (first == "may")
+            and is_word(rest)
+        ):
             yield f"{typed[: len(first)]} {rest}"
 
 

@@ -5,10 +5,11 @@ Until it is scored, a proposal's features are the nats by which each model prefe
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lacuna.events import Kind
 from lacuna.jobs.scoring import Proposal, Scorer
+from lacuna.text.english import is_common
 
 # By how it was found: what the user is told.
 LABELS: Mapping[str, tuple[Kind, str]] = {
@@ -26,10 +27,15 @@ LABELS: Mapping[str, tuple[Kind, str]] = {
     "grammar": ("grammar", "the words do not agree, or are out of order"),
     "wording": ("wording", "this reads more naturally"),
 }
+BY_RULE = ("contraction", "doubled")  # which no model need weigh
 _MOST_NATS = 15.0  # beyond which more evidence says no more
 _LIKELY_NATS = 4.0
 _USUAL_WORDS = 25  # a text of few words says little of its writer
 _LEAST_RATE = 0.004  # a word; no text of the calibration was cleaner
+_CARELESS_RATE = 0.015
+# By the denoiser's score alone. Between these two a change is a close call.
+_UNLIKELY, _UNLIKELY_SPELLING, SURE = 0.3, 0.1, 0.9
+_MISSED_NATS = 8.0  # for a word that is missing or spare, which that score never trusts
 
 
 def clash(one: Proposal, other: Proposal) -> bool:
@@ -40,7 +46,8 @@ def clash(one: Proposal, other: Proposal) -> bool:
 
 def is_likely(slip: Proposal) -> bool:
     """As a slip of grammar."""
-    return slip.kind != "spelling" and min(slip.features.values()) > 0 and max(slip.features.values()) > _LIKELY_NATS
+    nats = slip.features.values()
+    return slip.kind in BY_RULE or (slip.kind != "spelling" and min(nats) > 0 and max(nats) > _LIKELY_NATS)
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,11 @@ class Habit:
     def of(cls, sentences: Sequence[Sequence[Proposal]], words: int) -> "Habit":
         return cls(sum(is_likely(slip) for slips in sentences for slip in slips), words)
 
+    @property
+    def is_careless(self) -> bool:
+        """As any writer may be, until a few sentences have shown otherwise."""
+        return (self.slips + 0.5) / (self.words + _USUAL_WORDS) > _CARELESS_RATE
+
     def log_rate_beside(self, slip: Proposal) -> float:
         rate = (max(0, self.slips - is_likely(slip)) + 0.5) / (self.words + _USUAL_WORDS)
         return math.log(max(rate, _LEAST_RATE) * _USUAL_WORDS)
@@ -63,14 +75,32 @@ def features_of(slip: Proposal, sentence: Sequence[Proposal], habit: Habit) -> d
     """What the dictionary or a rule has found is judged by weights of its own, whatever the writer's habit."""
     own = slip.features | {f"by_{slip.origin}": 1.0}
     own |= {name: max(-_MOST_NATS, min(own[name], _MOST_NATS)) / 3 for name in own.keys() & {"denoiser", "guide"}}
-    if slip.kind in ("doubled", "contraction"):
-        return {f"is_{slip.kind}": 2.0, f"{slip.kind}_denoiser": min(own["denoiser"], 0.0)}
+    if slip.kind in BY_RULE:
+        return {f"is_{slip.kind}": 2.0}
     if slip.kind == "spelling":
         return {"is_spelling": 1.0} | {f"spelling_{name}": value for name, value in own.items()}
     others = sum(is_likely(other) and not clash(slip, other) for other in sentence)
     # A word that is one of a pair, such as "an" and "a", is what the denoiser judges best.
     own |= {"pair_denoiser": own["denoiser"]} if slip.kind in ("form", "confusion", "apostrophe") else {}
     return own | {f"is_{slip.kind}": 1.0, "others": math.log1p(others), "rate": habit.log_rate_beside(slip)}
+
+
+def is_hopeless(slip: Proposal, scorer: Scorer) -> bool:
+    """By its looks, so that it is not worth the passes that would weigh it. One mask says little of two words."""
+    if slip.kind != "spelling" or (" " in slip.text and all(map(is_common, slip.text.lower().split()))):
+        return False
+    unweighed = replace(slip, features=slip.features | {"denoiser": _LIKELY_NATS})
+    return scorer.chance(features_of(unweighed, (), Habit(0, 0))) < _UNLIKELY_SPELLING
+
+
+def has_close_call(slips: Sequence[Proposal], scorer: Scorer) -> bool:
+    """The denoiser is often sure of a change of grammar that is none."""
+    return any(
+        _UNLIKELY_SPELLING < slip.score <= SURE
+        if slip.kind in ("spelling", *BY_RULE)
+        else slip.score > _UNLIKELY or slip.features["denoiser"] > _MISSED_NATS
+        for slip in scored(slips, Habit(0, 0), scorer)
+    )
 
 
 def scored(slips: Sequence[Proposal], habit: Habit, scorer: Scorer) -> list[Proposal]:

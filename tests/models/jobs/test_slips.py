@@ -9,7 +9,7 @@ from lacuna.jobs.proofread.corrections import Corrections
 from lacuna.jobs.scoring import Proposal
 from lacuna.model.passage import Passage
 from lacuna.model.types import Likelihood
-from tests.helpers import run
+from tests.helpers import Scripted, Watched, editor_with, run
 from tests.reciting import Reciting
 
 
@@ -49,6 +49,9 @@ def proofread(tiny, monkeypatch):
         ("She left the Comittee early.", "She left the Committee early."),
         ("It helps alot today.", "It helps a lot today."),
         ("Thankyou for the letter.", "Thank you for the letter."),
+        ("It is a sum which maybe too much.", "It is a sum which may be too much."),
+        ("We went to gether.", "We went together."),
+        ("She left with out him.", "She left without him."),
     ],
 )
 def test_a_capital_or_a_lost_space_hides_no_slip(proofread, text, right):
@@ -98,3 +101,60 @@ def test_a_guide_with_no_calibration_of_its_own_only_flags(proofread):
     reply = proofread(text, right, is_calibrated=False)
     assert (reply.text, [flag.kind for flag in reply.flags]) == (text, ["spelling", "repetition"])
     assert "no calibration" in reply.notes[0]
+
+
+def test_grammar_is_weighed_with_the_spelling_mended(tiny, monkeypatch):
+    def merit(version):
+        return 20.0 * ("Wednesday" in version) + 9.0 * (("It's" in version) == ("Wednesday" in version))
+
+    monkeypatch.setattr(
+        Passage, "log_likelihood_ratios", lambda it, texts, _: [merit(t) - merit(it.text) for t in texts]
+    )
+    denoiser = reading(tiny, {"Its": {"Its": 0.99, "It": 0.001}}, {"It": 0.3, "Its": 0.3, " Wednesday": 0.3})
+    assert run(denoiser, "Its important on Wendesday.", "proofread")[1].text == "It's important on Wednesday."
+
+
+def reading(tiny, doubted=None, masked=None):
+    """A denoiser that is sure of each token that it sees, but for the `doubted` ones."""
+
+    def script(texts, row):
+        is_masked = texts[row] == tiny.vocabulary.texts[tiny.vocabulary.mask]
+        return (masked or {}) if is_masked else (doubted or {}).get(texts[row], {texts[row]: 0.9999})
+
+    denoiser = Scripted(tiny.vocabulary, script)
+    denoiser.doubts_what_it_sees = True
+    return Watched(denoiser)
+
+
+CLEAN = "The rain had stopped by noon, and the children ran to the yard.\n\nWe had all waited for that since dawn.\n\n"
+
+
+def texts_read(watched):
+    return [watched.vocabulary.decode(query.spans[0][1:-1]) for query in watched.queries]
+
+
+def test_a_clean_sentence_is_read_once_and_only_a_close_call_goes_to_the_guide(tiny):
+    denoiser = reading(tiny, {" then": {" then": 0.99, " than": 0.005}}, {" than": 0.9})
+    guide = Reciting(lambda before: [before.rpartition("Sentence: ")[2].partition("\n")[0].replace("then", "than")])
+    later = ["The dog slept.", "He is older then me.", "The cat slept."]
+    run(denoiser, CLEAN + "\n\n".join(later), "proofread", guide=guide)
+    masked = [query.rows for query in denoiser.queries if tiny.vocabulary.mask in query.spans[0]]
+    assert [text for text in texts_read(denoiser) if "slept" in text] == later[::2]
+    assert masked[0] == (4,)
+    assert [any(sentence in each for each in guide.recited) for sentence in later] == [False, True, False]
+
+
+def test_after_an_edit_only_its_sentence_is_read_again(tiny):
+    editor = editor_with(denoiser := reading(tiny))
+    text = f"{CLEAN}We left the the shop."
+    first = editor.proofread(text)
+    denoiser.queries.clear()
+    second = editor.proofread(text.replace("since dawn", "for hours"))
+    assert texts_read(denoiser) == ["We had all waited for that for hours."]
+    assert [reply.text.endswith("We left the shop.") for reply in (first, second)] == [True, True]
+
+
+def test_a_denoiser_that_only_copies_has_every_word_masked(tiny):
+    denoiser = reading(tiny, masked={" than": 0.9})
+    denoiser.doubts_what_it_sees = False
+    assert run(denoiser, "He is older then me.", "proofread")[1].text == "He is older than me."
