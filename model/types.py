@@ -122,6 +122,7 @@ class Prompt:
 
     text: str
     turns: tuple[str, ...] = ()
+    after: str | None = None  # of code: what follows the gap, for a guide that was trained to fill in the middle
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,16 @@ _OPTIONS = 16
 _MESSAGE = "LACUNA-MESSAGE"
 _ROLE = "You are a careful editor."  # in place of a template's own, which is longer
 _SAMPLE = "def add(first, second):\n    return first + second + 1\n"
+# Before the text that precedes a gap, the text that follows it, and the gap's own: Qwen's and CodeGemma's, StarCoder's,
+# DeepSeek's and Code Llama's.
+_MIDDLE_MARKS = (
+    ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),
+    ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),
+    ("<\uff5cfim▁begin\uff5c>", "<\uff5cfim▁hole\uff5c>", "<\uff5cfim▁end\uff5c>"),
+    ("▁<PRE>", "▁<SUF>", "▁<MID>"),
+)
+_ENDS_OF_MIDDLE = ("<|fim_pad|>", "<|file_sep|>", "<|file_separator|>", "▁<EOT>")
+_TOKENS_AFTER = 96
 # What may be only the beginning of a token. The model writes it again, so that it can choose a longer one.
 _LOOSE_END = re.compile(r"(?:\n\s{0,64}| {1,64}| ?\w{1,16}| ?[!-/:-@\[-^`{-~]{1,4})\Z", re.ASCII)
 
@@ -45,7 +55,10 @@ class CausalGuide(Guide):
         self.follows_instructions = bool(self._tokenizer.chat_template)
         self.longest = min(self.longest, getattr(config, "max_position_embeddings", None) or self.longest)
         self.stops = stops_of(self._tokenizer)
-        first = self._tokenizer.bos_token_id
+        first, named = self._tokenizer.bos_token_id, self._tokenizer.backend_tokenizer.token_to_id
+        marks = (tuple(token for token in map(named, names) if token is not None) for names in _MIDDLE_MARKS)
+        self._marks: Tokens = next((it for it in marks if len(it) == 3), ())
+        self.stops |= {token for token in map(named, _ENDS_OF_MIDDLE) if self._marks and token is not None}
         # A prefix cannot be empty, and most models were trained to start after the end of another text.
         self._begin = (first if first in self._tokenizer.encode("a") else self._end_of_text(),)
         # A copy, since the vocabulary stops a tokenizer from reading control tokens.
@@ -90,8 +103,13 @@ class CausalGuide(Guide):
         self._branches.forget()
 
     def _prefix(self, prompt: Prompt) -> Tokens:
-        tokens = self._conversation(prompt.turns) + self._split(prompt.text)[0]
-        return tokens[-(self.longest * 3 // 4) :]
+        before, most = self._split(prompt.text)[0], self.longest * 3 // 4
+        if prompt.after is None or not self._marks:
+            return (self._conversation(prompt.turns) + before)[-most:]
+        # Even with nothing after it, code has the first mark, so that drafts and their ranking share what is cached.
+        after = self.vocabulary.split(prompt.after)[0][:_TOKENS_AFTER]
+        ending = (self._marks[1], *after, self._marks[2]) if after else ()
+        return (*self._begin, self._marks[0], *(before + ending)[2 - most :])
 
     def _split(self, text: str) -> tuple[Tokens, int]:
         """The tokens that no continuation of the text can change, and the offset at which they end."""

@@ -114,10 +114,12 @@ class LlamaPasses(CausalPasses):
         for layer in range(len(layers.kinds)):
             interrupt()
             queries, keys, values = (part.transpose(0, 1)[None] for part in layers.project_grouped(layer, hidden))
-            seen = self._stored(layer, slots, bias.shape[-1], rotated(keys, (cosines, sines)), values)
+            if layers.rotates[layer]:
+                queries, keys = rotated(queries, (cosines, sines)), rotated(keys, (cosines, sines))
+            seen = self._stored(layer, slots, bias.shape[-1], keys, values)
             if layer == len(layers.kinds) - 1 and not predicts:
                 return hidden
-            mixed = scaled_dot_product_attention(rotated(queries, (cosines, sines)), *seen, bias, enable_gqa=True)
+            mixed = scaled_dot_product_attention(queries, *seen, bias, enable_gqa=True)
             hidden = layers.finish(layer, hidden, mixed[0].transpose(0, 1).flatten(1))
         return layers.read_out(hidden, hidden).logits
 

@@ -14,7 +14,7 @@ _JOINED = {"self_attn": ("q_proj", "k_proj", "v_proj"), "mlp": ("gate_proj", "up
 
 
 def is_like_llama(config: Any) -> bool:
-    return config.model_type in ("llama", "mistral", "qwen2", "qwen3")
+    return config.model_type in ("llama", "mistral", "qwen2", "qwen3", "smollm3")
 
 
 class LlamaLayers(Stack):
@@ -24,6 +24,8 @@ class LlamaLayers(Stack):
         self._heads = (config.num_attention_heads, config.num_key_value_heads, config.num_key_value_heads)
         self.kinds, self.reaches = [ONLY_KIND] * len(self._decoder.layers), {ONLY_KIND: None}
         self._blocks = list(self._decoder.layers)
+        # SmolLM3 gives every fourth layer no positions.
+        self.rotates = [getattr(block.self_attn, "use_rope", True) for block in self._blocks]
         for layer, block in enumerate(self._blocks):
             for owner, names in _JOINED.items():
                 module = getattr(block, owner)

@@ -38,8 +38,9 @@ _NEXT_LINE_NATS = 1.0  # the least that a further line is taken to cost
 class CodeDrafts:
     def __init__(self, ranking: Ranking, parts: Sequence[Part], place: Place, kind: str, search: Search) -> None:
         self._ranking, self._place, self._kind = ranking, place, kind
-        self._work = Work(parts, ranking.prompt, partial(_line_end, place, kind))
         sources = (place.after[:_QUOTED_CHARACTERS], ranking.prompt.text[-_QUOTED_CHARACTERS:])
+        prompt = ranking.prompt if place.language.is_prose else replace(ranking.prompt, after=sources[0])
+        self._work = Work(parts, prompt, partial(_line_end, place, kind))
         guessed = _GUESSED_IN_BLOCK if kind == "block" else 1
         search = replace(search, most_tokens=_LONGEST_LINE, tolerance=_TOLERANCE, trust=_TRUST)
         self._search = replace(search, sources=sources, guessed=guessed, looks_whole=_looks_whole)

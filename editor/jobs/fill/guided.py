@@ -114,6 +114,7 @@ class GuidedGap:
     def _ranking(self, guide: "Guidance") -> Ranking:
         before = "".join(map(str, self._job.with_hint([self._place.before], self._brief.wishes)))
         prompt = Prompt(self._brief.references + recent_lines(before, self._effort.window, guide))
+        prompt = replace(prompt, after="") if self._is_code else prompt
         weights = guide.calibration.rank if self._is_code else _PASSAGE_WEIGHTS if self._is_passage else _PHRASE_WEIGHTS
         ranking = Ranking(guide, prompt, self._place.after, self._penalty, Scorer(weights), self._job.params)
         # Those of a canvas that several gaps shared, or that had words pinned in it.

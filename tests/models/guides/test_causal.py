@@ -16,14 +16,17 @@ from lacuna.model.runtime.int8 import Int8Linear, _best_kernel, _onednn, int8_wo
 from lacuna.model.runtime.llama import LlamaLayers
 from lacuna.model.runtime.tree import Branches, Tree
 from lacuna.model.types import Prompt
-from tests.helpers import GUIDE, go_on, quietly
+from tests.helpers import GUIDE, go_on, quietly, run
 
 SIZE = {"vocab_size": 49152, "hidden_size": 64, "num_hidden_layers": 2, "initializer_range": 0.3}
 ATTENTION = SIZE | {"num_attention_heads": 2}
 LLAMA = ATTENTION | {"num_key_value_heads": 1, "intermediate_size": 64, "head_dim": 32}
 KINDS = dict.fromkeys(["llama", "mistral", "qwen2", "qwen3", "gemma2"], LLAMA)
 KINDS |= {"gemma3_text": LLAMA | {"sliding_window": 16, "layer_types": ["sliding_attention", "full_attention"]}}
-KINDS |= {"mistral-sliding": LLAMA | {"sliding_window": 16}, "smollm3": LLAMA | {"pad_token_id": 0}}
+KINDS |= {
+    "mistral-sliding": LLAMA | {"sliding_window": 16},
+    "smollm3": LLAMA | {"pad_token_id": 0, "no_rope_layers": [0, 1]},
+}
 KINDS |= {"gpt2": ATTENTION, "bloom": ATTENTION, "mamba": SIZE}
 LONG = "".join(f"total_{n} = total_{n - 1} + {n}\n" for n in range(1, 22))
 
@@ -70,9 +73,9 @@ def test_a_cached_prefix_is_not_read_again_and_changes_no_number(guide, monkeypa
         return guide.score(Prompt(text), ["print(x)"], interrupt=go_on)
 
     guide.forget()
-    cold, rows, run = scored(LONG + "x = 1\n"), [], guide._branches.passes.run
+    cold, rows, real = scored(LONG + "x = 1\n"), [], guide._branches.passes.run
     scored(LONG + "y = [2, 3]\n")
-    monkeypatch.setattr(guide._branches.passes, "run", lambda own, *a, **k: rows.extend(own) or run(own, *a, **k))
+    monkeypatch.setattr(guide._branches.passes, "run", lambda own, *a, **k: rows.extend(own) or real(own, *a, **k))
     assert scored(LONG + "x = 1\n") == cold
     assert 0 < len(rows) < guide.count_tokens(LONG) / 2
 
@@ -111,3 +114,24 @@ def test_the_kernels_agree():
     weight, rows = torch.randn(96, 128), torch.randn(5, 128)
     first, second = (Int8Linear(weight, None, kernel)(rows) for kernel in (_best_kernel(), _onednn))
     assert torch.allclose(first, second, atol=1e-3)
+
+
+def test_a_guide_with_marks_for_the_middle_drafts_code_with_the_text_after_the_gap(tiny, tmp_path, monkeypatch):
+    def edited(text):
+        for old, new in (("issue_start", "prefix"), ("issue_comment", "suffix"), ("issue_closed", "middle")):
+            text = text.replace(f"<{old}>", f"<|fim_{new}|>")
+        return text
+
+    guide = guide_from(network := network_of("qwen2"), tmp_path, edited)
+    marked = "<|endoftext|><|fim_prefix|>x = 1\ny =<|fim_suffix|>\nprint(y)\n<|fim_middle|>"
+    tokens = torch.tensor(guide._tokenizer.encode(f"{marked} x + 2"))
+    (likelihood,) = guide.score(Prompt("x = 1\ny = ", after="\nprint(y)\n"), ["x + 2"], interrupt=go_on)
+    stock = network(tokens[None]).logits[0, :-1].log_softmax(-1)[range(len(tokens) - 1), tokens[1:]]
+    assert likelihood.log_probabilities == pytest.approx(stock[-len(likelihood.ends) :].tolist(), abs=0.03)
+
+    prefixes, read = set(), guide._branches.read
+    monkeypatch.setattr(guide._branches, "read", lambda prefix, *rest: prefixes.add(prefix) or read(prefix, *rest))
+    run(tiny, "x = 1\ny = [[gap:word]]\nprint(y)\n", guide=guide, language="python")
+    assert set(map(guide._tokenizer.decode, prefixes)) == {marked, marked.partition("<|fim_suffix|>")[0]}
+    assert guide._marks[0] not in guide._prefix(Prompt("It was late."))
+    assert guide._prefix(Prompt("a " * 3000, after="<|fim_middle|>")).count(guide._marks[2]) == 1
