@@ -456,6 +456,11 @@ export interface components {
              * @description How to change it. Without a guide, only a hint.
              */
             instruction?: string | null;
+            /**
+             * Draft
+             * @description A version of it, to change in its place.
+             */
+            draft?: string | null;
             /** Text */
             text: string;
             /**

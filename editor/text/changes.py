@@ -15,7 +15,7 @@ _WORD_OR_MARK = re.compile(r"\w+(?:['’]\w+)*|\n *\n|\S")
 
 
 def changed_words(old: str, new: str, *, least_apart: int = 1) -> list[Edit]:
-    """Changes with fewer than `least_apart` words between them are one."""
+    """Changes with fewer than `least_apart` words between them are one. At 0, words that pair off are apart."""
     new = re.sub(r"(?<=\w)'(?=\w)", "’", new) if "’" in old else new
     before, after = list(_WORD_OR_MARK.finditer(old)), list(_WORD_OR_MARK.finditer(new))
     matcher = SequenceMatcher(None, [_plain(word[0]) for word in before], [_plain(word[0]) for word in after], False)
@@ -23,6 +23,8 @@ def changed_words(old: str, new: str, *, least_apart: int = 1) -> list[Edit]:
     for _, *span in (step for step in matcher.get_opcodes() if step[0] != "equal"):
         if spans and span[0] - spans[-1][1] < least_apart:
             spans[-1][1::2] = span[1::2]
+        elif not least_apart and span[1] - span[0] == span[3] - span[2]:
+            spans += ([at, at + 1, to, to + 1] for at, to in enumerate(range(*span[2:]), span[0]))
         else:
             spans.append(span)
     edits = []
@@ -59,6 +61,20 @@ def changed_lines(old: str, new: str, stays: Callable[[str], bool] = lambda _: F
             yield smallest_edit(start, own[:-1], theirs[:-1], 0.0)
 
 
+def separate_lines(old: str, new: str) -> list[Edit]:
+    """As `changed_lines`, but neighbouring lines that each became one line are changes of their own."""
+    edits = []
+    for edit in changed_lines(old, new):
+        before, after, start = old[edit.start : edit.end].split("\n"), edit.text.split("\n"), edit.start
+        if len(before) != len(after):
+            edits.append(edit)
+            continue
+        for own, theirs in zip(before, after, strict=True):
+            edits += [smallest_edit(start, own, theirs, 0.0)] * (own != theirs)
+            start += len(own) + 1
+    return edits
+
+
 def _plain(text: str) -> str:
     return "".join(re.sub(r"\n *\n", "¶", text).translate(_TYPOGRAPHY).split())
 
@@ -70,6 +86,8 @@ def _between(words: list[re.Match[str]], first: int, last: int, text: str) -> tu
 
 def _without_margins(start: int, old: str, new: str) -> Edit:
     """White space at an end stays as the user typed it, also before a mark that the model would close up to."""
+    if old == "\n" and new.endswith(old):
+        return Edit(start, start, new[:-1], 0.0)
     if old[:1].isspace() and new[:1].isspace():
         start, old, new = start + len(old) - len(old.lstrip()), old.lstrip(), new.lstrip()
     if old[-1:].isspace() and (new[-1:].isspace() or (old.strip() and new[-1:].isalnum())):

@@ -86,6 +86,21 @@ def content_words(text: str) -> set[str]:
     return {stem_of(word)[:_STEM_LETTERS] for word in words if word not in _ENGLISH}
 
 
+def has_same_words(text: str, other: str) -> bool:
+    """Whether two differ only in small words, names, marks, and the forms and spellings of their other words."""
+    own, theirs = (re.findall(r"[^\W_]+", it) for it in (text, other))
+
+    def is_matched(word: str, others: list[str]) -> bool:
+        if not word.isalpha():
+            return word in others
+        lemma = lemma_of(word.lower())
+        is_small = len(word) <= 3 or is_small_word(word) or is_small_word(lemma) or may_be_name(word)
+        alike = (it for it in map(str.lower, others) if OSA.normalized_similarity(word.lower(), it) >= 0.5)
+        return is_small or any(alike) or lemma in (lemma_of(it.lower()) for it in others)
+
+    return all(is_matched(word, theirs) for word in own) and all(is_matched(word, own) for word in theirs)
+
+
 def reads_as_english(text: str, offset: int) -> bool:
     """Foreign text lacks both English function words and words from the dictionary."""
     text = MARKER.sub(" ", text[max(0, offset - _SAMPLE_CHARACTERS) : offset + _SAMPLE_CHARACTERS])

@@ -25,6 +25,16 @@ def sentences_in(text: str) -> list[str]:
     return [part for part in parts if part.strip()]
 
 
+def sentence_around(text: str, span: tuple[int, int], reach: int) -> tuple[int, int]:
+    """The span, with the rest of the sentences that it cuts, as far as its own lines go and `reach` allows."""
+    before = text[max(0, span[0] - reach) : span[0]].rpartition("\n")[2]
+    head = before[max(sentence_ends(f"{before}X"), default=0) :].lstrip()
+    near = text[span[0] : span[1] + reach]
+    ends = [*sentence_ends(f"{near} "), *(found.start() for found in re.finditer(r"\n|\Z", near))]
+    end = min(at for at in ends if at >= span[1] - span[0])
+    return span[0] - len(head) * any(map(str.isalpha, head)), span[0] + end
+
+
 def _is_end(text: str, stop: re.Match[str]) -> bool:
     """A lone full stop ends a sentence even before a small letter, which is then a slip."""
     goes_on = stop[2].islower()

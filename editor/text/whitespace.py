@@ -1,6 +1,7 @@
 """Line ends, tabs and accents. The model sees LF, spaces and composed letters; fills get the document's forms."""
 
 import re
+import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -32,6 +33,25 @@ def lines_in(text: str, start: int = 0, end: int | None = None) -> Iterator[tupl
     while start <= (len(text) if end is None else min(end - 1, len(text))):
         yield (line := line_at(text, start))
         start = line[1] + 1
+
+
+def without_margins(text: str, span: tuple[int, int], *, keeps_indent: bool = False) -> tuple[int, int]:
+    """Without the white space at its ends, or with all of its first line's indentation if it starts there."""
+    chosen = text[slice(*span)]
+    if not chosen.strip():
+        return span[1], span[1]
+    start, end = span[1] - len(chosen.lstrip()), span[0] + len(chosen.rstrip())
+    line_start = line_at(text, start)[0]
+    return line_start if keeps_indent and not text[line_start:start].strip() else start, end
+
+
+def indented_like(model: str, code: str) -> str:
+    """With the model's margin and, where one indents by two spaces and the other by four, its step."""
+    bare, code = textwrap.dedent(model), textwrap.dedent(code).strip("\n")
+    wanted, step = (min(filter(None, map(indent_width, it.split("\n"))), default=0) for it in (bare, code))
+    if {wanted, step} == {2, 4}:
+        code = re.sub(r"(?m)^ +", lambda spaces: " " * (len(spaces[0]) * wanted // step), code)
+    return textwrap.indent(code, model[: len(model.partition("\n")[0]) - len(bare.partition("\n")[0])])
 
 
 def regular_form(irregular: str) -> str:

@@ -8,7 +8,7 @@ WORDS = st.lists(st.sampled_from(["a", "bb", "c,", "d.", "🦊"]), min_size=1, m
 LINES = st.lists(st.sampled_from(["a", "  b = 1", "b = 2", "c()"]), min_size=1, max_size=6).map("\n".join)
 
 
-@given(WORDS, WORDS, st.integers(1, 3))
+@given(WORDS, WORDS, st.integers(0, 3))
 def test_the_changed_words_give_the_new_text(old, new, least_apart):
     result = apply_edits(old, changed_words(old, new, least_apart=least_apart))
     assert result.replace(" ", "") == new.replace(" ", "")

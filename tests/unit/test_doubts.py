@@ -51,6 +51,7 @@ def test_a_fact_changes_only_if_that_was_asked_for(instruction, old, new, reason
         ("I can't come, and I won't pay.", "I can't come, and I will pay.", "Make it formal", "negation was lost"),
         ("Do not display it.", "Display it.", "Make it formal", "negation was lost"),
         ("Mix 5 mg and 50 ml.", "Mix 50 mg and 5 ml.", "Make it formal", "5 mg became 50 mg"),
+        ("Do it soon.", "Do it soon, for Raj.", "Make it formal", "the name Raj was made up"),
         ("Michal called.", "Michael called.", "Fix the grammar", "Michal became Michael"),
         ("It costs 40 pounds.", "Il coûte 50 livres.", "Translate to French", "40 became 50"),
         ("She sat down.", "She sat down. [...] It rained.", "Make it formal", "talks about"),

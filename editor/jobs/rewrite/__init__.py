@@ -12,6 +12,7 @@ from lacuna.jobs.rewrite.renoise import renoise
 from lacuna.jobs.spec import job_spec
 from lacuna.languages import Language
 from lacuna.model.loading.catalog import SMALLEST_INSTRUCTED
+from lacuna.text.document import checked_text
 
 USUAL_STRENGTH = 0.35
 _SAME_MEANING = "Say exactly the same in other words."
@@ -20,6 +21,7 @@ _SAME_MEANING = "Say exactly the same in other words."
 class RewriteOptions(SelectionOptions):
     strength: float | None = Field(default=None, gt=0, le=1, description=f"Share of words to mask ({USUAL_STRENGTH}).")
     instruction: Instruction | None = Field(default=None, description="How to change it. Without a guide, only a hint.")
+    draft: str | None = Field(default=None, max_length=20_000, description="A version of it, to change in its place.")
 
     @property
     def wants_variety(self) -> bool:
@@ -27,6 +29,8 @@ class RewriteOptions(SelectionOptions):
 
     def check(self, text: str, language: Language) -> None:
         """With an instruction, a model may write from nothing."""
+        if self.draft is not None and (self.wants_variety or not checked_text(self.draft).strip()):
+            raise InputError("A draft needs some text, and an instruction that says how to change it; give both.")
         if self.wants_variety:
             super().check(text, language)
 
@@ -35,10 +39,10 @@ class RewriteOptions(SelectionOptions):
 def rewrite(job: JobContext, options: RewriteOptions) -> Events:
     if instruction := (options.instruction or "").strip():
         if can_follow(job):
-            return follow_instruction(job, instruction)
+            return follow_instruction(job, instruction, options.draft)
         others = f"use a --guide that can, or a model such as --model {SMALLEST_INSTRUCTED}."
-        if not job.source.text.strip():
-            raise InputError(f"This model cannot write from an instruction alone; {others}")
+        if options.draft or not job.source.text.strip():
+            raise InputError(f"This model cannot write from an instruction alone, or refine a draft; {others}")
         job.notes.append(f"This model cannot follow instructions, so yours was only a hint; {others}")
     # Words drawn at random say something else. A strength asks for just that.
     elif options.strength is None and job.language.is_prose and job.guide and job.guide.follows_instructions:

@@ -19,10 +19,12 @@ ARITHMETIC = ("double", "halve", "triple", "round", "multiply", "recalculate", "
 OTHER_NAMES = ("first person", "second person", "third person", "pronoun", "anonymise", "anonymize", "anonymous")
 OTHER_SENSE = ("negate", "opposite", "affirmative", "it negative", "it positive", "reverse the meaning")
 OTHER_SIGNATURE = ("name", "rename", "camelcase", "snake_case", "parameter", "argument", "signature", "class", "inline")
-TRANSLATION = (
-    *("translate", "english", "french", "german", "spanish", "italian", "portuguese", "dutch", "swedish", "polish"),
-    *("russian", "greek", "turkish", "arabic", "hindi", "chinese", "japanese", "korean"),
-)
+CORRECTION = ("spelling", "typo", "grammar", "punctuation", "capital", "tense", "contraction", *OTHER_NAMES[:3])
+WORDING = ("comment", "docstring", "jsdoc", "javadoc", "document", "explain", "todo")
+LAYOUT = ("format", "reformat", "indent", "quote", "semicolon", "space", "parentheses", "line", "style", "tidy", "pep8")
+# What frees each kind of text that is otherwise kept letter for letter.
+ABOUT: dict[str, tuple[str, ...]] = {"link": ("link", "url"), "label": ("label", "quote", "quotation")}
+ABOUT |= dict.fromkeys(("block", "code"), ("block", "code", "command")) | {"script": ("translate", "transliterate")}
 _KEEPING = {"keep", "preserv", "retain", "except"}
 
 
@@ -31,9 +33,16 @@ def clauses_in(text: str) -> list[str]:
 
 
 def asks(instruction: str, *phrases: str) -> bool:
-    wishes = (_stems(clause) for clause in clauses_in(instruction) if not NEGATION.search(clause))
-    said = " , ".join(wish for wish in wishes if _KEEPING.isdisjoint(wish.split()))
-    return any(f" {_stems(phrase)} " in f" {said} " for phrase in phrases)
+    return any(f" {_stems(phrase)} " in f" {_stems(wish)} " for wish in _wishes(instruction) for phrase in phrases)
+
+
+def asks_only(instruction: str, *phrases: str) -> bool:
+    return {asks(wish, *phrases) for wish in _wishes(instruction)} == {True}
+
+
+def _wishes(instruction: str) -> list[str]:
+    clauses = (it for it in clauses_in(instruction) if it.strip() and not NEGATION.search(it))
+    return [it for it in clauses if _KEEPING.isdisjoint(_stems(it).split())]
 
 
 def _stems(text: str) -> str:

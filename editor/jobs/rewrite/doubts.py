@@ -10,7 +10,9 @@ from lacuna.jobs.prose import WORD
 from lacuna.jobs.rewrite import asking
 from lacuna.jobs.rewrite.asking import NEGATION, asks, clauses_in
 from lacuna.jobs.rewrite.prompts import Task
+from lacuna.languages.markup.verbatim import verbatim_in
 from lacuna.languages.outline import Outline
+from lacuna.text.dates import language_asked_for, translated_dates
 from lacuna.text.document import Spans, apply_edits
 from lacuna.text.english import content_words, is_small_word, is_word, may_be_name, reads_as_english, stem_of
 
@@ -30,7 +32,7 @@ _NUMBER = re.compile(
 _CHAT = re.compile(
     r"(?im)\A\W*(?:sure\b|certainly|of course|here(?: is|'s| are)|as an ai|i'm sorry, but|dear \[?\w+)"
     r"|\[(?:your|recipient|insert|\.\.\.)[^\]]*\]|^(?:best |kind )?regards,|^sincerely,"
-    r"|\b(?:rewritten|revised) (?:text|version)"
+    r"|\b(?:rewritten|revised) (?:text|version)|`X\d+`|</?text>"
 )
 _LEAST_SHARED = 0.2
 
@@ -71,6 +73,15 @@ def doubts_about_code(task: Task, new: str) -> Iterator[Doubt]:
         yield from _changes("number", lost, made, instruction, may_drop=asks(instruction, *asking.REMOVAL))
 
 
+def doubts_about_verbatim(task: Task, new: str) -> Iterator[Doubt]:
+    """What the instruction is about may change, but goes only if it asks for a removal."""
+    frozen = (task.old[it.start : it.end] for it in task.stand_ins)
+    yield from (Doubt(f"{it[:40]} was lost", [it]) for it in frozen if new.count(it) < task.old.count(it))
+    old, now = ([kind for _, kind in verbatim_in(text, task.language)].count("block") for text in (task.old, new))
+    if now < old and not asks(task.instruction, *asking.REMOVAL, "inline", "merge"):
+        yield Doubt("a block of code was lost")
+
+
 def doubts_about_prose(old: str, edits: Sequence[Edit], instruction: str) -> Iterator[Doubt]:
     new = apply_edits(old, edits)
     if any(found[0].lower() not in f"{old} {instruction}".lower() for found in _CHAT.finditer(new)):
@@ -80,7 +91,10 @@ def doubts_about_prose(old: str, edits: Sequence[Edit], instruction: str) -> Ite
     own, theirs = content_words(old), content_words(new)
     is_unrelated = len(own & theirs) < _LEAST_SHARED * min(len(own), len(theirs) or 1)
     is_foreign = is_unrelated or not (reads_as_english(old, 0) and reads_as_english(new, 0))
-    if is_foreign and asks(instruction, *asking.TRANSLATION):
+    if is_foreign and ((code := language_asked_for(instruction)) or asks(instruction, "translate")):
+        for name, forms in translated_dates(old, code).items() if code else ():
+            if not any(form.lower() in new.lower() for form in forms):
+                yield Doubt(f"{name} did not become {min(forms)}", [name])
         lost, made = sorted(numbers_in(old) - numbers_in(new)), sorted(numbers_in(new) - numbers_in(old))
         yield from _changes("number", lost, made, instruction)
         return
@@ -93,12 +107,15 @@ def doubts_about_prose(old: str, edits: Sequence[Edit], instruction: str) -> Ite
     lost, made = _names_missing(rest, new), _names_missing(new, old)
     lost = [name for name in lost if is_word(name) or not asks(instruction, "spelling", "typo")]
     may_drop = is_shortened or asks(instruction, *asking.OTHER_NAMES)
-    yield from _changes("name", lost, made[: len(lost)], instruction, may_drop=may_drop)
+    made = made[: len(lost)] if asks(instruction, *asking.MORE, "spelling", "typo") else made
+    yield from _changes("name", lost, made, instruction, may_drop=may_drop)
     if not asks(instruction, *asking.OTHER_SENSE):
         yield from _changes_of_sense(old, new, instruction, may_drop=is_shortened or is_cut)
     # That is how an answer looks that obeyed the text instead of editing it.
     if (len(new) < len(rest) / 3 and not is_shortened) or (len(own) > 5 and is_unrelated):
         yield Doubt("it has too little to do with the text")
+    elif is_shortened and len(new) >= len(old) and not asks(instruction, *asking.MORE):
+        yield Doubt("it is no shorter")
 
 
 def _changes(
@@ -131,10 +148,13 @@ def _numbers(text: str) -> list[_Number]:
 def _names_missing(text: str, other: str) -> list[str]:
     """Only a dictionary can tell a name at the start of a sentence."""
     known, names = {word.lower().removesuffix("'s") for word in WORD.findall(other)}, list[str]()
+    is_english = reads_as_english(text, 0)
     for found in WORD.finditer(text):
         word, before = found[0].removesuffix("'s"), text[max(0, found.start() - 2) : found.start()]
         is_inside = before.endswith(" ") and (before.islower() or before == ", ")
-        if word.lower() not in known and (may_be_name(word) or (is_inside and word.istitle() and len(word) > 2)):
+        if word.lower() not in known and (
+            (is_english and may_be_name(word)) or (is_inside and word.istitle() and len(word) > 2)
+        ):
             names.append(word)
     return list(dict.fromkeys(names))
 

@@ -1,22 +1,26 @@
 """Writes a selection again as an instruction asks. The denoiser answers if it can, and otherwise both models."""
 
 import math
-import re
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from statistics import fmean
+from typing import NamedTuple
 
 from lacuna.errors import InputError
-from lacuna.events import Edit, Events, Flag, Frame, Pieces, Proposed, text_of
+from lacuna.events import Edit, Events, Flag, Frame, GapState, Pieces, Proposed, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.rewrite.asking import REMOVAL, asks
-from lacuna.jobs.rewrite.doubts import Doubt, doubts_about_code, doubts_about_prose
+from lacuna.jobs.rewrite.asking import ABOUT, asks
+from lacuna.jobs.rewrite.doubts import Doubt, doubts_about_code, doubts_about_prose, doubts_about_verbatim
+from lacuna.jobs.rewrite.picking import by_rule, picked
 from lacuna.jobs.rewrite.prompts import Task
-from lacuna.model.types import Blank, Part, Search, Start, Work
-from lacuna.text.attribution import edit_pieces
-from lacuna.text.changes import changed_lines, changed_words
+from lacuna.languages.markup.verbatim import passages_in
+from lacuna.model.types import Blank, Draft, Part, Search, Start, Work
+from lacuna.text.attribution import attributed, edit_pieces
+from lacuna.text.changes import changed_words, separate_lines
 from lacuna.text.document import Span, apply_edits, shifted
+from lacuna.text.english import content_words
+from lacuna.text.sentences import sentence_around
+from lacuna.text.whitespace import normalized, without_margins
 from lacuna.verify.syntax import first_error, problems_in
 
 _TOKENS_FROM_NOTHING = 128
@@ -25,62 +29,143 @@ _PROSE_AT_ONCE = 1200  # characters; a small model drops parts of a longer text
 _CONTEXT_CHARACTERS = 240
 _TOLERANCE = 0.3  # the denoiser has not read the instruction
 _DENOISER_WINDOW = 96
-_RETRY_TEMPERATURES = (0.5, 0.8)
+_RETRY_TEMPERATURE = 0.5
+_NOTHING_NEW = Doubt("it holds nothing new")
+
+
+class _Answer(NamedTuple):
+    text: str
+    pieces: Pieces = ()
+    score: float = 1.0
+    doubts: Sequence[Doubt] = ()
 
 
 def can_follow(job: JobContext) -> bool:
     return job.model.follows_instructions or bool(job.guide and job.guide.follows_instructions)
 
 
-def follow_instruction(job: JobContext, instruction: str) -> Events:
-    text, by_guide = job.source.text, not job.model.follows_instructions
-    span = _without_margins(text, job.selection, is_code=not job.language.is_prose)
-    spans = _passages(text, span) if by_guide and job.language.is_prose else [span]
-    guide = job.guide if by_guide else None
-    if guide and any(guide.count_tokens(text[a:b][:20_000]) > _MOST_TOKENS for a, b in spans):
+def follow_instruction(job: JobContext, instruction: str, draft: str | None = None) -> Events:
+    """With a `draft`, that is what the instruction changes, and the edits lead from the selection to the result."""
+    text, (start, end), is_code = job.source.text, job.selection, not job.language.is_prose
+    span = without_margins(text, job.selection, keeps_indent=is_code)
+    whole, head, tail = _task(job, span, instruction), "", ""
+    if draft:
+        drafted = text[:start] + normalized(draft)
+        first, last = without_margins(drafted, (start, len(drafted)), keeps_indent=is_code)
+        whole, span = replace(whole, old=drafted[first:last]), (min(start, first), end)
+        head, tail = drafted[span[0] : first], drafted[last:]
+    tasks, ruled = {span: whole}, None if is_code else by_rule(whole)
+    if not (ruled or draft or is_code or asks(instruction, *ABOUT["block"])):
+        spans = passages_in(text, job.language, span, _PROSE_AT_ONCE, job.model.interrupt)
+        tasks = {it: _task(job, it, instruction) for it in spans}
+    guide = None if ruled or job.model.follows_instructions else job.guide
+    if guide and any(guide.count_tokens(task.old[:20_000]) > _MOST_TOKENS for task in tasks.values()):
         raise InputError(f"That is more than the guide can write again at once, {_MOST_TOKENS} tokens; select less.")
-    edits, flags = list[Edit](), list[Flag]()
-    for span in job.each(spans) if len(spans) > 1 else spans:
-        own, doubted = yield from _edits(job, span, _task(job, span, instruction))
-        edits, flags = edits + own, flags + doubted
+    job.keeps = job.keeps if whole.target is whole.language else None
+    edits, flags, reasons = list[Edit](), list[Flag](), list[str]()
+    for span, task in job.each(list(tasks.items())) if len(tasks) > 1 else tasks.items():
+        answer = _Answer(ruled) if ruled else (yield from _best_answer(job, span, task))
+        changes = _changes(task, text[slice(*span)], head + answer.text + tail) if answer.text != task.old else []
+        own = [replace(edit, score=round(answer.score, 6)) for edit in shifted(changes, span[0])]
+        if answer.doubts:
+            flags += [_flag(job, edit, answer.doubts) for edit in own]
+            reasons += [it.reason for it in answer.doubts if it != _NOTHING_NEW]
+            yield job.frame("done")
+        else:
+            edits += yield from _offered(job, span, own, answer.pieces)
+    if reasons or not edits:
+        advice = "check the flagged changes, or try other words" if flags else "try other words or another seed"
+        because = " and ".join(dict.fromkeys(reasons or [_NOTHING_NEW.reason]))
+        job.notes.append(f"The answer was not applied, because {because}; {advice}.")
     yield replace(job.reply(edits), flags=tuple(flags) or None)
 
 
 def _task(job: JobContext, span: Span, instruction: str) -> Task:
-    before, after = job.around(span, _CONTEXT_CHARACTERS)
-    # From and to whole lines, or whole words.
-    edge = " " if job.language.is_prose else "\n"
-    before = before.partition(edge)[2] if len(before) == _CONTEXT_CHARACTERS else before
-    after = after.rpartition(edge)[0] if len(after) == _CONTEXT_CHARACTERS else after
-    return Task(instruction, job.source.text[slice(*span)], job.language, before, after)
+    """Shown more than the rest of its sentence or its function, a small model writes that again too."""
+    text, (start, end) = job.source.text, span
+    if job.language.is_prose:
+        start, end = sentence_around(text, span, _CONTEXT_CHARACTERS)
+    elif (scope := job.outline.scope_at(start)) and not scope.is_type:
+        start, end = scope.span if start - scope.span[0] + scope.span[1] - end < 2 * _CONTEXT_CHARACTERS else span
+    return Task(instruction, text[slice(*span)], job.language, text[start : span[0]], text[span[1] : end])
 
 
-def _edits(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, tuple[list[Edit], list[Flag]]]:
-    """Those of the first answer that raises no doubt or, with none, the first answer's as flags."""
-    job.keeps, refused = job.keeps if task.target is task.language else None, []
-    for attempt, temperature in enumerate([job.params.temperature, *_RETRY_TEMPERATURES]):
-        pieces, score, is_whole = yield from _answer(job, span, task, job.params.seed + attempt, temperature)
-        changes = _changes(task, task.fitted(text_of(pieces))) if is_whole else []
-        edits = [replace(edit, score=round(score, 6)) for edit in shifted(changes, span[0])]
-        no_answer = Doubt("it holds nothing new" if is_whole else "it ran out of room, or far beyond the text")
-        if not (doubts := list(_doubts(job, span, task, changes)) if changes else [no_answer]):
-            break
-        refused.append((edits, doubts))
+def _best_answer(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, _Answer]:
+    """A doubted answer is followed by one more, for which the guide is told what to keep."""
+    first = yield from _answer(job, span, task, job.params.seed, job.params.temperature)
+    if not first.doubts:
+        return first
+    kept = dict.fromkeys(word for doubt in first.doubts for word in doubt.words if word in task.shown)
+    advice = f" Keep these words: {', '.join(kept)}." if kept else ""
+    temperature = max(job.params.temperature, _RETRY_TEMPERATURE)
+    second = yield from _answer(job, span, task, job.params.seed + 1, temperature, advice)
+    return first if second.doubts and first.text != task.old else second
+
+
+def _answer(
+    job: JobContext, span: Span, task: Task, seed: int, temperature: float, advice: str = ""
+) -> Generator[Frame, None, _Answer]:
+    def states(gaps: Sequence[Pieces]) -> list[GapState]:
+        return [job.state(span, attributed(task.restored(text_of(it)), it) if task.stand_ins else it) for it in gaps]
+
+    if job.model.follows_instructions or not job.guide:
+        expected = job.model.count_tokens(task.old) or _TOKENS_FROM_NOTHING
+        params = replace(job.params, seed=seed, temperature=temperature)
+        pieces, is_whole = yield from job.shown(job.model.answer(task.for_denoiser(), expected, params), states)
+        score = fmean([piece.p for piece in pieces] or [0.0])
     else:
-        edits, doubts = max(refused, key=lambda each: bool(each[0]))
-        advice = "check the flagged changes, or try other words" if edits else "try other words or another seed"
-        job.notes.append(f"The answer was not applied, because {' and '.join(it.reason for it in doubts)}; {advice}.")
-        yield job.frame("done")
-        return [], [_flag(job, edit, doubts) for edit in edits]
-    if task.target is task.language and job.breaks_code(span, apply_edits(task.old, changes)):
+        before, after = job.around(span, _CONTEXT_CHARACTERS)
+        parts: list[Part] = [before, Blank("again", former=task.old), after]
+        work = Work(parts, task.for_guide(advice), task.end_of, [Start(old=task.shown)])
+        search = Search(2 * _MOST_TOKENS, temperature, seed, _TOLERANCE, window=_DENOISER_WINDOW)
+        (drafts,) = yield from job.shown(job.guide.writing(work, search).drafts(), states)
+        draft = drafts[0] if drafts else Draft((), 0.0)
+        pieces, is_whole = draft.pieces, draft.is_whole and len(draft.text) <= task.longest_answer
+        score = math.exp(draft.log_probability / max(1, len(pieces)))
+    if not is_whole:
+        return _Answer(task.old, doubts=[Doubt("it ran out of room, or far beyond the text")])
+    changes = _changes(task, task.old, picked(task, task.fitted(text_of(pieces))))
+    doubts = list(_doubts(job, span, task, changes)) if changes else [_NOTHING_NEW]
+    return _Answer(apply_edits(task.old, changes), pieces, score, doubts)
+
+
+def _changes(task: Task, old: str, new: str) -> list[Edit]:
+    if not old or task.target is not task.language:
+        return [Edit(0, len(old), new, 0.0)] * (new != old)
+    # Line breaks are only how prose is typed, unless the answer lays it out anew.
+    by_lines = task.is_code or new.count("\n") > old.count("\n")
+    return separate_lines(old, new) if by_lines else changed_words(old, new, least_apart=2)
+
+
+def _doubts(job: JobContext, span: Span, task: Task, changes: Sequence[Edit]) -> Iterator[Doubt]:
+    new = apply_edits(task.old, changes)
+    around = content_words(task.before + task.after) - content_words(f"{task.old} {task.instruction}")
+    if len(around & content_words(new)) > max(1 + task.is_code, len(around) / 2):
+        yield Doubt("it repeats the text around the selection")
+    if not task.is_code:
+        yield from doubts_about_verbatim(task, new)
+        yield from doubts_about_prose(task.old, changes, task.instruction)
+        return
+    before, after = job.statements_around(span)
+    old, now = (problems_in(before + text + after, task.language).syntax for text in (task.old, new))
+    if now > old if task.target is task.language else first_error(new, task.target) is not None:
+        yield Doubt("it has a syntax error")
+    yield from doubts_about_code(task, new)
+
+
+def _offered(job: JobContext, span: Span, edits: Sequence[Edit], pieces: Pieces) -> Generator[Frame, None, list[Edit]]:
+    """In the original's offsets, with who wrote them."""
+    old, changes = job.source.text[slice(*span)], shifted(edits, -span[0])
+    if job.keeps and job.breaks_code(span, apply_edits(old, changes)):
         job.notes.append("The new code has an undefined or unused name that the old did not; check it.")
     job.tokens += len(pieces)
-    shares = edit_pieces(task.old, changes, pieces)
+    shares = edit_pieces(old, changes, pieces)
     yield job.frame("done", [job.state((edit.start, edit.end), own) for edit, own in zip(edits, shares, strict=True)])
-    for at, proposed in enumerate(map(Proposed.of, shares)):
-        origin = None if job.model.follows_instructions else proposed.origin or "guide"
-        edits[at] = job.source.original_edit(replace(edits[at], origin=origin, proposed=proposed))
-    return edits, []
+    by_guide = bool(pieces) and not job.model.follows_instructions
+    return [
+        job.source.original_edit(replace(edit, origin=(it.origin or "guide") if by_guide else None, proposed=it))
+        for edit, it in zip(edits, map(Proposed.of, shares), strict=True)
+    ]
 
 
 def _flag(job: JobContext, edit: Edit, doubts: Sequence[Doubt]) -> Flag:
@@ -88,77 +173,3 @@ def _flag(job: JobContext, edit: Edit, doubts: Sequence[Doubt]) -> Flag:
     reasons = [it.reason for it in doubts if not it.words or any(word in both for word in it.words)]
     edit = job.source.original_edit(edit)
     return Flag(edit.start, edit.end, edit.text, edit.score, "wording", "; ".join(reasons) or "part of the same answer")
-
-
-def _answer(
-    job: JobContext, span: Span, task: Task, seed: int, temperature: float
-) -> Generator[Frame, None, tuple[Pieces, float, bool]]:
-    """With its score, and whether the model ended it."""
-    states = partial(map, job.state, [span])
-    if job.model.follows_instructions or not job.guide:
-        expected = job.model.count_tokens(task.old) or _TOKENS_FROM_NOTHING
-        params = replace(job.params, seed=seed, temperature=temperature)
-        pieces, is_whole = yield from job.shown(job.model.answer(task.for_denoiser(), expected, params), states)
-        return pieces, fmean([piece.p for piece in pieces] or [0.0]), is_whole
-    longest = task.longest_answer
-
-    def ending(start: str, text: str) -> int | None:
-        return len(text) if len(text) > longest else task.end_of(start, text)
-
-    parts: list[Part] = [task.before, Blank("again", former=task.old), task.after]
-    work = Work(parts, task.for_guide(), ending, [Start(old=task.unindented)])
-    search = Search(2 * _MOST_TOKENS, temperature, seed, _TOLERANCE, window=_DENOISER_WINDOW)
-    (drafts,) = yield from job.shown(job.guide.writing(work, search).drafts(), states)
-    for draft in drafts:
-        score = math.exp(draft.log_probability / max(1, len(draft.pieces)))
-        return draft.pieces, score, draft.is_whole and len(draft.text) <= longest
-    return (), 0.0, True
-
-
-def _changes(task: Task, new: str) -> list[Edit]:
-    if not new.strip():
-        return []
-    if not task.old or task.target is not task.language:
-        return [Edit(0, len(task.old), new, 0.0)]
-    if not task.is_code:
-        return changed_words(task.old, new, least_apart=2)
-    # A small model leaves out comments that it was not asked about.
-    may_drop, asides = asks(task.instruction, "comment", "clean", *REMOVAL), (task.language.comment, "\n")
-    return list(changed_lines(task.old, new, lambda line: not may_drop and line.lstrip(" ").startswith(asides)))
-
-
-def _doubts(job: JobContext, span: Span, task: Task, changes: Sequence[Edit]) -> Iterator[Doubt]:
-    if not task.is_code:
-        yield from doubts_about_prose(task.old, changes, task.instruction)
-        return
-    new = apply_edits(task.old, changes)
-    if task.target is not task.language:
-        is_broken = first_error(new, task.target) is not None
-    else:
-        before, after = job.statements_around(span)
-        old, now = (problems_in(before + text + after, task.language).syntax for text in (task.old, new))
-        is_broken = now > old
-    if is_broken:
-        yield Doubt("it has a syntax error")
-    lines, own = set(map(str.strip, new.split("\n"))), set(map(str.strip, task.old.split("\n")))
-    around = {line.strip() for line in (task.before + task.after).split("\n") if len(line.strip()) > 12}
-    if len((lines - own) & around) > len(around) / 2:
-        yield Doubt("it repeats the code around the selection")
-    yield from doubts_about_code(task, new)
-
-
-def _without_margins(text: str, selection: Span, *, is_code: bool) -> Span:
-    """The white space around a selection stays. Code takes in its indentation, to which its other lines relate."""
-    chosen = text[slice(*selection)]
-    if not chosen.strip():
-        return selection[1], selection[1]
-    start, end = selection[1] - len(chosen.lstrip()), selection[0] + len(chosen.rstrip())
-    line_start = text.rfind("\n", 0, start) + 1
-    return line_start if is_code and not text[line_start:start].strip() else start, end
-
-
-def _passages(text: str, span: Span) -> list[Span]:
-    """A long selection, paragraph by paragraph."""
-    if span[1] - span[0] <= _PROSE_AT_ONCE:
-        return [span]
-    return [found.span() for found in re.compile(r"\S.*(?:\n *\S.*)*").finditer(text, *span)]
