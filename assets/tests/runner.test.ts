@@ -5,7 +5,7 @@ import type { Schemas } from "../src/api/types";
 import { gapsOf, toggleMask } from "../src/state/gaps";
 import { isRunning, overlay } from "../src/state/overlay";
 import { chosenOf } from "../src/state/proposals";
-import { accept, nextAlternative, proposalsOf } from "../src/state/review";
+import { accept, nextAlternative, proposalsOf, reject } from "../src/state/review";
 import { Runner } from "../src/state/runner";
 import type { Settings } from "../src/state/settings";
 import { statusText } from "../src/state/status";
@@ -334,4 +334,49 @@ test("a retry offers no suggestion twice, and stops at a new one", async () => {
     for (const text of texts) await (server().reply([], [edit(FIRST, text)]), allTurns());
   }
   assert.deepEqual([waiting(), calls.length, isRunning(editor.state)], [["two"], 3, false]);
+});
+
+test("a further instruction changes the draft without the edits that were rejected, and Retry repeats that", async () => {
+  const { editor, runner, settings, server, answer, waiting, first } = setUp("a b c d");
+  settings.instruction = "Shout";
+  editor.select({ from: 0, to: 5 });
+  await answer(runner.start("rewrite"), edit({ start: 0, end: 1 }, "A"), edit({ start: 4, end: 5 }, "C"));
+  reject(editor, first().id);
+  await answer(runner.refine("Louder", true), edit({ start: 2, end: 5 }, "B C!"));
+  const asked = { text: "a b c d", instruction: "Louder", draft: "a b C", selection: { start: 0, end: 5 } };
+  assert.deepEqual([server().request, waiting()], [{ ...asked, seed: 5 }, ["B C!"]]);
+  await answer(runner.retry(first().id), edit({ start: 2, end: 5 }, "B C!!"));
+  assert.deepEqual([server().request, waiting()], [{ ...asked, seed: 6 }, ["B C!!"]]);
+  undo(editor);
+  undo(editor);
+  assert.deepEqual(waiting(), ["C"]);
+});
+
+test("the nearest fill is refined, and stays one edit of its gap", async () => {
+  const { editor, runner, server, fillBoth, answer, waiting } = setUp(TWO_GAPS);
+  await fillBoth();
+  editor.select({ from: 23, to: 23 });
+  await answer(
+    runner.refine("Longer", true),
+    edit({ start: 14, end: 16 }, "a "),
+    edit({ start: 19, end: 21 }, " year"),
+  );
+  assert.deepEqual([server().job, server().request.draft, server().request.selection], ["rewrite", "two", SECOND]);
+  assert.deepEqual(waiting(), ["one", "a gap year"]);
+  accept(editor);
+  assert.equal(editor.text, "🦊 one and a gap year.");
+});
+
+test("a fill that was rejected is not offered again, until the text changes", async () => {
+  const { editor, runner, server, fillBoth, answer, waiting, first } = setUp(TWO_GAPS);
+  await fillBoth();
+  reject(editor, first().id);
+  await answer(runner.retryAll(), { ...edit(FIRST, "one"), alternatives: [{ text: "three", score: 0.5 }] });
+  assert.deepEqual(waiting(), ["two", "three"]);
+  reject(editor);
+  await answer(runner.refine("a colour", true), edit(FIRST, "red"), edit(SECOND, "blue"));
+  assert.deepEqual([server().job, server().request.instruction, waiting()], ["fill", "a colour", ["red", "blue"]]);
+  reject(editor);
+  editor.dispatch({ changes: { from: 0, insert: "A" } });
+  assert.equal(runner.mayRefine, false);
 });

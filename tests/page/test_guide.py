@@ -76,3 +76,41 @@ def test_a_guide_that_failed_to_load_can_be_tried_again(open_editor, scripted):
         editor.paste("It was noon. [[gap:sentence]] Then we left.")
         assert "pears" in "".join(editor.fill())
         editor.page.close()
+
+
+def test_a_draft_is_refined_and_a_doubted_or_rejected_one_gives_way_to_another(open_editor, scripted):
+    guide = Reciting(lambda _: [answers.pop(0) if len(answers) > 1 else answers[0]])
+    with serving(lambda report: scripted, guide=Source(guide)) as url:
+        editor = open_editor(url)
+
+        def typed(label, words):
+            editor.field(label).fill(words)
+            return editor.sending(lambda: editor.field(label).press("Enter"))
+
+        editor.paste("You gotta take 5 mg with lotsa water.")
+        expect(editor.page.get_by_label("Refine")).to_be_hidden()
+        answers = ["You must take 50 mg with plenty of water."]
+        typed("Instruction", "Make it formal")
+        expect(editor.find("flags")).to_contain_text("5 mg became 50 mg")
+        answers = ["You must take 5 mg with plenty of water."]
+        assert typed("Refine", "Keep the dose")["instruction"] == "Make it formal. Keep the dose"
+        expect(editor.find("flags")).to_be_hidden()
+        answers = ["Please take 5 mg with plenty of water."]
+        assert typed("Refine", "Say please")["draft"] == "You must take 5 mg with plenty of water."
+        expect(editor.field("Refine")).to_have_value("")
+        editor.click("Reject all")
+        answers = [*answers, "Kindly take 5 mg with plenty of water."]
+        editor.click("Retry")
+        expect(editor.find("proposal").first).to_contain_text("Kindly")
+        editor.click("Accept all")
+        assert editor.copy_all() == answers[0]
+
+        editor.paste("It was noon. [[gap:sentence]] Then we left.")
+        editor.field("Instruction").fill("")
+        answers = ["We ate pears."]
+        editor.fill()
+        answers = ["We ate ripe pears."]
+        typed("Refine", "Say what they were like")
+        editor.click("Accept all")
+        assert editor.copy_all() == "It was noon. We ate ripe pears. Then we left."
+        editor.page.close()

@@ -4,7 +4,7 @@ import type { EditorView } from "@codemirror/view";
 import type { Job } from "../api/types";
 import { details } from "../state/details";
 import { SHAPES, insertGap } from "../state/gaps";
-import { isRunning } from "../state/overlay";
+import { isReplaying, isRunning } from "../state/overlay";
 import { accept, reject, shownProposals } from "../state/review";
 import type { Runner } from "../state/runner";
 import { nextStep, notice, statusText } from "../state/status";
@@ -66,7 +66,7 @@ export class ActionBar {
     this.acceptAll.title = this.accepting.title;
     this.acceptAll.hidden = !isReviewing || nextStep(state) === "accept";
     this.rejectAll.hidden = !isReviewing;
-    this.retry.hidden = !state.field(notice)?.retry && !(isReviewing && this.runner.retryable);
+    this.retry.hidden = !state.field(notice)?.retry && !(isIdle && !isReplaying(state) && this.runner.draft);
     this.undo.disabled = !undoDepth(state);
     this.stop.hidden = isIdle;
 

@@ -8,8 +8,9 @@ import { shownBy, withoutRepeats } from "./novelty";
 import { isRunning, overlay, setOverlay, trackOf } from "./overlay";
 import { type Proposal, chosenOf, proposalsIn } from "./proposals";
 import { type Frame, type RequestGap, type Run, RunRecord } from "./record";
+import { asOneEdit, toldFurther } from "./refining";
 import { type Merge, arrival } from "./results";
-import { proposalsOf } from "./review";
+import { proposalsOf, review } from "./review";
 import type { Settings } from "./settings";
 import { type Span, colliding, inOrder, mapAllIntact, mapWide, sameAs, touching } from "./spans";
 import { type Notice, setNotice } from "./status";
@@ -64,12 +65,18 @@ export class Execution {
       (span) => span && mapWide(span, typed),
     );
     if ((own.length && !gaps.length) || !(keepsSeed || record.job.is_random)) return undefined;
-    return () => {
-      const next = this.again({ ...run, selection: scope }, keepsSeed ? run.settings.seed : undefined);
+    return (further?: string) => {
+      const next = this.again(
+        toldFurther({ ...run, selection: scope }, further),
+        keepsSeed ? run.settings.seed : undefined,
+      );
       const waiting = proposalsOf(this.editor.state).filter(
         (one) => one.runId === run.id || gaps.some(touching(chosenOf(one))),
       );
-      const shown = keepsSeed && !merge.shown ? undefined : shownBy(waiting);
+      // With a further instruction, a draft that was in doubt may be right after all.
+      const doubted = further ? [] : this.editor.state.field(review).flags;
+      const earlier = typed.empty ? (merge.shown ?? []) : [];
+      const shown = keepsSeed && !merge.shown ? undefined : [...earlier, ...shownBy(waiting), ...doubted];
       const now = { ...merge, place, shown, tries: undefined };
       return gaps.length ? this.fill(next, gaps, now) : this.send(next, now, [], selection);
     };
@@ -117,10 +124,11 @@ export class Execution {
       const onFrame = (frame: Schemas["Frame"]) => signal.aborted || this.show(record, record.add(frame));
       const answer = await host.streamJob(record.job.name, record.request, signal, onFrame);
       if (signal.aborted) return;
-      const reply = merge.shown ? withoutRepeats(record, answer, merge.shown) : answer;
+      const whole = run.isOfGap && record.selection ? asOneEdit(record, answer) : answer;
+      const reply = merge.shown ? withoutRepeats(record, whole, merge.shown) : whole;
       const { tries = 1 } = merge;
       const temperature = BOLDER_TEMPERATURES[tries - 1];
-      const isEmpty = !reply.edits.length && !reply.suggestions?.length;
+      const isEmpty = !reply.edits.length && !reply.suggestions?.length && !reply.flags?.length;
       if (merge.shown && isEmpty && temperature && this.overlay.running?.typed.empty) {
         const next = this.again(run);
         const settings = {

@@ -10,6 +10,7 @@ export const SHAPES = ["Word", "Sentence", "Paragraph", "Line", "Block"];
 
 // The server has the same pattern, and judges the shape.
 const MARKER = /\[\[gap(?::([^[\]\r\n]{0,40}))?\]\]/g;
+export const isMarker = (text: string) => text.match(MARKER)?.[0] === text;
 
 export const addMask = StateEffect.define<Gap>();
 export const removeMask = StateEffect.define<Gap>();

@@ -30,9 +30,10 @@ export function withoutRepeats(record: RunRecord, reply: Schemas["Reply"], shown
   });
   const isNew = (one: Schemas["Suggestion"]) => !textsShownAt(shown, record.offsets.toSpan(one)).includes(one.text);
   const suggestions = reply.suggestions?.filter(isNew);
+  const flags = reply.flags?.some(isNew) ? reply.flags : undefined;
   // Gaps stand alone. The edits of a rewrite, and those that were checked together, go together.
   const isWhole = !record.gaps.length || reply.checks;
-  if (!isWhole || !fresh.length) return { ...reply, edits: fresh, suggestions, checks: undefined };
+  if (!isWhole || !fresh.length) return { ...reply, edits: fresh, suggestions, flags, checks: undefined };
   const renewed = (edit: Schemas["Edit"]) => fresh.find(({ start, end }) => start === edit.start && end === edit.end);
   return { ...reply, suggestions, edits: reply.edits.map((edit) => renewed(edit) ?? edit) };
 }

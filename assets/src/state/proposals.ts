@@ -1,6 +1,7 @@
 // From a reply to the proposals that the user reviews. They are plain data, so that they can be stored.
 import type { Kind, Piece, Schemas, WordDiff } from "../api/types";
 import { newId } from "./editor";
+import { isMarker } from "./gaps";
 import { type GapState, textOf, withPins } from "./pieces";
 import type { RunRecord } from "./record";
 import { type Span, sameAs } from "./spans";
@@ -68,7 +69,7 @@ export async function proposalsIn(
         ]);
   const spans = groups.map((group) => group.map(record.offsets.toSpan));
   const replaced = (span: Span) =>
-    record.gaps.find(sameAs(span))?.isMarker ? "" : record.text.slice(span.from, span.to);
+    isMarker(record.text.slice(span.from, span.to)) ? "" : record.text.slice(span.from, span.to);
   const pairs = spans.flat().map((span) => [replaced(span), span.text]);
   const diffs = pairs.length ? await wordDiffs(pairs) : [];
   const passes = Boolean(edits.length && checks?.total && checks.passed === checks.total);

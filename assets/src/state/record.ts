@@ -16,8 +16,9 @@ export type RequestGap = Gap & {
   kept?: Piece[];
   ceiling?: number;
 };
-// What the user asked for. It is plain data, and is stored with the edits that came of it.
-export type Run = { id: string; job: string; settings: Settings; selection?: Span };
+// What the user asked for. It is plain data, and is stored with the edits that came of it. With `isOfGap`, it refines
+// a fill, whose gap is its selection.
+export type Run = { id: string; job: string; settings: Settings; selection?: Span; isOfGap?: boolean };
 export type HeatSpot = Span & { value: number };
 export type Frame = Omit<Schemas["Frame"], "gaps" | "heat"> & { seconds: number; gaps: GapState[]; heat: HeatSpot[] };
 

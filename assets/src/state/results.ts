@@ -7,7 +7,7 @@ import { overlay, setOverlay } from "./overlay";
 import { type Candidate, type Proposal, chosenOf } from "./proposals";
 import { joined, review, runOf, setReview } from "./review";
 import { type Span, inOrder, mapAllIntact, mapEdit, mapWide, sameAs, touching, within } from "./spans";
-import { setNotice } from "./status";
+import { type Notice, setNotice } from "./status";
 import { setVerdict } from "./verdict";
 import { counted } from "./wording";
 
@@ -35,7 +35,7 @@ export function arrival(
   reply: Schemas["Reply"],
   proposals: Proposal[],
   merge: Merge,
-  retry?: () => unknown,
+  retry?: Notice["retry"],
 ) {
   const { run, record, typed } = state.field(overlay).running!;
   const before = state.field(review);
@@ -65,9 +65,11 @@ export function arrival(
       ? before.proposals.filter((proposal) => !isOutdated(proposal))
       : before.proposals;
   const offered = merge.keepsAlternatives ? added.map((one) => withEarlierAlternatives(one, before.proposals)) : added;
-  const flags = reply.flags
-    ? [...before.flags.filter((flag) => !within(scope)(flag)), ...inReply(reply.flags)]
-    : before.flags;
+  // A rewrite's flags are a draft, which the next one replaces.
+  const flags =
+    reply.flags || (run.job === "rewrite" && added.length)
+      ? [...before.flags.filter((flag) => !within(scope)(flag)), ...inReply(reply.flags)]
+      : before.flags;
   const selection = run.selection && mapWide(run.selection, typed);
   const runs = [...before.runs.filter(({ id }) => id !== run.id), { ...run, selection }];
 
@@ -83,7 +85,9 @@ export function arrival(
     unchanged.length && !(shown && !own.length)
       ? `Unchanged: ${counted(unchanged.length, "gap")} came back as before.`
       : "",
-    shown && !own.length ? `Nothing new came of ${merge.tries ?? 1} ${(merge.tries ?? 1) > 1 ? "tries" : "try"}.` : "",
+    shown && !own.length && !reply.flags?.length
+      ? `Nothing new came of ${merge.tries ?? 1} ${(merge.tries ?? 1) > 1 ? "tries" : "try"}.`
+      : "",
     isOutrun ? "Not checked, because the text changed during the run." : "",
     ...(reply.notes ?? []).filter((note) => !((isOutrun || (shown && !own.length)) && /\bpass/i.test(note))),
     record.reply ? `Done in ${counted(reply.stats.steps, "step")}.` : "Pinned.",

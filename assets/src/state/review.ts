@@ -74,6 +74,21 @@ export const review = StateField.define<Review>({
   },
 });
 
+const markRejected = StateEffect.define<Proposal[]>();
+
+// What has just been rejected of one run, so that Retry can ask for something else.
+export const rejected = StateField.define<{ run: Run; proposals: Proposal[] } | undefined>({
+  create: () => undefined,
+  update(before, { docChanged, effects, startState }) {
+    const ended = effects.find((effect) => effect.is(markRejected))?.value;
+    const run = ended && startState.field(review).runs.findLast(({ id }) => ended.some(({ runId }) => runId === id));
+    const all = [...(before?.proposals ?? []), ...(ended ?? [])];
+    if (run) return { run, proposals: all.filter(({ runId }) => runId === run.id) };
+    const isStale = docChanged || effects.some((effect) => effect.is(setReview) || effect.is(restoreReview));
+    return isStale ? undefined : before;
+  },
+});
+
 export const proposalsOf = (state: EditorState) => state.field(review).proposals;
 export const runOf = (state: EditorState, { runId }: Proposal) =>
   state.field(review).runs.find(({ id }) => id === runId);
@@ -102,22 +117,23 @@ const keepHiddenText = EditorState.transactionFilter.of((transaction) => {
   return hit.length ? { effects: without(state, hit), userEvent: "reject.key" } : transaction;
 });
 
-export const reviewState = [review, undoable(review, restoreReview, setReview), keepHiddenText];
+export const reviewState = [review, rejected, undoable(review, restoreReview, setReview), keepHiddenText];
 
 const named = (state: EditorState, id?: string) => shownProposals(state).filter((one) => !id || one.id === id);
 function without(state: EditorState, ended: Proposal[]) {
   const left = proposalsOf(state).filter((proposal) => !ended.includes(proposal));
-  return setReview.of({ proposals: unchecked(left, ({ runId }) => ended.every((one) => one.runId !== runId)) });
+  const proposals = unchecked(left, ({ runId }) => ended.every((one) => one.runId !== runId));
+  return [setReview.of({ proposals }), markRejected.of(ended)];
 }
 
 export const inReadingOrder = (proposals: Proposal[]) =>
   proposals.toSorted((a, b) => chosenOf(a).from - chosenOf(b).from);
 
 // Of two that meet at the cursor, it is the one that starts there.
-export function nearestProposal(state: EditorState) {
+export function nearestProposal(state: EditorState, among = shownProposals(state)) {
   const { head } = state.selection.main;
   const distance = ({ from, to }: Span) => (from === head ? -1 : Math.max(from - head, head - to, 0));
-  return shownProposals(state).toSorted((a, b) => distance(chosenOf(a)) - distance(chosenOf(b)))[0];
+  return among.toSorted((a, b) => distance(chosenOf(a)) - distance(chosenOf(b)))[0];
 }
 
 // The edit after the cursor, or the one before it. They come round again.

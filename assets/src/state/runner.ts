@@ -8,8 +8,9 @@ import { located, overlay, setOverlay } from "./overlay";
 import { type GapState, pinned, remasked, textOf } from "./pieces";
 import { type Proposal, chosenOf, proposalsIn } from "./proposals";
 import type { RequestGap, Run } from "./record";
+import { draftOf, toldFurther } from "./refining";
 import type { Merge } from "./results";
-import { proposalsOf, review, runOf } from "./review";
+import { nearestProposal, proposalsOf, rejected, review, runOf } from "./review";
 import { mapAllIntact, mapWide, sameAs } from "./spans";
 import { notice, notify, openGaps } from "./status";
 
@@ -56,17 +57,44 @@ export class Runner {
     return run && this.jobNamed(run.job)?.is_random ? run : undefined;
   }
 
-  async retryAll() {
+  // What Retry and a further instruction are about: a fill that has just been rejected, the edits that wait, or else
+  // any that have just been rejected.
+  get draft() {
     const { state } = this.editor;
-    const [run, offered] = [this.retryable, state.field(notice)?.retry];
-    if (offered || !run) return void (await offered?.());
-    const own = proposalsOf(state).filter(({ runId }) => runId === run.id);
-    if (!this.takesGaps(run))
-      return this.execution.send(this.execution.again(run), { replaces: "scope", shown: shownBy(own) });
-    return this.execution.fill(this.execution.again(run), own.map(this.gapUnder), {
-      replaces: "place",
-      shown: shownBy(own),
-    });
+    const [run, last] = [this.retryable, state.field(rejected)];
+    const isOver = last && this.jobNamed(last.run.job)?.is_random && (!run || this.takesGaps(last.run));
+    if (isOver) return { ...last, isWaiting: false };
+    return run && { run, proposals: proposalsOf(state).filter(({ runId }) => runId === run.id), isWaiting: true };
+  }
+
+  get mayRefine() {
+    const { state } = this.editor;
+    const run = this.draft?.run ?? (state.field(notice)?.retry && this.overlay.latest?.run);
+    return Boolean(run && this.jobNamed(run.job)?.fields.includes("instruction"));
+  }
+
+  async retryAll(further?: string) {
+    const [draft, offered] = [this.draft, this.editor.state.field(notice)?.retry];
+    if (!draft || (offered && !further)) return void (await offered?.(further));
+    const [run, shown] = [this.execution.again(toldFurther(draft.run, further)), shownBy(draft.proposals)];
+    if (!this.takesGaps(run)) return this.execution.send(run, { replaces: "scope", shown });
+    return this.execution.fill(run, draft.proposals.map(this.gapUnder), { replaces: "place", shown });
+  }
+
+  // Of several fills it takes the nearest. For models that follow no instruction, it is a further hint.
+  async refine(instruction: string, isFollowed: boolean) {
+    const [{ state }, own] = [this.editor, this.draft];
+    if (!own?.isWaiting || !isFollowed) return this.retryAll(instruction);
+    const fill = this.takesGaps(own.run) ? nearestProposal(state, own.proposals) : undefined;
+    const { selection, draft } = draftOf(
+      state,
+      fill ? [fill] : own.proposals,
+      fill ? chosenOf(fill) : own.run.selection,
+    );
+    if (!draft.trim() || !state.sliceDoc(selection.from, selection.to).trim()) return this.retryAll(instruction);
+    const settings = { ...this.host.settings("rewrite"), context: undefined, instruction, draft };
+    const run = { id: newId(), job: "rewrite", settings, selection, isOfGap: Boolean(fill) || own.run.isOfGap };
+    return this.execution.send(run, { replaces: "scope" });
   }
 
   async retry(id: string) {
@@ -79,6 +107,8 @@ export class Runner {
     const merge: Merge = { replaces: "place", shown: shownBy([proposal]) };
     if (this.takesGaps(run)) return this.execution.fill(this.execution.again(run), [this.gapUnder(proposal)], merge);
     const { from, to } = chosenOf(proposal);
+    // A draft is of the whole selection.
+    if (run.settings.draft) return this.execution.send(this.execution.again(run), { ...merge, place: { from, to } });
     // A job needs some text to work on, so an insertion takes the lines beside it.
     const [above, below] = [Math.max(0, from - 1), Math.min(state.doc.length, to + 1)];
     const lines = { from: state.doc.lineAt(above).from, to: state.doc.lineAt(below).to };

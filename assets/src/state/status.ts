@@ -13,7 +13,12 @@ import { counted, inPageTerms } from "./wording";
 
 export type Offer = { label: string; action(): unknown };
 // The outcome of the last thing that was done. With `retry`, it was a run that left nothing to review somewhere.
-export type Notice = { text: string; tone?: "busy" | "warning" | "error"; offer?: Offer; retry?(): unknown };
+export type Notice = {
+  text: string;
+  tone?: "busy" | "warning" | "error";
+  offer?: Offer;
+  retry?(further?: string): unknown;
+};
 
 export const setNotice = StateEffect.define<Notice | null>();
 

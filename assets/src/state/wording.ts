@@ -30,6 +30,7 @@ const CONTROLS: Record<string, string> = {
   gaps: "A gap",
   selection: "The selection",
   instruction: "The instruction",
+  draft: "The draft",
   filename: "The file's name",
   words: "Words to include, under Job options,",
   notes: "Story notes, under Job options,",
