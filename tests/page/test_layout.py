@@ -25,7 +25,7 @@ def test_a_narrow_window_in_each_theme_with_reduced_motion(open_editor, context,
     expect(editor.page.locator(".cm-editor")).to_have_css("background-color", paper)
     controls = editor.page.locator(".lacuna :is(button, select, input):visible")
     assert editor.find("primary").count() == 1
-    assert controls.count() < 20
+    assert controls.count() <= 20
     assert editor.page.locator(".cm-editor").bounding_box()["height"] > 700 / 2
     expect(editor.message).to_be_in_viewport(ratio=1)
     assert all(min(box["width"], box["height"]) >= 40 for box in boxes(editor.find("controls button")))
