@@ -184,7 +184,9 @@ class CommandVerifier(Verifier):
         # Build tools and Python's bytecode cache go by the second in which a file changed.
         self._stamp = max(self._stamp, self._copy.newest, time.time() - 1) + 1
         os.utime(path, (_LONG_AGO, self._stamp))
-        outcome = run_test(self._command, seconds, self._copy, self._folder, **self._variables)
+        # Compiling the tests can take longer than running them. Until the copy is trusted, the user's files may be run.
+        bytecode = {"PYTHONDONTWRITEBYTECODE": ""} if self._is_trusted else {}
+        outcome = run_test(self._command, seconds, self._copy, self._folder, **self._variables, **bytecode)
         return replace(outcome, has_read=not path.exists() or path.stat().st_atime != _LONG_AGO)
 
     def _verdict(self, text: str, outcome: Outcome, lines: Mapping[str, set[int]] = {}) -> Verdict:

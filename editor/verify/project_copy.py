@@ -1,5 +1,6 @@
 """A copy of the user's project in a temporary folder, where a test command may do as it likes."""
 
+import errno
 import os
 import re
 import shutil
@@ -9,7 +10,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from stat import S_ISDIR
+from stat import S_ISDIR, S_IWUSR
 
 from lacuna.errors import InputError
 from lacuna.text.files import label_of
@@ -17,6 +18,9 @@ from lacuna.text.files import label_of
 _MOST_FILES, _MOST_GIGABYTES = 100_000, 2
 # With these, git would work on the user's repository from any folder. It sets them for a hook.
 _GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# Such libraries are most of a large environment. An installer replaces one, and never writes in it.
+_LINKED_BYTES = 2**24
+_NAMES_PATHS = re.compile(r"(/(\.?bin|Scripts)/[^/]+|/site-packages/([^/]+\.(pth|egg-link)|__editable__[^/]+))$")
 _Stamp = tuple[int, int, int]
 
 
@@ -56,7 +60,7 @@ class ProjectCopy:
         return {name: self.redirected(value) for name, value in _without_git(os.environ).items()}
 
     def reset(self) -> None:
-        """Undoes what a test has made, changed or deleted. A build tool's cache stays."""
+        """Undoes what a test has made, changed or deleted. Caches and installed packages stay as it left them."""
         for path in [path for root in self._roots for path in self._entries(self.of(root))]:
             if path not in self._stamps or self._stamps[path] != _stamp_of(path):
                 _remove(path)
@@ -80,17 +84,17 @@ class ProjectCopy:
         with suppress(OSError):
             for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
                 path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
-                is_shared = is_folder and self._is_shared(path)
-                is_cache = is_folder and not is_shared and os.path.exists(path / "CACHEDIR.TAG")
+                is_installed = is_folder and self._is_installed(path)
+                is_cache = is_folder and not is_installed and _is_cache(path)
                 if entry.name == ".git" or path == self._base or (is_cache and not self._is_needed(path)):
                     continue
                 if is_folder or entry.is_symlink() or entry.is_file():
                     yield path
-                if is_folder and not is_shared:
+                if is_folder and not is_installed:
                     yield from self._entries(path)
 
-    def _is_shared(self, folder: Path) -> bool:
-        """Installed packages are large and no test changes them, so the copy has a link."""
+    def _is_installed(self, folder: Path) -> bool:
+        """Such a folder is copied once, and is too large to look through before each trial."""
         is_environment = any(os.path.exists(folder / sign) for sign in ("pyvenv.cfg", "conda-meta"))
         return (is_environment or folder.name == "node_modules") and not self._is_needed(folder)
 
@@ -98,19 +102,40 @@ class ProjectCopy:
         return any(path.is_relative_to(folder) for path in self._paths)
 
     def _put(self, copy: Path) -> _Stamp | None:
-        """A file that cannot be read, or has gone, is left out."""
         source = self._sources[copy]
-        with suppress(OSError):
+        self._copy(source, is_installed=not source.is_symlink() and self._is_installed(source))
+        return _stamp_of(copy)
+
+    def _copy(self, source: Path, *, is_installed: bool) -> None:
+        """A file that cannot be read, or has gone, is left out."""
+        copy = self.of(source)
+        try:
             if source.is_symlink():
                 target = Path(os.path.realpath(source))
                 copy.symlink_to(self.of(target) if any(map(target.is_relative_to, self._roots)) else target)
-            elif not source.is_dir():
-                shutil.copy2(source, copy)
-            elif self._is_shared(source):
-                copy.symlink_to(source, target_is_directory=True)
-            else:
+            elif source.is_dir():
                 copy.mkdir()
-        return _stamp_of(copy)
+                for child in source.iterdir() if is_installed else ():
+                    self._copy(child, is_installed=True)
+            elif is_installed and ".so" in source.suffixes and source.stat().st_size > _LINKED_BYTES:
+                copy.symlink_to(source)
+            elif source.is_file():
+                shutil.copy2(source, copy)
+                if is_installed and _NAMES_PATHS.search(source.as_posix()):
+                    self._redirect(copy)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise InputError(
+                    f"--test works on a copy of the project, and {self._base.parent} has no room for it; "
+                    "set TMPDIR to a folder that has."
+                ) from error
+
+    def _redirect(self, script: Path) -> None:
+        """An environment's `pip` names its Python by a whole path, and would install into the user's own."""
+        old = script.read_bytes()
+        if b"\0" not in old and (new := os.fsencode(self.redirected(os.fsdecode(old)))) != old:
+            script.chmod(script.stat().st_mode | S_IWUSR)
+            script.write_bytes(new)
 
     def _clone(self, root: Path) -> None:
         """A repository of its own, which borrows the history. Only a test that asks git needs it."""
@@ -131,6 +156,10 @@ def import_root(path: Path) -> Path:
 def _project_of(path: Path) -> Path:
     folder = path if path.is_dir() else path.parent
     return next((above for above in (folder, *folder.parents) if os.path.exists(above / ".git")), folder)
+
+
+def _is_cache(folder: Path) -> bool:
+    return folder.name == "__pycache__" or os.path.exists(folder / "CACHEDIR.TAG")
 
 
 def _without_git(environment: Mapping[str, str]) -> dict[str, str]:

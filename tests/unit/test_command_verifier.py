@@ -1,9 +1,12 @@
+import errno
 import gc
 import os
 import shutil
 import subprocess
 import sys
+import venv
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -137,19 +140,50 @@ def test_a_failure_gives_each_test_s_lines_the_values_and_the_traceback():
     assert "ZeroDivisionError" in verdict.failure
 
 
-def test_installed_packages_are_linked_and_the_copy_is_deleted(project):
-    for name in ("node_modules/a.js", "env/pyvenv.cfg"):
-        Path(name).parent.mkdir()
-        Path(name).touch()
+def test_a_test_that_installs_packages_changes_only_the_copy_s(project):
+    venv.create(".venv", symlinks=True)
+    (packages,) = Path(".venv").glob("lib/*/site-packages")
+    (packages / "own.pth").write_text(f"{project}\n")
+    # As pip does, it names its Python by a whole path, and installs where that one lives.
+    install = "import shutil, site; shutil.copy('m.py', site.getsitepackages()[0] + '/installed.py')"
+    Path(".venv/bin/pip").write_text(f'#!/bin/sh\nexec "{project}/.venv/bin/python" -c "{install}"\n')
+    Path(".venv/bin/pip").chmod(0o555)
+    Path("node_modules/.cache").mkdir(parents=True)
+    Path("node_modules/.cache/results").write_text("old")
+    Path("node_modules/a.js").touch()
+    before = everything(project)
+    writes = "echo new > node_modules/.cache/results && rm -f node_modules/a.js && .venv/bin/pip"
+    test = '.venv/bin/python -I -c "import installed, m; assert installed.one() == m.one() == 1"'
+    assert outcomes(f"{writes} && {test}", BUGGY, RIGHT, BUGGY) == [False, True, False]
+    assert everything(project) == before
+
+
+def test_only_a_large_library_is_linked_and_the_copy_is_deleted(project, monkeypatch):
+    monkeypatch.setattr(project_copy, "_LINKED_BYTES", 4)
+    files = {"node_modules/a.js": "large", "node_modules/a.so": "", "node_modules/b.so.1": "large", "c.so": "large"}
+    Path("node_modules").mkdir()
+    for name, content in files.items():
+        Path(name).write_text(content)
     folder = (copy := project_copy.ProjectCopy([project])).of(project)
-    assert {path.name: path.is_symlink() for path in folder.iterdir()} == {
-        "m.py": False,
-        "node_modules": True,
-        "env": True,
-    }
+    assert {name: (folder / name).read_text() for name in files} == files
+    assert [path.name for path in folder.rglob("*") if path.is_symlink()] == ["b.so.1"]
     del copy
     gc.collect()
-    assert (folder.exists(), os.listdir("node_modules")) == (False, ["a.js"])
+    assert (folder.exists(), Path("node_modules/b.so.1").read_text()) == (False, "large")
+
+
+def test_a_full_disk_is_reported(monkeypatch):
+    monkeypatch.setattr(shutil, "copy2", Mock(side_effect=OSError(errno.ENOSPC, "No space left on device")))
+    with pytest.raises(InputError, match="has no room"):
+        verifier(TEST).check(BUGGY)
+
+
+def test_bytecode_is_kept_between_trials_but_never_for_the_file_on_trial():
+    Path("aside.py").touch()
+    command = f'{sys.executable} -c "import aside, m; assert m.one() == 1"'
+    verdicts = list(map(verifier(f"ls __pycache__ && echo kept; {command}").check, (BUGGY, RIGHT, BUGGY, RIGHT)))
+    assert [verdict.passes for verdict in verdicts] == [False, True, False, True]
+    assert ("kept" in verdicts[2].checks[0].output, sorted(os.listdir())) == (True, ["aside.py", "m.py"])
 
 
 def test_a_folder_that_is_too_large_to_copy_is_refused(monkeypatch):
