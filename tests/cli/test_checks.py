@@ -199,6 +199,24 @@ def test_only_a_person_takes_a_suggestion(lacuna, tmp_path, monkeypatch, answers
     assert file.read_text() == TWO[: chosen["start"]] + chosen["text"] + TWO[chosen["end"] :]
 
 
+SIGN = "def sign(x, y):\n    if x >= 0 and not y:  # a && !b\n        x += 1\n    elif x == 'no!':\n        return y\n"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [("0 and not y", "0 && !y"), ("0 and not y", "0&&not y"), ("x += 1", "x++"), ("elif", "else if"), ("y):", "y)")],
+)
+def test_a_syntax_repair_keeps_the_meaning(run, right, wrong):
+    status, text, _ = run("fix m.py --write", SIGN.replace(right, wrong))
+    assert (status, text) == (0, SIGN)
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(">=", "><"), ("x += 1", "x +* 1"), ("not y", "$y")])
+def test_a_syntax_repair_that_guesses_at_the_meaning_is_only_suggested(run, right, wrong):
+    _, text, said = run("fix m.py --write", buggy := SIGN.replace(right, wrong))
+    assert (text, "No repair of it is sure" in said) == (buggy, True)
+
+
 def test_a_part_of_a_checked_repair_is_not_written(run, monkeypatch):
     code = (ADD + "\n\n" + ADD.replace("add", "plus")).replace("a + b", "a - b")
     monkeypatch.setattr("sys.stdin", io.StringIO("y\nn\n"))

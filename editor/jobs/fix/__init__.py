@@ -1,8 +1,9 @@
 """Ranks repairs, and applies one only if it mends the syntax or makes the user's checks pass."""
 
 import math
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from pydantic import Field
@@ -13,7 +14,6 @@ from lacuna.jobs.checking import frames_before_reply, with_verdict
 from lacuna.jobs.context import JobContext, Request
 from lacuna.jobs.fix.checked import CheckedSearch
 from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
-from lacuna.jobs.fix.rewrites import hunks
 from lacuna.jobs.fix.search import find_suspects, is_long
 from lacuna.jobs.fix.syntax import SURE, syntax_repairs
 from lacuna.jobs.fix.unchecked import ranked_repairs
@@ -21,7 +21,8 @@ from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.jobs.spec import job_spec
 from lacuna.languages import Language
-from lacuna.text.document import Spans, apply_edits
+from lacuna.text.changes import changed_lines
+from lacuna.text.document import Spans
 from lacuna.text.whitespace import line_at, normalized
 from lacuna.verify.checks import check_spans
 from lacuna.verify.remedies import remedies
@@ -29,7 +30,8 @@ from lacuna.verify.verifier import Verdict, Verifier
 
 _SUGGESTIONS = 5
 _SYNTAX_TRIALS = 30
-_FRESH_STARTS = 2
+_FRESH_STARTS = 2  # from an attempt that only came nearer
+_PATIENCE_SECONDS = 600
 
 
 class FixOptions(SelectionOptions):
@@ -44,15 +46,6 @@ class FixOptions(SelectionOptions):
     @property
     def complaint(self) -> str:
         return " ".join((self.instruction or "").split())
-
-
-@dataclass(frozen=True)
-class _Found:
-    passing: list[Proposal]  # best first
-    verdict: Verdict  # of the first of those, or else of the nearest attempt
-    trials: int
-    nearest: Proposal | None = None
-    ideas: Sequence[Proposal] = ()
 
 
 def _checked(request: Request, verifier: Verifier, run: Callable[[Request], Events]) -> Events:
@@ -103,7 +96,8 @@ def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier,
     job.require_scores("fix")
     mends = yield from syntax_repairs(job)
     sure = mends[0] if mends and mends[0].score >= SURE else None
-    found = yield from _search(job, options, verifier, before, mends, _FRESH_STARTS)
+    found = CheckedSearch(job, verifier, before, time.monotonic() + _PATIENCE_SECONDS)
+    yield from _search(found, options, mends, _FRESH_STARTS)
     if found.passing:
         job.notes = [] if mends else job.notes  # code whose checks pass parses, whatever the grammar says
         reply = yield from _reply(job, found.passing[0], found.passing, heated=found.passing[:1])
@@ -119,57 +113,45 @@ def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier,
     if verifier.is_required:
         raise NoneFoundError(f"{outcome}, so nothing was changed. {nearest}")
     job.notes += [f"{outcome}. {nearest}"] * bool(found.verdict.having("failed"))
-    reply = yield from _reply(job, sure, [*filter(None, [near]), *found.ideas])
+    reply = yield from _reply(job, sure, [*filter(None, [near]), *sorted(found.weighed, key=lambda it: -it.score)])
     yield with_verdict(reply, verifier.check(reply.text) if sure else before, before, verifier)
 
 
-def _search(
-    job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict, mends: Sequence[Proposal], starts: int
-) -> Generator[Frame, None, _Found]:
+def _search(search: CheckedSearch, options: FixOptions, mends: Sequence[Proposal], starts: int) -> Iterator[Frame]:
     """What is nearest to passing is where the search starts again, from the new failure, up to `starts` times."""
-    search, (start, end), failed = CheckedSearch(job, verifier, before), job.selection, before.having("failed")[:1]
+    job, verifier, before = search.job, search.verifier, search.before
+    (start, end), failed = job.selection, before.having("failed")[:1]
     # Among the mends of a check that does not parse, the one that passes may be the one that checks nothing.
     checks = Spans((first, last + 1) for first, last in check_spans(job.outline))
     trials = [*mends[:1], *(mend for mend in mends[1:_SYNTAX_TRIALS] if not checks.cover(mend.span[0]))]
     changes = (change for check in failed for change in remedies(job.outline, check) if not checks.cover(change[0]))
     trials += [replace(Proposal.of("addition", it), score=SURE) for it in changes if start <= it[0] <= it[1] <= end]
-    if passing := (yield from search.first_passing(trials)):
-        return _Found(passing, search.verdict, search.trials)
+    if (yield from search.try_in_turn(trials)):
+        return
     if mends and mends[0].score >= SURE:
-        nearest: tuple[Proposal, Verdict] | None = (mends[0], verifier.check(_text_with(job, mends[0])))
+        search.nearest, search.verdict = mends[0], verifier.check(search.text_with(mends[0]))
     else:
         clues = _reported(job, options) or clues_in_run(before, job.outline)
         hints = clues or clues_in_report("".join(check.output for check in failed), job.outline, job.filename)
         # A test command's lines are known only in part.
         narrows = bool(options.traceback or (clues and verifier.is_quick)) or is_long(job)
-        suspects = yield from find_suspects(job, hints, narrows=narrows)
-        if passing := (yield from search.run(suspects, options.complaint)):
-            return _Found(passing, search.verdict, search.trials)
-        nearest = search.nearest()
-    first, verdict = nearest or (None, before)
-    found = _Found([], verdict, search.trials, first, sorted(search.weighed, key=lambda repair: -repair.score))
-    if not (first and starts and verdict.having("failed")) or search.is_out_of_time:
-        return found
-    text = _text_with(job, first)
+        yield from search.run((yield from find_suspects(job, hints, narrows=narrows)), options.complaint)
+    first, starts = search.nearest, starts + search.has_mended_function
+    if not (first and starts and search.verdict.having("failed")) or search.is_out_of_time:
+        return
+    text = search.text_with(first)
     selection = (job.original_selection[0], job.original_selection[1] + len(text) - len(job.original))
     inner = JobContext(Request(fix.run, options, text, job.language, selection, job.params, job.filename), job.model)
-    steps = _search(inner, options.model_copy(update={"traceback": None}), verifier, verdict, (), starts - 1)
-    while True:
-        try:
-            yield job.frame(next(steps).phase)  # their places are those of a text that the user does not have
-        except StopIteration as ending:
-            later: _Found = ending.value
-            break
+    later = CheckedSearch(inner, verifier, search.verdict, search.deadline)
+    for frame in _search(later, options.model_copy(update={"traceback": None}), (), starts - 1):
+        yield job.frame(frame.phase)  # their places are those of a text that the user does not have
 
     def whole(repair: Proposal) -> Proposal:
-        return Proposal(hunks(0, job.source.text, repair.applied_to(inner.source.text)), "rewrite", score=first.score)
+        changes = changed_lines(job.source.text, repair.applied_to(inner.source.text))
+        return Proposal(tuple(changes), "rewrite", score=first.score)
 
-    near = whole(later.nearest) if later.nearest else first
-    return _Found(list(map(whole, later.passing)), later.verdict, search.trials + later.trials, near, found.ideas)
-
-
-def _text_with(job: JobContext, repair: Proposal) -> str:
-    return apply_edits(job.original, [job.source.original_edit(edit) for edit in repair.edits])
+    search.passing, search.nearest = list(map(whole, later.passing)), whole(later.nearest) if later.nearest else first
+    search.verdict, search.trials = later.verdict, search.trials + later.trials
 
 
 def _reported(job: JobContext, options: FixOptions) -> Clues:

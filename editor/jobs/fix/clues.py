@@ -23,12 +23,17 @@ def clues_in_report(report: str, outline: Outline, filename: str | None) -> Clue
 
 
 def clues_in_run(verdict: Verdict, outline: Outline) -> Clues:
-    """The lines that a failing check ran, and their constants. Those that no other ran, or that raised, count most."""
+    """The lines that a failing check ran, and their constants.
+
+    Those count most that no other ran, that raised, or whose function the failure names.
+    """
     failed, passed, clues = verdict.having("failed"), verdict.having("passed", "misspelt"), Clues()
+    words = words_in(" ".join(check.summary for check in failed))
     for number, line in enumerate(lines_in(outline.code), 1):
         if against := sum(number in check.lines for check in failed):
             share = against / (against + sum(number in check.lines for check in passed))
-            clues[line] = _RUN_NATS * (share + any(number in check.raised_at for check in failed) / 2)
+            is_named = (scope := outline.scope_at(line[0])) is not None and scope.name in words
+            clues[line] = _RUN_NATS * (share + any(number in check.raised_at for check in failed) / 2 + is_named / 4)
     used = {lexeme.text for line in clues for lexeme in outline.lexemes(line)}
     for start, end in outline.spans("assigned"):
         if outline.code[start:end] in used and (not (scope := outline.scope_at(start)) or scope.is_type):

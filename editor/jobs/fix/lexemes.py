@@ -1,39 +1,10 @@
-"""The values and variables on a line of code, and how two lines differ."""
+"""The values and variables on a line of code."""
 
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 
-from lacuna.events import Edit
-from lacuna.languages import Language
-from lacuna.languages.outline import Lexeme, Outline
-from lacuna.text.document import Span
+from lacuna.languages.outline import Lexeme
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-
-
-def changed_lexemes(old: str, new: str, language: Language) -> list[Edit]:
-    """Of one line. The old one keeps its spacing, its kind of quotes and its comment."""
-    before, after = (Outline(line, language).lexemes() for line in (old, new))
-    if not (before and after):
-        return []
-    edits = [Edit(0, before[0].start, new[: after[0].start], 0.0)] * (before[0].start != after[0].start)
-    sides = [[each.text.replace("'", '"') for each in line] for line in (before, after)]
-    matcher = SequenceMatcher(None, sides[0], sides[1], False)
-    for tag, first, last, new_first, new_last in matcher.get_opcodes():
-        if tag != "equal":
-            (start, end), theirs = _with_margins(before, first, last), _with_margins(after, new_first, new_last)
-            edits.append(Edit(start, end, new[slice(*theirs)], 0.0))
-            if (
-                tag == "replace"
-                and before[first].is_word == after[new_first].is_word
-                and last - first == 1 == new_last - new_first
-            ):
-                edits[-1] = Edit(before[first].start, before[first].end, after[new_first].text, 0.0)
-    return edits
-
-
-def _with_margins(line: Sequence[Lexeme], first: int, last: int) -> Span:
-    return line[first - 1].end if first else line[0].start, line[last].start if last < len(line) else line[-1].end
 
 
 def variables_in(line: Sequence[Lexeme]) -> Iterator[Lexeme]:

@@ -90,9 +90,6 @@ class _Mutator:
             if texts[first - 1] in ("if", "elif", "while", "return", "and", "or", "&&", "||", "("):
                 news.append(("not " if self._language is PYTHON else "!") + old)
             yield from (Proposal.of("addition", (start, end, new)) for new in news)
-        for at, lexeme in enumerate(line if self._language is PYTHON else ()):
-            if lexeme.text == "is" or (lexeme.text == "in" and "for" not in texts[max(0, at - 4) : at]):
-                yield Proposal.of("addition", (lexeme.start, lexeme.end, "is not" if lexeme.text == "is" else "not in"))
 
     def exchanged_operands(self, line: _Line) -> Iterator[Proposal]:
         operands = dict(operands_in(line))

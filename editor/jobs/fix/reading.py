@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, GapState, Pieces, fixed
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.lexemes import changed_lexemes
 from lacuna.jobs.scoring import Drafted, Proposal
 from lacuna.languages.lexing import comment_start
 from lacuna.model.types import REFUSED, Blank, Part, Prompt, Search, Start, Work
+from lacuna.text.changes import changed_words
 from lacuna.text.document import Span, Spans, apply_edits, smallest_edit, words_of
 from lacuna.text.whitespace import indent_width, line_at, lines_in
 
@@ -38,6 +38,7 @@ class Reading:
         # One line break says that no indented line follows, so a missing last statement is a surprise.
         self._text = self._code[slice(*span)] + "\n"
         (self._likelihood,) = guide.score(self._prompt, [self._text])
+        self._finished: set[int] = set()  # the offsets from which a draft has been written
 
     def glance(self, repairs: Sequence[Proposal]) -> None:
         """Adds the evidence of each one's first token, which costs no pass."""
@@ -50,30 +51,21 @@ class Reading:
         old, versions = self._likelihood, [self._version(repair) for repair in repairs]
         ends = [repair.span[1] - self._span[0] for repair in repairs]
         stops = [old.ends[min(bisect_left(old.ends, end + 1) + _TOKENS_AFTER, len(old.ends)) - 1] for end in ends]
-        growths = [len(version) - len(self._text) for version in versions]
-        texts = [version[: stop + growth] for version, stop, growth in zip(versions, stops, growths, strict=True)]
-        likelihoods = self._guide.score(self._prompt, texts)
-        for repair, new, end, stop, growth in zip(repairs, likelihoods, ends, stops, growths, strict=True):
-            start = repair.span[0] - self._span[0]
+        texts = [
+            version[: stop + len(version) - len(self._text)] for version, stop in zip(versions, stops, strict=True)
+        ]
+        for repair, new, stop in zip(repairs, self._guide.score(self._prompt, texts), stops, strict=True):
+            start, gain = repair.span[0] - self._span[0], _bounded(new.between() - old.between(end=stop))
             # A bug is one sharp surprise, where another style is many mild ones.
-            worst = [
-                max((regret for at, regret in zip(it.ends, it.regrets, strict=True) if start < at <= last), default=0.0)
-                for it, last in ((old, stop), (new, stop + growth))
-            ]
-            gain = _bounded(new.between() - old.between(end=stop))
+            regrets = (regret for at, regret in zip(old.ends, old.regrets, strict=True) if start < at <= stop)
             repair.features |= {
-                "old_regret": _bounded(worst[0]),
-                "new_regret": _bounded(worst[1]),
+                "old_regret": _bounded(max(regrets, default=0.0)),
                 "gain": gain,
                 "clear_gain": max(0.0, gain),
-                # A bug is where both models object, and a matter of taste where only one does.
-                "agreement": repair.features["doubt"] * max(0.0, gain) / 5,
-                "gain_after": _bounded(new.between(end + growth) - old.between(end, stop)),
                 "nats_left": _bounded(new.between(start)),
-                "tokens_added": max(-6, min(len(new.ends) - bisect_left(old.ends, stop + 1), 6)),
             }
 
-    def surprises(self, lines: Spans) -> list[int]:
+    def _surprises(self, lines: Spans) -> list[int]:
         """The offsets on these lines at which the guide would have written something else, the most surely first."""
         starts = (self._span[0] + max(0, end) for end in (0, *self._likelihood.ends))
         found, count = [], Counter[Span]()
@@ -83,9 +75,9 @@ class Reading:
                 found.append(start)
         return found
 
-    def drafts(self, offsets: Sequence[int], width: int = 1) -> Generator[Frame, None, list[Proposal]]:
-        """The rest of the line is noise from each offset on, and is written again, to the end of a statement."""
-        if not offsets:
+    def drafts(self, suspected: Spans, count: int, steps: float) -> Generator[Frame, None, list[Proposal]]:
+        """At the greatest surprises that have no draft yet, the rest of the line is noise, and is written again."""
+        if not (offsets := [offset for offset in self._surprises(suspected) if offset not in self._finished][:count]):
             return []
         code, lines = self._code, sorted({line_at(self._code, offset) for offset in offsets})
         before, after = self._job.around((lines[0][0], lines[-1][1]), _CHARACTERS_BEFORE)
@@ -103,11 +95,11 @@ class Reading:
             return map(self._job.state, lines, gaps)
 
         repairs = []
-        for offset, drafts in zip(
-            offsets, (yield from self._job.shown(writing.drafts(width, width), states)), strict=True
-        ):
+        written = yield from self._job.shown(writing.drafts(steps=steps), states)
+        for offset, drafts in zip(offsets, written, strict=True):
             self._job.tokens += sum(len(draft.pieces) for draft in drafts)
             for draft in (each for each in drafts if each.is_whole):
+                self._finished.add(offset)
                 for repair in self._uses(offset, draft.text):
                     repair.drafted = (self._drafted(offset, draft.pieces, repair),)
                     repairs.append(repair)
@@ -155,8 +147,11 @@ class Reading:
                 yield from [Proposal.of("insertion", (start, start, new.partition("\n")[0] + "\n"))] * ("\n" in new)
 
     def _replacements(self, start: int, end: int, new: str) -> Iterator[Proposal]:
+        """The old line keeps its spacing, its kind of quotes and its comment."""
         old = self._code[start:end]
-        changes = changed_lexemes(old, new.partition("\n")[0], self._job.language)
+        old = old[: comment_start(old, self._job.language)].rstrip()
+        changes = changed_words(old, new.partition("\n")[0])
+        changes = [it for it in changes if old[it.start : it.end].replace("'", '"') != it.text.replace("'", '"')]
         for count in {1, 2, len(changes)}:
             yield Proposal((smallest_edit(start, old, apply_edits(old, changes[:count]), 0.0),), "draft")
 

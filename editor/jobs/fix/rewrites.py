@@ -1,6 +1,6 @@
 """A function written again from its noisy self, from its docstring or from what is said to be wrong with it."""
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from lacuna.events import Edit, Frame, GapState, Pieces
@@ -62,16 +62,10 @@ def rewrites(
     return [Proposal(edits, "rewrite", drafted=(Drafted(body, draft.pieces),)) for edits in changes]
 
 
-def hunks(start: int, old: str, new: str, stays: Callable[[str], bool] = lambda _: False) -> tuple[Edit, ...]:
-    """The smallest edits, line by line, that turn `old`, which stands at `start`, into `new`."""
-    return shifted(list(changed_lines(old, new, stays)), start)
-
-
 def _reduced(start: int, old: str, new: str, comment: str) -> Iterator[tuple[Edit, ...]]:
     """The user's comments stay, and the guide's go."""
     own = {line.strip() for line in old.split("\n")}
     lines = (line for line in new.split("\n") if line.strip() in own or not line.lstrip().startswith(comment))
-    edits = hunks(
-        start, old, "\n".join(lines), stays=lambda line: not line.strip() or line.lstrip().startswith(comment)
-    )
+    changes = changed_lines(old, "\n".join(lines), lambda line: not line.strip() or line.lstrip().startswith(comment))
+    edits = shifted(list(changes), start)
     yield from (some for some in [edits, *((edit,) for edit in edits)] if some)

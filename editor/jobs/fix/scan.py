@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, Heat, Piece, Pieces
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.fix.refills import with_breaks
 from lacuna.languages.outline import Outline
 from lacuna.text.document import Span, Spans
 from lacuna.text.whitespace import indent_width, line_at, lines_in
@@ -90,6 +89,12 @@ def _chunks(outline: Outline, region: Span, wording: Spans) -> Iterator[Span]:
         has_logic |= not (only_closes(text) or (is_header and text.endswith((":", "{"))))
     if has_logic:
         yield start, end
+
+
+def with_breaks(code: str, line: Span) -> Span:
+    """The denoiser's tokens join the line breaks after a line."""
+    breaks = code[line[1] : line[1] + 3]
+    return line[0], line[1] + len(breaks) - len(breaks.lstrip("\n"))
 
 
 def only_closes(line: str) -> bool:

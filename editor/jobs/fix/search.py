@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import accumulate
 
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
@@ -15,16 +16,21 @@ from lacuna.verify.checks import check_spans
 
 _LONGEST_STRETCH = 1200  # characters
 _MOST_STRETCHES = 4
+_MOST_SCANNED = 1000  # lexemes of the functions that clues point at, which is about what those stretches hold
 
 
 def find_suspects(
     job: JobContext, clues: Mapping[Span, float], *, narrows: bool = True
 ) -> Generator[Frame, None, list[Suspect]]:
-    """The likeliest first. If the clues narrow the search, only their functions are read."""
+    """The likeliest first. If the clues narrow the search, only the functions with the strongest are read."""
     code, (start, end) = job.source.text, job.selection
-    functions = Spans(job.outline.function_around(line) for line in clues if narrows)
-    regions = [(max(first, start), min(last, end)) for first, last in functions if first < end and start < last]
-    regions = regions or [(start, end)]
+    strongest = sorted(
+        (line for line in clues if narrows and line[0] < end and start < line[1]), key=lambda it: -clues[it]
+    )
+    functions = list(dict.fromkeys(map(job.outline.function_around, strongest)))
+    sizes = accumulate((len(job.outline.lexemes(each)) for each in functions), initial=0)
+    kept = Spans(each for each, size in zip(functions, sizes, strict=False) if size < _MOST_SCANNED)
+    regions = [(max(first, start), min(last, end)) for first, last in kept] or [(start, end)]
     size = sum(last - first for first, last in regions)
     share = size / (size + 4 * min(size, _MOST_STRETCHES * _LONGEST_STRETCH))
     doubts = yield from scan(job, regions, check_spans(job.outline), share)

@@ -31,21 +31,12 @@ def statement_changes(outline: Outline, lines: Sequence[Span], function: Span) -
         for other in outer[-2:]:
             moved = "\n" + _indented(text, _depth(code, other))
             yield Proposal.of("statement", removal, (other[1], other[1], moved))
-        # Into the block above it, or to the top of the one below it.
         for other in [other for other in statements[:number] if other[1] == start - 1 and _depth(code, other) > depth]:
             yield Proposal.of("statement", (start, end, _indented(text, _depth(code, other))))
-        following = [other for other in statements[number:] if other[0] > end][:2]
-        if len(following) == 2 and following[1][0] < following[0][1]:
-            inside = following[1][0]
-            yield Proposal.of(
-                "statement", removal, (inside, inside, _indented(text, _depth(code, following[1])) + "\n")
-            )
-        is_last_of_block = not following or _depth(code, following[0]) < depth
-        if "\n" not in text and is_last_of_block:
+        if "\n" not in text and next((_depth(code, other) for other in statements if other[0] > end), -1) < depth:
             name, _, value = text.lstrip().partition(" = ")
             value = value if value and name.isidentifier() else text.lstrip()
             yield Proposal.of("statement", (start + depth, end, f"return {value}"))
-            yield from [Proposal.of("statement", (end, end, f"\n{' ' * depth}break{semicolon}"))] if outer else []
     if statements:
         end, indent = max(end for _, end in statements), " " * min(_depth(code, each) for each in statements)
         words = ("True", "False") if outline.language is PYTHON else ("true", "false")

@@ -11,7 +11,6 @@ from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fix.mutations import mutations
 from lacuna.jobs.fix.reading import Reading
-from lacuna.jobs.fix.refills import refills, with_breaks
 from lacuna.jobs.fix.rewrites import rewrites
 from lacuna.jobs.fix.scan import Doubt, only_closes
 from lacuna.jobs.fix.statements import statement_changes
@@ -21,12 +20,21 @@ from lacuna.text.whitespace import indent_width, line_at, lines_in
 from lacuna.verify.checks import check_spans
 from lacuna.verify.syntax import meaning_of, problems_in
 
-# The first seven are made by rule, the next two by the denoiser, and the last three by both models.
+# The first seven are made by rule, the next by the denoiser, and the last three by both models.
 KINDS = (
-    "operator", "value", "name", "cut", "addition", "exchange", "statement", "swap", "refill", "draft", "insertion",
+    "operator",
+    "value",
+    "name",
+    "cut",
+    "addition",
+    "exchange",
+    "statement",
+    "swap",
+    "draft",
+    "insertion",
     "rewrite",
-)  # fmt: skip
-_REFILLED_LINES = 3
+)
+_STEPS_PER_DRAFT = 2  # at first, since a draft that takes longer is nearly always the guide's own way to write the code
 _SWAPS = 3
 _LEAST_SWAP = -6.0
 _UNGUESSED = -9.0  # the log-probability of a token that is not among the denoiser's guesses
@@ -56,40 +64,25 @@ class Suspect:
         start, end = self.span
         self._promises = [self._code[max(a, start) : min(b, end)] for a, b in check_spans(job.outline)]
         self._pool: dict[str, Proposal] = {}
-        self._drafted: set[int] = set()
-        self._guide = job.guide
+        self._suspected = Spans((start, end + 1) for start, end in self._lines)
+        self._guide, self._drafts = job.guide, effort_for(job.params).drafts
         calibration = (self._guide or job.model).calibration
         self._shortlister, self._scorer = Scorer(calibration.shortlist), Scorer(calibration.fix)
         self._reading: Reading | None = None
 
-    def propose(self, draft_count: int) -> Generator[Frame, None, list[Proposal]]:
-        """By rule, by the denoiser's guesses, and by drafts where the guide is most surprised."""
+    def propose(self) -> Generator[Frame, None, list[Proposal]]:
+        """By rule, by the denoiser's guesses, and by short drafts where the guide is most surprised."""
         found = [*self._by_rule(), *self._swaps()]
         if self._guide:
             yield self._job.frame("rank")
             self._reading = Reading(self._job, self._guide, self.span)
-            self._drafted = set(offsets := self._surprises()[:draft_count])
-            found += yield from self._reading.drafts(offsets)
+            found += yield from self._reading.drafts(self._suspected, self._drafts, _STEPS_PER_DRAFT * self._drafts)
         return self._added(found)
 
-    def propose_more(self, draft_count: int) -> Generator[Frame, None, list[Proposal]]:
-        """Drafts at lesser surprises, and a new statement after every line."""
-        if not self._reading:
-            return []
-        offsets = [offset for offset in self._surprises() if offset not in self._drafted][:draft_count]
-        ends = sorted(self._lines, key=self._suspicion, reverse=True)[:draft_count]
-        return self._added((yield from self._reading.drafts([*offsets, *(end for _, end in ends)], width=2)))
-
-    def refill(self) -> Generator[Frame, None, list[Proposal]]:
-        """The most suspect lines, masked again. It takes as long as all of `propose`, and finds less."""
-        found = []
-        for line in sorted(self._lines, key=self._suspicion, reverse=True)[:_REFILLED_LINES]:
-            passage = self._job.passage(with_breaks(self._code, line))
-            hot = max(self._lines[line], key=lambda doubt: doubt.nats).span[0] - line[0]
-            versions = yield from refills(self._job, passage, line[0], hot)
-            for new, drafted in versions.items():
-                found.append(Proposal((smallest_edit(line[0], passage.text, new, 0.0),), "refill", drafted=(drafted,)))
-        return self._added(found)
+    def propose_more(self) -> Generator[Frame, None, list[Proposal]]:
+        """Longer drafts, and drafts at lesser surprises."""
+        more = (yield from self._reading.drafts(self._suspected, 2 * self._drafts, math.inf)) if self._reading else []
+        return self._added(more)
 
     def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Proposal]]:
         """The most suspect function, or the one that the complaint names."""
@@ -110,8 +103,7 @@ class Suspect:
         return self._added((yield from rewrites(self._job, self._guide, function, body, complaint)), again=True)
 
     def shortlist(self, repairs: Iterable[Proposal]) -> list[Proposal]:
-        """The first that are sound, weighed and with their scores."""
-        count = _FINALISTS_PER_DRAFT * effort_for(self._job.params).drafts
+        """The first that are sound, in the order of their scores."""
         alike = Counter[tuple[int, float | None]]()
 
         def is_fresh(repair: Proposal) -> bool:
@@ -124,14 +116,14 @@ class Suspect:
             alike[key] += 1
             return True
 
-        return self.weighed(list(islice(filter(is_fresh, repairs), count)))
+        return self.weighed(list(islice(filter(is_fresh, repairs), _FINALISTS_PER_DRAFT * self._drafts)))
 
     def weighed(self, repairs: list[Proposal]) -> list[Proposal]:
         if self._reading and (new := [repair for repair in repairs if "gain" not in repair.features]):
             self._reading.weigh(new)
         for repair in repairs:
             repair.score = self._scorer.chance(repair.features)
-        return repairs
+        return sorted(repairs, key=lambda repair: (-repair.score, repair.size))
 
     def is_sound(self, repair: Proposal) -> bool:
         """Whether it parses, and differs in more than layout from the code and from all other repairs so far."""
@@ -147,7 +139,6 @@ class Suspect:
         # A pasted fragment has undefined names of its own, so the denoiser must doubt the name too.
         is_doubted = repair.features.get("doubt", 0.0) > 0.9
         repair.features["mends_name"] = problems.names < old.names and is_doubted and repair.kind != "cut"
-        repair.features["idle_names"] = max(-1, min(problems.idle - old.idle, 1))
         return self._meanings.setdefault(meaning_of(code, self._job.language), repair) is repair
 
     def _added(self, repairs: Iterable[Proposal], *, again: bool = False) -> list[Proposal]:
@@ -217,10 +208,6 @@ class Suspect:
                     new = self._code[start : doubt.span[0]] + text + self._code[doubt.span[1] : end]
                     drafted = Drafted(doubt.span, (Piece(text, "settled", round(math.exp(value), 4), doubt.step),))
                     yield Proposal((smallest_edit(start, self._code[start:end], new, 0.0),), "swap", drafted=(drafted,))
-
-    def _surprises(self) -> list[int]:
-        assert self._reading
-        return self._reading.surprises(Spans((start, end + 1) for start, end in self._lines))
 
     def _suspicion(self, line: Span) -> float:
         return suspicion_of(self._lines[line]) + self._favoured.get(line, 0.0)

@@ -4,22 +4,33 @@ import math
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from keyword import kwlist
 
-from rapidfuzz.distance import Prefix
+from rapidfuzz.distance import OSA, Prefix
 
 from lacuna.events import Frame
 from lacuna.jobs.context import CONTEXT_CHARACTERS, JobContext
-from lacuna.jobs.fix.refills import refills, with_breaks
-from lacuna.jobs.fix.scan import LONGEST_LINE
-from lacuna.jobs.scoring import Drafted, Proposal
+from lacuna.jobs.fix.scan import LONGEST_LINE, with_breaks
+from lacuna.jobs.scoring import Proposal
 from lacuna.languages.excerpts import whole_statements
-from lacuna.languages.lexing import comment_start
+from lacuna.languages.lexing import comment_start, lexed
 from lacuna.languages.python import PYTHON
-from lacuna.text.document import Span, shifted, smallest_edit, words_of
+from lacuna.text.document import Span, Spans, shifted, smallest_edit, words_of
 from lacuna.text.whitespace import indent_width, line_at
 from lacuna.verify.syntax import first_error, stray_brackets
 
 _PUNCTUATION = (":", ")", "]", "}", ",", ";", '"', "'", "(", "[", "{", "=")
+_LAYOUT = str.maketrans("", "", " ()[]{},\"'")
+_FOR_PYTHON = {
+    "&&": " and ",
+    "||": " or ",
+    "!": "not ",
+    "=>": ">=",
+    "=<": "<=",
+    "===": "==",
+    "!==": "!=",
+    "++": " += 1",
+}
 _MOST_ERRORS = 8
 _MOST_VERSIONS = 24
 _STRIDE = 4
@@ -29,7 +40,7 @@ SURE = 0.5
 def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Proposal]]:
     """Best first. Each mends all the errors that could be mended, and they differ in how they mend the last.
 
-    They score under SURE where the code may only be newer than the grammar.
+    They score under SURE where they guess at the meaning, or the code may only be newer than the grammar.
     """
     source, (start, end) = job.source.text, job.selection
     repairs: list[Proposal] = []
@@ -45,13 +56,13 @@ def syntax_repairs(job: JobContext) -> Generator[Frame, None, list[Proposal]]:
             is_open = done <= first < end + growth and start <= last - growth
             if is_open and last - first <= LONGEST_LINE and code[first:last].strip():
                 yield job.frame("scan")
-                found += yield from _Line(job, code, (first, last)).repairs(error)
+                found += yield from _Line(job, code, (first, last)).repairs()
         found.sort(key=lambda repair: -repair.score)
         if not found or (repairs and found[0].score < SURE):
             break
         if found[0].score < SURE:
             number = code.count("\n", 0, error) + 1
-            job.notes.append(f"Line {number} does not parse here, but may be newer syntax, so it was left as it is.")
+            job.notes.append(f"Line {number} does not parse here, and may be newer syntax. No repair of it is sure.")
             return found
         (best,), earlier = found[0].edits, repairs[:1]
         repairs = [replace(each, edits=shifted(each.edits, -growth)) for each in found]
@@ -71,34 +82,34 @@ class _Line:
 
     def __init__(self, job: JobContext, code: str, line: Span) -> None:
         self._job, (self._start, end) = job, with_breaks(code, line)
-        self._start_in_source = self._start - len(code) + len(job.source.text)
         before, after = code[max(0, line[0] - CONTEXT_CHARACTERS) : line[0]], code[end : end + CONTEXT_CHARACTERS]
         self._passage = job.model.passage(before, code[self._start : end], after)
         cuts = {"cut_before": len(before) < line[0], "cut_after": end + len(after) < len(code)}
         self._before, self._after = whole_statements(before, after, **cuts)
 
-    def repairs(self, error: int) -> Generator[Frame, None, list[Proposal]]:
+    def repairs(self) -> Generator[Frame, None, list[Proposal]]:
         job, passage = self._job, self._passage
         nearby = self._before.split("\n")[-12:] + self._after.split("\n")[:6]
         widths = sorted({indent_width(line) + deeper for line in nearby if line.strip() for deeper in (0, 4)} | {0})
-        refilled: dict[str, Drafted] = {}
-        if not (versions := self._parsing(_mends(passage.text, widths))):
-            hot = max(0, error - self._start)
-            refilled = yield from refills(job, passage, self._start_in_source, hot)
-            versions = self._parsing(refilled)
+        respelt = list(_respellings(passage.text)) if job.language is PYTHON else []
+        versions = self._parsing([*respelt, *_mends(passage.text, widths)])
+        versions = [version for version in versions if version in respelt] or versions
         yield job.frame("compare")
-        repairs = []
-        for new, nats in zip(versions, passage.log_likelihood_ratios(versions, _STRIDE), strict=True):
-            score = 0.25 + math.atan(nats / 20) / (2 * math.pi) + SURE * self._mends_slip(new, nats)
-            edit, drafted = smallest_edit(self._start, passage.text, new, 0.0), refilled.get(new)
-            repairs.append(Proposal((edit,), "refill", score=score, drafted=(drafted,) if drafted else ()))
+        repairs, is_sure = [], True
+        likeliest = sorted(zip(passage.log_likelihood_ratios(versions, _STRIDE), versions, strict=True), reverse=True)
+        for nats, new in likeliest:
+            # Once the model has preferred a repair that takes a guess at the meaning, none is sure.
+            is_sure &= new in respelt or self._mends_slip(new, nats)
+            score = 0.25 + math.atan(nats / 20) / (2 * math.pi) + SURE * is_sure
+            repairs.append(Proposal((smallest_edit(self._start, passage.text, new, 0.0),), "syntax", score=score))
         return repairs
 
     def _mends_slip(self, new: str, nats: float) -> bool:
-        """Python's own compiler has the last word. Elsewhere it must be a slip in any version of the language."""
+        """In Python, no word or operator may change. Elsewhere it must be a slip in any version of the language."""
         old, language = self._passage.text, self._job.language
         if language is PYTHON or language.is_lax:
-            return language is PYTHON
+            own, theirs = (it[: comment_start(it, language)].rstrip(":; \n").translate(_LAYOUT) for it in (old, new))
+            return language is PYTHON and own == theirs
         was, now = (stray_brackets(self._before + line + self._after, language) for line in (old, new))
         closes_quote = any(old.count(mark) % 2 > new.count(mark) % 2 for mark in "\"'")
         if now < was or closes_quote:
@@ -111,21 +122,37 @@ class _Line:
         return nats > 0 and new == old[:at] + old[at + 1 :] and old[at] in ",;" and old[at - 1 : at] == old[at]
 
     def _parsing(self, versions: Iterable[str]) -> list[str]:
-        """Those after which all parses or, failing that, after which the first error is a later one."""
+        """Those after which all parses or, failing that, after which the first error is on a later line."""
         whole, partly = [], []
         old, language = self._passage.text, self._job.language
-        old_error = first_error(self._before + old + self._after, language) or 0
+        # Counted from the end, which a repair does not move.
+        old_error = first_error(text := self._before + old + self._after, language) or 0
+        left = min(len(self._after), len(text) - line_at(text, old_error)[1])
         for version in dict.fromkeys(versions):
             self._job.model.interrupt()
-            error = first_error(self._before + version + self._after, language)
+            error = first_error(text := self._before + version + self._after, language)
             # Any line parses as a comment.
             if comment_start(version, language) is not None and comment_start(old, language) is None:
                 continue
             if version != old and error is None:
                 whole.append(version)
-            elif error and error > max(len(self._before) + len(version), old_error + 4):
+            elif error and len(text) - error < left:
                 partly.append(version)
         return (whole or partly)[:_MOST_VERSIONS]
+
+
+def _respellings(line: str) -> Iterator[str]:
+    """Of Python: a keyword that is one key off, or what other languages write for the same thing."""
+    words, wording = words_of(line), Spans(span for span, kind in lexed(line, PYTHON) if kind in ("string", "comment"))
+    starts = accumulate(map(len, words), initial=0)
+    code = {at: word for at, (word, start) in enumerate(zip(words, starts, strict=False)) if not wording.cover(start)}
+    translated = "".join(_FOR_PYTHON.get(code.get(at, ""), word) for at, word in enumerate(words))
+    yield translated.replace("  and  ", " and ").replace("  or  ", " or ")
+    yield line.replace("else if ", "elif ", line.lstrip().startswith("else"))
+    for at, word in code.items():
+        others = [it for it in kwlist if len(it) > 2 and OSA.distance(word, it) == 1 and word not in kwlist]
+        for other in ["=="] if word == "=" and line.split()[0] in ("if", "elif", "while") else others:
+            yield "".join([*words[:at], other, *words[at + 1 :]])
 
 
 def _mends(line: str, indent_widths: Sequence[int]) -> Iterator[str]:

@@ -5,7 +5,6 @@ from collections.abc import Generator, Sequence
 
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fix.suspect import Suspect
 from lacuna.jobs.scoring import Proposal
 
@@ -15,9 +14,9 @@ _ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fau
 def ranked_repairs(
     job: JobContext, suspects: Sequence[Suspect], complaint: str
 ) -> Generator[Frame, None, list[Proposal]]:
-    drafts, repairs = effort_for(job.params).drafts, []
+    repairs = []
     for suspect in job.each(suspects, start=job.progress or 0.0):
-        proposed = yield from suspect.propose(drafts)
+        proposed = yield from suspect.propose()
         yield job.frame("compare")
         repairs += suspect.shortlist(proposed)
         if complaint and suspect is suspects[0]:

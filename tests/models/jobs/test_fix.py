@@ -52,6 +52,7 @@ def test_a_fix_keeps_tabs_and_crlf(base):
         ("numbers[0]", "numbers[0"),
         ("    return best", "     return best"),
         ("(numbers):", "(numbers)):"),
+        ("return best", "retrun best"),
     ],
 )
 def test_a_syntax_error_is_mended(base, right, wrong):
