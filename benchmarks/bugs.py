@@ -6,6 +6,7 @@ python -m benchmarks.bugs benchmarks/bugs.toml
 """
 
 import json
+import math
 import shlex
 import sys
 import tempfile
@@ -23,6 +24,7 @@ from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, options, share
 from lacuna.errors import LacunaError
 from lacuna.events import Frame, Reply, Stats
+from lacuna.jobs.context import Request
 from lacuna.jobs.fix import fix
 from lacuna.model.inference import Inference
 from lacuna.text.files import read_file
@@ -77,6 +79,30 @@ def weighing(bench: Bench, weights: Row) -> AbstractContextManager[Any]:
     return patch.object(model, "calibration", replace(model.calibration, **weights))
 
 
+def mended(
+    bench: Bench, request: Request, verifier: Verifier | None, seconds: float = math.inf
+) -> tuple[list[Frame], Reply]:
+    """A search that fails, or is stopped after so many seconds, gives its message as a note."""
+
+    def interrupt() -> None:
+        if time.perf_counter() > deadline:
+            raise LacunaError(f"Stopped after {seconds:g} s.")
+
+    model = Inference(bench.denoiser, interrupt, bench.guide)
+    frames: list[Frame] = []
+    deadline = time.perf_counter() + seconds
+    assert fix.checked
+    try:
+        events = fix.checked(request, verifier, lambda it: it.events(model)) if verifier else request.events(model)
+        for reply in events:
+            interrupt()
+            frames += [reply] if isinstance(reply, Frame) else []
+    except LacunaError as error:
+        return [], Reply(request.text, (), Stats(0, 0, 0.0), (str(error),))
+    assert isinstance(reply, Reply)
+    return frames, reply
+
+
 def _written_rows(path: Path) -> list[Row]:
     """In the form of HumanEvalFix's."""
     return [
@@ -95,18 +121,11 @@ def _attempt(bench: Bench, row: Row, mode: str, weights: Row) -> Row:
     code = row["prompt"] + row["canonical_solution" if _MODES[mode][0] else "buggy_solution"]
     request = bench.request("fix", code, instruction=row["complaint"] if mode == "complaint" else None)
     with weighing(bench, weights), tempfile.TemporaryDirectory() as folder:
-        model, started = Inference(bench.denoiser, lambda: None, bench.guide), time.perf_counter()
         verifier: Verifier | None = LocalExamples(code, request.language) if mode.endswith("examples") else None
         verifier = _test_command(code, row, Path(folder)) if mode == "test" else verifier
-        assert fix.checked
-        try:
-            events = fix.checked(request, verifier, lambda it: it.events(model)) if verifier else request.events(model)
-            *frames, reply = events
-        except LacunaError as error:
-            frames = []
-            reply = Reply(code, (), Stats(0, 0, 0.0), (str(error),))
+        started = time.perf_counter()
+        frames, reply = mended(bench, request, verifier)
         seconds = time.perf_counter() - started
-    assert isinstance(reply, Reply)
     versions = [code[: found.start] + found.text + code[found.end :] for found in reply.suggestions or ()]
     return {
         "applied_passes": (is_right := passes(reply.text, row)),
@@ -119,7 +138,7 @@ def _attempt(bench: Bench, row: Row, mode: str, weights: Row) -> Row:
         "edits": [(code[edit.start : edit.end], edit.text) for edit in reply.edits],
         "notes": reply.notes,
         "seconds": seconds,
-        **diffusion_in([frame for frame in frames if isinstance(frame, Frame)], reply),
+        **diffusion_in(frames, reply),
     }
 
 
