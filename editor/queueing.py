@@ -5,7 +5,8 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from contextvars import Context, copy_context
+from dataclasses import dataclass, field
 from enum import IntEnum
 from queue import SimpleQueue
 from typing import Any
@@ -35,6 +36,7 @@ class _Job:
     guide: str
     urgency: Urgency
     is_cancelled: bool = False
+    context: Context = field(default_factory=copy_context)  # which says whose it is
 
     def may_interrupt(self, other: "_Job") -> bool:
         """Not if it would unload the other's models."""
@@ -108,7 +110,7 @@ class Queue:
         """Gives whether there was one. A job is bound to no name elsewhere, so that no document outlives its run."""
         due = [job for job in list(self._waiting) if before is None or job.may_interrupt(before)]
         if due and self._waiting.pop(job := max(due, key=lambda job: job.urgency), False):
-            self._run(job)
+            job.context.run(self._run, job)
         return bool(due)
 
     def _run(self, job: _Job) -> None:

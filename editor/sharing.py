@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import socket
 import threading
 from collections.abc import Iterator, Mapping
@@ -22,8 +23,9 @@ from lacuna.events import Frame, Reply
 from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
 
 # Of a record, and of what its server understands.
-_FORMAT = 2
+_FORMAT = 3
 BACKGROUND_HEADER = "Lacuna-Background"
+CACHE_COOKIE = "lacuna-cache"
 _WATCH_SECONDS = 1
 _LOST = "The running 'lacuna serve' has stopped answering; run this again."
 
@@ -51,7 +53,7 @@ def announced(url: str, token: str | None, flags: Mapping[str, Any]) -> Iterator
     with suppress(OSError):
         path.parent.mkdir(0o700, parents=True, exist_ok=True)
         with open(path, "w", encoding="utf-8", opener=lambda name, mode: os.open(name, mode, 0o600)) as file:
-            json.dump(record | {"setup": _setup(flags)}, file)
+            json.dump(record | {"setup": _setup(flags), "cache_key": secrets.token_hex()}, file)
     try:
         yield
     finally:
@@ -65,6 +67,7 @@ class Server:
     token: str | None
     fields: Mapping[str, str]  # that each request needs
     pid: int
+    cache_key: str
 
     @classmethod
     def serving(cls, flags: Mapping[str, Any]) -> "Server | None":
@@ -82,11 +85,12 @@ class Server:
                     continue
                 elif record["format"] == _FORMAT and needed.items() <= record["setup"].items():
                     fields = {"guide": NO_GUIDE} if "guide" not in needed else {}
-                    return cls(record["url"], record["token"], fields, int(path.stem))
+                    return cls(record["url"], record["token"], fields, int(path.stem), record["cache_key"])
         return None
 
     def call(self, path: str, body: Mapping[str, Any], *, in_background: bool = False) -> "Call":
-        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        headers = {"Cookie": f"{CACHE_COOKIE}={self.cache_key}"}
+        headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
         headers |= {BACKGROUND_HEADER: "1"} if in_background else {}
         return Call(self, path, {**body, **self.fields}, headers)
 

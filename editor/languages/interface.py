@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from lacuna.languages.outline import Outline, Scope, part_of
 from lacuna.languages.record import Language
+from lacuna.model.privacy import private_cache
 from lacuna.text.document import Spans
 from lacuna.text.whitespace import line_at
 
@@ -22,7 +22,7 @@ class Entry:
     summary: str = ""
 
 
-@lru_cache(64)
+@private_cache(64)
 def interface_of(code: str, language: Language) -> tuple[Entry, ...]:
     return tuple(_entries(Outline(code, language))) if language.grammar else ()
 

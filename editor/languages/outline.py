@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import tree_sitter
@@ -13,6 +13,7 @@ from tree_sitter import Node, Query, QueryCursor
 from lacuna.languages.lexing import lexed
 from lacuna.languages.nodes import offsets_of, parse, text_of
 from lacuna.languages.record import Language
+from lacuna.model.privacy import private_cache
 from lacuna.text.document import Span, Spans
 from lacuna.text.whitespace import indent_width, line_at
 
@@ -205,7 +206,7 @@ def _defined(match: Match) -> list[Node]:
     return match.get("function") or match.get("type") or []
 
 
-@lru_cache(4)
+@private_cache(4)
 def outline_of(code: str, language: Language) -> Outline:
     return Outline(code, language)
 

@@ -1,4 +1,4 @@
-"""Keeps strangers, and the other web sites that the user's browser runs, away from the server."""
+"""Keeps strangers, and the other web sites that the user's browser runs, away from the server, and its users apart."""
 
 import hashlib
 from secrets import compare_digest
@@ -8,12 +8,16 @@ from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from lacuna.model.privacy import OWNER
 from lacuna.server.address import is_loopback
+from lacuna.sharing import CACHE_COOKIE
 
 # Gradio's own API reads files, stores them and fetches URLs for its caller. The page needs none of it.
 _UNUSED_ROUTES = ("/gradio_api/", "/custom_component/", "/vibe-")
 # Browsers fetch these without cookies.
 _PUBLIC_ROUTES = ("/manifest.json", "/pwa_icon")
+# Clients that must send an API key send a placeholder, which anyone could guess.
+_SHORTEST_KEY = 32
 
 
 class Guard:
@@ -23,8 +27,15 @@ class Guard:
         self._cookie = f"lacuna-{hashlib.sha256((token or '').encode()).hexdigest()[:4]}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = None if scope["type"] == "lifespan" else self._answer(HTTPConnection(scope))
-        await (answer or self._app)(scope, receive, send)
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        OWNER.set(self._owner(request := HTTPConnection(scope)))
+        await (self._answer(request) or self._app)(scope, receive, send)
+
+    def _owner(self, request: HTTPConnection) -> object:
+        """Users share the token and may share an address, so only a secret of their own tells them apart."""
+        keys = request.cookies.get(CACHE_COOKIE, ""), _bearer(request)
+        return next((key for key in keys if len(key) >= _SHORTEST_KEY and not self._is_token(key)), object())
 
     def _answer(self, request: HTTPConnection) -> Response | None:
         host, path = request.headers.get("host", ""), request.scope["path"]
@@ -41,14 +52,17 @@ class Guard:
             redirect = RedirectResponse("/", 303)
             redirect.set_cookie(self._cookie, self._token, httponly=True, samesite="lax")
             return redirect
-        bearer = request.headers.get("authorization", "").partition(" ")[2]
-        if self._is_token(bearer) or self._is_token(request.cookies.get(self._cookie)):
+        if self._is_token(_bearer(request)) or self._is_token(request.cookies.get(self._cookie)):
             return None
         message = "This server needs its token; send 'Authorization: Bearer TOKEN', or open /?token=TOKEN."
         return JSONResponse({"error": message}, 401, {"WWW-Authenticate": "Bearer"})
 
     def _is_token(self, given: str | None) -> bool:
         return bool(given and self._token and compare_digest(given.encode(errors="replace"), self._token.encode()))
+
+
+def _bearer(request: HTTPConnection) -> str:
+    return request.headers.get("authorization", "").partition(" ")[2]
 
 
 def _refusal(message: str) -> Response:

@@ -18,6 +18,7 @@ from lacuna.server.line_ends import with_own_line_ends
 from lacuna.server.page import offers
 from lacuna.server.transport import JsonRoute, result_of, submit
 from lacuna.session import SharedLacuna, Urgency
+from lacuna.sharing import CACHE_COOKIE
 from lacuna.text.diff import unified_diff, word_diff
 from lacuna.text.document import checked_text
 from lacuna.text.files import TextFile, text_file
@@ -57,8 +58,10 @@ def page_router(editor: SharedLacuna, page_is_open: Event) -> APIRouter:
 
     # Health's body, without the 503 that would put an error in the console at every poll.
     @router.get("/status")
-    async def status() -> dict[str, Any]:
+    async def status(http: Request, response: Response) -> dict[str, Any]:
         page_is_open.set()
+        if CACHE_COOKIE not in http.cookies:
+            response.set_cookie(CACHE_COOKIE, secrets.token_hex(), httponly=True, samesite="strict")
         return asdict(editor.status) | {"offers": offers(editor.models, editor.guides, editor.seed), "start": start}
 
     @router.post("/load")

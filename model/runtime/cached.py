@@ -8,6 +8,7 @@ import torch
 
 from lacuna.model.denoiser import Context, Denoiser, Prediction, Query
 from lacuna.model.faults import is_out_of_memory
+from lacuna.model.privacy import OWNER
 from lacuna.model.runtime.bucketed import Bucketed
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.packed import Packed
@@ -24,7 +25,7 @@ class CachedDenoiser(Denoiser):
     @torch.inference_mode()
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         """A retry, a pinned token and a comparison all read what the run before them read."""
-        places, key = Places(frozen, live), (tuple(frozen), tuple(live))
+        places, key = Places(frozen, live), (OWNER.get(), tuple(frozen), tuple(live))
         if self._last is None or self._last[0] != key:
             self.forget()
             self._last = (key, self._read(places, interrupt) if any(frozen) else None)

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from lacuna.model.faults import is_out_of_memory, require_finite
+from lacuna.model.privacy import OWNER
 from lacuna.model.runtime.causal import NO_SLOT, CausalPasses, Row, StockPasses
 from lacuna.model.runtime.hardware import Hardware, sent_to
 from lacuna.model.types import Interrupt, Tokens
@@ -23,7 +24,7 @@ class Branches:
     """Runs each continuation whole, which any causal network can do."""
 
     def __init__(self, network: Any) -> None:
-        self._network = network
+        self._network, self._owner = network, OWNER.get()
         self._prefix: Tokens = ()
         self._known: dict[Tokens, Tensor] = {}  # the next token's log-probabilities after each path, [vocabulary]
 
@@ -34,11 +35,14 @@ class Branches:
         self.forget_branches()
 
     def has(self, prefix: Tokens, path: Tokens) -> bool:
-        return prefix == self._prefix and path in self._known
+        return self._owner == OWNER.get() and prefix == self._prefix and path in self._known
 
     @torch.inference_mode()
     def read(self, prefix: Tokens, paths: Sequence[Tokens], interrupt: Interrupt) -> None:
         """Until the next call, these paths and every start of one may be asked about."""
+        if self._owner != OWNER.get():
+            self._owner = OWNER.get()
+            self.forget()
         is_crowded = len(self._known) > _MOST_IDLE_BRANCHES
         if prefix != self._prefix or (is_crowded and len(self._known) > len(_starts(paths)) + _MOST_IDLE_BRANCHES):
             self._prefix = prefix
