@@ -184,6 +184,13 @@ class SharedLacuna(Lacuna):
         spec, body = self._options(job, text, options)
         return spec.request(text, body, filename=filename)
 
+    def work(self, job: str, text: str, *, filename: str | None = None, **options: Any) -> Work[Frame | Reply]:
+        """The same, where the text may be a notebook."""
+        spec, body = self._options(job, text, options)
+        text, body, restored = opened(text, body, filename)
+        request = spec.request(text, body, filename=filename)
+        return lambda model: restored(request.events(model))
+
     def retry_guide(self) -> None:
         self._engine.guides.retry()
 

@@ -52,7 +52,7 @@ def _definition(buffer: Buffer, span: Span) -> Options | None:
 
 
 def _selection_or_all(buffer: Buffer, span: Span) -> Options | None:
-    return _on(buffer, span) or _on(buffer, (0, len(buffer.text)))
+    return _on(buffer, span) or ({} if buffer.text.strip() else None)
 
 
 def _selection_or_line(buffer: Buffer, span: Span) -> Options | None:
@@ -68,6 +68,7 @@ ACTIONS = (
     Action("lacuna.proofread", "Proofread", "proofread", _selection_or_all),
     INSTRUCT,
 )
+ADD_INSTRUCTION = "lacuna.addInstruction"
 # The protocol has no box to type in, so a client that passes no instruction gets these to choose from.
 USUAL_INSTRUCTIONS = {
     True: ("Fix the grammar", "Make it shorter", "Make it more formal", "Make it simpler"),

@@ -30,13 +30,13 @@ class Models:
     async def run(
         self, job: str, text: str, options: Mapping[str, Any], urgency: Urgency, on_frame: Callable[[Frame], None]
     ) -> Reply:
-        request = await asyncio.to_thread(partial(self._own.request, job, text, **options))
+        work = await asyncio.to_thread(partial(self._own.work, job, text, **options))
         if server := self._server():
             body = {**options, "text": text, "seed": self._own.seed, "stream": True}
             call = server.call(f"/api/v1/{job}", body, in_background=urgency == Urgency.BACKGROUND)
             start: _Start = partial(_from_server, call, call.events)
         else:
-            start = await self._from_own(request.events, urgency)
+            start = await self._from_own(work, urgency)
         reply: Reply = await _result(start, on_frame)
         return reply
 

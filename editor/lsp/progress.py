@@ -16,11 +16,12 @@ _EVERY_SECONDS = 0.2
 
 @asynccontextmanager
 async def progress_shown(
-    server: LanguageServer, title: str, status: Callable[[], Status | None], token: types.ProgressToken | None = None
+    server: LanguageServer, title: str, status: Callable[[], Status | None]
 ) -> AsyncIterator[Callable[[Frame], None]]:
     """Gives the function that is told each frame."""
     progress, task, window = server.work_done_progress, asyncio.current_task(), server.client_capabilities.window
-    if token is None and window and window.work_done_progress:
+    token = None
+    if window and window.work_done_progress:
         with suppress(JsonRpcException):
             await progress.create_async(created := uuid.uuid4().hex)
             token = created

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any, Literal
 
 from lsprotocol import types
 from pydantic import BaseModel, Field, ValidationError
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcParseError
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
 from rapidfuzz.distance import Postfix
 
 from lacuna.errors import LacunaError, NothingToDoError
@@ -19,21 +19,24 @@ from lacuna.events import Frame, Reply, Suggestion
 from lacuna.jobs import JOBS
 from lacuna.jobs.completion import Cursor
 from lacuna.jobs.options import refusal
-from lacuna.lsp.actions import ACTIONS, INSTRUCT, USUAL_INSTRUCTIONS, Action, Options
+from lacuna.lsp.actions import ACTIONS, ADD_INSTRUCTION, INSTRUCT, USUAL_INSTRUCTIONS, Action, Options
 from lacuna.lsp.buffer import Buffer
 from lacuna.lsp.findings import Findings
 from lacuna.lsp.models import Models
 from lacuna.lsp.progress import progress_shown
+from lacuna.lsp.protocol import AnsweringProtocol
 from lacuna.project.imports import imported_files
 from lacuna.project.options import with_project
 from lacuna.project.settings import Settings, settings_for
 from lacuna.project.words import dictionary_words
 from lacuna.session import Urgency
 from lacuna.text.markers import MARKER
+from lacuna.text.notebooks import is_notebook
 
 _KIND = types.CodeActionKind.RefactorRewrite
 _TYPING_SECONDS = 0.2  # within which a further key makes a completion needless
 _IDLE_SECONDS = 0.7
+_DROPPED = "The text has changed, so the action was dropped; run it again."
 
 
 class _Preferences(BaseModel):
@@ -43,7 +46,7 @@ class _Preferences(BaseModel):
 
 
 class _Target(BaseModel):
-    """A command's one argument."""
+    """The one argument of an action's command."""
 
     uri: str
     range: types.Range | None = None
@@ -52,32 +55,17 @@ class _Target(BaseModel):
     model_config = {"arbitrary_types_allowed": True}
 
 
-class _Protocol(LanguageServerProtocol):
-    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
-    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> None:  # type: ignore[override]
-        """pygls's own runs a command as a second task, which cancelling the request does not reach."""
-        assert isinstance(self._server, LacunaServer)
-        try:
-            (action,) = (action for action in ACTIONS if action.command == params.command)
-            (given,) = (dict(each or {}) for each in params.arguments or ())
-            place = self._converter.structure(given["range"], types.Range) if given.get("range") else None
-            target = _Target.model_validate(given | {"range": place})
-        except Exception:
-            raise JsonRpcInvalidParams(
-                "Give one of Lacuna's commands one argument, with a 'uri' and a 'range'."
-            ) from None
-        await self._server.execute(action, target, params.work_done_token)
-
-
 class LacunaServer(LanguageServer):
     def __init__(self, flags: Mapping[str, Any]) -> None:
         # Whole texts, so that no mistake about a position can put the two copies out of step.
-        super().__init__("lacuna", "1", types.TextDocumentSyncKind.Full, protocol_cls=_Protocol)
+        super().__init__("lacuna", "1", types.TextDocumentSyncKind.Full, protocol_cls=AnsweringProtocol)
         self._models, self._preferences = Models(flags), _Preferences()
         self._findings: dict[str, Findings] = {}
         self._diagnosing: dict[str, asyncio.Task[Any] | None] = {}
         self._completing: asyncio.Task[Any] | None = None
         self._reading: asyncio.Future[None] | None = None
+        self._acting: dict[asyncio.Task[None], Buffer | None] = {}  # with the text that each still needs
+        self._own_instruction: list[str] = []
         self._latest_text = ""
         kinds = types.CodeActionOptions([types.CodeActionKind.QuickFix, _KIND])
         handlers: list[tuple[str, Callable[[Any], Any], object]] = [
@@ -88,51 +76,97 @@ class LacunaServer(LanguageServer):
             (types.TEXT_DOCUMENT_DID_OPEN, self._on_open, None),
             (types.TEXT_DOCUMENT_DID_CHANGE, self._on_change, None),
             (types.TEXT_DOCUMENT_DID_SAVE, self._on_save, None),
-            (types.TEXT_DOCUMENT_DID_CLOSE, lambda params: self._forget(params.text_document.uri), None),
+            (types.TEXT_DOCUMENT_DID_CLOSE, self._on_close, None),
+            (types.SHUTDOWN, lambda _: [task.cancel() for task in self._acting], None),
         ]
         # pygls marks a handler with attributes, which a bound method cannot take.
         for method, handler, options in handlers:
             self.feature(method, options)(partial(handler))
         for action in ACTIONS:
-            self.command(action.command)(lambda: None)  # only to be listed; the protocol runs them
+            self.command(action.command)(self._starter(action))
+        self.command(ADD_INSTRUCTION)(lambda *arguments: self._add_instruction(arguments))
 
     def shutdown(self) -> None:
         self._models.close()
         super().shutdown()  # type: ignore[no-untyped-call]
 
-    async def execute(self, action: Action, target: _Target, token: types.ProgressToken | None) -> None:
-        dropped = "The text has changed, so the edit was dropped; run the action again."
-        if not (buffer := self._buffer(target.uri)) or target.version not in (None, buffer.version):
-            return self._say(dropped, types.MessageType.Warning)
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        if isinstance(error, JSONDecodeError | UnicodeDecodeError) and source is JsonRpcException:
+            assert isinstance(self.protocol, AnsweringProtocol)
+            return self.protocol.refuse(None, JsonRpcParseError("The message is not JSON."))
+        return super().report_server_error(error, source)
+
+    def _starter(self, action: Action) -> Callable[..., None]:
+        """The request is answered before the work begins, since editors give up on one after seconds."""
+
+        def start(*arguments: Any) -> None:
+            try:
+                (given,) = arguments
+                place = self.protocol._converter.structure(given["range"], types.Range) if given.get("range") else None
+                target = _Target.model_validate(given | {"range": place})
+            except Exception:
+                raise JsonRpcInvalidParams("Give the command one argument, with a 'uri' and a 'range'.") from None
+            if not (buffer := self._buffer(target.uri)) or target.version not in (None, buffer.version):
+                return self._say(_DROPPED, types.MessageType.Warning)
+            self._acting[task := asyncio.create_task(self._act(action, buffer, target))] = buffer
+            return task.add_done_callback(self._on_acted)
+
+        return start
+
+    def _on_acted(self, task: asyncio.Task[None]) -> None:
+        del self._acting[task]
+        if not task.cancelled() and (error := task.exception()):
+            cause = str(error) if isinstance(error, LacunaError) else f"The action failed ({error!r})."
+            self._say(cause, types.MessageType.Error)
+
+    def _drop_outdated_actions(self) -> None:
+        for task, buffer in self._acting.items():
+            if buffer and not self._unchanged(buffer) and not task.cancelling() and task.cancel():
+                self._say(_DROPPED, types.MessageType.Warning)
+
+    def _unchanged(self, buffer: Buffer) -> Buffer | None:
+        """At its latest version."""
+        return now if (now := self._buffer(buffer.uri)) and now.text == buffer.text else None
+
+    async def _act(self, action: Action, buffer: Buffer, target: _Target) -> None:
         if (options := action.options(buffer, buffer.span(target.range) if target.range else (0, 0))) is None:
             return self._say(f"'{action.title}' has nothing to work on here.", types.MessageType.Warning)
-        instruction = target.instruction or (await self._chosen_instruction(buffer) if action is INSTRUCT else None)
+        instruction = target.instruction
         if action is INSTRUCT and not instruction:
-            return None
+            instruction = await self._chosen("How should it change?", self._instructions(buffer))
+            if not instruction:
+                return None
         options |= {"instruction": instruction} if instruction else {}
-        try:
-            async with progress_shown(self, action.title, lambda: self._models.status, token) as show:
-                reply = await self._run(action.job, buffer, options, Urgency.ASKED, show)
-        except LacunaError as error:
-            return self._say(str(error), types.MessageType.Error)
+        async with progress_shown(self, action.title, lambda: self._models.status) as show:
+            reply = await self._run(action.job, buffer, options, Urgency.ASKED, show)
         if reply.notes or not reply.edits:
             self._say(" ".join(reply.notes or ["Nothing was changed."]), types.MessageType.Info)
         edits = reply.edits or await self._picked(buffer, reply.suggestions or ())
-        if not edits:
+        if not (edits and (now := self._unchanged(buffer)) and (task := asyncio.current_task())):
             return None
-        if not (now := self._buffer(buffer.uri)) or now.text != buffer.text:
-            return self._say(dropped, types.MessageType.Warning)
+        self._acting[task] = None  # the next change is its own
         edit = now.edit(edits, is_versioned=self._takes_versions)
         if not (await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, action.title))).applied:
             self._say("The editor did not take the edit.", types.MessageType.Warning)
         return None
+
+    def _add_instruction(self, arguments: Sequence[Any]) -> None:
+        """For an editor in which a person can type a command's argument, but not its range."""
+        if len(arguments) != 1 or not (isinstance(arguments[0], str) and arguments[0].strip()):
+            raise JsonRpcInvalidParams("Give the command one argument, the instruction as a string.")
+        self._own_instruction = [arguments[0]]
+        self._say("Select the text, and choose the instruction among the code actions.", types.MessageType.Info)
+
+    def _instructions(self, buffer: Buffer) -> list[str]:
+        usual = self._preferences.instructions or USUAL_INSTRUCTIONS[buffer.language.is_prose]
+        return list(dict.fromkeys([*self._own_instruction, *usual]))
 
     async def _picked(self, buffer: Buffer, suggestions: Sequence[Suggestion]) -> Sequence[Suggestion]:
         """From a list, the best first. An editor that shows no lists gets them as quick fixes."""
         if not suggestions:
             return ()
         findings = self._findings.get(buffer.uri, Findings()).moved_to(buffer.text)
-        if not ((window := self.client_capabilities.window) and window.show_message):
+        if not self._shows_lists:
             self._publish(buffer.uri, findings.with_suggestions(suggestions))
             return ()
         places = (buffer.range(each.start, each.end).start.line + 1 for each in suggestions)
@@ -149,10 +183,14 @@ class LacunaServer(LanguageServer):
         offered = list(findings.quick_fixes(buffer, span, is_versioned=self._takes_versions))
         target = {"uri": buffer.uri, "version": buffer.version, "range": params.range}
         for action in (action for action in ACTIONS if action.options(buffer, span) is not None):
-            title = f"Lacuna: {action.title}"
-            offered.append(
-                types.CodeAction(title, _KIND, command=types.Command(title, action.command, arguments=[target]))
-            )
+            arguments = {action.title: target}
+            if action is INSTRUCT:
+                spelled = self._own_instruction if self._shows_lists else self._instructions(buffer)
+                arguments = arguments if self._shows_lists else {}
+                arguments |= {instruction: target | {"instruction": instruction} for instruction in spelled}
+            for name, argument in arguments.items():
+                command = types.Command(f"Lacuna: {name}", action.command, arguments=[argument])
+                offered.append(types.CodeAction(command.title, _KIND, command=command))
         wanted = tuple(_text(kind) for kind in params.context.only or [""])
         return [each for each in offered if _text(each.kind).startswith(wanted)]
 
@@ -198,6 +236,7 @@ class LacunaServer(LanguageServer):
 
     def _on_change(self, params: types.DidChangeTextDocumentParams) -> None:
         self._stop_completing()
+        self._drop_outdated_actions()
         if buffer := self._buffer(params.text_document.uri):
             # The protocol does not say where the cursor is, but it is mostly where the last change ended.
             self._read_when_idle(buffer, len(buffer.text) - Postfix.similarity(self._latest_text, buffer.text))
@@ -229,6 +268,10 @@ class LacunaServer(LanguageServer):
             params = types.PublishDiagnosticsParams(uri, findings.diagnostics(buffer), buffer.version)
             self.text_document_publish_diagnostics(params)
 
+    def _on_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        self._drop_outdated_actions()
+        self._forget(params.text_document.uri)
+
     def _forget(self, uri: str) -> None:
         if task := self._diagnosing.pop(uri, None):
             task.cancel()
@@ -257,13 +300,11 @@ class LacunaServer(LanguageServer):
     def _options(self, job: str, buffer: Buffer, given: Options) -> Options:
         spec = next(spec for spec in JOBS if spec.name == job)
         own = {"dictionary": dictionary_words(None)} if "dictionary" in spec.options.model_fields else {}
-        named = {"language": buffer.language.markup or buffer.language.name, "steps": self._preferences.steps}
+        filename = buffer.path and buffer.path.name
+        language = None if is_notebook(filename) else buffer.language.markup or buffer.language.name
+        named = {"language": language, "steps": self._preferences.steps}
         found = with_project(spec, given | own | named, _settings(buffer.path), buffer.path, buffer.text)
-        return found | {"filename": buffer.path and buffer.path.name}
-
-    async def _chosen_instruction(self, buffer: Buffer) -> str | None:
-        offered = self._preferences.instructions or USUAL_INSTRUCTIONS[buffer.language.is_prose]
-        return await self._chosen("How should it change?", offered)
+        return found | {"filename": filename}
 
     async def _chosen(self, question: str, offered: Sequence[str]) -> str | None:
         items = [types.MessageActionItem(each) for each in offered]
@@ -278,6 +319,10 @@ class LacunaServer(LanguageServer):
             return None
         encoding = _text(self.workspace.position_encoding or "utf-16")
         return Buffer(uri, document.version, document.source, document.language_id, encoding)
+
+    @property
+    def _shows_lists(self) -> bool:
+        return bool((window := self.client_capabilities.window) and window.show_message)
 
     @property
     def _takes_versions(self) -> bool:

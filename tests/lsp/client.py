@@ -3,9 +3,10 @@
 import json
 import subprocess
 import sys
+import threading
 from itertools import count
 
-from tests.helpers import ROOT
+from tests.helpers import HANG_SECONDS, ROOT
 
 CAPABILITIES = {"window": {"workDoneProgress": True}, "workspace": {"workspaceEdit": {"documentChanges": True}}}
 
@@ -14,6 +15,9 @@ class Client:
     def __init__(self, *flags, encoding="utf-16", options=None, window=None):
         command = [sys.executable, ROOT / "app.py", "lsp", "--stdio", *flags]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self._watchdog = threading.Timer(HANG_SECONDS, self.process.kill)
+        self._watchdog.daemon = True
+        self._watchdog.start()
         self.heard, self._ids, self.choice = [], count(), None
         capabilities = CAPABILITIES | {"general": {"positionEncodings": [encoding]}}
         capabilities["window"] = capabilities["window"] | (window or {})
@@ -65,14 +69,15 @@ class Client:
         return {action["title"].removeprefix("Lacuna: "): action for action in self.result(asked)}
 
     def start(self, action):
-        return self.ask(
-            "workspace/executeCommand", **{name: action["command"][name] for name in ("command", "arguments")}
-        )
+        command = {name: action["command"][name] for name in ("command", "arguments")}
+        self.result(self.ask("workspace/executeCommand", **command))
 
     def close(self):
         self.result(self.ask("shutdown"))
+        assert self.response(self.ask("shutdown"))["error"]["code"] == -32600
         self.tell("exit")
         self.process.communicate()
+        self._watchdog.cancel()
         assert self.process.returncode == 0
 
     def _line(self):
@@ -81,7 +86,9 @@ class Client:
         return line
 
     def _send(self, message):
-        body = json.dumps({"jsonrpc": "2.0"} | message).encode()
+        self.write(json.dumps({"jsonrpc": "2.0"} | message).encode())
+
+    def write(self, body):
         self.process.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
         self.process.stdin.flush()
 

@@ -3,11 +3,14 @@ import pytest
 from lacuna.events import Edit
 from lacuna.jobs.docstrings import docstrings
 from lacuna.jobs.fix import fix
+from lacuna.jobs.rewrite import rewrite
+from lacuna.lsp.actions import USUAL_INSTRUCTIONS
 from lacuna.lsp.buffer import Buffer
 from lacuna.queueing import Urgency
 from tests.helpers import BASE, Watched, wait_until
 from tests.lsp.client import Client, span
 from tests.scripted_jobs import parisian, script_proofread
+from tests.unit.test_notebooks import notebook
 
 ADD = "def add(a, b):\n    return a + b\n"
 
@@ -34,10 +37,10 @@ def held(connect, tiny, tmp_path):
     watched.hold_after = 2
     client = connect(watched)
     document = client.open(tmp_path / "a.txt", "It was [[gap:40]] that night.")
-    request = client.start(client.actions(document)["Fill the markers"])
+    client.start(client.actions(document)["Fill the markers"])
     token = client.next("$/progress")["token"]
     wait_until(lambda: not watched.may_step.is_set())
-    return client, watched, document, request, token
+    return client, watched, document, token
 
 
 def sure_ones(client):
@@ -46,7 +49,7 @@ def sure_ones(client):
 
 
 def edits_of(client, action):
-    client.result(client.start(action))
+    client.start(action)
     (change,) = client.next("workspace/applyEdit")["edit"]["documentChanges"]
     assert change["textDocument"]["version"] == 1
     return change["edits"]
@@ -58,7 +61,7 @@ def test_positions_are_right_after_crlf_a_form_feed_and_astral_characters(connec
     assert client.offer["capabilities"]["positionEncoding"] == encoding
     document = client.open(tmp_path / "a b é.txt", "A\fB\r\n\r\nCafé 🦊, said he. France's capital: Rome.\r\n")
     actions = client.actions(document, (2, column), (2, column + 4))
-    assert list(actions) == ["Refill the selection", "Proofread", "Edit by instruction"]
+    assert list(actions) == ["Refill the selection", "Proofread", *USUAL_INSTRUCTIONS[True]]
     (edit,) = edits_of(client, actions["Refill the selection"])
     assert (edit["range"], "Paris" in edit["newText"]) == (span((2, column), (2, column + 4)), True)
 
@@ -94,12 +97,26 @@ def test_each_other_action_works_on_its_own_part_of_the_text(connect, tiny, tmp_
     assert edits_of(client, client.actions(document, (1, 6))["Add a docstring"])[0]["range"] == span((1, 0), (1, 16))
     document = client.open(tmp_path / "c.md", "We went to the libary.")
     assert [edit["newText"] for edit in edits_of(client, client.actions(document)["Proofread"])] == ["library"]
+    document = client.open(tmp_path / "d.ipynb", text := notebook([("markdown", "We went to the libary.")]))
+    at = text.index("libary")
+    assert edits_of(client, client.actions(document)["Proofread"]) == [
+        {"range": span((0, at), (0, at + 6)), "newText": "library"}
+    ]
 
-    client.choice = {"title": "Make it shorter"}
-    client.heard.clear()
-    client.result(client.start(client.actions(document, (0, 0), (0, 22))["Edit by instruction"]))
-    assert client.choice in client.next("window/showMessageRequest")["actions"]
-    assert "cannot follow instructions" in client.next("window/showMessage")["message"]
+
+@pytest.mark.parametrize("has_lists", [True, False])
+def test_an_instruction_is_chosen_or_typed_with_or_without_lists(connect, tiny, tmp_path, monkeypatch, has_lists):
+    def write_instruction(job, options):
+        yield job.reply([Edit(*job.original_selection, options.instruction, 1.0)])
+
+    monkeypatch.setitem(vars(rewrite), "run", write_instruction)
+    client = connect(tiny, window={"showMessage": {}} if has_lists else None)
+    document, client.choice = client.open(tmp_path / "a.md", "Hello."), {"title": "Make it shorter"}
+    action = client.actions(document)["Edit by instruction" if has_lists else "Make it shorter"]
+    assert edits_of(client, action)[0]["newText"] == "Make it shorter"
+    assert any(message.get("method") == "window/showMessageRequest" for message in client.heard) == has_lists
+    client.result(client.ask("workspace/executeCommand", command="lacuna.addInstruction", arguments=["Be brief"]))
+    assert edits_of(client, client.actions(document)["Be brief"])[0]["newText"] == "Be brief"
 
 
 @pytest.fixture
@@ -114,10 +131,9 @@ def suggesting(monkeypatch):
 def test_a_suggestion_is_made_only_when_it_is_picked_from_the_list(connect, tiny, tmp_path, suggesting):
     client = connect(tiny, window={"showMessage": {}})
     action = client.actions(client.open(tmp_path / "a.py", ADD))["Fix this function"]
-    client.result(client.start(action))
+    client.start(action)
     best, client.choice = client.next("window/showMessageRequest")["actions"]
     assert best["title"] == "Line 2: change '+' to '-' (60%)"
-    assert "workspace/applyEdit" not in [message.get("method") for message in client.heard]
     assert edits_of(client, action) == [{"range": span((1, 13), (1, 14)), "newText": "*"}]
 
 
@@ -125,7 +141,7 @@ def test_without_lists_suggestions_are_quick_fixes_and_only_a_likely_one_comes_o
     connect, tiny, tmp_path, suggesting
 ):
     client = connect(tiny, options={"diagnostics": ["fix"]})
-    client.result(client.start(client.actions(document := client.open(tmp_path / "a.py", ADD))["Fix this function"]))
+    client.start(client.actions(document := client.open(tmp_path / "a.py", ADD))["Fix this function"])
     assert len(client.next("textDocument/publishDiagnostics")["diagnostics"]) == 2
     fixes = [(title, it["isPreferred"]) for title, it in client.actions(document, (1, 13)).items() if "edit" in it]
     assert fixes == [("change '+' to '-'", True), ("change '+' to '*'", False)]
@@ -133,31 +149,35 @@ def test_without_lists_suggestions_are_quick_fixes_and_only_a_likely_one_comes_o
     assert [each["code"] for each in client.next("textDocument/publishDiagnostics")["diagnostics"]] == ["bug"]
 
 
-def test_an_edit_is_dropped_if_the_text_has_changed(held):
-    client, watched, document, request, _ = held
-    client.change(document, "It was [[gap:40]] that day.")
-    client.actions(document)
-    watched.may_step.set()
-    client.result(request)
-    assert "dropped" in client.next("window/showMessage")["message"]
+@pytest.mark.parametrize("way", ["cancel", "change", "close"])
+def test_an_action_is_answered_at_once_shows_progress_and_can_be_stopped(held, way):
+    client, watched, document, token = held
+    client.until(lambda message: "step" in message.get("params", {}).get("value", {}).get("message", ""))
+    wait_until(lambda: watched.is_held)
+    if way == "cancel":
+        client.tell("window/workDoneProgress/cancel", token=token)
+    elif way == "change":
+        client.change(document, "It was [[gap:40]] that day.")
+    else:
+        client.tell("textDocument/didClose", textDocument=document)
+    client.until(lambda message: message.get("params", {}).get("value") == {"kind": "end"})
+    wait_until(lambda: watched.interruptions == 1)
+    told = [message["params"]["message"] for message in client.heard if message.get("method") == "window/showMessage"]
+    assert ["dropped" in message for message in told] == [True] * (way != "cancel")
     assert "workspace/applyEdit" not in [message.get("method") for message in client.heard]
 
 
-@pytest.mark.parametrize("way", ["request", "progress"])
-def test_progress_is_shown_and_cancelling_stops_the_model(held, way):
-    client, watched, _, request, token = held
-    client.until(lambda message: "step" in message.get("params", {}).get("value", {}).get("message", ""))
-    if way == "request":
-        client.tell("$/cancelRequest", id=request)
-    else:
-        client.tell("window/workDoneProgress/cancel", token=token)
-    assert client.response(request)["error"]["code"] == -32800
-    client.until(lambda message: message.get("params", {}).get("value") == {"kind": "end"})
-    wait_until(lambda: watched.interruptions == 1)
+def test_an_action_outlives_a_change_that_leaves_its_text_as_it_was(held, tmp_path):
+    client, watched, document, _ = held
+    client.change(document, "It was [[gap:40]] that night.")
+    client.change(client.open(tmp_path / "b.txt", "A"), "B")
+    client.actions(document)
+    watched.may_step.set()
+    assert client.next("workspace/applyEdit")["edit"]["documentChanges"][0]["textDocument"]["version"] == 2
 
 
 def test_a_completion_goes_ahead_of_a_long_job_and_reads_the_project(held, share, tmp_path):
-    client, watched, _, request, _ = held
+    client, watched, *_ = held
     (tmp_path / ".git").mkdir()
     (tmp_path / "lacuna.toml").write_text("context = true")
     (tmp_path / "sums.py").write_text(ADD)
@@ -172,7 +192,7 @@ def test_a_completion_goes_ahead_of_a_long_job_and_reads_the_project(held, share
     watched.may_step.set()
     (item,) = client.result(asked)["items"]
     assert item["range"] == span((1, 4))
-    client.result(request)
+    client.next("workspace/applyEdit")
     read = ["def add(a, b)" in watched.vocabulary.decode(each[0][0]) for each in watched.reads]
     # The long job read its later blocks afterwards.
     assert (any(read), read[-1]) == (True, False)
@@ -215,8 +235,26 @@ def test_diagnostics_come_on_save_once_they_are_asked_for(connect, tiny, tmp_pat
 def test_wrong_requests_are_explained_and_the_server_goes_on(connect, tiny, tmp_path):
     client = connect(tiny, options={"diagnostics": "yes please"})
     assert "'diagnostics' is not valid" in client.next("window/showMessage")["message"]
-    assert client.response(client.ask("workspace/executeCommand", command="lacuna.fill"))["error"]["code"] == -32602
+    place = {"textDocument": {"uri": "untitled:1"}, "context": {"diagnostics": []}}
+    for method, params in [
+        ("textDocument/codeAction", {}),
+        ("textDocument/codeAction", place | {"range": span((-1, 0))}),
+        ("textDocument/inlineCompletion", {"position": "here"}),
+        ("workspace/executeCommand", {"command": "lacuna.fill"}),
+        ("workspace/executeCommand", {"command": "lacuna.other"}),
+        ("workspace/executeCommand", {"command": "lacuna.addInstruction", "arguments": [1]}),
+    ]:
+        assert client.response(client.ask(method, **params))["error"]["code"] == -32602
+    for body, number, code in [
+        (b"{", None, -32700),
+        (b"[]", None, -32600),
+        (b'{"id": "a", "method": "shutdown"}', "a", -32600),
+        (b'{"jsonrpc": "1.0", "id": "a", "method": "shutdown"}', "a", -32600),
+        (b'{"jsonrpc": "2.0", "id": "a", "method": "other"}', "a", -32601),
+    ]:
+        client.write(body)
+        assert client.response(number)["error"]["code"] == code
     (closed := tmp_path / "closed.txt").write_text("A [[gap]].")
     assert client.actions({"uri": closed.as_uri()}) == {}
-    client.result(client.start(client.actions(client.open(tmp_path / "a.txt", "A [[gap:wrod]]."))["Fill the markers"]))
+    client.start(client.actions(client.open(tmp_path / "a.txt", "A [[gap:wrod]]."))["Fill the markers"])
     assert "not a gap shape" in client.next("window/showMessage")["message"]

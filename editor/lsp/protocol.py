@@ -1,0 +1,39 @@
+"""What pygls leaves unanswered: every request gets a response, however wrong it is."""
+
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest, JsonRpcMethodNotFound
+from pygls.protocol import LanguageServerProtocol
+
+
+class AnsweringProtocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls calls it for each object in a message. A wrong message stays a dict."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            return data
+
+    def handle_message(self, message: Any) -> None:
+        match message:
+            case {"jsonrpc": "2.0", "id": int(number) | str(number), "method": str(method)}:
+                wrong = JsonRpcInvalidParams(f"The parameters are not those of {method}.")
+                self.refuse(number, wrong if self.get_message_type(method) else JsonRpcMethodNotFound.of(method))
+            case {"id": int(number) | str(number), "method": _}:
+                self.refuse(number, JsonRpcInvalidRequest("The request is not JSON-RPC 2.0."))
+            case object(id=number, method=_) if self._shutdown or message.jsonrpc != self.VERSION:
+                cause = "The server has been shut down." if self._shutdown else "The request is not JSON-RPC 2.0."
+                self.refuse(number, JsonRpcInvalidRequest(cause))
+            case object(jsonrpc=_):
+                super().handle_message(message)
+            case {"method": str(method)}:
+                notice = f"Lacuna passed over a {method} that is not as the protocol has it."
+                self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Error, notice))
+            case {"id": int(number) | str(number)}:
+                self._handle_response(number, error=JsonRpcInvalidParams("The response is wrong.").to_response_error())
+            case _:
+                self.refuse(None, JsonRpcInvalidRequest("The message is not JSON-RPC 2.0."))
+
+    def refuse(self, number: int | str | None, error: JsonRpcException) -> None:
+        self._send_data({"jsonrpc": self.VERSION, "id": number, "error": error.to_response_error()})
