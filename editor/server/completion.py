@@ -8,6 +8,7 @@ from fastapi import Request
 from pydantic import Field
 
 from lacuna.jobs.completion import Completion, Cursor
+from lacuna.jobs.fill.references import OtherFile
 from lacuna.jobs.options import Body
 from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.server.transport import result_of, submit
@@ -17,10 +18,14 @@ from lacuna.session import SharedLacuna, Urgency
 _TEMPLATES = (
     ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),
     ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),
+    ("<[fim-prefix]>", "<[fim-suffix]>", "<[fim-middle]>"),
     ("<PRE> ", " <SUF>", " <MID>"),
     ("<｜fim▁begin｜>", "<｜fim▁hole｜>", "<｜fim▁end｜>"),
 )
 _NEXT_FILE = re.compile(r"<\|?file_sep(?:arator)?\|?>")
+# Codestral's has the suffix first and no end. Other files go before the prefix, each under its name.
+_CODESTRAL = re.compile(r"(?s)(?:<s>)?\[SUFFIX\](.*?)\[PREFIX\](.*)")
+_CODESTRAL_FILE = re.compile(r"(?m)^\+{5} (.*)\n")
 
 
 class CompletionBody(Body):
@@ -35,13 +40,20 @@ class CompletionBody(Body):
 
 
 def cursor_in(prompt: str, suffix: str | None, most_tokens: int | None) -> Cursor:
-    """Only a prompt that has no suffix, and ends as a template does, is one. Anywhere else a marker is text."""
+    """Only a prompt with no suffix that starts or ends as a template does is one. Anywhere else a marker is text."""
+    if not suffix and (sides := _CODESTRAL.fullmatch(prompt)):
+        *others, before = _CODESTRAL_FILE.split(sides[2])[::2]
+        return Cursor(before, sides[1], most_tokens, _as_files(others))
     for opening, middle, closing in () if suffix else _TEMPLATES:
-        others, has_opening, rest = prompt.removesuffix(closing).partition(opening)
+        head, has_opening, rest = prompt.removesuffix(closing).partition(opening)
         before, has_middle, after = rest.partition(middle)
         if has_opening and has_middle and prompt.endswith(closing):
-            return Cursor(before, after, most_tokens, [{"text": text} for text in _NEXT_FILE.split(others) if text])
+            return Cursor(before, after, most_tokens, _as_files(_NEXT_FILE.split(head)))
     return Cursor(prompt, suffix or "", most_tokens)
+
+
+def _as_files(texts: list[str]) -> list[OtherFile]:
+    return [{"text": text} for text in texts if text.strip()]
 
 
 async def complete(editor: SharedLacuna, http: Request, cursor: Cursor, body: CompletionBody) -> tuple[str, Completion]:

@@ -81,9 +81,24 @@ def test_continue_sends_both_sides_in_one_prompt(url, client, template):
     assert data_of(httpx.post(f"{url}/completion", json=body, timeout=HANG_SECONDS))[0]["content"] == "json"
 
 
+@pytest.mark.parametrize(
+    ("prompt", "others"),
+    [
+        ("[SUFFIX]{after}[PREFIX]{before}", []),
+        ("[SUFFIX]{after}[PREFIX]+++++ a.py \nA = 1\n\n+++++ b.py\n{before}", ["A = 1\n\n"]),
+        ("<[fim-prefix]>{before}<[fim-suffix]>{after}<[fim-middle]>", []),
+        ("<file_sep>A = 1<file_sep><fim_prefix>{before}<fim_suffix>{after}<fim_middle>", ["A = 1"]),
+    ],
+)
+def test_a_template_gives_both_sides_and_the_other_files(prompt, others):
+    cursor = cursor_in(prompt.format(before=BEFORE, after=AFTER), None, None)
+    assert (cursor.before, cursor.after, [each["text"] for each in cursor.other_files]) == (BEFORE, AFTER, others)
+
+
 def test_a_marker_is_text_in_a_prompt_that_is_no_template():
     for prompt, suffix in [
         ('a = "<fim_prefix>x<fim_suffix>"\nb = ', None),
+        ('a = "[SUFFIX]x[PREFIX]"\nb = ', None),
         ("<fim_prefix>a<fim_suffix>b<fim_middle>", "\n"),
     ]:
         assert cursor_in(prompt, suffix, None).before == prompt
