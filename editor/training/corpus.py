@@ -16,12 +16,14 @@ from lacuna.languages.outline import Outline
 from lacuna.model.training.recipe import Data, Example, Line, Split
 from lacuna.text.document import Span
 from lacuna.text.files import read_file
+from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import normalized
 from lacuna.training.examples import example_from, line_from, logic_lines
 
 _USUAL_CHARACTERS = 520
 _LEAST_CHARACTERS = 120
 _LONGEST_LINE = 200
+_LONGEST_SENTENCE = 400
 _LEAST_EXCERPTS = 4
 _HELD_OUT_SHARE = 0.05
 
@@ -100,9 +102,10 @@ def _code_runs(outline: Outline) -> Iterator[str]:
 
 def _prose_runs(text: str) -> Iterator[str]:
     run = ""
-    for sentence in re.findall(r"(?s).{1,400}?(?:[.!?。][\"”’]?\s+|\Z)|.{400}", text):
+    starts = ((each, start) for each in sentences_in(text) for start in range(0, len(each), _LONGEST_SENTENCE))
+    for sentence, start in starts:
         if len(run) > _USUAL_CHARACTERS:
             yield run.strip()
             run = ""
-        run += sentence
+        run += sentence[start : start + _LONGEST_SENTENCE]
     yield run.strip()

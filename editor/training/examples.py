@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from random import Random
 
 from lacuna.languages import Language
 from lacuna.languages.outline import Outline
 from lacuna.model.training.recipe import Example, Line
 from lacuna.text.document import Span, Spans
+from lacuna.text.sentences import sentence_ends
 
 _CHARACTERS_PER_GAP = 130
 _MOST_MASKED = 0.4
 _TRIES = 30
 _INDENTED = 0.12  # of lines: the user has typed the indentation
 _FIRST_OF_BLOCK = 0.15  # the line below is missing too
+_LAST_PARAGRAPH = re.compile(r"(?s)(?:.*\n *\n)?\s*(.*)")
 _EXPRESSION = re.compile(
     r"(?:(?<== )|(?<=return )|(?<=if )|(?<= in )|(?<=while )|(?<=[(\[])|(?<=, ))"
     r"(?=(?P<whole>(?:[^\s,:;(){}\[\]]| (?!for |else |#)|[(\[](?:[^\n()\[\]]|[(\[][^\n()\[\]]*[)\]])*[)\]])+))"
@@ -65,8 +68,14 @@ def _code_gaps(outline: Outline) -> tuple[list[list[Span]], list[float]]:
 
 def _prose_gaps(text: str) -> tuple[list[list[Span]], list[float]]:
     """Sentences, phrases and words."""
-    patterns = (r"(?<![^\s\"“])[A-Z][^.!?\n]*[.!?]", r"\w+(?: \w+){1,4}", r"\w+")
-    return [[found.span() for found in re.finditer(pattern, text)] for pattern in patterns], [0.6, 0.25, 0.15]
+    phrases, words = ([found.span() for found in re.finditer(it, text)] for it in (r"\w+(?: \w+){1,4}", r"\w+"))
+    return [_sentences(text), phrases, words], [0.6, 0.25, 0.15]
+
+
+def _sentences(text: str) -> list[Span]:
+    """The finished ones, without a heading above them or the white space before them."""
+    parts = (_LAST_PARAGRAPH.match(text, *it) for it in pairwise([0, *sentence_ends(f"{text} ")]))
+    return [part.span(1) for part in parts if part]
 
 
 def _is_apart(span: Span, others: Sequence[Span]) -> bool:
