@@ -1,16 +1,19 @@
-"""How much longer a job takes on ten times the input, for shapes that once took quadratic time.
+"""How much more time and memory a job takes on ten times the input, for shapes that once took quadratic time.
 
 python -m benchmarks.growth --guide none
 
 Each job is given the same small piece of work in both sizes, so the growth is that of the work outside the model.
 """
 
+import json
 import time
+import tracemalloc
 from collections.abc import Callable
 from functools import partial
 
 from benchmarks.harness import Bench, options
 from lacuna.text.diff import unified_diff
+from lacuna.text.files import text_file
 
 _BUG = "def double(n):\n    return n + n + n\n"
 _SLIP = "We recieve it.\n\n"
@@ -22,6 +25,15 @@ def _functions(count: int) -> str:
 
 def _arrows(count: int) -> str:
     return "const " + ",\n  ".join(f"f{number} = (a) => a" for number in range(count)) + ";\n"
+
+
+def _notebook(cells: int, image: int) -> bytes:
+    """Each code cell shows an image of so many characters."""
+    output = {"output_type": "display_data", "metadata": {}, "data": {"image/png": "iVBO" * (image // 4)}}
+    code = {"cell_type": "code", "metadata": {}, "execution_count": 1, "source": ["plot(a)"], "outputs": [output]}
+    prose = {"cell_type": "markdown", "metadata": {}, "source": ["It is *all* here.\n", "It is."]}
+    listed = [prose | {"source": [_SLIP]}, *[code, prose] * (cells // 2)]
+    return json.dumps({"cells": listed, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1).encode()
 
 
 # A job, a language, the large size, and the text for a size.
@@ -48,15 +60,35 @@ def main() -> None:
     works = {
         name: (partial(_job, bench, job, language, text), size) for name, (job, language, size, text) in _SHAPES.items()
     }
+    works["Notebook, cells"] = (partial(_proofread_notebook, bench, 0), 8000)
+    works["Notebook, images of 100 kB"] = (partial(_proofread_notebook, bench, 100_000), 2000)
     for name, (work, size) in (works | {"--diff, repeated lines": (_diff, 30_000)}).items():
         small, large = (min(_seconds(work, each) for _ in range(2)) for each in (size // 10, size))
-        print(f"{name:34}{size:7,}{small:8.3f} s{large:8.3f} s{large / small:6.1f}x", flush=True)
+        less, more = (_megabytes(work, each) for each in (size // 10, size))
+        times = f"{small:8.3f} s{large:8.3f} s{large / small:6.1f}x"
+        print(f"{name:34}{size:7,}{times}{more:8.1f} MB{more / less:6.1f}x", flush=True)
 
 
 def _seconds(work: Callable[[int], object], size: int) -> float:
     started = time.perf_counter()
     work(size)
     return time.perf_counter() - started
+
+
+def _megabytes(work: Callable[[int], object], size: int) -> float:
+    """The peak of Python's own objects, which leaves out tensors and syntax trees."""
+    tracemalloc.start()
+    work(size)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def _proofread_notebook(bench: Bench, image: int, size: int) -> bytes:
+    """From the file's bytes to the new ones."""
+    file = text_file("a.ipynb", _notebook(size, image))
+    selection = {"start": 0, "end": file.decoded.text.index("it.") + 3}
+    return file.encode(bench.reply("proofread", file.decoded.text, language="python", selection=selection).text)
 
 
 def _job(bench: Bench, job: str, language: str, text: Callable[[int], str], size: int) -> None:

@@ -2,6 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
+from functools import partial
 
 import chardet
 
@@ -23,7 +24,10 @@ class Decoded:
 def decode(content: bytes, label: str, encoding: str | None = None) -> Decoded:
     binary, warning = NothingToDoError(f"{label} is a binary file; give a text file."), None
     if not encoding:
-        found = chardet.detect(content, max_bytes=len(content) or 1, encoding_era=_IN_USE)
+        detect = partial(chardet.detect, content, max_bytes=len(content) or 1, encoding_era=_IN_USE)
+        # Browsers take the label iso-8859-1 for cp1252, and pages rely on that.
+        if (found := detect())["mime_type"] in ("text/html", "text/css") and not content.isascii():
+            found = detect(prefer_superset=True)
         if not (encoding := found["encoding"]):
             raise binary
         encoding = "utf-8" if encoding == "ascii" else codec_named(encoding)

@@ -111,6 +111,13 @@ def test_a_coding_line_is_followed():
     assert (decode(text.encode("koi8-r"), "It").text, decode(text.encode("koi8-r"), "It").warning) == (text, None)
 
 
+@pytest.mark.parametrize("label", ["iso-8859-1", "latin1", "us-ascii"])
+def test_html_that_is_labelled_latin_1_is_read_as_a_browser_reads_it(label):
+    text = f'<!DOCTYPE html><html><meta charset="{label}"><p>It wasn’t a “café”.</p></html>'
+    file = read_file(str(written("a.html", text.encode("cp1252"))))
+    assert (file.decoded.text, file.encode(f"{text}…")) == (text, f"{text}…".encode("cp1252"))
+
+
 @pytest.mark.parametrize(("text", "encoding"), [("Привет, как дела?", "cp1251"), ("東京は晴れです。", "shift_jis")])
 def test_another_script_is_read_with_a_warning_until_it_is_named(text, encoding):
     guessed, named = (decode(f"{text} {PARIS}".encode(encoding), "It", name) for name in (None, encoding))

@@ -12,6 +12,7 @@ import httpx
 import pytest
 
 from tests.helpers import BASE, HANG_SECONDS, ROOT
+from tests.unit.test_notebooks import notebook
 
 PIP = [sys.executable, "-m", "pip", "-q"]
 
@@ -50,8 +51,10 @@ def test_an_installed_copy_runs_the_command_the_python_example_and_the_page(repo
     others = [*ROOT.glob("model/**/*.py"), *ROOT.glob("assets/adapters/*"), *ROOT.glob("assets/calibrations/*")]
     assert {Path("py.typed"), *sources, *(path.relative_to(ROOT) for path in others)} <= installed
 
-    (tmp_path / "a.txt").write_text("The capital of Italy is [[gap:word]].")
-    assert call(python.with_name("lacuna"), "fill", "a.txt", "--model", BASE, cwd=tmp_path).endswith("is Rome.")
+    cells = [("code", "import json\n!ls data"), ("markdown", "The capital of Italy is [[gap:word]].")]
+    (tmp_path / "a.ipynb").write_text(text := notebook(cells, indent=1))
+    call(python.with_name("lacuna"), "fill", "a.ipynb", "--write", "--model", BASE, cwd=tmp_path)
+    assert (tmp_path / "a.ipynb").read_text() == text.replace("[[gap:word]]", "Rome")
     if source == "git":
         return  # it has installed the same files as the wheel, on which the rest is tried
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python-api.md").read_text(encoding="utf-8"), re.DOTALL)[1]

@@ -7,6 +7,7 @@ import pytest
 from lacuna import Edit, InputError, Reply
 from lacuna.events import Stats
 from lacuna.jobs.guard import guarded
+from lacuna.jobs.prose import Prose
 from lacuna.languages.python import PYTHON
 from lacuna.text.document import apply_edits
 from lacuna.text.files import text_file
@@ -94,6 +95,23 @@ def test_a_request_may_hold_the_json(tiny, old):
     assert reply.text == apply_edits(text, reply.edits)
     assert {text[gap.start : gap.end] for frame in frames for gap in frame.gaps} == {old}
     assert "x = 1" in guide.prompts[0].text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "``` python\n# no words\nx = 1\n```",
+        "- Yes\n\n  ```\n  # no words\n\n  no words\n  ```\n\nYes",
+        "    no words",
+        "Yes ``a = no(\nno words`` yes",
+        "Yes $no words$ yes\n\n$$\nno words\n$$",
+    ],
+)
+def test_a_markdown_cell_is_read_as_markdown(code):
+    cells = [("markdown", "```\nno words"), ("markdown", f"Yes\n\n{code}\n\nyes = *yes*\nyes."), ("code", "# Yes")]
+    sentences = Prose(Notebook(notebook(cells), "It").script, PYTHON).all_sentences
+    assert {each.text[slice(*word)].lower() for each in sentences for word in each.words} == {"yes"}
+    assert [each.text for each in sentences[-2:]] == ["yes = yes yes.", "Yes"]
 
 
 def test_magics_parse_and_are_frozen():

@@ -11,6 +11,7 @@ from lacuna.languages.record import Language
 from lacuna.model.types import Interrupt
 from lacuna.text.document import Span
 
+_MARKDOWN_CELL = re.compile(r"# %%.*\[(?:markdown|md)\]")
 _OPENER = re.compile(r" *(?://[/!]?|#+:?|--+|;+|%+|/\*+!?|<!--|[rRuU]?(?:\"\"\"|'''|\"|'))")
 _CONTINUER = re.compile(r"(?: *\*(?= |$))?", re.MULTILINE)
 _CLOSER = re.compile(r"(?:\*/|-->|\"\"\"|''')\Z")
@@ -35,8 +36,12 @@ _UNTIL_BLANK, _UNTIL_END = re.compile(r">>>|\$ "), re.compile(r"@example|(?:Unor
 def comment_roles(code: str, language: Language, interrupt: Interrupt) -> Roles:
     """The words are read as plain text, in a copy of the code in which all else is blank."""
     copy, blanked = list(re.sub(r"[^\n]", " ", code)), Roles(len(code))
+    cells = []
     for comment in _comments(code, language):
         interrupt()
+        if _MARKDOWN_CELL.match(code, comment[0][0]):
+            cells.append(comment[1:])
+            continue
         blanked.set(comment[0][0], comment[-1][1], Role.MARK)
         for start, end, role in _parts(code, comment, language):
             blanked.set(start, end, role)
@@ -48,7 +53,20 @@ def comment_roles(code: str, language: Language, interrupt: Interrupt) -> Roles:
     for span in blanked.runs(Role.MARK):
         for start, end in list(roles.runs(Role.PROSE, Role.LITERAL, within=span)):
             roles.set(start, end, Role.MARK)
+    for lines in cells:
+        _set_markdown_cell(roles, code, lines, interrupt)
     return roles
+
+
+def _set_markdown_cell(roles: Roles, code: str, lines: list[Span], interrupt: Interrupt) -> None:
+    """It is true Markdown, for which a comment's rules of thumb would be wrong."""
+    bodies = [(start + 1 + code.startswith("# ", start), end) for start, end in lines]
+    own, at = markdown_roles("".join(f"{code[start:end]}\n" for start, end in bodies), interrupt).of, 0
+    for (mark, _), (start, end) in zip(lines, bodies, strict=True):
+        # The break before a line, and its mark, are part of a paragraph that goes on over them.
+        roles.set(mark - 1, start, Role.MARK if at and own[at - 1] else Role.OUTSIDE)
+        roles.of[start:end] = own[at : at + end - start]
+        at += end - start + 1
 
 
 def _comments(code: str, language: Language) -> Iterator[list[Span]]:
@@ -58,7 +76,8 @@ def _comments(code: str, language: Language) -> Iterator[list[Span]]:
     groups: list[list[Span]] = []
     for start, end in spans:
         end -= code.endswith("\n", start, end)
-        if groups and re.compile(r"\n? *").fullmatch(code, groups[-1][-1][1], start):
+        is_near = groups and re.compile(r"\n? *").fullmatch(code, groups[-1][-1][1], start)
+        if is_near and not code.startswith("# %%", start):
             # A lexer may give one comment in several tokens.
             start = groups[-1].pop()[0] if groups[-1][-1][1] == start else start
             groups[-1].append((start, end))
