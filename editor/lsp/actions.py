@@ -30,6 +30,11 @@ def _on(buffer: Buffer, span: Span) -> Options | None:
     return {"selection": _range(span)} if buffer.text[slice(*span)].strip() else None
 
 
+def _on_selection(buffer: Buffer, span: Span) -> Options | None:
+    """Helix's cursor is a selection of one character."""
+    return _on(buffer, span) if span[1] - span[0] > 1 else None
+
+
 def _markers(buffer: Buffer, _: Span) -> Options | None:
     return {} if MARKER.search(buffer.text) else None
 
@@ -48,15 +53,15 @@ def _function(buffer: Buffer, span: Span) -> Options | None:
 
 
 def _definition(buffer: Buffer, span: Span) -> Options | None:
-    return (_on(buffer, span) or _on(buffer, buffer.line_at(span[0]))) if buffer.language.docstring else None
+    return _selection_or_line(buffer, span) if buffer.language.docstring else None
 
 
 def _selection_or_all(buffer: Buffer, span: Span) -> Options | None:
-    return _on(buffer, span) or ({} if buffer.text.strip() else None)
+    return _on_selection(buffer, span) or ({} if buffer.text.strip() else None)
 
 
 def _selection_or_line(buffer: Buffer, span: Span) -> Options | None:
-    return _on(buffer, span) or _on(buffer, buffer.line_at(span[0]))
+    return _on_selection(buffer, span) or _on(buffer, buffer.line_at(span[0]))
 
 
 INSTRUCT = Action("lacuna.instruct", "Edit by instruction", "rewrite", _selection_or_line)

@@ -1,6 +1,5 @@
--- Run as `nvim --clean --headless FILE -l neovim.lua COMMAND...`. It prints the buffer after each action.
-vim.lsp.config("lacuna", { cmd = { unpack(arg) } })
-vim.lsp.enable("lacuna")
+-- Run as `nvim --clean --headless FILE -l neovim.lua SETUP`. It prints the buffer after each action.
+dofile(arg[1])
 vim.cmd("filetype detect")
 assert(vim.wait(600000, function() return #vim.lsp.get_clients({ bufnr = 0 }) > 0 end))
 

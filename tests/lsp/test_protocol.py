@@ -112,8 +112,8 @@ def test_an_instruction_is_chosen_or_typed_with_or_without_lists(connect, tiny, 
     monkeypatch.setitem(vars(rewrite), "run", write_instruction)
     client = connect(tiny, window={"showMessage": {}} if has_lists else None)
     document, client.choice = client.open(tmp_path / "a.md", "Hello."), {"title": "Make it shorter"}
-    action = client.actions(document)["Edit by instruction" if has_lists else "Make it shorter"]
-    assert edits_of(client, action)[0]["newText"] == "Make it shorter"
+    action = client.actions(document, (0, 1), (0, 2))["Edit by instruction" if has_lists else "Make it shorter"]
+    assert edits_of(client, action) == [{"range": span((0, 0), (0, 6)), "newText": "Make it shorter"}]
     assert any(message.get("method") == "window/showMessageRequest" for message in client.heard) == has_lists
     client.result(client.ask("workspace/executeCommand", command="lacuna.addInstruction", arguments=["Be brief"]))
     assert edits_of(client, client.actions(document)["Be brief"])[0]["newText"] == "Be brief"
