@@ -55,7 +55,8 @@ class DiffusionGemma(Denoiser):
         # The first token may have become a gap's live neighbour, but the encoder needs one.
         tokens = torch.tensor([self.noised(read or self.vocabulary.begin)], device=self.device)
         cache = DynamicCache(config=self.network.config.get_text_config())
-        self.network.model.encoder(input_ids=tokens, cache=cache)
+        # By position, since transformers has renamed that argument.
+        self.network.model.encoder(tokens, None, None, None, cache)
         return _Canvas(self, cache, [pinned, *frozen[1:]], interrupt)
 
     def noised(self, tokens: Sequence[int]) -> list[int]:
@@ -80,5 +81,5 @@ class _Canvas:
         if max(rows) >= length:
             raise InputError(f"This model writes within {length} tokens at once; fill fewer gaps at a time.")
         canvas = model.noised((tokens + [model.vocabulary.mask] * length)[:length])
-        states = network.model.decoder(torch.tensor([canvas], device=model.device), cache=self._cache)
+        states = network.model.decoder(torch.tensor([canvas], device=model.device), self._cache)
         return Prediction(cap * torch.tanh(network.lm_head(states.last_hidden_state[0, rows]).float() / cap))
