@@ -11,6 +11,7 @@ from lacuna.events import Status, whereabouts
 from lacuna.guide_slot import GuideSlot, GuideSource
 from lacuna.model.errors import DeviceError, GuideDeviceError
 from lacuna.model.memory import Memory
+from lacuna.model.privacy import private_cache
 from lacuna.model.types import Interrupt, Report
 
 if TYPE_CHECKING:
@@ -20,6 +21,13 @@ if TYPE_CHECKING:
 Event = TypeVar("Event")
 Work = Callable[["Inference"], Iterator[Event]]
 Loader = Callable[[Report], "Denoiser"]
+
+_MOST_OWNERS = 64
+
+
+def _memories() -> Callable[[], Memory]:
+    """Gives each owner a memory of their own."""
+    return private_cache(_MOST_OWNERS)(lambda: Memory())
 
 
 class Engine:
@@ -34,7 +42,7 @@ class Engine:
         self.loaders, self._on_status = loaders, on_status
         self.status = Status("loading", next(iter(loaders)), "Loading the model")
         self._denoiser: Denoiser | None = None
-        self._lock, self._memory = threading.RLock(), Memory()
+        self._lock, self._memory = threading.RLock(), _memories()
         self.guides = GuideSlot(guides, self._lock, lambda: self._set(self.status))
 
     def load(self, model: str | None = None, interrupt: Interrupt = lambda: None) -> "Denoiser":
@@ -47,7 +55,7 @@ class Engine:
         with self._lock:
             if self._denoiser is None or self.status.model != model:
                 self.unload()
-                self._memory = Memory()
+                self._memory = _memories()
                 try:
                     self._denoiser = denoiser = self.loaders[model](report)
                 except LacunaError as error:
@@ -96,7 +104,7 @@ class Engine:
 
         guidance = self.guides.take(guide, interrupt)
         with self._lock:
-            events = work(Inference(denoiser, interrupt, *guidance, memory=self._memory))
+            events = work(Inference(denoiser, interrupt, *guidance, memory=self._memory()))
         while True:
             with self._lock:
                 interrupt()

@@ -12,7 +12,7 @@ from lacuna.model.privacy import OWNER
 from lacuna.model.runtime.causal import CausalPasses
 from lacuna.model.runtime.packed import Packed
 from lacuna.sharing import Server
-from tests.helpers import HANG_SECONDS, Source, Watched, serving, wait_until
+from tests.helpers import HANG_SECONDS, Source, Watched, editor_with, serving, wait_until
 from tests.models.guides.test_causal import LONG, guide_from, network_of
 
 TOKEN = "t" * 40
@@ -102,6 +102,15 @@ def test_the_page_and_the_command_have_keys(share, tiny):
             page.post("/page/read", json=body)
             Server.serving({"model": "first"}).call("/page/read", body).json()
     assert owners[:2] == owners[2:] != owners[1::-1]
+
+
+def test_what_was_made_of_a_sentence_is_recalled_only_for_its_owner(tiny):
+    def read(owner):
+        OWNER.set(owner)
+        return list(engine.run(lambda model: model.recalled("A secret.", (step for step in ["read"]))))
+
+    engine = editor_with(tiny)._engine
+    assert [copy_context().run(read, owner) for owner in "aba"] == [["read"], ["read"], []]
 
 
 def test_an_outline_is_made_again_for_another_owner():
