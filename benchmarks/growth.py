@@ -9,7 +9,7 @@ import json
 import time
 import tracemalloc
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 
 from benchmarks.harness import Bench, options
 from lacuna.text.diff import unified_diff
@@ -27,6 +27,7 @@ def _arrows(count: int) -> str:
     return "const " + ",\n  ".join(f"f{number} = (a) => a" for number in range(count)) + ";\n"
 
 
+@cache
 def _notebook(cells: int, image: int) -> bytes:
     """Each code cell shows an image of so many characters."""
     output = {"output_type": "display_data", "metadata": {}, "data": {"image/png": "iVBO" * (image // 4)}}
@@ -61,7 +62,7 @@ def main() -> None:
         name: (partial(_job, bench, job, language, text), size) for name, (job, language, size, text) in _SHAPES.items()
     }
     works["Notebook, cells"] = (partial(_proofread_notebook, bench, 0), 8000)
-    works["Notebook, images of 100 kB"] = (partial(_proofread_notebook, bench, 100_000), 2000)
+    works["Notebook, images of 100 kB"] = (partial(_proofread_notebook, bench, 100_000), 1000)
     for name, (work, size) in (works | {"--diff, repeated lines": (_diff, 30_000)}).items():
         small, large = (min(_seconds(work, each) for _ in range(2)) for each in (size // 10, size))
         less, more = (_megabytes(work, each) for each in (size // 10, size))
