@@ -42,7 +42,8 @@ _QUERY = """
 [(integer) (float)] @number
 (identifier) @identifier
 """
-_MAGIC = r"^ *(?:\w+ = )?(%{1,2}[a-z].*|![a-z./].*)"  # a notebook's
+# A notebook's. It goes on after a backslash, or inside brackets.
+_MAGIC = r"^ *(?:\w+ = )?((?:%{1,2}[a-z]|![a-z./]).*(?:(?:(?<=\\)\n|(?<=[,(\[{])\n(?=[ )\]}])).*)*)"
 _STYLE_SIGNS = {
     "google": r"(?m)^ *(Args|Arguments|Returns|Raises|Yields):$",
     "numpy": r"(?m)^ *(Parameters|Returns|Raises|Yields)\n *---",
@@ -52,7 +53,7 @@ _STYLE_SIGNS = {
 
 def without_magics(code: str) -> str:
     """With an expression in place of each, and the same offsets."""
-    return re.sub(f"(?m){_MAGIC}", lambda line: (line[0].removesuffix(line[1]) + "0").ljust(len(line[0])), code)
+    return re.sub(f"(?m){_MAGIC}", lambda it: it[0].removesuffix(it[1]) + "0" + re.sub(".", " ", it[1][1:]), code)
 
 
 def style_of(code: str) -> str:

@@ -115,12 +115,14 @@ def test_a_markdown_cell_is_read_as_markdown(code):
 
 
 def test_magics_parse_and_are_frozen():
-    code = "# %%\n!ls data\nif a:\n    %time b = 2\nnames = !ls\n"
+    code = (
+        "# %%\n!ls data\nif a:\n    %time b = 2\nnames = !ls\n%timeit f(one,\n  two)\n!pip install \\\n  three four\n"
+    )
     assert problems_in(f"a = 1\n{code}", PYTHON) == Problems(0)
-    for part, is_kept in {"data": False, "b = 2": False, "# %%": False, "if a": True}.items():
+    for part in ("data", "b = 2", "# %%", "two", "three", "if a"):
         edit = Edit(*gap_over(code, part).values(), "if c", 1.0)
         reply = Reply(apply_edits(code, [edit]), (edit,), Stats(0, 0, 0))
-        assert bool(guarded(reply, code, PYTHON, "syntax", lambda: None).edits) == is_kept
+        assert bool(guarded(reply, code, PYTHON, "syntax", lambda: None).edits) == (part == "if a")
 
 
 @pytest.mark.parametrize("job", ["fix", "proofread", "rewrite"])
