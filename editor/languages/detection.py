@@ -62,7 +62,9 @@ def detect_language(text: str, filename: str | None = None) -> Language:
         return _canonical("asciidoc")
     if filename and _LOCK_FILE.search(filename):
         return Language("text", is_data=True)
-    lexer = find_lexer_class_for_filename(filename, sample) if filename else None
+    # As it is first, since .C is C++.
+    lexers = (find_lexer_class_for_filename(name, sample) for name in (filename, filename.lower())) if filename else ()
+    lexer = next(filter(None, lexers), None)
     # People keep anything in a .txt file.
     if lexer and lexer.aliases and lexer.aliases[0] != "text":
         return _canonical(lexer.aliases[0])

@@ -40,11 +40,24 @@ image::no.png[no words]
 """
 
 
-@pytest.mark.parametrize(("text", "filename"), [(TYPST, "paper.typ"), (ASCIIDOC, "a.adoc")])
+@pytest.mark.parametrize(("text", "filename"), [(TYPST, "paper.typ"), (TYPST, "PAPER.TYP"), (ASCIIDOC, "a.adoc")])
 def test_only_the_prose_is_read_and_markup_cuts_no_sentence(text, filename):
     sentences = Prose(text, detect_language(text, filename)).all_sentences
     words = [" ".join(each.text[slice(*word)] for word in each.words) for each in sentences]
     assert words == ["Method", "We mesured each sample twice here", "First item"]
+
+
+def test_the_descriptions_in_a_c_sharp_doc_comment_are_read():
+    text = """/// <summary>Yes <c>no</c> yes <see cref="No"/>.</summary>
+/// <param name="no">Yes.</param>
+/// <example>
+/// <code>no words</code>
+/// </example>
+/// <returns>Yes <c>no</c>.</returns>
+class No {}
+"""
+    sentences = Prose(text, detect_language(text, "A.CS")).all_sentences
+    assert [each.text[slice(*word)].lower() for each in sentences for word in each.words] == ["yes"] * 4
 
 
 def test_an_address_that_touches_a_placeholder_is_no_word():

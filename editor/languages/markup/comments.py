@@ -16,7 +16,8 @@ _OPENER = re.compile(r" *(?://[/!]?|#+:?|--+|;+|%+|/\*+!?|<!--|[rRuU]?(?:\"\"\"|
 _CONTINUER = re.compile(r"(?: *\*(?= |$))?", re.MULTILINE)
 _CLOSER = re.compile(r"(?:\*/|-->|\"\"\"|''')\Z")
 _DIRECTIVE = re.compile(
-    r"[a-z][\w.-]*[:=](?!:$)\S|[+!#<$]\w|[!#/]|%%|-\*-|@(?!param|returns?\b|throws|deprecated)|SPDX-|Copyright\b"
+    r"[a-z][\w.-]*[:=](?!:$)\S|[+!#$]\w|[!#/]|%%|-\*-|@(?!param|returns?\b|throws|deprecated)|SPDX-|Copyright\b"
+    r"|<(?!(?:summary|remarks|returns|value|(?:type)?param|exception)\b[^<>]*>\w)\w"  # but for C#'s descriptions
     r"|(?:type|noqa|pylint|pyright|mypy|ruff|flake8|isort|fmt|pragma|coding|vim|rubocop|frozen_string_literal):"
     r"|(?:noqa|nosec|nolint|NOLINT|noinspection|shellcheck|istanbul|eslint|tslint|jshint|globals?|(?:end)?region)\b"
     r"|[\w-]+-(?:disable|enable|ignore)\b|export \w+$"

@@ -5,7 +5,7 @@ from html.parser import HTMLParser
 
 from lacuna.languages.markup.roles import Role, Roles, line_starts
 
-LITERAL_TAGS = {"code", "kbd", "samp", "var", "tt", "math"}
+LITERAL_TAGS = {"code", "kbd", "samp", "var", "tt", "math", "c"}  # the last is C#'s
 _CLOSED_TAGS = {"script", "style", "pre", "textarea", "svg", "template"}
 _INLINE_TAGS = {
     *("a", "abbr", "b", "cite", "del", "dfn", "em", "i", "ins", "mark", "q", "s", "small", "span", "strong"),
