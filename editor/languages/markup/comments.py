@@ -94,7 +94,8 @@ def _lines(code: str, comment: list[Span]) -> Iterator[tuple[int, int, str]]:
         column = first - code.rfind("\n", max(0, first - 400), first) - 1
         for line in re.compile(r".+|(?<=\n)(?=\n)").finditer(code, first, last):
             is_first = line.start() == first
-            mark = (_OPENER if is_first else _CONTINUER).match(code, *line.span())
+            # C#'s grammar makes one comment of a run of /// lines.
+            mark = (_OPENER if is_first or code.startswith("//", first) else _CONTINUER).match(code, *line.span())
             start = mark.end() if mark else line.start()
             body = _CLOSER.sub("", code[start : line.end()])
             margin = len(code[line.start() : start + len(body) - len(body.lstrip())].expandtabs())
