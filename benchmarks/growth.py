@@ -58,7 +58,7 @@ _SHAPES: dict[str, tuple[str, str, int, Callable[[int], str]]] = {
 def main() -> None:
     bench = Bench(options(__doc__, rows=0, takes_data=False).parse_args())
     bench.reply("proofread", _SLIP)
-    works = {
+    works: dict[str, tuple[Callable[[int], object], int]] = {
         name: (partial(_job, bench, job, language, text), size) for name, (job, language, size, text) in _SHAPES.items()
     }
     works["Notebook, cells"] = (partial(_proofread_notebook, bench, 0), 8000)

@@ -5,6 +5,7 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest, JsonRpcMethodNotFound
 from pygls.protocol import LanguageServerProtocol
+from pygls.protocol.json_rpc import RPCRequest
 
 
 class AnsweringProtocol(LanguageServerProtocol):
@@ -16,17 +17,21 @@ class AnsweringProtocol(LanguageServerProtocol):
             return data
 
     def handle_message(self, message: Any) -> None:
+        if not hasattr(message, "jsonrpc"):
+            self._handle_wrong(message)
+        elif not (isinstance(message, RPCRequest) and (self._shutdown or message.jsonrpc != self.VERSION)):
+            super().handle_message(message)
+        else:
+            cause = "The server has been shut down." if self._shutdown else "The request is not JSON-RPC 2.0."
+            self.refuse(message.id, JsonRpcInvalidRequest(cause))
+
+    def _handle_wrong(self, message: object) -> None:
         match message:
             case {"jsonrpc": "2.0", "id": int(number) | str(number), "method": str(method)}:
                 wrong = JsonRpcInvalidParams(f"The parameters are not those of {method}.")
                 self.refuse(number, wrong if self.get_message_type(method) else JsonRpcMethodNotFound.of(method))
             case {"id": int(number) | str(number), "method": _}:
                 self.refuse(number, JsonRpcInvalidRequest("The request is not JSON-RPC 2.0."))
-            case object(id=number, method=_) if self._shutdown or message.jsonrpc != self.VERSION:
-                cause = "The server has been shut down." if self._shutdown else "The request is not JSON-RPC 2.0."
-                self.refuse(number, JsonRpcInvalidRequest(cause))
-            case object(jsonrpc=_):
-                super().handle_message(message)
             case {"method": str(method)}:
                 notice = f"Lacuna passed over a {method} that is not as the protocol has it."
                 self.notify(types.WINDOW_SHOW_MESSAGE, types.ShowMessageParams(types.MessageType.Error, notice))

@@ -93,8 +93,9 @@ class LacunaServer(LanguageServer):
     def report_server_error(self, error: Exception, source: Any) -> None:
         if isinstance(error, JSONDecodeError | UnicodeDecodeError) and source is JsonRpcException:
             assert isinstance(self.protocol, AnsweringProtocol)
-            return self.protocol.refuse(None, JsonRpcParseError("The message is not JSON."))
-        return super().report_server_error(error, source)
+            self.protocol.refuse(None, JsonRpcParseError("The message is not JSON."))
+        else:
+            super().report_server_error(error, source)
 
     def _starter(self, action: Action) -> Callable[..., None]:
         """The request is answered before the work begins, since editors give up on one after seconds."""
@@ -300,7 +301,7 @@ class LacunaServer(LanguageServer):
     def _options(self, job: str, buffer: Buffer, given: Options) -> Options:
         spec = next(spec for spec in JOBS if spec.name == job)
         own = {"dictionary": dictionary_words(None)} if "dictionary" in spec.options.model_fields else {}
-        filename = buffer.path and buffer.path.name
+        filename = buffer.path.name if buffer.path else None
         language = None if is_notebook(filename) else buffer.language.markup or buffer.language.name
         named = {"language": language, "steps": self._preferences.steps}
         found = with_project(spec, given | own | named, _settings(buffer.path), buffer.path, buffer.text)

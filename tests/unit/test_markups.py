@@ -52,6 +52,11 @@ def test_the_descriptions_in_a_c_sharp_doc_comment_are_read():
 /// <param name="no">Yes.</param>
 /// <example>
 /// <code>no words</code>
+/// <code lang="C#">
+/// no words
+///
+/// no words
+/// </code>
 /// </example>
 /// <returns>Yes <c>no</c>.</returns>
 class No {}

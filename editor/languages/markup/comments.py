@@ -32,6 +32,9 @@ _SECTION = re.compile(r"(?:Args|Arguments|Attributes|Parameters|Returns?|Yields|
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)]) ")
 # Each starts lines that are run or compared, up to a blank line or to the end of the comment.
 _UNTIL_BLANK, _UNTIL_END = re.compile(r">>>|\$ "), re.compile(r"@example|(?:Unordered o|O)utput:")
+# C#'s and Doxygen's, over several lines.
+_LISTING = re.compile(r"<code\b(?!.*</code>)|^[@\\](?:code|verbatim)\b")
+_LISTING_END = re.compile(r"</code>|[@\\]end(?:code|verbatim)\b")
 
 
 def comment_roles(code: str, language: Language, interrupt: Interrupt) -> Roles:
@@ -104,12 +107,14 @@ def _lines(code: str, comment: list[Span]) -> Iterator[tuple[int, int, str]]:
 
 def _parts(code: str, comment: list[Span], language: Language) -> Iterator[tuple[int, int, Role]]:
     above, depth = "", 0  # the last line of prose, and its column
-    is_after_blank = is_in_session = is_in_code = is_in_output = False
+    is_after_blank = is_in_session = is_in_code = is_in_output = is_in_listing = False
     for start, column, text in _lines(code, comment):
         if not text:
             is_after_blank, is_in_session = True, False
             continue
         is_in_output = bool(_UNTIL_END.match(text)) or (is_in_output and not text.startswith("@"))
+        was_in_listing = is_in_listing or bool(_LISTING.search(text))
+        is_in_listing = was_in_listing and not _LISTING_END.search(text)
         is_in_session = is_in_session or bool(_UNTIL_BLANK.match(text))
         leads_in = (is_after_blank or above.endswith(":")) and not (_SECTION.match(above) or _BULLET.match(above))
         is_in_code = bool(above) and column > depth + 1 and (is_in_code or (leads_in and not _BULLET.match(text)))
@@ -117,7 +122,7 @@ def _parts(code: str, comment: list[Span], language: Language) -> Iterator[tuple
         # The parser of the copy must see where a fence or a block of HTML starts and ends.
         if text.startswith(("```", "~~~")) or re.search(r"</?pre>", text):
             yield start, end, Role.PROSE
-        elif is_in_code or is_in_session or is_in_output or _is_for_a_program(text, language):
+        elif is_in_code or was_in_listing or is_in_session or is_in_output or _is_for_a_program(text, language):
             yield start, end, Role.OUTSIDE
         else:
             label = _LABEL.match(text)
