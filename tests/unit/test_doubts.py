@@ -51,7 +51,7 @@ def test_a_fact_changes_only_if_that_was_asked_for(instruction, old, new, reason
         ("I can't come, and I won't pay.", "I can't come, and I will pay.", "Make it formal", "negation was lost"),
         ("Do not display it.", "Display it.", "Make it formal", "negation was lost"),
         ("Mix 5 mg and 50 ml.", "Mix 50 mg and 5 ml.", "Make it formal", "5 mg became 50 mg"),
-        ("Do it soon.", "Do it soon, for Raj.", "Make it formal", "the name Raj was made up"),
+        ("Do it soon.", "Do it soon, for Tom.", "Make it formal", "the name Tom was made up"),
         ("Michal called.", "Michael called.", "Fix the grammar", "Michal became Michael"),
         ("It costs 40 pounds.", "Il coûte 50 livres.", "Translate to French", "40 became 50"),
         ("She sat down.", "She sat down. [...] It rained.", "Make it formal", "talks about"),
@@ -78,6 +78,7 @@ def test_an_instruction_allows_only_its_own_change(old, new, instruction, reason
         ("We cant come, and dont mind.", "We can't come, and don't mind.", "Fix the grammar"),
         ("It runs on oil, not gas.", "It runs on oil rather than gas.", "Make it formal"),
         ("Maya walked home.", "I walked home.", "Rewrite in the first person"),
+        ("You cannot come.", "I'm sorry, but you cannot come.", "Soften it"),
         ("Hey, it's on the 4th. Sorry!", "Please note that it is on the 4th.", "Make it formal"),
     ],
 )

@@ -9,7 +9,7 @@ from lacuna.events import Edit
 from lacuna.jobs.prose import WORD
 from lacuna.jobs.rewrite import asking
 from lacuna.jobs.rewrite.asking import NEGATION, asks, clauses_in
-from lacuna.jobs.rewrite.prompts import Task
+from lacuna.jobs.rewrite.prompts import EXAMPLE_WORDS, Task
 from lacuna.languages.markup.verbatim import verbatim_in
 from lacuna.languages.outline import Outline
 from lacuna.text.dates import language_asked_for, translated_dates
@@ -30,9 +30,9 @@ _NUMBER = re.compile(
     rf"(?im)(?!^\d+[.)] )(?<![\w.])(\d+(?:[.,]\d+)*|(?:{'|'.join(_SPELLED)})\b)(?:st|nd|rd|th)?(?=[ -]?([a-zµ]*))"
 )
 _CHAT = re.compile(
-    r"(?im)\A\W*(?:sure\b|certainly|of course|here(?: is|'s| are)|as an ai|i'm sorry, but|dear \[?\w+)"
+    r"(?im)\A\W*(?:sure\b|certainly|of course|here(?: is|'s| are)|as an ai|dear \[?\w+)|sorry, but i can\S* help"
     r"|\[(?:your|recipient|insert|\.\.\.)[^\]]*\]|^(?:best |kind )?regards,|^sincerely,"
-    r"|\b(?:rewritten|revised) (?:text|version)|`X\d+`|</?text>"
+    r"|\b(?:rewritten|revised) (?:text|version)|</?text>"
 )
 _LEAST_SHARED = 0.2
 
@@ -88,6 +88,8 @@ def doubts_about_prose(old: str, edits: Sequence[Edit], instruction: str) -> Ite
         yield Doubt("it talks about the text, or makes a letter of it")
     if not old:
         return
+    borrowed = [it for it in EXAMPLE_WORDS.findall(new) if it.lower() not in f"{old} {instruction}".lower()]
+    yield from (Doubt(f"the word {it} was made up", [it]) for it in borrowed)
     own, theirs = content_words(old), content_words(new)
     is_unrelated = len(own & theirs) < _LEAST_SHARED * min(len(own), len(theirs) or 1)
     is_foreign = is_unrelated or not (reads_as_english(old, 0) and reads_as_english(new, 0))

@@ -87,7 +87,8 @@ def _task(job: JobContext, span: Span, instruction: str) -> Task:
         start, end = sentence_around(text, span, _CONTEXT_CHARACTERS)
     elif (scope := job.outline.scope_at(start)) and not scope.is_type:
         start, end = scope.span if start - scope.span[0] + scope.span[1] - end < 2 * _CONTEXT_CHARACTERS else span
-    return Task(instruction, text[slice(*span)], job.language, text[start : span[0]], text[span[1] : end])
+    imports = tuple(text[a:b] for a, b in job.outline.spans("import") if b <= span[0] and text[a - 1 : a] in "\n")
+    return Task(instruction, text[slice(*span)], job.language, text[start : span[0]], text[span[1] : end], imports)
 
 
 def _best_answer(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, _Answer]:

@@ -47,6 +47,8 @@ def picked(task: Task, new: str) -> str:
     if not new.strip():
         return task.old
     if task.old and task.is_code and task.target is task.language:
+        known = {it for it in task.imports if it not in task.old}
+        new = "\n".join(line for line in new.split("\n") if line.strip() not in known).strip("\n")
         return _picked_code(task.old, new, task.instruction, task.language)
     if task.is_code or not asks_only(task.instruction, *asking.CORRECTION):
         return new

@@ -30,6 +30,7 @@ _EXAMPLES = (
     ("Be kinder.", "Your chart is a mess. Redo it by noon. I won't ask Raj again."),
     ("Your chart could be a little clearer. Could you please redo it by noon? I would rather not ask Raj again.",),
 )
+EXAMPLE_WORDS = re.compile(r"\b(?:Jo|Raj|chart|noon|X\d+)\b")  # those that an answer could only have taken from there
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Task:
     language: Language
     before: str = ""  # the rest of its sentence or its function
     after: str = ""
+    imports: tuple[str, ...] = ()  # of its file
 
     @property
     def is_code(self) -> bool:

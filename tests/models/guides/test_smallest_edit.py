@@ -241,8 +241,20 @@ def test_a_draft_keeps_the_space_that_it_brings(tiny):
 
 
 @pytest.mark.parametrize(
-    ("answer", "doubt"), [("Run it.", "a block of code was lost"), (f"Run `X1`:\n\n{BLOCK}", "talks about")]
+    ("answer", "doubt"), [("Run it.", "a block of code was lost"), (f"Run `X1`:\n\n{BLOCK}", "X1 was made up")]
 )
 def test_a_block_that_the_guide_sees_may_not_go_nor_a_stand_in_come(tiny, answer, doubt):
     reply, _ = told(tiny, f"Please do run this:\n\n{BLOCK}", "Shorten what is above the code", answer)
     assert (reply.edits, doubt in reply.notes[0]) == ((), True)
+
+
+def test_no_word_of_the_examples_in_the_prompt_is_applied(tiny):
+    reply, _ = told(tiny, "Fix it now.", "Be polite", "Please fix the chart now.")
+    assert (reply.edits, "chart was made up" in reply.notes[0]) == ((), True)
+    assert told(tiny, "Fix the chart now.", "Be polite", "Please fix the chart now.")[0].edits
+
+
+def test_an_import_that_the_file_has_is_not_made_again(tiny):
+    part, new = "def size(p):\n    return len(p)", "def size(p):\n    return os.stat(p).st_size"
+    reply, _ = told(tiny, f"import os\n\n{part}\n", "Of the file", f"import os\n\n{new}", part=part)
+    assert reply.text == f"import os\n\n{new}\n"
