@@ -41,6 +41,11 @@ def error_count(root: Node) -> int:
     return errors
 
 
+def is_unfinished(root: Node, language: Language) -> bool:
+    parts = [child for child in root.children if not child.is_extra] if language.terminator else []
+    return bool(parts) and not text_of(parts[-1]).endswith(language.terminator)
+
+
 def walk(root: Node, stops_at: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:
     nodes = [root]
     while nodes:

@@ -51,6 +51,7 @@ class Language:
     query: str = ""  # names the parts of the grammar's trees; docs/development.md lists the captures
     bare_grammar: tuple[str, Callable[[], object]] | None = None  # an opening tag, and the grammar for code without one
     is_lax: bool = False  # whether the grammar rejects valid code too, so that its errors are only doubts
+    terminator: str = ""  # ends a statement, where the grammar would also take half of one
     comment: str = "//"
     docstring: DocstringForm | None = None
     prefers_tabs: bool = False

@@ -21,6 +21,7 @@ SQL = Language(
     grammar=tree_sitter_sql.language,
     query=_QUERY,
     is_lax=True,  # each database has its own dialect
+    terminator=";",
     comment="--",
     docstring=DocstringForm(lambda definition, style: [f"-- {SUMMARY}."], existing=""),
     signs=(r"(SELECT|FROM|WHERE|INSERT INTO|CREATE TABLE|GROUP BY|ORDER BY) |select .* from \w+.*;",),

@@ -12,7 +12,7 @@ import pyflakes.messages
 
 from lacuna.languages import Language
 from lacuna.languages.lexing import is_kind, is_wording
-from lacuna.languages.nodes import error_count, parse
+from lacuna.languages.nodes import error_count, is_unfinished, parse
 from lacuna.languages.outline import Outline
 from lacuna.languages.python import PYTHON, without_magics
 
@@ -34,8 +34,9 @@ def problems_in(code: str, language: Language) -> Problems:
     if language is PYTHON:
         return _python_problems(textwrap.dedent(code))
     if language.is_lax:
-        errors = error_count(parse(code, language))
-        return Problems(errors and stray_brackets(code, language), _DOUBTED_SYNTAX * errors)
+        errors = error_count(root := parse(code, language))
+        doubts = errors + is_unfinished(root, language)
+        return Problems(errors and stray_brackets(code, language), _DOUBTED_SYNTAX * doubts)
     if language.grammar:
         return Problems(error_count(parse(code, language)))
     return Problems(stray_brackets(code, language))

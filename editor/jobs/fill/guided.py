@@ -113,7 +113,8 @@ class GuidedGap:
 
     def _ranking(self, guide: "Guidance") -> Ranking:
         before = "".join(map(str, self._job.with_hint([self._place.before], self._brief.wishes)))
-        prompt = Prompt(self._brief.references + recent_lines(before, self._effort.window, guide))
+        head = self._brief.references or (self._fence() if self._is_code else "")
+        prompt = Prompt(head + recent_lines(before, self._effort.window, guide))
         prompt = replace(prompt, after="") if self._is_code else prompt
         weights = guide.calibration.rank if self._is_code else _PASSAGE_WEIGHTS if self._is_passage else _PHRASE_WEIGHTS
         ranking = Ranking(guide, prompt, self._place.after, self._penalty, Scorer(weights), self._job.params)
@@ -121,6 +122,12 @@ class GuidedGap:
         for fill in self._filling.fills:
             ranking.add(fill.pieces, fill.score)
         return ranking
+
+    def _fence(self) -> str:
+        """Comments alone do not tell the guide which language to write."""
+        language, lines = self._place.language, self._place.before.split("\n")
+        has_code = any(line.strip() and not line.lstrip().startswith(language.comment) for line in lines)
+        return "" if has_code else f"```{language.name}\n"
 
     def _parts(self) -> list[Part]:
         parts: list[Part] = [self._place.before, self._blank, self._place.after]

@@ -197,3 +197,13 @@ def test_an_open_quotation_is_closed(tiny, guide, text, expected):
         return {"." if texts[row - 1] in ("", " station") else " station": 0.9}
 
     assert edit_of(Scripted(tiny.vocabulary, script), guide, text, language="prose").text == expected
+
+
+def test_a_block_under_a_lone_comment_is_a_whole_statement_of_the_files_language(tiny):
+    def recite(prompt):
+        written = prompt.partition("most first.\n")[2].count("\n")
+        return [f"{lines[min(written, 2)]}\n" if prompt.startswith("```sql\n") else "#\n"]
+
+    lines = ["SELECT author, COUNT(*)", "FROM books", "GROUP BY author;"]
+    text = "-- Count the books of each author, most first.\n[[gap:block]]\n"
+    assert edit_of(tiny, Reciting(recite), text, filename="report.sql").text == "\n".join(lines)
