@@ -4,7 +4,6 @@ import codecs
 import json
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import accumulate
 
 import torch
@@ -12,6 +11,7 @@ from tokenizers import AddedToken, Tokenizer
 from torch import Tensor
 from transformers.convert_slow_tokenizer import bytes_to_unicode
 
+from lacuna.model.privacy import private_cache
 from lacuna.model.types import Tokens
 
 
@@ -42,7 +42,7 @@ class Vocabulary:
         self._space = self.pieces.index(b" ")
         # Bytes that are only part of a character become lone surrogates, which patterns can name.
         self.texts = [piece.decode(errors="surrogateescape") for piece in self.pieces]
-        self.matching = lru_cache(maxsize=256)(self._matching)
+        self.matching = private_cache(256)(self._matching)
         self.spells_layout = self.decode(self._ids("a\n    b")) == "a\n    b"
         # As in Qwen: a word takes the last space of its indentation, and a line break joins the mark before it.
         self.splits_indentation = self.spells_layout and self.texts[self._ids("\n    a")[-1]] == " a"

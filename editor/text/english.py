@@ -1,13 +1,14 @@
 """English words: which there are, which are forms of one another, and whether a text is made of them."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 
 from breame.spelling import british_spelling_exists
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from spellchecker import SpellChecker
 
+from lacuna.model.privacy import private_cache
 from lacuna.text.markers import MARKER
 
 # Oxford's z, which the dictionary has, may always be an s.
@@ -54,7 +55,7 @@ def may_be_name(word: str) -> bool:
     return len(word) > 2 and word.istitle() and word.lower() not in _ENGLISH and lemma_of(word).istitle()
 
 
-@lru_cache(maxsize=4096)
+@private_cache(4096)
 def stem_of(word: str) -> str:
     """What a word has in common with those that are made from it: "develop" for "development"."""
     import snowballstemmer
@@ -72,7 +73,7 @@ def is_common(word: str) -> bool:
     return _dictionary().get(word, 0) > _COMMON_USES
 
 
-@lru_cache(maxsize=1024)
+@private_cache(1024)
 def near_words(typed: str) -> list[str]:
     """Words within a few keystrokes: the nearest first, and among those the commonest."""
     reach = 1 + (len(typed) > 3) + (len(typed) > 7)

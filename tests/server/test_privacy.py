@@ -12,6 +12,7 @@ from lacuna.model.privacy import OWNER
 from lacuna.model.runtime.causal import CausalPasses
 from lacuna.model.runtime.packed import Packed
 from lacuna.sharing import Server
+from lacuna.text.english import near_words
 from tests.helpers import HANG_SECONDS, Source, Watched, editor_with, serving, wait_until
 from tests.models.guides.test_causal import LONG, guide_from, network_of
 
@@ -113,10 +114,17 @@ def test_what_was_made_of_a_sentence_is_recalled_only_for_its_owner(tiny):
     assert [copy_context().run(read, owner) for owner in "aba"] == [["read"], ["read"], []]
 
 
-def test_an_outline_is_made_again_for_another_owner():
-    def outline_for(owner):
+@pytest.mark.parametrize("kind", ["outline", "near words", "tokens"])
+def test_what_is_cached_of_a_text_is_made_again_for_another_owner(tiny, kind):
+    def made_for(owner):
         OWNER.set(owner)
-        return outline_of("x = 1\n", PYTHON)
+        return makers[kind]()
 
-    first, other, again = (copy_context().run(outline_for, owner) for owner in "aba")
+    makers = {
+        "outline": lambda: outline_of("x = 1\n", PYTHON),
+        "near words": lambda: near_words("secrte"),
+        "tokens": lambda: tiny.vocabulary.matching("secret.*"),
+    }
+
+    first, other, again = (copy_context().run(made_for, owner) for owner in "aba")
     assert first is again is not other

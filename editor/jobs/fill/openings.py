@@ -1,10 +1,10 @@
 """Names that the code after a gap uses and nothing defines. The guide cannot see those, so a line opens with them."""
 
 from collections import Counter
-from functools import lru_cache
 from keyword import iskeyword
 
 from lacuna.jobs.fill.shapes import Place
+from lacuna.model.privacy import private_cache
 from lacuna.text.document import words_of
 from lacuna.text.whitespace import indent_width
 from lacuna.verify.syntax import undefined_names
@@ -37,7 +37,7 @@ def _is_only_after(name: str, place: Place, document: str) -> bool:
     return 0 < _uses(place.after)[name] == _uses(document)[name]
 
 
-@lru_cache(2)
+@private_cache(2)
 def _uses(text: str) -> Counter[str]:
     """In the order of their first."""
     return Counter(words_of(text))
