@@ -5,6 +5,7 @@ import pytest
 from lacuna.jobs.fix.suspect import KINDS
 from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
 from lacuna.model.calibration import calibration_for, calibration_path, guide_calibration_for
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, SMALL_GUIDE
 
 
 def test_a_feature_without_a_weight_is_an_error_that_names_it():
@@ -20,9 +21,10 @@ def test_a_guide_borrows_weights_and_never_a_threshold():
     assert (own.is_sure(1.0), borrowed.is_sure(1.0)) == (True, False)
 
 
-@pytest.mark.parametrize("calibration", [calibration_for(), guide_calibration_for()])
+@pytest.mark.parametrize("calibration", [calibration_for(), *map(guide_calibration_for, (DEFAULT_GUIDE, SMALL_GUIDE))])
 def test_every_kind_of_repair_has_its_weights(calibration):
     assert {f"is_{kind}" for kind in KINDS} <= calibration.fix.keys() & calibration.shortlist.keys()
+    assert Scorer(calibration.fix).is_sure(0.9)
 
 
 def test_every_shipped_calibration_has_a_version_and_its_sources():
