@@ -48,7 +48,7 @@ class CheckedSearch:
     def run(self, suspects: Sequence[Suspect], complaint: str) -> Iterator[Frame]:
         told = f"{complaint} {self.before.briefing(self.job.source.text)}".strip()
         rounds: list[Callable[[Suspect], Generator[Frame, None, list[Proposal]]]]
-        rounds = [Suspect.propose, lambda suspect: suspect.rewrite(told), Suspect.rewrite, Suspect.propose_more]
+        rounds = [Suspect.propose, lambda suspect: suspect.rewrite(told), Suspect.rewrite]
         for propose in self.job.each(rounds, start=self.job.progress or 0.0):
             for suspect in suspects if propose is rounds[0] else suspects[:2]:
                 if self.passing or self.is_out_of_time or self.has_mended_function:

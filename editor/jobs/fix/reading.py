@@ -38,7 +38,6 @@ class Reading:
         # One line break says that no indented line follows, so a missing last statement is a surprise.
         self._text = self._code[slice(*span)] + "\n"
         (self._likelihood,) = guide.score(self._prompt, [self._text])
-        self._finished: set[int] = set()  # the offsets from which a draft has been written
 
     def glance(self, repairs: Sequence[Proposal]) -> None:
         """Adds the evidence of each one's first token, which costs no pass."""
@@ -75,9 +74,9 @@ class Reading:
                 found.append(start)
         return found
 
-    def drafts(self, suspected: Spans, count: int, steps: float) -> Generator[Frame, None, list[Proposal]]:
-        """At the greatest surprises that have no draft yet, the rest of the line is noise, and is written again."""
-        if not (offsets := [offset for offset in self._surprises(suspected) if offset not in self._finished][:count]):
+    def drafts(self, suspected: Spans, count: int, steps: int) -> Generator[Frame, None, list[Proposal]]:
+        """At the greatest surprises, the rest of the line is noise, and is written again."""
+        if not (offsets := self._surprises(suspected)[:count]):
             return []
         code, lines = self._code, sorted({line_at(self._code, offset) for offset in offsets})
         before, after = self._job.around((lines[0][0], lines[-1][1]), _CHARACTERS_BEFORE)
@@ -99,7 +98,6 @@ class Reading:
         for offset, drafts in zip(offsets, written, strict=True):
             self._job.tokens += sum(len(draft.pieces) for draft in drafts)
             for draft in (each for each in drafts if each.is_whole):
-                self._finished.add(offset)
                 for repair in self._uses(offset, draft.text):
                     repair.drafted = (self._drafted(offset, draft.pieces, repair),)
                     repairs.append(repair)

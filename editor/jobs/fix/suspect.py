@@ -34,7 +34,7 @@ KINDS = (
     "insertion",
     "rewrite",
 )
-_STEPS_PER_DRAFT = 2  # at first, since a draft that takes longer is nearly always the guide's own way to write the code
+_STEPS_PER_DRAFT = 2  # a draft that takes longer is nearly always the guide's own way to write the code
 _SWAPS = 3
 _LEAST_SWAP = -6.0
 _UNGUESSED = -9.0  # the log-probability of a token that is not among the denoiser's guesses
@@ -64,7 +64,6 @@ class Suspect:
         start, end = self.span
         self._promises = [self._code[max(a, start) : min(b, end)] for a, b in check_spans(job.outline)]
         self._pool: dict[str, Proposal] = {}
-        self._suspected = Spans((start, end + 1) for start, end in self._lines)
         self._guide, self._drafts = job.guide, effort_for(job.params).drafts
         calibration = (self._guide or job.model).calibration
         self._shortlister, self._scorer = Scorer(calibration.shortlist), Scorer(calibration.fix)
@@ -76,13 +75,9 @@ class Suspect:
         if self._guide:
             yield self._job.frame("rank")
             self._reading = Reading(self._job, self._guide, self.span)
-            found += yield from self._reading.drafts(self._suspected, self._drafts, _STEPS_PER_DRAFT * self._drafts)
+            lines = Spans((start, end + 1) for start, end in self._lines)
+            found += yield from self._reading.drafts(lines, self._drafts, _STEPS_PER_DRAFT * self._drafts)
         return self._added(found)
-
-    def propose_more(self) -> Generator[Frame, None, list[Proposal]]:
-        """Longer drafts, and drafts at lesser surprises."""
-        more = (yield from self._reading.drafts(self._suspected, 2 * self._drafts, math.inf)) if self._reading else []
-        return self._added(more)
 
     def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Proposal]]:
         """The most suspect function, or the one that the complaint names."""
