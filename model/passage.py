@@ -9,21 +9,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from random import Random
 from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 from torch import Tensor
 
 from lacuna.model.denoiser import ModelRunner, Predict, Prediction, Query
-from lacuna.model.sampling.contests import contests_around
-from lacuna.model.sampling.gap_canvas import clean_tokens, windowed
-from lacuna.model.sampling.loop import Sampler
-from lacuna.model.sampling.resample import SpanResampler
-from lacuna.model.types import SamplingParams, Tokens, TokenSpan
+from lacuna.model.sampling.gap_canvas import windowed
+from lacuna.model.types import Tokens, TokenSpan
 from lacuna.model.vocabulary import Vocabulary
 
-_RESAMPLING = SamplingParams(steps=4)
 _LEAST_APART = 2  # tokens in view between two masks
 
 
@@ -90,9 +85,6 @@ class Passage:
     def count_tokens(self, text: str) -> int:
         return len(self._words.encode(text))
 
-    def replaced(self, span: TokenSpan, text: str) -> str:
-        return self.text[: self.offsets[span[0]]] + text + self.text[self.offsets[span[1]] :]
-
     def glance(self) -> list[Cloze] | None:
         """Of every token, in one pass with none hidden. None from a model that can only copy what it sees."""
         if not self._runner.denoiser.doubts_what_it_sees:
@@ -124,13 +116,6 @@ class Passage:
             for phase, answer in zip(phases, self._predict(queries), strict=True)
             for index, logits in zip(range(phase, len(spans), stride), answer.logits, strict=True)
         }
-
-    def resample(self, doubted: int) -> SpanResampler:
-        """Writes other versions of the code around that offset."""
-        contests = contests_around(self.texts, bisect_right(self.offsets, doubted) - 1)
-        allowed = self._words.matching(r" ?\S+") & clean_tokens(self._words, self._tokens)
-        sampler = Sampler(self._runner, self._predict, _RESAMPLING, Random(0))
-        return SpanResampler(sampler, self._tokens, contests, allowed)
 
     def log_likelihood_ratios(self, versions: Sequence[str], stride: int) -> list[float]:
         """How many nats likelier each version is than the passage.
