@@ -1,7 +1,7 @@
 """Edits by instruction, half in code and half in prose, each with a check that the unedited text fails.
 
 python -m benchmarks.instructions
-python -m benchmarks.instructions --cases benchmarks/instructions_in_files.toml
+python -m benchmarks.instructions --cases benchmarks/instructions_held_out.toml
 
 The cases were written by a model, for this project. The log has each raw answer.
 """
@@ -23,7 +23,6 @@ from lacuna.languages.detection import language_named
 from lacuna.languages.outline import Outline
 
 _TUNED_ON = Path(__file__).with_suffix(".toml")
-IN_FILES = _TUNED_ON.with_stem("instructions_in_files")
 _LANGUAGES = {".py": "python", ".js": "javascript", ".md": "markdown", ".txt": "prose"}
 
 
