@@ -99,7 +99,7 @@ def _repairs(bench: Bench, row: Row, kind: str) -> Row:
     verifier.check(row["prompt"] + row["canonical_solution"])
 
     def search(job: JobContext, _: object) -> Events:
-        for suspect in (yield from find_suspects(job, {})):
+        for suspect in (yield from find_suspects(job, {}, guide=job.guide)):
             proposed = yield from suspect.propose()
             cheap = {repair: dict(repair.features) for repair in proposed}
             finalists = suspect.shortlist(proposed)

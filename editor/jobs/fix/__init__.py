@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from pydantic import Field
 
@@ -14,7 +15,7 @@ from lacuna.jobs.checking import frames_before_reply, with_verdict
 from lacuna.jobs.context import JobContext, Request
 from lacuna.jobs.fix.checked import CheckedSearch
 from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
-from lacuna.jobs.fix.search import find_suspects, is_long
+from lacuna.jobs.fix.search import find_suspects, is_long, places_for
 from lacuna.jobs.fix.syntax import SURE, syntax_repairs
 from lacuna.jobs.fix.unchecked import ranked_repairs
 from lacuna.jobs.options import Instruction, SelectionOptions
@@ -81,7 +82,8 @@ def fix(job: JobContext, options: FixOptions) -> Events:
     if (mends := (yield from syntax_repairs(job))) and mends[0].score >= SURE:
         yield (yield from _reply(job, mends[0], mends))
         return
-    suspects = yield from find_suspects(job, _reported(job, options))
+    places = chain(*places_for(job, clues := _reported(job, options)))
+    suspects = yield from find_suspects(job, clues, places, guide=job.guide)
     ranked = yield from ranked_repairs(job, suspects, options.complaint)
     if ranked and Scorer((job.guide or job.model).calibration.fix).is_sure(ranked[0].score):
         job.notes.append("The first suggestion may mend a bug. No failing check confirms it, so nothing was changed.")
@@ -135,7 +137,8 @@ def _search(search: CheckedSearch, options: FixOptions, mends: Sequence[Proposal
         hints = clues or clues_in_report("".join(check.output for check in failed), job.outline, job.filename)
         # A test command's lines are known only in part.
         narrows = bool(options.traceback or (clues and verifier.is_quick)) or is_long(job)
-        yield from search.run((yield from find_suspects(job, hints, narrows=narrows)), options.complaint)
+        lots = places_for(job, hints, are_lines_run=bool(clues) and not options.traceback) if narrows else []
+        yield from search.run(hints, lots or [[]], options.complaint)
     first, starts = search.nearest, starts + search.has_mended_function
     if not (first and starts and search.verdict.having("failed")) or search.is_out_of_time:
         return

@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, product
 
-from lacuna.events import Frame
+from lacuna.events import Edit, Frame
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.clues import Clues
+from lacuna.jobs.fix.search import find_suspects
 from lacuna.jobs.fix.suspect import Suspect
 from lacuna.jobs.scoring import Proposal
-from lacuna.text.document import apply_edits
+from lacuna.text.document import Span, apply_edits
 from lacuna.text.whitespace import line_at
 from lacuna.verify.checks import deletes_unchecked_code
 from lacuna.verify.verifier import Verdict, Verifier
@@ -17,6 +20,8 @@ _MOST_QUICK_TRIALS = 1500  # in a round
 _MOST_SLOW_TRIALS = 300
 # Slow trials in a row that get no nearer, after which a round is given up: the very first, and any other.
 _FIRST_IN_VAIN, _LATER_IN_VAIN = 100, 20
+_ROUNDS_PER_LOT = 1.5  # by which the search of each lot of places is behind that of the one before
+_LOTS_IN_DEPTH = 2  # the others get only the first round
 _BATCH = 100
 _RETRIES = 2  # of the versions that ran out of time when they were screened
 _LEAST_TRIALS = 30  # however late it is
@@ -30,7 +35,7 @@ class CheckedSearch:
         self.verdict = before  # with that one, and in the end with the one that passes
         self.trials = 0
         self.weighed: list[Proposal] = []
-        self._tried: set[Proposal] = set()
+        self._tried: set[tuple[Edit, ...]] = set()
 
     def text_with(self, repair: Proposal) -> str:
         return apply_edits(self.job.original, [self.job.source.original_edit(edit) for edit in repair.edits])
@@ -45,15 +50,46 @@ class CheckedSearch:
                 break
         return bool(self.passing)
 
-    def run(self, suspects: Sequence[Suspect], complaint: str) -> Iterator[Frame]:
-        told = f"{complaint} {self.before.briefing(self.job.source.text)}".strip()
-        rounds: list[Callable[[Suspect], Generator[Frame, None, list[Proposal]]]]
-        rounds = [Suspect.propose, lambda suspect: suspect.rewrite(told), Suspect.rewrite]
-        for propose in self.job.each(rounds, start=self.job.progress or 0.0):
-            for suspect in suspects if propose is rounds[0] else suspects[:2]:
-                if self.passing or self.is_out_of_time or self.has_mended_function:
-                    return
-                yield from self._try(suspect, (yield from propose(suspect)))
+    def run(self, clues: Clues, lots: Sequence[Sequence[Span]], complaint: str) -> Iterator[Frame]:
+        """Each lot of places is read only when its turn comes, which is between the rounds of the likelier ones."""
+        job, rounds = self.job, self._rounds(f"{complaint} {self.before.briefing(self.job.source.text)}".strip())
+        # With a slow test, the time is better spent on more places than on a better order of repairs.
+        guide = job.guide and (job.model.guide if self.verifier.is_quick else job.model.quick_guide)
+        suspects = [(yield from find_suspects(job, clues, lots[0], guide=guide))]
+        turns = sorted(product(range(len(lots)), range(len(rounds))), key=lambda it: _ROUNDS_PER_LOT * it[0] + it[1])
+        for lot, number in job.each([it for it in turns if it[0] < _LOTS_IN_DEPTH or not it[1]], job.progress or 0.0):
+            if lot == len(suspects) and not self._is_over:
+                suspects.append((yield from find_suspects(job, clues, lots[lot], guide=guide)))
+            if self._is_over:
+                return
+            for suspect in suspects[lot][: 2 if number else None]:
+                if not self._is_over:
+                    yield from rounds[number](suspect)
+
+    def _rounds(self, told: str) -> list[Callable[[Suspect], Iterator[Frame]]]:
+        def usual(suspect: Suspect) -> Iterator[Frame]:
+            yield from self._try(suspect, (yield from suspect.propose()))
+
+        def omitted(suspect: Suspect) -> Iterator[Frame]:
+            return self._try(suspect, suspect.omissions(told))
+
+        def both(suspect: Suspect) -> Iterator[Frame]:
+            repairs = (yield from suspect.propose()) + suspect.omissions(told)
+            yield from self._try(suspect, sorted(repairs, key=lambda repair: -repair.promise))
+
+        def by_larger_guide(suspect: Suspect) -> Iterator[Frame]:
+            return usual(other) if (other := suspect.read_by(self.job.guide)) is not suspect else iter(())
+
+        def rewritten(suspect: Suspect, complaint: str = "") -> Iterator[Frame]:
+            yield from self._try(suspect, (yield from suspect.rewrite(complaint)))
+
+        # A few quick examples would let too many omissions through, before the likelier repairs had their turn.
+        first, third = (usual, omitted) if self.verifier.is_quick else (both, by_larger_guide)
+        return [first, partial(rewritten, complaint=told), third, rewritten]
+
+    @property
+    def _is_over(self) -> bool:
+        return bool(self.passing) or self.is_out_of_time or self.has_mended_function
 
     @property
     def is_out_of_time(self) -> bool:
@@ -71,7 +107,7 @@ class CheckedSearch:
         return any(runs) and all(run and not any(first <= line <= last for line in run) for run in runs)
 
     def _try(self, suspect: Suspect, proposed: list[Proposal]) -> Iterator[Frame]:
-        fresh = [repair for repair in proposed if repair not in self._tried]
+        fresh = [repair for repair in proposed if repair.edits not in self._tried]
         repairs: Iterator[Proposal] = iter(fresh[:_MOST_QUICK_TRIALS])
         is_quick, patience = self.verifier.is_quick, _LATER_IN_VAIN if self._tried else _FIRST_IN_VAIN
         if not is_quick:
@@ -86,7 +122,7 @@ class CheckedSearch:
             and (batch := list(islice(repairs, _BATCH if is_quick else 1)))
         ):
             yield self.job.frame("verify")
-            self._tried.update(batch)
+            self._tried.update(repair.edits for repair in batch)
             for repair, verdict in zip(batch, self._screen(batch), strict=True):
                 passing += [repair] * self._mends(repair, verdict)
                 slow += [repair] * verdict.ran_out

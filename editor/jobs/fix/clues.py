@@ -1,7 +1,9 @@
 """Which lines of the code a failure points at, each with the nats in its favour."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
 from lacuna.languages.outline import Outline
 from lacuna.text.document import Span, words_of
@@ -12,7 +14,9 @@ from lacuna.verify.verifier import Verdict
 Clues = dict[Span, float]
 
 _REPORTED_NATS = 3.0
+_RAN_NATS = 3.0  # since a change to any other line can seldom matter
 _RUN_NATS = 2.0
+_LIKENESS_NATS = 1.5
 
 
 def clues_in_report(report: str, outline: Outline, filename: str | None) -> Clues:
@@ -25,7 +29,7 @@ def clues_in_report(report: str, outline: Outline, filename: str | None) -> Clue
 def clues_in_run(verdict: Verdict, outline: Outline) -> Clues:
     """The lines that a failing check ran, and their constants.
 
-    Those count most that no other ran, that raised, or whose function the failure names.
+    Those count most that no other ran, that raised, or that share rare words with the failure.
     """
     failed, passed, clues = verdict.having("failed"), verdict.having("passed", "misspelt"), Clues()
     words = words_in(" ".join(check.summary for check in failed))
@@ -33,12 +37,38 @@ def clues_in_run(verdict: Verdict, outline: Outline) -> Clues:
         if against := sum(number in check.lines for check in failed):
             share = against / (against + sum(number in check.lines for check in passed))
             is_named = (scope := outline.scope_at(line[0])) is not None and scope.name in words
-            clues[line] = _RUN_NATS * (share + any(number in check.raised_at for check in failed) / 2 + is_named / 4)
+            raised = max((number in check.raised_at) + (number in check.raised_at[-1:]) for check in failed)
+            clues[line] = _RAN_NATS + _RUN_NATS * (share + raised / 2 + is_named / 4)
+    for line, likeness in _likeness(outline, clues, " ".join(f"{it.summary} {it.output}" for it in failed[:1])).items():
+        clues[line] += _LIKENESS_NATS * likeness
     used = {lexeme.text for line in clues for lexeme in outline.lexemes(line)}
     for start, end in outline.spans("assigned"):
         if outline.code[start:end] in used and (not (scope := outline.scope_at(start)) or scope.is_type):
-            clues.setdefault(line_at(outline.code, start), _RUN_NATS / 2)
+            clues.setdefault(line_at(outline.code, start), _RAN_NATS + _RUN_NATS / 2)
     return clues
+
+
+def _likeness(outline: Outline, lines: Iterable[Span], report: str) -> dict[Span, float]:
+    """From 0 to 1, half for the line and half for its function. A word counts less the more of these have it."""
+    wanted = _parts_of_names(report)
+    own = {line: _parts_of_names(outline.code[slice(*line)]) & wanted for line in lines}
+    functions: dict[Span, set[str]] = {}
+    for line, words in own.items():
+        name = scope.name if (scope := outline.scope_at(line[0])) else ""
+        functions.setdefault(outline.function_around(line), _parts_of_names(name) & wanted).update(words)
+    of_line, of_function = _rarity(own), _rarity(functions)
+    return {line: (of_line[line] + of_function[outline.function_around(line)]) / 2 for line in own}
+
+
+def _rarity(words: Mapping[Span, set[str]]) -> dict[Span, float]:
+    counts = Counter(word for own in words.values() for word in own)
+    sums = {span: math.fsum(1 / counts[word] for word in own) for span, own in words.items()}
+    most = max([1.0, *sums.values()])
+    return {span: value / most for span, value in sums.items()}
+
+
+def _parts_of_names(text: str) -> set[str]:
+    return {part.lower() for part in re.findall(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}", text)}
 
 
 def mentioned_definitions(words: Iterable[str], outline: Outline) -> Iterator[Span]:

@@ -7,6 +7,7 @@ from itertools import combinations
 from lacuna.jobs.fix.lexemes import closer_of, operands_in, variables_in
 from lacuna.jobs.scoring import Proposal
 from lacuna.languages import Language
+from lacuna.languages.idioms import idioms_of
 from lacuna.languages.outline import Lexeme
 from lacuna.languages.python import PYTHON
 
@@ -25,8 +26,6 @@ _GROUPS = [group.split() for group in _CONFUSED.split(", ")]
 _NOT_IN_PYTHON, _ONLY_IN_PYTHON = ("===", "!==", "of"), ("//", "//=", "elif")
 _BINARY = frozenset("+ - * / // % ** and or && || < <= > >= == != === !== & | ^ ,".split())  # noqa: SIM905
 _ENDS_VALUE = _BINARY | {")", "]", ":", ";", "for", "if", "else", "?", ""}
-_WRAPPERS = {"python": ("abs", "len", "set", "sorted", "int", "str"), "javascript": ("Math.abs", "Math.floor")}
-_METHODS = {"python": (".lower()", ".strip()", ".copy()", "[::-1]"), "javascript": (".length", ".toLowerCase()")}
 _MOST_NAMES = 10
 _MOST_VALUES = 6
 _SHORT_STRING = 16
@@ -79,16 +78,15 @@ class _Mutator:
                 yield Proposal.of("cut", (lexeme.start, line[at + 1].start, ""))
 
     def additions(self, line: _Line) -> Iterator[Proposal]:
-        texts, name = [*(lexeme.text for lexeme in line), ""], self._language.name
+        texts, idioms = [*(lexeme.text for lexeme in line), ""], idioms_of(self._language)
         for first, last in operands_in(line):
             (start, end), old = (line[first].start, line[last].end), self._code[line[first].start : line[last].end]
             is_bound = texts[last + 1] in ("=", "+=", "-=") or texts[first - 1] in ("for", "let", "const", "var")
             if first == 0 or is_bound or line[first].is_string or (line[first].is_number and first == last):
                 continue
-            news = [f"{old} + 1", f"{old} - 1", f"-{old}", *(old + method for method in _METHODS.get(name, ()))]
-            news += [f"{wrapper}({old})" for wrapper in _WRAPPERS.get(name, ())]
+            news = [f"{old} + 1", f"{old} - 1", f"-{old}", *(form.format(old) for form in idioms.conversions)]
             if texts[first - 1] in ("if", "elif", "while", "return", "and", "or", "&&", "||", "("):
-                news.append(("not " if self._language is PYTHON else "!") + old)
+                news.append(idioms.negation.format(old))
             yield from (Proposal.of("addition", (start, end, new)) for new in news)
 
     def exchanged_operands(self, line: _Line) -> Iterator[Proposal]:

@@ -39,7 +39,7 @@ def rewrites(
         lines = lines_in(code, body[0] - len(head), body[0])
         head = "".join(code[a : b + 1] for a, b in lines if not job.outline.wording.cover(a + indent_width(code[a:b])))
         prompt = Prompt(f"Here is the fixed code:\n\n```{name}\n{head}", (request,))
-    depth = indent_width(old)
+    depth = min(indent_width(line) for line in old.split("\n") if line.strip())
 
     def end(_: str, text: str) -> int | None:
         """Where the draft leaves the body."""

@@ -66,7 +66,7 @@ def scan(
     wording = Spans([*outline.wording, *messages, *outline.spans("import", "attribute"), *frozen, *checks])
     chunks = [chunk for region in regions for chunk in _chunks(outline, region, wording)]
     doubts: list[Doubt] = []
-    for chunk in job.each(chunks, end=share_of_run):
+    for chunk in job.each(chunks, job.progress or 0.0, share_of_run):
         found = yield from _scanned(job, chunk, wording)
         doubts += found
         yield job.frame("scan", heat=_heat_of(found, outline))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from lacuna.events import Frame
 from lacuna.jobs.context import JobContext
@@ -14,25 +14,59 @@ from lacuna.text.document import Span, Spans
 from lacuna.text.whitespace import line_at
 from lacuna.verify.checks import check_spans
 
+if TYPE_CHECKING:
+    from lacuna.model.inference import Guidance
+
 _LONGEST_STRETCH = 1200  # characters
 _MOST_STRETCHES = 4
-_MOST_SCANNED = 1000  # lexemes of the functions that clues point at, which is about what those stretches hold
+_LEXEMES_PER_LOT, _MOST_LOTS = 200, 5
+_LONGEST_RUN, _LONGEST_GAP = 700, 200  # characters of a long function that a check ran, and between two such lines
+
+
+def places_for(job: JobContext, clues: Mapping[Span, float], *, are_lines_run: bool = False) -> list[list[Span]]:
+    """What the clues point at, the strongest first, in lots that are each about as long as a stretch."""
+    start, end = job.selection
+    functions: dict[Span, list[Span]] = defaultdict(list)
+    for line in sorted(line for line in clues if line[0] < end and start < line[1]):
+        functions[job.outline.function_around(line)].append(line)
+    places: dict[Span, float] = {}
+    for function, lines in functions.items():
+        parts = _runs_of(lines) if are_lines_run and _size_of(job.outline, function) > _LEXEMES_PER_LOT else [lines]
+        for part in parts:
+            first, last = function if part is lines else (part[0][0], part[-1][1])
+            places[max(first, start), min(last, end)] = max(clues[line] for line in part)
+    lots: list[list[Span]] = []
+    size = 0
+    for place in sorted(places, key=lambda it: -places[it]):
+        if (size := size + (own := _size_of(job.outline, place))) > _LEXEMES_PER_LOT or not lots:
+            lots.append([])
+            size = own
+        lots[-1].append(place)
+    return lots[:_MOST_LOTS]
+
+
+def _size_of(outline: Outline, span: Span) -> int:
+    return len(outline.lexemes(span))
+
+
+def _runs_of(lines: Sequence[Span]) -> list[list[Span]]:
+    runs = [[lines[0]]]
+    for line in lines[1:]:
+        if line[0] - runs[-1][-1][1] > _LONGEST_GAP or line[1] - runs[-1][0][0] > _LONGEST_RUN:
+            runs.append([])
+        runs[-1].append(line)
+    return runs
 
 
 def find_suspects(
-    job: JobContext, clues: Mapping[Span, float], *, narrows: bool = True
+    job: JobContext, clues: Mapping[Span, float], places: Iterable[Span] = (), *, guide: "Guidance | None"
 ) -> Generator[Frame, None, list[Suspect]]:
-    """The likeliest first. If the clues narrow the search, only the functions with the strongest are read."""
-    code, (start, end) = job.source.text, job.selection
-    strongest = sorted(
-        (line for line in clues if narrows and line[0] < end and start < line[1]), key=lambda it: -clues[it]
-    )
-    functions = list(dict.fromkeys(map(job.outline.function_around, strongest)))
-    sizes = accumulate((len(job.outline.lexemes(each)) for each in functions), initial=0)
-    kept = Spans(each for each, size in zip(functions, sizes, strict=False) if size < _MOST_SCANNED)
-    regions = [(max(first, start), min(last, end)) for first, last in kept] or [(start, end)]
+    """In those places, or else in the whole selection. The likeliest first."""
+    code, regions = job.source.text, list(Spans(places)) or [job.selection]
     size = sum(last - first for first, last in regions)
     share = size / (size + 4 * min(size, _MOST_STRETCHES * _LONGEST_STRETCH))
+    # A later lot is read when the run is further on than that.
+    share = max(share, job.progress or 0.0)
     doubts = yield from scan(job, regions, check_spans(job.outline), share)
     job.progress = round(share, 3)
     lines: dict[Span, list[Doubt]] = defaultdict(list)
@@ -45,7 +79,8 @@ def find_suspects(
             f"Only the {_MOST_STRETCHES} most doubted of {len(stretches)} parts of the code were searched; "
             "select some code to search that."
         )
-    return [Suspect(job, [d for line in each for d in lines[line]], clues) for each in stretches[:_MOST_STRETCHES]]
+    doubted = ([doubt for line in each for doubt in lines[line]] for each in stretches[:_MOST_STRETCHES])
+    return [Suspect(job, own, clues, guide) for own in doubted]
 
 
 def is_long(job: JobContext) -> bool:

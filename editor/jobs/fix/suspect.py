@@ -5,11 +5,13 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, Piece
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fix.mutations import mutations
+from lacuna.jobs.fix.omissions import omissions
 from lacuna.jobs.fix.reading import Reading
 from lacuna.jobs.fix.rewrites import rewrites
 from lacuna.jobs.fix.scan import Doubt, only_closes
@@ -19,6 +21,9 @@ from lacuna.text.document import Span, Spans, smallest_edit, words_of
 from lacuna.text.whitespace import indent_width, line_at, lines_in
 from lacuna.verify.checks import check_spans
 from lacuna.verify.syntax import meaning_of, problems_in
+
+if TYPE_CHECKING:
+    from lacuna.model.inference import Guidance
 
 # The first seven are made by rule, the next by the denoiser, and the last three by both models.
 KINDS = (
@@ -45,7 +50,9 @@ _MOST_ALIKE = 3  # on a shortlist, of repairs that only their later tokens tell 
 
 
 class Suspect:
-    def __init__(self, job: JobContext, doubts: Sequence[Doubt], favoured: Mapping[Span, float]) -> None:
+    def __init__(
+        self, job: JobContext, doubts: Sequence[Doubt], favoured: Mapping[Span, float], guide: "Guidance | None"
+    ) -> None:
         """It is the lines of these doubts. A line may be `favoured` by some nats, for what a failure says of it."""
         self._job, self._code, self._doubts, self._favoured = job, job.source.text, doubts, favoured
         self._lines: dict[Span, list[Doubt]] = defaultdict(list)
@@ -64,10 +71,13 @@ class Suspect:
         start, end = self.span
         self._promises = [self._code[max(a, start) : min(b, end)] for a, b in check_spans(job.outline)]
         self._pool: dict[str, Proposal] = {}
-        self._guide, self._drafts = job.guide, effort_for(job.params).drafts
+        self._guide, self._drafts = guide, effort_for(job.params).drafts
         calibration = (self._guide or job.model).calibration
         self._shortlister, self._scorer = Scorer(calibration.shortlist), Scorer(calibration.fix)
         self._reading: Reading | None = None
+
+    def read_by(self, guide: "Guidance | None") -> "Suspect":
+        return self if guide is self._guide else Suspect(self._job, self._doubts, self._favoured, guide)
 
     def propose(self) -> Generator[Frame, None, list[Proposal]]:
         """By rule, by the denoiser's guesses, and by short drafts where the guide is most surprised."""
@@ -79,9 +89,17 @@ class Suspect:
             found += yield from self._reading.drafts(lines, self._drafts, _STEPS_PER_DRAFT * self._drafts)
         return self._added(found)
 
+    def omissions(self, failure: str) -> list[Proposal]:
+        outline = self._job.outline
+        return self._added(
+            repair
+            for function, lines in self._functions.items()
+            for repair in omissions(outline, lines, function, failure)
+        )
+
     def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Proposal]]:
         """The most suspect function, or the one that the complaint names."""
-        if not self._guide:
+        if not (guide := self._job.guide):
             return []
 
         def suspicion(function: Span) -> tuple[bool, float]:
@@ -95,7 +113,7 @@ class Suspect:
             return []
         depth = indent_width(self._code[slice(*lines[0])])
         body = (lines[0][0], _with_closers(self._code, lines[-1][1], depth))
-        return self._added((yield from rewrites(self._job, self._guide, function, body, complaint)), again=True)
+        return self._added((yield from rewrites(self._job, guide, function, body, complaint)), again=True)
 
     def shortlist(self, repairs: Iterable[Proposal]) -> list[Proposal]:
         """The first that are sound, in the order of their scores."""
