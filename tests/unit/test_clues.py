@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
 from lacuna.cli.suspect_files import suspect_files
 from lacuna.jobs.fix.clues import clues_in_report, clues_in_run
+from lacuna.jobs.fix.search import places_for
 from lacuna.languages.outline import Outline
 from lacuna.languages.python import PYTHON
 from lacuna.verify.reports import reported_lines
@@ -62,3 +65,19 @@ def test_the_failing_test_leads_to_the_file(tmp_path):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     assert suspect_files(tmp_path, PYTEST, None) == [str(tmp_path / "m.py"), str(tmp_path / "rates.py")]
+
+
+def test_among_lines_that_all_ran_those_with_the_failure_s_words_count_most():
+    code = "def names(t):\n    return t.name\n\ndef tables(t):\n    return t.value == 'CREATE'\n"
+    failed = Check("test_it", "failed", "fails", "> assert parse('create x')", lines=(2, 5))
+    clues = clues_in_run(Verdict((failed,)), Outline(code, PYTHON))
+    assert "CREATE" in code[slice(*max(clues, key=clues.get))]
+
+
+def test_only_what_ran_of_a_long_function_is_read_and_the_likeliest_place_first():
+    code = "def short():\n    return 1\n\ndef long():\n" + "".join(f"    v{n} = f({n})\n" for n in range(200))
+    outline, ran = Outline(code, PYTHON), Check("a", "failed", lines=(2, 5, 6, 150), raised_at=(150,))
+    job = SimpleNamespace(outline=outline, selection=(0, len(code)))
+    (places,) = places_for(job, clues_in_run(Verdict((ran,)), outline), are_lines_run=True)
+    assert code[slice(*places[0])] == "    v145 = f(145)"
+    assert {code[slice(*it)] for it in places[1:]} == {"def short():\n    return 1", "    v0 = f(0)\n    v1 = f(1)"}

@@ -15,7 +15,7 @@ from lacuna.jobs.checking import frames_before_reply, with_verdict
 from lacuna.jobs.context import JobContext, Request
 from lacuna.jobs.fix.checked import CheckedSearch
 from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
-from lacuna.jobs.fix.search import find_suspects, is_long, places_for
+from lacuna.jobs.fix.search import find_suspects, is_long, places_besides, places_for
 from lacuna.jobs.fix.syntax import SURE, syntax_repairs
 from lacuna.jobs.fix.unchecked import ranked_repairs
 from lacuna.jobs.options import Instruction, SelectionOptions
@@ -135,9 +135,11 @@ def _search(search: CheckedSearch, options: FixOptions, mends: Sequence[Proposal
     else:
         clues = _reported(job, options) or clues_in_run(before, job.outline)
         hints = clues or clues_in_report("".join(check.output for check in failed), job.outline, job.filename)
-        # A test command's lines are known only in part.
-        narrows = bool(options.traceback or (clues and verifier.is_quick)) or is_long(job)
+        narrows = bool(options.traceback or clues) or is_long(job)
         lots = places_for(job, hints, are_lines_run=bool(clues) and not options.traceback) if narrows else []
+        # A test command's lines are known only in part.
+        if lots and not (options.traceback or verifier.is_quick or is_long(job)):
+            lots += filter(None, [places_besides(job, chain(*lots))])
         yield from search.run(hints, lots or [[]], options.complaint)
     first, starts = search.nearest, starts + search.has_mended_function
     if not (first and starts and search.verdict.having("failed")) or search.is_out_of_time:

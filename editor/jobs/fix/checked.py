@@ -18,8 +18,8 @@ from lacuna.verify.verifier import Verdict, Verifier
 
 _MOST_QUICK_TRIALS = 1500  # in a round
 _MOST_SLOW_TRIALS = 300
-# Slow trials in a row that get no nearer, after which a round is given up: the very first, and any other.
-_FIRST_IN_VAIN, _LATER_IN_VAIN = 100, 20
+# Slow trials in a row that get no nearer, after which a round is given up. A lot's stretches share the first number.
+_FIRST_IN_VAIN, _LEAST_IN_VAIN = 100, 20
 _ROUNDS_PER_LOT = 1.5  # by which the search of each lot of places is behind that of the one before
 _LOTS_IN_DEPTH = 2  # the others get only the first round
 _BATCH = 100
@@ -35,6 +35,7 @@ class CheckedSearch:
         self.verdict = before  # with that one, and in the end with the one that passes
         self.trials = 0
         self.weighed: list[Proposal] = []
+        self._patience = _LEAST_IN_VAIN
         self._tried: set[tuple[Edit, ...]] = set()
 
     def text_with(self, repair: Proposal) -> str:
@@ -62,7 +63,10 @@ class CheckedSearch:
                 suspects.append((yield from find_suspects(job, clues, lots[lot], guide=guide)))
             if self._is_over:
                 return
+            size = sum(it.span[1] - it.span[0] for it in suspects[lot])
             for suspect in suspects[lot][: 2 if number else None]:
+                share = 0 if number else (suspect.span[1] - suspect.span[0]) / size / (1 + lot)
+                self._patience = max(_LEAST_IN_VAIN, round(_FIRST_IN_VAIN * share))
                 if not self._is_over:
                     yield from rounds[number](suspect)
 
@@ -109,7 +113,7 @@ class CheckedSearch:
     def _try(self, suspect: Suspect, proposed: list[Proposal]) -> Iterator[Frame]:
         fresh = [repair for repair in proposed if repair.edits not in self._tried]
         repairs: Iterator[Proposal] = iter(fresh[:_MOST_QUICK_TRIALS])
-        is_quick, patience = self.verifier.is_quick, _LATER_IN_VAIN if self._tried else _FIRST_IN_VAIN
+        is_quick = self.verifier.is_quick
         if not is_quick:
             yield self.job.frame("compare")
             self.weighed += (best := suspect.shortlist(fresh))
@@ -118,7 +122,7 @@ class CheckedSearch:
         passing, slow, nearer, in_vain = [], [], {}, 0
         while (
             not self.is_out_of_time
-            and (is_quick or in_vain < patience)
+            and (is_quick or in_vain < self._patience)
             and (batch := list(islice(repairs, _BATCH if is_quick else 1)))
         ):
             yield self.job.frame("verify")

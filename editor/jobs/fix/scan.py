@@ -57,7 +57,7 @@ def _words_in(text: str) -> int:
 
 
 def scan(
-    job: JobContext, regions: Sequence[Span], checks: Iterable[Span], share_of_run: float
+    job: JobContext, regions: Sequence[Span], checks: Iterable[Span], share_of_run: float, context_characters: int
 ) -> Generator[Frame, None, list[Doubt]]:
     """The checks say what is right, so they are passed over, as words and imports are."""
     outline = job.outline
@@ -67,7 +67,7 @@ def scan(
     chunks = [chunk for region in regions for chunk in _chunks(outline, region, wording)]
     doubts: list[Doubt] = []
     for chunk in job.each(chunks, job.progress or 0.0, share_of_run):
-        found = yield from _scanned(job, chunk, wording)
+        found = yield from _scanned(job, chunk, wording, context_characters)
         doubts += found
         yield job.frame("scan", heat=_heat_of(found, outline))
     return doubts
@@ -101,11 +101,13 @@ def only_closes(line: str) -> bool:
     return not line.strip(")]}; ")
 
 
-def _scanned(job: JobContext, chunk: Span, wording: Spans) -> Generator[Frame, None, list[Doubt]]:
+def _scanned(
+    job: JobContext, chunk: Span, wording: Spans, context_characters: int
+) -> Generator[Frame, None, list[Doubt]]:
     """The chunk starts as noise, since it is read masked. A token settles once it is scored, unless it is doubted."""
     code = job.source.text
     yield job.frame("scan", [job.state(chunk, (Piece(code[slice(*chunk)], "noise", 0.0),))])
-    passage = job.passage(chunk)
+    passage = job.passage(chunk, context_characters)
     doubts: dict[int, Doubt | None] = {}
     for first in range(0, _STRIDE, _PHASES_AT_ONCE):
         phases = range(first, first + _PHASES_AT_ONCE)

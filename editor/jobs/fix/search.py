@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from lacuna.events import Frame
-from lacuna.jobs.context import JobContext
+from lacuna.jobs.context import CONTEXT_CHARACTERS, JobContext
 from lacuna.jobs.fix.scan import Doubt, scan
 from lacuna.jobs.fix.suspect import Suspect, suspicion_of
 from lacuna.languages.outline import Outline
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _LONGEST_STRETCH = 1200  # characters
 _MOST_STRETCHES = 4
+_NEAR_CONTEXT = 400  # characters on each side of scattered places, where reading more would take most of the time
 _LEXEMES_PER_LOT, _MOST_LOTS = 200, 5
 _LONGEST_RUN, _LONGEST_GAP = 700, 200  # characters of a long function that a check ran, and between two such lines
 
@@ -45,6 +46,11 @@ def places_for(job: JobContext, clues: Mapping[Span, float], *, are_lines_run: b
     return lots[:_MOST_LOTS]
 
 
+def places_besides(job: JobContext, places: Iterable[Span]) -> list[Span]:
+    edges = [job.selection[0], *(edge for start, end in Spans(places) for edge in (start, end + 1)), job.selection[1]]
+    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+
+
 def _size_of(outline: Outline, span: Span) -> int:
     return len(outline.lexemes(span))
 
@@ -67,7 +73,9 @@ def find_suspects(
     share = size / (size + 4 * min(size, _MOST_STRETCHES * _LONGEST_STRETCH))
     # A later lot is read when the run is further on than that.
     share = max(share, job.progress or 0.0)
-    doubts = yield from scan(job, regions, check_spans(job.outline), share)
+    doubts = yield from scan(
+        job, regions, check_spans(job.outline), share, _NEAR_CONTEXT if len(regions) > 1 else CONTEXT_CHARACTERS
+    )
     job.progress = round(share, 3)
     lines: dict[Span, list[Doubt]] = defaultdict(list)
     for doubt in doubts:

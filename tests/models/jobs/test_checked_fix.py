@@ -183,3 +183,25 @@ def test_python_callers_can_test_suggestions_too(base):
     reply = editor_with(base).fix(BUGGY, test=test)
     assert (tried[:2], reply.text, len(set(tried))) == ([BUGGY, CORRECT], tried[3], 4)
     assert versions(BUGGY, reply) == [reply.text]
+
+
+@pytest.mark.parametrize(
+    ("code", "check"),
+    [
+        (
+            "def pick(n, other):\n    if n:\n        return n\n    return other\n",
+            "pick(0, 5) == 0 and pick(None, 5) == 5",
+        ),
+        ("def is_as(word):\n    return word == 'AS'\n", "is_as('as') and is_as('As') and not is_as('if')"),
+        (
+            "def best(xs, key):\n    return min(xs)\n",
+            "best([-3, 1, 2], abs) == 1 and best([-1, 5], abs) == -1 and best([3, 1], abs) == 1",
+        ),
+        ("def first(xs):\n    return xs[0]\n", "first([]) is None and first([4]) == 4"),
+    ],
+    ids=["empty is not missing", "conversion", "argument", "guard"],
+)
+def test_a_check_finds_what_the_code_leaves_out(tiny, code, check):
+    reply = fixed(tiny, f"{code}\n\nassert {check}\n")
+    assert reply.checks == Checks(1, 1, 1)
+    assert reply.text.endswith(f"assert {check}\n")
