@@ -12,8 +12,9 @@ from statistics import median
 
 from benchmarks.diffusion import diffusion_report
 from benchmarks.harness import Bench, Row, options, share
-from lacuna.languages import LANGUAGES, Language
+from lacuna.languages import Language
 from lacuna.languages.definitions import undocumented
+from lacuna.languages.detection import detect_language
 from lacuna.languages.outline import Outline
 from lacuna.languages.record import Definition
 from lacuna.text.whitespace import line_at, normalized
@@ -40,10 +41,10 @@ def main() -> None:
 
 def _functions(folder: Path) -> list[tuple[Path, str, Language, Definition]]:
     """Of the folder's commonest language, in a fixed random order."""
-    by_suffix = {f".{each.extension or each.name}": each for each in LANGUAGES if each.docstring}
-    paths = [it for it in sorted(folder.rglob("*")) if it.suffix in by_suffix and it.is_file()]
+    paths = [it for it in sorted(folder.rglob("*")) if it.suffix and it.is_file()]
     paths = [it for it in paths if not any(word in str(it.relative_to(folder)).lower() for word in ("test", "spec"))]
-    suffixes = [path.suffix for path in paths]
+    by_suffix = {suffix: detect_language("", f"a{suffix}") for suffix in {path.suffix for path in paths}}
+    suffixes = [path.suffix for path in paths if by_suffix[path.suffix].docstring]
     language, found = by_suffix[suffix := max(sorted(set(suffixes)), key=suffixes.count)], []
     assert language.docstring
     for path in (path for path in paths if path.suffix == suffix):

@@ -47,7 +47,7 @@ def invented_nats(description: str, offset: int, likelihood: Likelihood, code: s
 
 def is_informative(description: str, name: str) -> bool:
     """It has to say more than the name does."""
-    return bool(content_words(description) - _FILLER - content_words(_spaced(name)))
+    return bool(content_words(_spaced(description)) - _FILLER - content_words(_spaced(name)))
 
 
 def misstates_default(description: str, parameter: Parameter) -> bool:

@@ -88,7 +88,11 @@ class GuidedDocstring:
         if not (summaries := (yield from self._summaries())):
             yield self._job.frame("done")
             return None
-        details = (yield from self._details(summaries[0][0])) if self._habits.lists_entries else []
+        # Sections would only say again what such a summary says.
+        is_all = promises_result(text_of(summaries[0][0])) and not (
+            self._definition.parameters or self._definition.raises
+        )
+        details = (yield from self._details(summaries[0][0])) if self._habits.lists_entries and not is_all else []
         template = self._template(self._definition if details else bare(self._definition))
         yield self._job.frame("done", self._states(template, [summaries[0][0], *details]))
         self._job.tokens += sum(map(len, [summaries[0][0], *details]))
@@ -182,6 +186,9 @@ class GuidedDocstring:
             return False
         if promises_result(text) and self._definition.result_type and not (name or self._definition.gives):
             return False
+        if text.partition(" ")[0] == f"{self._definition.name}:":
+            return False
+        name = name or self._definition.name * (len(text.split()) == 1)
         return not dangles(text) and is_supported(text, self._code) and is_informative(text, name)
 
     def _states(self, template: Template, written: Sequence[Pieces]) -> list[GapState]:

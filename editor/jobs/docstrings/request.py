@@ -20,7 +20,8 @@ def shown_code(outline: Outline, definition: Definition, characters: int) -> str
     start = first if not text[(first := line_at(text, start)[0]) : start].strip() else start
     scope = outline.scope_at(definition.header_end - 1)
     owner = scope.outer if scope and scope.name == definition.name else None
-    head = text[slice(*line_at(text, owner.span[0]))][:_LONGEST_LINE] + "\n" if owner else ""
+    # Shown the function around it, the guide describes that one.
+    head = text[slice(*line_at(text, owner.span[0]))][:_LONGEST_LINE] + "\n" if owner and owner.is_type else ""
     return textwrap.dedent(head + text[start:end][:characters])
 
 

@@ -5,7 +5,11 @@ import re
 
 import pytest
 
+from lacuna.jobs.docstrings.claims import is_informative
+from lacuna.jobs.docstrings.request import shown_code
+from lacuna.languages.definitions import undocumented
 from lacuna.languages.detection import language_named
+from lacuna.languages.outline import Outline
 from lacuna.verify.syntax import first_error, meaning_of
 from tests.helpers import gap_over, run
 
@@ -139,3 +143,14 @@ def test_real_weights_describe_the_code(base):
     )
     assert "json" in take_docstrings(reply.text)[0]["read_json"].partition("\n")[0].lower()
     assert any(piece.state == "noise" and piece.text for frame in frames for gap in frame.gaps for piece in gap.pieces)
+
+
+def test_a_name_alone_says_nothing():
+    assert not is_informative("cJSON_GetPointer", "cJSON_GetPointer")
+
+
+def test_the_guide_is_shown_a_method_s_class_and_not_the_function_around_an_inner_one():
+    outline = Outline(PYTHON, language := language_named("python"))
+    shown = {it.name: shown_code(outline, it, 1000) for it in undocumented(outline, language.docstring)}
+    assert shown["keys"].startswith("class Store:")
+    assert shown["inner"].startswith("def inner")
