@@ -81,11 +81,17 @@ def first_error(code: str, language: Language) -> int | None:
     return len(code.encode()[: node.start_byte].decode())
 
 
+class _WithoutIdlePrefixes(ast.NodeTransformer):
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.AST:
+        """An f-string with nothing to format is a plain one."""
+        return node.values[0] if len(node.values) == 1 and isinstance(node.values[0], ast.Constant) else node
+
+
 def meaning_of(code: str, language: Language) -> str:
     """The same for two texts that differ only in layout and comments."""
     if language is PYTHON:
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return ast.dump(python_tree(textwrap.dedent(code)))
+            return ast.dump(_WithoutIdlePrefixes().visit(python_tree(textwrap.dedent(code))))
     tokens = ((kind, text) for _, kind, text in language.tokens(code + "\n") if not is_wording(kind))
     bare = "".join(text if is_kind(kind, "String") else text.strip() for kind, text in tokens)
     return bare.replace("'", '"').replace(";", "") if "script" in language.name else bare

@@ -19,7 +19,12 @@ ARITHMETIC = ("double", "halve", "triple", "round", "multiply", "recalculate", "
 OTHER_NAMES = ("first person", "second person", "third person", "pronoun", "anonymise", "anonymize", "anonymous")
 OTHER_SENSE = ("negate", "opposite", "affirmative", "it negative", "it positive", "reverse the meaning")
 OTHER_SIGNATURE = ("name", "rename", "camelcase", "snake_case", "parameter", "argument", "signature", "class", "inline")
-CORRECTION = ("spelling", "typo", "grammar", "punctuation", "capital", "tense", "contraction", *OTHER_NAMES[:3])
+MENDING = ("spelling", "typo", "grammar", "punctuation", "capital", "bug", "mistake", "proofread")
+CORRECTION = (*MENDING[:5], "tense", "contraction", *OTHER_NAMES[:3])
+HANDLING = (
+    *("error", "exception", "catch", "try", "except", "handle", "fail", "safe", "robust", "finally"),
+    *("retry", "crash", "invalid", "bug", "missing", "raise", "throw"),
+)
 WORDING = ("comment", "docstring", "jsdoc", "javadoc", "document", "explain", "todo")
 LAYOUT = ("format", "reformat", "indent", "quote", "semicolon", "space", "parentheses", "line", "style", "tidy", "pep8")
 # What frees each kind of text that is otherwise kept letter for letter.

@@ -25,6 +25,7 @@ _SPELLED = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"),
     *("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"),
 )
+_AMOUNTS = {"twice": "2", "thrice": "3", "dozen": "12", "hundred": "100", "thousand": "1000"}
 # With the word after it, which may be its unit. The number of an item in a list is none.
 _NUMBER = re.compile(
     rf"(?im)(?!^\d+[.)] )(?<![\w.])(\d+(?:[.,]\d+)*|(?:{'|'.join(_SPELLED)})\b)(?:st|nd|rd|th)?(?=[ -]?([a-zµ]*))"
@@ -34,12 +35,14 @@ _CHAT = re.compile(
     r"|\[(?:your|recipient|insert|\.\.\.)[^\]]*\]|^(?:best |kind )?regards,|^sincerely,"
     r"|\b(?:rewritten|revised) (?:text|version)|</?text>"
 )
+_HANDLERS = {"try", "catch", "except", "rescue"}
 _LEAST_SHARED = 0.2
 
 
 class Doubt(NamedTuple):
     reason: str
     words: Sequence[str] = ()  # those concerned, in the old text or the new; with none, it is about all of the answer
+    advice: str = ""  # for the next try
 
 
 class _Number(NamedTuple):
@@ -64,8 +67,17 @@ def doubts_about_code(task: Task, new: str) -> Iterator[Doubt]:
     parameters = (old[start:end].strip("*.") for start, end in outline.spans("parameter") if headers.cover(start))
     names = [*(scope.name for scope in outline.scopes), *parameters]
     lost = [name for name in names if name.isidentifier() and name not in kept]
-    if task.target is language and not asks(instruction, *asking.OTHER_SIGNATURE, *asking.REMOVAL):
+    # An instruction to rename one thing gives no leave to rename another.
+    is_one_name = asks(instruction, "rename") and any(
+        it.is_word and asks(instruction, f"rename {it.text}") for it in outline.lexemes()
+    )
+    if task.target is language and (is_one_name or not asks(instruction, *asking.OTHER_SIGNATURE, *asking.REMOVAL)):
         yield from _changes("name", lost, [], instruction)
+    handles = not _HANDLERS.isdisjoint(it.text for it in outline.lexemes()) or re.search(
+        r"\w(Error|Exception)\b", instruction
+    )
+    if old and _HANDLERS & kept and not (handles or asks(instruction, *asking.HANDLING)):
+        yield Doubt("it catches errors that used to be raised", sorted(_HANDLERS), "Do not add error handling.")
     literals = " ".join(each.text for each in outline.lexemes() if each.kind in ("number", "string"))
     own, theirs = numbers_in(literals), numbers_in(new)
     if (lost := sorted(own - theirs - {"0", "1", "2"})) and not asks(instruction, "bug", *asking.ARITHMETIC):
@@ -138,7 +150,8 @@ def _numbers_missing(text: str, other: str) -> list[str]:
 
 
 def _numbers(text: str) -> list[_Number]:
-    numbers = []
+    numbers = list[_Number]()
+    numbers += (_Number(value, "", word) for word, value in _AMOUNTS.items() if re.search(rf"(?i)\b{word}\b", text))
     for written, following in _NUMBER.findall(text):
         value = written.replace(",", "") if written[0].isdigit() else str(_SPELLED.index(written.lower()))
         is_unit = not is_small_word(following) and (len(following) < 4 or is_word(following))

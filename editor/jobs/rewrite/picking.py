@@ -1,6 +1,4 @@
-"""The smallest edit that does it: by rule where an instruction spells it out, or else picked from a model's answer."""
-
-import re
+"""The smallest edit that does it, picked from a model's answer."""
 
 from lacuna.jobs.rewrite import asking
 from lacuna.jobs.rewrite.asking import asks, asks_only
@@ -10,36 +8,12 @@ from lacuna.languages.layers import with_annotations, with_wording
 from lacuna.languages.outline import Outline
 from lacuna.text.changes import changed_words, separate_lines
 from lacuna.text.document import apply_edits
-from lacuna.text.english import has_same_words
+from lacuna.text.english import content_words, has_same_words
 from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import line_at
 from lacuna.verify.syntax import meaning_of
 
-# A quotation, a name or a number. Other words may only describe what is meant, as in "Change it to verse".
-_LITERAL = r"""(?:["“'‘`]((?:[^"”'’`]|\b['’]\b)+)["”'’`]|([A-Z\d£$€][^\s,]*\w(?: [A-Z][\w-]+)*|\d))"""
-_SWAP = re.compile(rf"(?i:replace|change|rename) {_LITERAL} (?:with|to|by|into) {_LITERAL}\.?")
-_PLACES = {"first": 0, "second": 1, "third": 2, "last": -1, "final": -1}
-_REMOVAL = re.compile(rf"(?:{'|'.join(asking.REMOVAL)}) the ({'|'.join(_PLACES)}) (sentence|paragraph)\.?")
-
-
-def by_rule(task: Task) -> str | None:
-    """Of prose."""
-    if found := _SWAP.fullmatch(task.instruction):
-        old, new = filter(None, found.groups())
-        text, count = re.subn(rf"(?<!\w)(?<!\d[.,:]){re.escape(old)}(?!\w|[.,:]\d)", lambda _: new, task.shown)
-        return task.restored(text) if count else None
-    if not (found := _REMOVAL.fullmatch(task.instruction.lower())):
-        return None
-    parts = re.split(r"(?<=\S)(?= *\n *\n)", task.shown)
-    parts = [it for part in parts for it in sentences_in(part)] if found[2] == "sentence" else parts
-    # A heading, a greeting or a block of code is neither.
-    counted = [at for at, part in enumerate(parts) if re.search(r"[.!?…。]\W*\Z", part)]
-    if len(counted) <= max(1, _PLACES[found[1]]):
-        return None
-    at = counted[_PLACES[found[1]]]
-    head, space, tail = "".join(parts[:at]), parts[at].removesuffix(parts[at].lstrip()), "".join(parts[at + 1 :])
-    opens_paragraph = tail and (not head or "\n\n" in space)
-    return task.restored(head + (space + tail.lstrip() if opens_paragraph else tail))
+_WHOLE_SHARE = 0.8  # of the old length, under which an answer may still have something to say
 
 
 def picked(task: Task, new: str) -> str:
@@ -50,10 +24,25 @@ def picked(task: Task, new: str) -> str:
         known = {it for it in task.imports if it not in task.old}
         new = "\n".join(line for line in new.split("\n") if line.strip() not in known).strip("\n")
         return _picked_code(task.old, new, task.instruction, task.language)
-    if task.is_code or not asks_only(task.instruction, *asking.CORRECTION):
+    if task.is_code:
         return new
+    if not asks_only(task.instruction, *asking.CORRECTION):
+        return _without_afterthoughts(task, new) if task.old and not asks(task.instruction, *asking.MORE) else new
     edits = changed_words(task.old, new, least_apart=0)
     return apply_edits(task.old, [it for it in edits if has_same_words(task.old[it.start : it.end], it.text)])
+
+
+def _without_afterthoughts(task: Task, new: str) -> str:
+    """Once all is said, a chat model likes to go on with sentences of its own."""
+    sentences, wanted = sentences_in(new), content_words(f"{task.old} {task.instruction}")
+    while len(sentences) > len(sentences_in(task.old)):
+        rest = "".join(sentences[:-1])
+        said = wanted & content_words(rest)
+        # With too few words in common, as in a translation, they cannot tell what has been said.
+        if len(rest) < _WHOLE_SHARE * len(task.old) or len(said) < 2 or wanted & content_words(sentences[-1]) - said:
+            break
+        sentences.pop()
+    return "".join(sentences)
 
 
 def _picked_code(old: str, new: str, instruction: str, language: Language) -> str:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
-from lacuna.events import Edit
+from lacuna.events import Edit, fixed
 from lacuna.jobs.prose import WORD
 from lacuna.jobs.rewrite.asking import ABOUT, MORE, SHORTER, asks
 from lacuna.languages import LANGUAGES, Language
 from lacuna.languages.detection import language_named
 from lacuna.languages.markup.verbatim import verbatim_in
-from lacuna.model.types import REFUSED, Prompt
+from lacuna.model.types import REFUSED, Prompt, Start
 from lacuna.text.dates import language_asked_for, translated_dates
 from lacuna.text.document import apply_edits
 from lacuna.text.english import is_small_word
@@ -21,6 +21,7 @@ from lacuna.text.whitespace import indented_like
 _INTO = re.compile(r"(?i)\b(?:translate|convert|port|(?:re)?write)\b.*?\b(?:to|into|in) ([\w+#]+)")
 # Pygments also has languages called "text", "arrow" and "make".
 _TARGETS = {*(language.name for language in LANGUAGES), "js", "ts", "c", "c++", "c#", "ruby", "php", "kotlin", "bash"}
+_INTO_LIST = re.compile(r"(?i)\b(?:an?|into|as|use) (?:bullet|numbered|list\b)")
 _CLOSER = "</text>"
 _CHAT_OPENING = re.compile(r"\s*(Dear|Subject|Sure|Certainly)\b")
 # They show the form of an answer, that stand-ins and facts stay, and that an order inside the text is only text.
@@ -77,6 +78,13 @@ class Task:
         if not self.old:
             return 4000
         return 5 * len(self.old) + 500 if self.is_code or asks(self.instruction, *MORE) else 2 * len(self.old) + 100
+
+    @property
+    def first_start(self) -> Start:
+        """A small model writes a list only once it has begun one."""
+        is_list = not self.is_code and "\n" not in self.old and _INTO_LIST.search(self.instruction)
+        mark = "" if not is_list else "1." if asks(self.instruction, "numbered", "steps") else "-"
+        return Start(mark, 0, fixed(mark) if mark else (), f" {self.shown}" if mark else self.shown)
 
     def for_denoiser(self) -> str:
         kind = f"{self.target.name} code" if self.is_code else "text"

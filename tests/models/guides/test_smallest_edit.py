@@ -159,7 +159,7 @@ def test_a_change_of_tone_is_made_and_makes_no_letter(tiny):
 
 def test_a_list_gets_its_line_breaks(tiny):
     assert (
-        told(tiny, "Buy milk. Call Jo.", "Make a list", "- Buy milk.\n- Call Jo.")[0].text == "- Buy milk.\n- Call Jo."
+        told(tiny, "Buy milk. Call Jo.", "Make a list", " Buy milk.\n- Call Jo.")[0].text == "- Buy milk.\n- Call Jo."
     )
 
 
@@ -258,3 +258,56 @@ def test_an_import_that_the_file_has_is_not_made_again(tiny):
     part, new = "def size(p):\n    return len(p)", "def size(p):\n    return os.stat(p).st_size"
     reply, _ = told(tiny, f"import os\n\n{part}\n", "Of the file", f"import os\n\n{new}", part=part)
     assert reply.text == f"import os\n\n{new}\n"
+
+
+PADDING = "def strip(s):\n    lpos = 0  # from lpos\n    # Spaces only.\n    return s[lpos:]  # noqa: E203\n"
+
+
+@pytest.mark.parametrize(
+    ("instruction", "new"),
+    [
+        ("Rename lpos to left", PADDING.replace("lpos =", "left =").replace("[lpos", "[left")),
+        ("Rename the parameter `s` to `text`.", PADDING.replace("(s)", "(text)").replace("s[", "text[")),
+        ("Remove the comments", "def strip(s):\n    lpos = 0\n    return s[lpos:]  # noqa: E203\n"),
+    ],
+)
+def test_what_is_spelled_out_in_code_needs_no_model(tiny, instruction, new):
+    reply, requests = told(tiny, PADDING, instruction, language="python")
+    assert (reply.text, requests) == (new, [])
+
+
+@pytest.mark.parametrize("use", ["self.n = n", "return f(n=n)", "return f'{n}'", "return n + size"])
+def test_a_name_that_may_be_two_things_is_left_to_the_model(tiny, use):
+    assert told(tiny, f"def g(self, n):\n    {use}\n", "Rename n to size", language="python")[1]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "answer", "reason"),
+    [
+        ("Rename n to size", "def show(size):\n    return f'{size}'", "the name _show was lost"),
+        (
+            "Use str",
+            "def _show(n):\n    try:\n        return str(n)\n    except OSError:\n        pass",
+            "catches errors",
+        ),
+        ("Use f-strings", "def _show(n):\n    print(f'go')\n    return f'{n}'", "nothing new"),
+    ],
+)
+def test_code_is_not_applied_with_a_harmful_or_idle_extra(tiny, instruction, answer, reason):
+    code = "def _show(n):\n    print('go')\n    return f'{n}'\n"
+    reply = told(tiny, code, instruction, answer + "\n```", language="python")[0]
+    assert reply.text == code
+    assert reason in reply.notes[0]
+
+
+def test_sentences_of_the_model_s_own_are_dropped_unless_more_is_asked_for(tiny):
+    text, said, extra = "The heater's busted again.", "The heater is broken again.", " I look forward to your reply."
+    assert told(tiny, text, "Be formal", said + extra)[0].text == said
+    assert told(tiny, text, "Be formal and expand it", said + extra)[0].text == said + extra
+    assert told(tiny, text, "Be formal, and ask for a reply", said + extra)[0].text == said + extra
+
+
+def test_an_amount_in_one_word_is_a_number(tiny):
+    text = "I called you guys twice."
+    assert told(tiny, text, "Be formal", "I called you repeatedly.")[0].text == text
+    assert told(tiny, text, "Be formal", "I called you two times.")[0].text == "I called you two times."
