@@ -14,6 +14,7 @@ from lacuna.text.english import content_words
 from lacuna.text.sentences import sentence_ends, sentences_in
 
 _PASSAGE_TOLERANCE = 2.5  # many words would do, so the denoiser's need not be near the guide's best
+_PARAGRAPH_TOLERANCE = 1.5  # over several sentences, its taste for "He was a good man" would stall the story
 _OWN_PHRASES = 3
 _PARAGRAPH_MASKS = 6
 _TEMPERATURE = 0.7
@@ -28,9 +29,11 @@ _WORD = re.compile(r"[\w'’]+")
 _REQUEST, _TERSELY = "Write a very short passage", " in plain, short sentences of under ten words"
 _NOTES, _WORDS = " Follow these notes: ", " Use the words "
 _ENDING = " Tell step by step what leads up to this ending, without giving it away:\n\n"
+_LAST = " Its last sentence is:\n\n"
+_EVENTS = "\n\nTell the events that cause this, one after another. Each sentence says what someone does next."
 # A small guide may take the request for a part of the story.
 _ABOUT_THE_TASK = {"passage", "sentence", "sentences", "notes", "step", "ending", "story"}
-_REQUEST_WORDS = " ".join(_WORD.findall(f"{_REQUEST}{_TERSELY}{_NOTES}{_WORDS}{_ENDING}".lower()))
+_REQUEST_WORDS = " ".join(_WORD.findall(f"{_REQUEST}{_TERSELY}{_NOTES}{_WORDS}{_ENDING}{_LAST}{_EVENTS}".lower()))
 
 
 def phrase_drafts(
@@ -53,7 +56,7 @@ def passage_drafts(
     count, temperature = blank.count or 1, max(search.temperature, _TEMPERATURE)
     search = replace(search, temperature=temperature, most_tokens=count * _TOKENS_PER_SENTENCE, guessed=width)
     search = replace(search, least_masks=_PARAGRAPH_MASKS) if count > 1 else replace(search, looks_whole=ends_in_stop)
-    search = replace(search, tolerance=_PASSAGE_TOLERANCE)
+    search = replace(search, tolerance=_PARAGRAPH_TOLERANCE if count > 1 else _PASSAGE_TOLERANCE)
     allowed = set(_WORD.findall(f"{place.before} {place.after} {wishes} {' '.join(blank.words)}".lower()))
     asked = [passage_prompt(ranking.prompt.text, place, blank, wishes)] * ranking.guide.follows_instructions
     # A guide that knows the ending may rush to it in every draft. Then it writes without knowing.
@@ -85,7 +88,7 @@ def passage_prompt(before: str, place: Place, blank: Blank, wishes: str) -> Prom
     if blank.words:
         request += f"{_WORDS}{', '.join(blank.words)}."
     if following := " ".join(sentences_in(place.after.lstrip(".!? \n")[:_FOLLOWING_CHARACTERS])[:2]).strip():
-        request += _ENDING + following
+        request += _LAST + following + _EVENTS if (blank.count or 1) > 1 else _ENDING + following
     return Prompt(before, (request,))
 
 
