@@ -54,7 +54,7 @@ class Inference:
         self._passes, self._guides, self.caveat = passes, guides, caveat
         self.guide = guides[0] if guides else None
         self.quick_guide = guides[-1] if guides else None
-        self._words, self.recalled = denoiser.vocabulary, (memory or Memory()).recalled
+        self._words, self.memory = denoiser.vocabulary, memory or Memory()
         self.infill, self.answer = partial(fill_blanks, runner), partial(answer, runner)
         self.passage, self.read_ahead = partial(Passage, runner), partial(read_ahead, runner)
         self.interrupt, self.calibration, self.window = interrupt, denoiser.calibration, denoiser.window

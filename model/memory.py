@@ -15,11 +15,18 @@ class Memory:
     def __init__(self) -> None:
         self._results: dict[bytes, Any] = {}  # the least recently used first
 
+    def knows(self, inputs: object) -> bool:
+        return _key_of(inputs) in self._results
+
     def recalled(self, inputs: object, work: Generator[_Event, None, _Result]) -> Generator[_Event, None, _Result]:
         """Runs the work only if its inputs are new. They are kept as a hash, so that no text outlives its job."""
-        key = sha256(repr(inputs).encode()).digest()
+        key = _key_of(inputs)
         result: _Result = self._results.pop(key) if key in self._results else (yield from work)
         self._results[key] = result
         if len(self._results) > _MOST_ENTRIES:
             del self._results[next(iter(self._results))]
         return deepcopy(result)
+
+
+def _key_of(inputs: object) -> bytes:
+    return sha256(repr(inputs).encode()).digest()

@@ -58,8 +58,15 @@ class Cloze:
 
 
 class Passage:
-    def __init__(self, runner: ModelRunner, before: str | None, text: str, after: str) -> None:
-        """With None before it, the text is read by itself, and nothing is frozen."""
+    def __init__(
+        self, runner: ModelRunner, before: str | None, text: str, after: str, beside: "Passage | None" = None
+    ) -> None:
+        """With None before it, the text is read by itself, and nothing is frozen.
+
+        It can then be read `beside` another such: what either is told to expect is run with the other's next pass.
+        A pass of one sentence spends much of its time on fetching weights.
+        """
+        self._answers: dict[Query, Prediction | None] = beside._answers if beside else {}
         self._runner, self.text = runner, text
         self._words = words = runner.denoiser.vocabulary
         self._tokens, self.offsets = words.split(text)
@@ -85,32 +92,34 @@ class Passage:
     def count_tokens(self, text: str) -> int:
         return len(self._words.encode(text))
 
+    def expect_glance(self) -> None:
+        self._expect([self._whole] if self._runner.denoiser.doubts_what_it_sees else [])
+
+    def expect_clozes(self, spans: Sequence[TokenSpan]) -> None:
+        self._expect(
+            [
+                self._hiding(spans[phase::stride])
+                for stride in [_stride_for(spans)]
+                for phase in range(min(stride, len(spans)))
+            ]
+        )
+
     def glance(self) -> list[Cloze] | None:
         """Of every token, in one pass with none hidden. None from a model that can only copy what it sees."""
         if not self._runner.denoiser.doubts_what_it_sees:
             return None
-        (answer,) = self._predict([Query((self._tokens,), tuple(range(len(self._tokens))))])
+        (answer,) = self._predict([self._whole])
         return [Cloze(self._words, logits, (token,)) for logits, token in zip(answer.logits, self._tokens, strict=True)]
 
     def clozes(self, spans: Sequence[TokenSpan]) -> list[Cloze]:
         """With one mask in place of each span, which may be empty. Spans that are apart are hidden at once."""
-        stride = next(
-            n for n in count(1) if all(b[0] - a[1] >= _LEAST_APART for a, b in zip(spans, spans[n:], strict=False))
-        )
+        stride = _stride_for(spans)
         return [cloze for _, cloze in sorted(self.clozes_in(spans, stride, range(stride)).items())]
 
     def clozes_in(self, spans: Sequence[TokenSpan], stride: int, phases: range) -> dict[int, Cloze]:
         """Every `stride`th span is hidden at once. It gives those, by number, that are hidden in these turns."""
-        queries, phases = [], range(phases.start, min(phases.stop, len(spans)))
-        for phase in phases:
-            tokens: list[int] = []
-            rows, position = [], 0
-            for start, end in spans[phase::stride]:
-                tokens += self._tokens[position:start]
-                rows.append(len(tokens))
-                tokens.append(self._words.mask)
-                position = end
-            queries.append(Query(((*tokens, *self._tokens[position:]),), tuple(rows)))
+        phases = range(phases.start, min(phases.stop, len(spans)))
+        queries = [self._hiding(spans[phase::stride]) for phase in phases]
         return {
             index: Cloze(self._words, logits, self._tokens[slice(*spans[index])])
             for phase, answer in zip(phases, self._predict(queries), strict=True)
@@ -135,11 +144,38 @@ class Passage:
             totals[number] += float(answer.logits[range(len(rows)), [tokens[row] for row in rows]].sum())
         return [total - totals[0] for total in totals[1:]]
 
+    @property
+    def _whole(self) -> Query:
+        return Query((self._tokens,), tuple(range(len(self._tokens))))
+
+    def _hiding(self, spans: Sequence[TokenSpan]) -> Query:
+        tokens: list[int] = []
+        rows, position = [], 0
+        for start, end in spans:
+            tokens += self._tokens[position:start]
+            rows.append(len(tokens))
+            tokens.append(self._words.mask)
+            position = end
+        return Query(((*tokens, *self._tokens[position:]),), tuple(rows))
+
+    def _expect(self, queries: Sequence[Query]) -> None:
+        for query in queries:
+            self._answers.setdefault(query, None)
+
     def _predict(self, queries: Sequence[Query]) -> list[Prediction]:
-        begin, end = self._edges
-        queries = [Query((begin + it.spans[0] + end,), tuple(len(begin) + row for row in it.rows)) for it in queries]
-        answers = self._logits(queries) if queries else []
-        return [Prediction(answer.logits.log_softmax(dim=-1).cpu()) for answer in answers]
+        (begin, end), answers = self._edges, self._answers
+        self._expect(queries)
+        if any(answers[query] is None for query in queries):
+            due = [query for query, answer in answers.items() if answer is None]
+            framed = [Query((begin + it.spans[0] + end,), tuple(len(begin) + row for row in it.rows)) for it in due]
+            for query, answer in zip(due, self._logits(framed), strict=True):
+                answers[query] = Prediction(answer.logits.log_softmax(dim=-1).cpu())
+        taken = {query: answers.pop(query) for query in dict.fromkeys(queries)}
+        return [own for query in queries if (own := taken[query])]
+
+
+def _stride_for(spans: Sequence[TokenSpan]) -> int:
+    return next(n for n in count(1) if all(b[0] - a[1] >= _LEAST_APART for a, b in zip(spans, spans[n:], strict=False)))
 
 
 def _turns(tokens: Tokens, original: Tokens, stride: int) -> list[int]:

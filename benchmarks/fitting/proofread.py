@@ -21,6 +21,7 @@ from benchmarks.regression import Fitted, Sample, logistic
 from lacuna.events import Edit, Events
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.proofread import slips_in
+from lacuna.jobs.proofread.corrections import Corrections
 from lacuna.jobs.proofread.lexicon import Lexicon
 from lacuna.jobs.proofread.slips import Habit, features_of
 from lacuna.jobs.prose import Prose, Sentence
@@ -106,7 +107,7 @@ def _found(bench: Bench, text: str, before: str, after: str, rights: Sequence[st
         for sentence in prose.all_sentences:
             sentence = replace(sentence, before=before + sentence.before, after=sentence.after + after)
             sentence = replace(sentence, wants_capital=sentence.wants_capital and not rights[0].lstrip()[0].islower())
-            slips = yield from slips_in(job, sentence, Lexicon(prose), is_careless=True)
+            slips = yield from slips_in(job, Corrections(job.model, sentence, Lexicon(prose)), is_careless=True)
             sentences.append([_labelled(slip, sentence.text, rights) for slip in slips])
         yield job.reply([])
 

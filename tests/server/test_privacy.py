@@ -108,7 +108,7 @@ def test_the_page_and_the_command_have_keys(share, tiny):
 def test_what_was_made_of_a_sentence_is_recalled_only_for_its_owner(tiny):
     def read(owner):
         OWNER.set(owner)
-        return list(engine.run(lambda model: model.recalled("A secret.", (step for step in ["read"]))))
+        return list(engine.run(lambda model: model.memory.recalled("A secret.", (step for step in ["read"]))))
 
     engine = editor_with(tiny)._engine
     assert [copy_context().run(read, owner) for owner in "aba"] == [["read"], ["read"], []]

@@ -26,6 +26,7 @@ MOST_WORDS = 100_000
 _Word = Annotated[str, StringConstraints(max_length=200)]
 _LEAST_FLAGGED, _LEAST_FLAGGED_SPELLING, _LEAST_FLAGGED_REPEATED = 0.4, 0.15, 0.5
 _VETOED_NATS = -7.0  # below which the guide rules a change out, which saves the denoiser most of its passes
+_CHARACTERS_AT_ONCE = 600
 _NAME_SCORE = 0.5  # no model weighs it
 
 
@@ -44,8 +45,9 @@ def proofread(job: JobContext, options: ProofreadOptions) -> Events:
     sentences = [each for at, each in enumerate(selected) if _is_english(each, selected[max(0, at - 2) : at + 3])]
     review, so_far = _Review(job, prose, lexicon, options.ignore or ()), Habit(0, 0)
     found, words = [], sum(len(sentence.words) for sentence in sentences)
-    for sentence in job.each(sentences):
-        found.append(slips := (yield from slips_in(job, sentence, lexicon, is_careless=so_far.is_careless)))
+    yield job.frame("scan")
+    for sentence, corrections in zip(job.each(sentences), corrections_for(job, sentences, lexicon), strict=True):
+        found.append(slips := (yield from slips_in(job, corrections, is_careless=so_far.is_careless)))
         so_far = Habit(so_far.slips + sum(map(is_likely, slips)), so_far.words + len(sentence.words))
         # How often the writer errs is not known yet, so these are the edits that would be made in any case.
         if edits := review.of(sentence, slips, Habit(0, words))[0]:
@@ -59,18 +61,27 @@ def proofread(job: JobContext, options: ProofreadOptions) -> Events:
     yield replace(job.reply(map(job.source.original_edit, edits)), flags=tuple(map(review.original, flags)))
 
 
-def slips_in(
-    job: JobContext, sentence: Sentence, lexicon: Lexicon, *, is_careless: bool
-) -> Generator[Frame, None, list[Proposal]]:
+def corrections_for(job: JobContext, sentences: Sequence[Sentence], lexicon: Lexicon) -> Iterator[Corrections]:
+    """The denoiser reads several sentences in a pass, each by itself."""
+    group: list[Corrections] = []
+    for number, sentence in enumerate(sentences, 1):
+        group.append(Corrections(job.model, sentence, lexicon, *group[:1]))
+        if sum(len(each.sentence.text) for each in group) > _CHARACTERS_AT_ONCE or number == len(sentences):
+            Corrections.read_together([it for it in group if not job.model.memory.knows((it.inputs, not job.guide))])
+            yield from group
+            group = []
+
+
+def slips_in(job: JobContext, corrections: Corrections, *, is_careless: bool) -> Generator[Frame, None, list[Proposal]]:
     """The guide reads only the close calls, unless the writer errs so often that it will find more."""
     yield job.frame("scan")
-    corrections, scorer = Corrections(job.model, sentence, lexicon), Scorer(job.model.calibration.proofread)
-    slips = yield from job.model.recalled(
+    sentence, scorer = corrections.sentence, Scorer(job.model.calibration.proofread)
+    slips = yield from job.model.memory.recalled(
         (corrections.inputs, not job.guide), _denoised(job, sentence, corrections, scorer)
     )
     if (guide := job.guide) and (is_careless or has_close_call(slips, scorer)):
         guided = _guided(job, guide, sentence, corrections, slips)
-        return (yield from job.model.recalled((corrections.inputs, guide.name), guided))
+        return (yield from job.model.memory.recalled((corrections.inputs, guide.name), guided))
     # What the guide was not asked about is either sure or too unlikely to mention.
     return [slip for slip in scored(slips, Habit(0, 0), scorer) if slip.score > SURE] if guide else slips
 

@@ -20,6 +20,7 @@ from lacuna.text.english import is_common, near_words
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Inference
+    from lacuna.model.passage import Passage
 
 _PER_KEYSTROKE = 3.5  # nats, in the choice among near words
 _CHECK_STRIDE = 3
@@ -34,8 +35,11 @@ _MAY_BE_DOUBLED = ("had", "that", "very", "no", "so", "ha", "bye")
 
 
 class Corrections:
-    def __init__(self, model: "Inference", sentence: Sentence, lexicon: Lexicon) -> None:
-        self._passage, self._sentence, self._text = model.passage(None, sentence.text, ""), sentence, sentence.text
+    def __init__(
+        self, model: "Inference", sentence: Sentence, lexicon: Lexicon, beside: "Corrections | None" = None
+    ) -> None:
+        self._passage: Passage = model.passage(None, sentence.text, "", beside._passage if beside else None)
+        self.sentence, self._text = sentence, sentence.text
         self.free, self.unknown = lexicon.known_and_unknown(sentence)
         by_rule = [
             it for it in self.free if likeness.contraction_for(self._text[slice(*it)]) or self._lacks_capital(it)
@@ -46,7 +50,15 @@ class Corrections:
     @property
     def inputs(self) -> object:
         """All that the proposals depend on."""
-        return self._text, self.free, self.unknown, self._sentence.wants_capital, self._is_quoted(0)
+        return self._text, self.free, self.unknown, self.sentence.wants_capital, self._is_quoted(0)
+
+    @staticmethod
+    def read_together(group: Sequence["Corrections"]) -> None:
+        """Of sentences that were made beside one another."""
+        for each in group:
+            each._passage.expect_glance()
+        for each, doubted in [(each, each._doubts.doubted) for each in group]:
+            each._passage.expect_clozes(list(doubted.values()))
 
     def proposed(self) -> list[Proposal]:
         slips = [
@@ -109,7 +121,7 @@ class Corrections:
         return self._passage.log_likelihood_ratios([slip.applied_to(self._text) for slip in slips], _CHECK_STRIDE)
 
     def _wants_capital(self, start: int) -> bool:
-        return self._sentence.wants_capital and not self._text[:start].strip(' “"')
+        return self.sentence.wants_capital and not self._text[:start].strip(' “"')
 
     def _lacks_capital(self, word: Span) -> bool:
         typed, following = self._text[slice(*word)], self._text[word[0] :].partition(" ")[2]
@@ -117,7 +129,7 @@ class Corrections:
         return is_i or (typed.islower() and self._wants_capital(word[0]))
 
     def _is_quoted(self, start: int) -> bool:
-        return bool(re.search(r"(?<!\w)['‘`]", self._sentence.before + self._text[:start]))
+        return bool(re.search(r"(?<!\w)['‘`]", self.sentence.before + self._text[:start]))
 
     def _spellings(self, word: Span) -> Iterator[Proposal]:
         typed = self._text[slice(*word)]

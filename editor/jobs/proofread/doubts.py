@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from lacuna.jobs.proofread import likeness
+from lacuna.model.types import TokenSpan
 from lacuna.text.document import Span
 from lacuna.text.english import is_word
 
@@ -29,8 +30,11 @@ class Doubts:
     @cached_property
     def clozes(self) -> dict[Span, "Cloze"]:
         """Of the words in doubt."""
-        doubted = {word: tokens for word, tokens in self.tokens.items() if self._is_doubted(word)}
-        return dict(zip(doubted, self._passage.clozes(list(doubted.values())), strict=True))
+        return dict(zip(self.doubted, self._passage.clozes(list(self.doubted.values())), strict=True))
+
+    @cached_property
+    def doubted(self) -> dict[Span, TokenSpan]:
+        return {word: tokens for word, tokens in self.tokens.items() if self._is_doubted(word)}
 
     def oddness(self, word: Span) -> float:
         """The nats by which another token beats one of the word's own, with that in plain view."""

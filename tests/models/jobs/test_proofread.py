@@ -3,6 +3,7 @@
 import pytest
 
 from lacuna import InputError
+from lacuna.model.inference import Inference
 from tests.helpers import BASE, run
 
 LATEX = "We recieve the values.\n\\begin{minted}{python}\nfor val in vals:\n    print(val)\n\\end{minted}\n"
@@ -96,3 +97,15 @@ def test_the_command_takes_a_folder_s_prose_with_its_words_and_the_user_s(lacuna
     assert "line 1: changed 'becuase' to 'because': not in the dictionary [spelling]" in said
     (tmp_path / "newer").write_text("# format 2\n")
     assert "newer Lacuna" in lacuna("proofread", tmp_path, "--dictionary", tmp_path / "newer")[2]
+
+
+def test_passages_that_are_read_together_share_a_pass_and_keep_their_own_answers(tiny):
+    model, texts = Inference(tiny, lambda: None), ["One fish swam by.", "Two birds sat on the long wall."]
+    alone = [[it.challenge() for it in model.passage(None, text, "").glance()] for text in texts]
+    passages = [first := model.passage(None, texts[0], ""), model.passage(None, texts[1], "", first)]
+    for passage in passages:
+        passage.expect_glance()
+    assert [it.challenge() for it in first.glance()] == pytest.approx(alone[0], abs=0.05)
+    passes = model.passes
+    assert [it.challenge() for it in passages[1].glance()] == pytest.approx(alone[1], abs=0.05)
+    assert model.passes == passes
