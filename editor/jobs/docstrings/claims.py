@@ -50,6 +50,14 @@ def is_informative(description: str, name: str) -> bool:
     return bool(content_words(_spaced(description)) - _FILLER - content_words(_spaced(name)))
 
 
+def asks_another_question(summary: str, name: str) -> bool:
+    """A test that shares no word with its name is mostly of one part of the condition, or of its opposite."""
+    is_test = re.match(r"(?i)(returns? \W?true\W?|checks?|determines?|tests?) (if|whether)\b", summary)
+    own = content_words(_spaced(name)) - _FILLER
+    is_named = any(stem[:4] == word[:4] for stem in own for word in content_words(_spaced(summary)))
+    return bool(is_test and own) and not (is_named or name.startswith("__"))
+
+
 def misstates_default(description: str, parameter: Parameter) -> bool:
     if stated := re.search(r"(?i)\bdefaults? (?:to|is|value is) ['`]?([\w.-]*\w)", description):
         return stated[1].lower() not in parameter.default.lower()

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from lacuna.events import Alternative, Edit, Frame, GapState, Pieces, Proposed, pieces_between, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.docstrings.claims import (
+    asks_another_question,
     dangles,
     invented_nats,
     is_informative,
@@ -186,9 +187,10 @@ class GuidedDocstring:
             return False
         if promises_result(text) and self._definition.result_type and not (name or self._definition.gives):
             return False
-        if text.partition(" ")[0] == f"{self._definition.name}:":
+        own = self._definition.name
+        if not name and (text.startswith(f"{own}:") or asks_another_question(text, own)):
             return False
-        name = name or self._definition.name * (len(text.split()) == 1)
+        name = name or own * (own in text)
         return not dangles(text) and is_supported(text, self._code) and is_informative(text, name)
 
     def _states(self, template: Template, written: Sequence[Pieces]) -> list[GapState]:

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from lacuna.jobs.docstrings.claims import is_informative
+from lacuna.jobs.docstrings.claims import asks_another_question, is_informative
 from lacuna.jobs.docstrings.request import shown_code
 from lacuna.languages.definitions import undocumented
 from lacuna.languages.detection import language_named
@@ -143,6 +143,19 @@ def test_real_weights_describe_the_code(base):
     )
     assert "json" in take_docstrings(reply.text)[0]["read_json"].partition("\n")[0].lower()
     assert any(piece.state == "noise" and piece.text for frame in frames for gap in frame.gaps for piece in gap.pieces)
+
+
+@pytest.mark.parametrize(
+    ("summary", "name", "is_another"),
+    [
+        ("Returns true if the request is spoofed", "accepts?", True),
+        ("Checks if the connection is idle", "isIdle", False),
+        ("Return True if it holds the key", "__contains__", False),
+        ("Sends the data", "write", False),
+    ],
+)
+def test_a_predicate_s_summary_answers_the_question_in_its_name(summary, name, is_another):
+    assert asks_another_question(summary, name) == is_another
 
 
 def test_a_name_alone_says_nothing():
