@@ -19,8 +19,7 @@ ARITHMETIC = ("double", "halve", "triple", "round", "multiply", "recalculate", "
 OTHER_NAMES = ("first person", "second person", "third person", "pronoun", "anonymise", "anonymize", "anonymous")
 OTHER_SENSE = ("negate", "opposite", "affirmative", "it negative", "it positive", "reverse the meaning")
 OTHER_SIGNATURE = ("name", "rename", "camelcase", "snake_case", "parameter", "argument", "signature", "class", "inline")
-MENDING = ("spelling", "typo", "grammar", "punctuation", "capital", "bug", "mistake", "proofread")
-CORRECTION = (*MENDING[:5], "tense", "contraction", *OTHER_NAMES[:3])
+CORRECTION = ("spelling", "typo", "grammar", "punctuation", "capital", "tense", "contraction", *OTHER_NAMES[:3])
 HANDLING = (
     *("error", "exception", "catch", "try", "except", "handle", "fail", "safe", "robust", "finally"),
     *("retry", "crash", "invalid", "bug", "missing", "raise", "throw"),

@@ -7,15 +7,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from lacuna.errors import InputError
-from lacuna.events import Edit, Events, Flag, Frame, GapState, Pieces, Proposed, fixed, text_of
+from lacuna.events import Edit, Events, Flag, Frame, GapState, Pieces, Proposed, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.rewrite.asking import ABOUT, MENDING, asks
+from lacuna.jobs.rewrite.asking import ABOUT, asks
 from lacuna.jobs.rewrite.doubts import Doubt, doubts_about_code, doubts_about_prose, doubts_about_verbatim
 from lacuna.jobs.rewrite.picking import picked
 from lacuna.jobs.rewrite.prompts import Task
 from lacuna.jobs.rewrite.rules import by_rule
 from lacuna.languages.markup.verbatim import passages_in
-from lacuna.model.types import REFUSED, Blank, Draft, Part, Search, Start, Work
+from lacuna.model.types import Blank, Draft, Part, Search, Work
 from lacuna.text.attribution import attributed, edit_pieces
 from lacuna.text.changes import changed_words, separate_lines
 from lacuna.text.document import Span, apply_edits, shifted
@@ -31,7 +31,6 @@ _CONTEXT_CHARACTERS = 240
 _TOLERANCE = 0.3  # the denoiser has not read the instruction
 _DENOISER_WINDOW = 96
 _RETRY_TEMPERATURE = 0.5
-_UNSURE_NATS = -0.05
 _NOTHING_NEW = Doubt("it holds nothing new")
 
 
@@ -95,31 +94,19 @@ def _task(job: JobContext, span: Span, instruction: str) -> Task:
 
 def _best_answer(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, _Answer]:
     """A doubted answer is followed by one more, for which the guide is told what to keep."""
-    first = yield from _answer(job, span, task, job.params.seed, job.params.temperature, task.first_start)
+    first = yield from _answer(job, span, task, job.params.seed, job.params.temperature)
     if not first.doubts:
         return first
     kept = dict.fromkeys(word for doubt in first.doubts for word in doubt.words if word in task.shown)
     advice = f" Keep these words: {', '.join(kept)}." if kept else ""
     advice += "".join(f" {doubt.advice}" for doubt in first.doubts if doubt.advice)
-    temperature, start = max(job.params.temperature, _RETRY_TEMPERATURE), task.first_start
-    if first.doubts == [_NOTHING_NEW] and (parting := _parting(job, task)):
-        temperature, start = job.params.temperature, parting
-    second = yield from _answer(job, span, task, job.params.seed + 1, temperature, start, advice)
+    temperature = max(job.params.temperature, _RETRY_TEMPERATURE)
+    second = yield from _answer(job, span, task, job.params.seed + 1, temperature, advice)
     return first if second.doubts and first.text != task.old else second
 
 
-def _parting(job: JobContext, task: Task) -> Start | None:
-    """Where a guide that only copied was least sure to. A text that was to be mended may be right already."""
-    if job.model.follows_instructions or not (job.guide and task.old) or asks(task.instruction, *MENDING):
-        return None
-    (copy,) = job.guide.score(task.for_guide(), [task.shown])
-    nats, end = min(zip(copy.log_probabilities, (0, *copy.ends), strict=False))
-    kept = task.shown[: max(0, end)]
-    return Start(kept, 0, fixed(kept), task.shown[len(kept) :], True) if nats < _UNSURE_NATS else None
-
-
 def _answer(
-    job: JobContext, span: Span, task: Task, seed: int, temperature: float, start: Start, advice: str = ""
+    job: JobContext, span: Span, task: Task, seed: int, temperature: float, advice: str = ""
 ) -> Generator[Frame, None, _Answer]:
     def states(gaps: Sequence[Pieces]) -> list[GapState]:
         return [job.state(span, attributed(task.restored(text_of(it)), it) if task.stand_ins else it) for it in gaps]
@@ -132,12 +119,7 @@ def _answer(
     else:
         before, after = job.around(span, _CONTEXT_CHARACTERS)
         parts: list[Part] = [before, Blank("again", former=task.old), after]
-
-        def end_of(read: str, text: str) -> int | None:
-            is_copy = start.is_doubted and text.strip() and start.old.startswith(text) and start.old.split()[0] in text
-            return REFUSED if is_copy else task.end_of(read, text)
-
-        work = Work(parts, task.for_guide(advice), end_of, [start])
+        work = Work(parts, task.for_guide(advice), task.end_of, [start := task.start])
         search = Search(2 * _MOST_TOKENS, temperature, seed, _TOLERANCE, window=_DENOISER_WINDOW)
         (drafts,) = yield from job.shown(job.guide.writing(work, search).drafts(), states)
         draft = drafts[0] if drafts else Draft((), 0.0)

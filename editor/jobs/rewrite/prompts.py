@@ -80,7 +80,7 @@ class Task:
         return 5 * len(self.old) + 500 if self.is_code or asks(self.instruction, *MORE) else 2 * len(self.old) + 100
 
     @property
-    def first_start(self) -> Start:
+    def start(self) -> Start:
         """A small model writes a list only once it has begun one."""
         is_list = not self.is_code and "\n" not in self.old and _INTO_LIST.search(self.instruction)
         mark = "" if not is_list else "1." if asks(self.instruction, "numbered", "steps") else "-"
