@@ -1,6 +1,8 @@
 """The search with checks to run: rounds of repairs, the cheapest first, until one passes."""
 
+import math
 import time
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice, product
@@ -18,10 +20,12 @@ from lacuna.verify.verifier import Verdict, Verifier
 
 _MOST_QUICK_TRIALS = 1500  # in a round
 _MOST_SLOW_TRIALS = 300
-# Slow trials in a row that get no nearer, after which a round is given up. A lot's stretches share the first number.
+# Slow trials in a row that get no nearer, after which a round is given up: the very first, and the least.
 _FIRST_IN_VAIN, _LEAST_IN_VAIN = 100, 20
-_ROUNDS_PER_LOT = 1.5  # by which the search of each lot of places is behind that of the one before
+_ROUNDS_PER_LOT = 0.9  # by which the search of each lot of places is behind that of the one before
 _LOTS_IN_DEPTH = 2  # the others get only the first round
+_MOST_RIVALS = 6
+_ALIKE_NATS = 2.0
 _BATCH = 100
 _RETRIES = 2  # of the versions that ran out of time when they were screened
 _LEAST_TRIALS = 30  # however late it is
@@ -63,10 +67,9 @@ class CheckedSearch:
                 suspects.append((yield from find_suspects(job, clues, lots[lot], guide=guide)))
             if self._is_over:
                 return
-            size = sum(it.span[1] - it.span[0] for it in suspects[lot])
             for suspect in suspects[lot][: 2 if number else None]:
-                share = 0 if number else (suspect.span[1] - suspect.span[0]) / size / (1 + lot)
-                self._patience = max(_LEAST_IN_VAIN, round(_FIRST_IN_VAIN * share))
+                is_likeliest = not number and suspect is suspects[lot][0]
+                self._patience = max(_LEAST_IN_VAIN, _FIRST_IN_VAIN // (1 + lot) * is_likeliest)
                 if not self._is_over:
                     yield from rounds[number](suspect)
 
@@ -78,8 +81,7 @@ class CheckedSearch:
             return self._try(suspect, suspect.omissions(told))
 
         def both(suspect: Suspect) -> Iterator[Frame]:
-            repairs = (yield from suspect.propose()) + suspect.omissions(told)
-            yield from self._try(suspect, sorted(repairs, key=lambda repair: -repair.promise))
+            yield from self._try(suspect, _varied((yield from suspect.propose()) + suspect.omissions(told)))
 
         def by_larger_guide(suspect: Suspect) -> Iterator[Frame]:
             return usual(other) if (other := suspect.read_by(self.job.guide)) is not suspect else iter(())
@@ -134,7 +136,7 @@ class CheckedSearch:
                 if verdict.improves_on(self.before) and self._is_fair(repair):
                     nearer[repair], in_vain = verdict, 0
             if passing and not is_quick:
-                self.passing, self.verdict = [(yield from self._smallest(passing[0]))], verdict
+                yield from self._settle(suspect, passing[0], verdict, fresh)
                 return
         # A few checks let many wrong repairs through, so the guide chooses among those that pass.
         ranked = suspect.shortlist(passing) or list(filter(suspect.is_sound, passing))[:1]
@@ -146,6 +148,19 @@ class CheckedSearch:
         if 0 < (fewest := min(failures.values(), default=0)) < len(self.verdict.having("failed")):
             for repair in suspect.shortlist(repair for repair in nearer if failures[repair] == fewest)[:1]:
                 self.nearest, self.verdict = repair, nearer[repair]
+
+    def _settle(
+        self, suspect: Suspect, found: Proposal, verdict: Verdict, others: Sequence[Proposal]
+    ) -> Iterator[Frame]:
+        """A test that `==` passes, `>=` may pass too. The guide chooses among such changes of one place."""
+        rivals = (it for it in others if it.span == found.span and it.edits not in self._tried and suspect.is_sound(it))
+        verdicts = {found: verdict}
+        for rival in () if found.kind == "rewrite" else islice(rivals, _MOST_RIVALS):
+            yield self.job.frame("verify")
+            if self._mends(rival, own := next(self._screen([rival]))):
+                verdicts[rival] = own
+        best, *rest = suspect.weighed(list(verdicts)) if len(verdicts) > 1 else [found]
+        self.passing, self.verdict = [(yield from self._smallest(best)), *rest], verdicts[best]
 
     def _smallest(self, repair: Proposal) -> Generator[Frame, None, Proposal]:
         """Without the parts of a rewrite that the checks do not need."""
@@ -166,3 +181,12 @@ class CheckedSearch:
     def _screen(self, repairs: Sequence[Proposal]) -> Iterator[Verdict]:
         self.trials += len(repairs)
         return self.verifier.screen([self.text_with(repair) for repair in repairs])
+
+
+def _varied(repairs: Sequence[Proposal]) -> list[Proposal]:
+    """The likeliest first. Those that start alike have one promise between them, and would crowd out all others."""
+    alike, merits = Counter[tuple[int, float | None]](), {}
+    for repair in sorted(repairs, key=lambda repair: -repair.promise):
+        alike[start := (repair.span[0], repair.features.get("guide_new"))] += 1
+        merits[repair] = repair.promise - _ALIKE_NATS * math.log(alike[start])
+    return sorted(repairs, key=lambda repair: -merits[repair])

@@ -37,7 +37,7 @@ def clues_in_run(verdict: Verdict, outline: Outline) -> Clues:
         if against := sum(number in check.lines for check in failed):
             share = against / (against + sum(number in check.lines for check in passed))
             is_named = (scope := outline.scope_at(line[0])) is not None and scope.name in words
-            raised = max((number in check.raised_at) + (number in check.raised_at[-1:]) for check in failed)
+            raised = max((number in check.raised_at) + 2 * (number in check.raised_at[-1:]) for check in failed)
             clues[line] = _RAN_NATS + _RUN_NATS * (share + raised / 2 + is_named / 4)
     for line, likeness in _likeness(outline, clues, " ".join(f"{it.summary} {it.output}" for it in failed[:1])).items():
         clues[line] += _LIKENESS_NATS * likeness

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _LONGEST_STRETCH = 1200  # characters
 _MOST_STRETCHES = 4
+_DOUBT_BESIDE_CLUES = 0.1  # a nat of doubt says far less than one of a failure's
 _NEAR_CONTEXT = 400  # characters on each side of scattered places, where reading more would take most of the time
 _LEXEMES_PER_LOT, _MOST_LOTS = 200, 5
 _LONGEST_RUN, _LONGEST_GAP = 700, 200  # characters of a long function that a check ran, and between two such lines
@@ -97,7 +98,8 @@ def is_long(job: JobContext) -> bool:
 
 
 def _suspicion(lines: Mapping[Span, Sequence[Doubt]], clues: Mapping[Span, float], stretch: Iterable[Span]) -> float:
-    return max(suspicion_of(lines[line]) + clues.get(line, 0.0) for line in stretch)
+    weight = _DOUBT_BESIDE_CLUES if any(clues.values()) else 1.0
+    return max(weight * suspicion_of(lines[line]) + clues.get(line, 0.0) for line in stretch)
 
 
 def _stretches(outline: Outline, lines: Iterable[Span]) -> Iterator[list[Span]]:

@@ -181,7 +181,7 @@ def test_python_callers_can_test_suggestions_too(base):
         return len(tried) == 4
 
     reply = editor_with(base).fix(BUGGY, test=test)
-    assert (tried[:2], reply.text, len(set(tried))) == ([BUGGY, CORRECT], tried[3], 4)
+    assert (tried[:2], reply.text, len(set(tried))) == ([BUGGY, CORRECT], tried[3], len(tried))
     assert versions(BUGGY, reply) == [reply.text]
 
 
