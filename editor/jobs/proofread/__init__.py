@@ -27,6 +27,7 @@ _Word = Annotated[str, StringConstraints(max_length=200)]
 _LEAST_FLAGGED, _LEAST_FLAGGED_SPELLING, _LEAST_FLAGGED_REPEATED = 0.4, 0.15, 0.5
 _VETOED_NATS = -7.0  # below which the guide rules a change out, which saves the denoiser most of its passes
 _CHARACTERS_AT_ONCE = 600
+_FEW_WORDS = 100  # a longer text will show by itself whether its writer is careless
 _NAME_SCORE = 0.5  # no model weighs it
 
 
@@ -47,7 +48,8 @@ def proofread(job: JobContext, options: ProofreadOptions) -> Events:
     found, words = [], sum(len(sentence.words) for sentence in sentences)
     yield job.frame("scan")
     for sentence, corrections in zip(job.each(sentences), corrections_for(job, sentences, lexicon), strict=True):
-        found.append(slips := (yield from slips_in(job, corrections, is_careless=so_far.is_careless)))
+        is_careless = so_far.is_careless and (so_far.slips > 0 or words < _FEW_WORDS)
+        found.append(slips := (yield from slips_in(job, corrections, is_careless=is_careless)))
         so_far = Habit(so_far.slips + sum(map(is_likely, slips)), so_far.words + len(sentence.words))
         # How often the writer errs is not known yet, so these are the edits that would be made in any case.
         if edits := review.of(sentence, slips, Habit(0, words))[0]:

@@ -35,6 +35,7 @@ _LEAST_RATE = 0.004  # a word; no text of the calibration was cleaner
 _CARELESS_RATE = 0.015
 # By the denoiser's score alone. Between these two a change is a close call.
 _UNLIKELY, _UNLIKELY_SPELLING, SURE = 0.3, 0.1, 0.9
+_UNLIKELY_FORM = 0.5  # since another number or tense often fits as well
 _MISSED_NATS = 8.0  # for a word that is missing or spare, which that score never trusts
 
 
@@ -98,7 +99,8 @@ def has_close_call(slips: Sequence[Proposal], scorer: Scorer) -> bool:
     return any(
         _UNLIKELY_SPELLING < slip.score <= SURE
         if slip.kind in ("spelling", *BY_RULE)
-        else slip.score > _UNLIKELY or slip.features["denoiser"] > _MISSED_NATS
+        else slip.score > (_UNLIKELY_FORM if slip.kind == "form" else _UNLIKELY)
+        or slip.features["denoiser"] > _MISSED_NATS
         for slip in scored(slips, Habit(0, 0), scorer)
     )
 
