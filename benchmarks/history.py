@@ -129,7 +129,10 @@ def _suite(bench: Bench, row: Row, result: Row) -> Row:
 
 
 def _passing(folder: Path, words: list[str], seconds: float) -> set[str]:
-    command = f"exec env PYTHONDONTWRITEBYTECODE=1 {_PYTEST} -rp --tb=no --continue-on-collection-errors"
+    # Click's own options leave out its stress tests, which take many minutes.
+    command = (
+        f"exec env PYTHONDONTWRITEBYTECODE=1 {_PYTEST} -rp --tb=no --continue-on-collection-errors -m 'not stress'"
+    )
     with suppress(subprocess.TimeoutExpired):
         line = f"{command} {shlex.join(words)}"
         done = subprocess.run(line, shell=True, cwd=folder, capture_output=True, timeout=seconds, check=False)
