@@ -99,6 +99,12 @@ def test_what_was_asked_for_raises_no_doubt(old, new, instruction):
         ("java", "int f(int n) { return n; }", "int f(int m) { return m; }", "Tidy it", ["the name n was lost"]),
         ("js", "xs.forEach((x, i) => log(x));", "for (const x of xs) log(x);", "Use a for...of loop", []),
         ("js", "const f = (n) => n;", "const f = (count) => count;", "Use better names", []),
+        ("python", "send('DELE %s' % n)", "send(f'DELE {n}')", "Use an f-string", []),
+        ("python", "send('DELE %s' % n)", "send(f'DELETE {n}')", "Use an f-string", ["DELE became DELETE in a string"]),
+        ("python", "print('Helo')", "print('Hello')", "Fix the typo", []),
+        ("python", "n = self.size + 1", "n = 1 + size", "Swap the terms", ["the attribute size was lost"]),
+        ("python", "n = self.size + 1", "n = 1 + self.size", "Swap the terms", []),
+        ("python", "f(a)", "f(a or b)", "Remove the call", ["it adds code where it should remove some"]),
     ],
 )
 def test_code_keeps_its_numbers_and_its_signatures(language, old, new, instruction, expected):

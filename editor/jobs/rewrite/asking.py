@@ -24,6 +24,10 @@ HANDLING = (
     *("error", "exception", "catch", "try", "except", "handle", "fail", "safe", "robust", "finally"),
     *("retry", "crash", "invalid", "bug", "missing", "raise", "throw"),
 )
+STRINGS = (
+    *("message", "text", "word", "label", "log", "error", "key", "the string", "translate", "spelling", "typo"),
+    *("grammar", "uppercase", "lowercase", "regex", "pattern", "query", "bug", "rename"),
+)
 WORDING = ("comment", "docstring", "jsdoc", "javadoc", "document", "explain", "todo")
 LAYOUT = ("format", "reformat", "indent", "quote", "semicolon", "space", "parentheses", "line", "style", "tidy", "pep8")
 # What frees each kind of text that is otherwise kept letter for letter.

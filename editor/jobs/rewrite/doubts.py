@@ -1,6 +1,7 @@
 """Why an answer to an instruction may not be applied unread. Above all, it changes a fact that it was not asked to."""
 
 import re
+import string
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
@@ -8,12 +9,12 @@ from typing import NamedTuple
 from lacuna.events import Edit
 from lacuna.jobs.prose import WORD
 from lacuna.jobs.rewrite import asking
-from lacuna.jobs.rewrite.asking import NEGATION, asks, clauses_in
+from lacuna.jobs.rewrite.asking import NEGATION, asks, asks_only, clauses_in
 from lacuna.jobs.rewrite.prompts import EXAMPLE_WORDS, Task
 from lacuna.languages.markup.verbatim import verbatim_in
 from lacuna.languages.outline import Outline
 from lacuna.text.dates import language_asked_for, translated_dates
-from lacuna.text.document import Spans, apply_edits
+from lacuna.text.document import Spans, apply_edits, words_of
 from lacuna.text.english import content_words, is_small_word, is_word, may_be_name, reads_as_english, stem_of
 
 _IMPLIED_NEGATION = re.compile(
@@ -71,6 +72,8 @@ def doubts_about_code(task: Task, new: str) -> Iterator[Doubt]:
     is_one_name = asks(instruction, "rename") and any(
         it.is_word and asks(instruction, f"rename {it.text}") for it in outline.lexemes()
     )
+    if task.target is language:
+        yield from _side_effects(outline, Outline(new, language), instruction)
     if task.target is language and (is_one_name or not asks(instruction, *asking.OTHER_SIGNATURE, *asking.REMOVAL)):
         yield from _changes("name", lost, [], instruction)
     handles = not _HANDLERS.isdisjoint(it.text for it in outline.lexemes()) or re.search(
@@ -83,6 +86,30 @@ def doubts_about_code(task: Task, new: str) -> Iterator[Doubt]:
     if (lost := sorted(own - theirs - {"0", "1", "2"})) and not asks(instruction, "bug", *asking.ARITHMETIC):
         made = sorted(theirs - numbers_in(old))[: len(lost)]
         yield from _changes("number", lost, made, instruction, may_drop=asks(instruction, *asking.REMOVAL))
+
+
+def _side_effects(old: Outline, new: Outline, instruction: str) -> Iterator[Doubt]:
+    """Changes that parse and look harmless, but alter what a program does."""
+    (own, theirs), said = (set(words_of(it.code)) for it in (old, new)), set(words_of(instruction.lower()))
+    lost = [word for word in _quoted_words(old) if word not in theirs]
+    made = [word for word in _quoted_words(new) if word not in own and word.lower() not in said]
+    if lost and made and not (asks(instruction, *asking.STRINGS) or said.intersection(map(str.lower, lost))):
+        yield Doubt(f"{lost[0]} became {made[0]} in a string", [*lost, *made])
+    if asks_only(instruction, *asking.REMOVAL) and own < theirs:
+        yield Doubt("it adds code where it should remove some")
+    if not asks(instruction, *asking.OTHER_SIGNATURE, *asking.REMOVAL, "bug", "static", "replace"):
+        lost = [member for member in _members(old) if member not in _members(new)]
+        yield from (Doubt(f"the attribute {it} was lost", [it]) for it in lost if it.lower() not in said)
+
+
+def _quoted_words(outline: Outline) -> list[str]:
+    """Without a string's prefix, or the letter of an escape or a placeholder."""
+    strings = (it.text.lstrip(string.ascii_letters) for it in outline.lexemes() if it.is_string)
+    return [word for text in strings for word in re.findall(r"(?<![\w\\%])[^\W\d]\w+", text)]
+
+
+def _members(outline: Outline) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"\b(?:self|this)(?:\.|->)(\w+)", outline.code)))
 
 
 def doubts_about_verbatim(task: Task, new: str) -> Iterator[Doubt]:

@@ -126,7 +126,8 @@ def _answer(
         pieces, is_whole = start.written + draft.pieces, draft.is_whole and len(draft.text) <= task.longest_answer
         score = math.exp(draft.log_probability / max(1, len(pieces)))
     if not is_whole:
-        return _Answer(task.old, doubts=[Doubt("it ran out of room, or far beyond the text")])
+        advice = f"Use at most {len(task.old.split()) * 3 // 2 + 4} words." if task.old and not task.is_code else ""
+        return _Answer(task.old, doubts=[Doubt("it ran out of room, or far beyond the text", advice=advice)])
     changes = _changes(task, task.old, picked(task, task.fitted(text_of(pieces))))
     doubts = list(_doubts(job, span, task, changes)) if changes else [_NOTHING_NEW]
     return _Answer(apply_edits(task.old, changes), pieces, score, doubts)

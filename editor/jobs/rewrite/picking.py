@@ -28,6 +28,8 @@ def picked(task: Task, new: str) -> str:
         return new
     if not asks_only(task.instruction, *asking.CORRECTION):
         return _without_afterthoughts(task, new) if task.old and not asks(task.instruction, *asking.MORE) else new
+    if has_same_words(task.old, new):
+        return new
     edits = changed_words(task.old, new, least_apart=0)
     return apply_edits(task.old, [it for it in edits if has_same_words(task.old[it.start : it.end], it.text)])
 

@@ -311,3 +311,8 @@ def test_an_amount_in_one_word_is_a_number(tiny):
     text = "I called you guys twice."
     assert told(tiny, text, "Be formal", "I called you repeatedly.")[0].text == text
     assert told(tiny, text, "Be formal", "I called you two times.")[0].text == "I called you two times."
+
+
+def test_an_answer_that_runs_on_is_asked_for_again_with_a_limit(tiny):
+    reply, requests = told(tiny, "Send it today.", "Be kinder", "Well, " + "and so on " * 30, "Please send it today.")
+    assert (reply.text, ["at most 8 words" in it for it in requests]) == ("Please send it today.", [False, True])
