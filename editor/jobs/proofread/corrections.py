@@ -27,10 +27,12 @@ _CHECK_STRIDE = 3
 _ODD_IF_MISSING, _ODD_IF_JOINED = -4.5, -6.0  # the oddness from which a word is tried with one before it, or as two
 _SPARE_NATS = 3.0
 _LEAST_NATS = {"form": 1.0, "confusion": 3.0, "choice": 4.0, "apostrophe": -4.0}  # for a rival to be worth weighing
+_LEAST_ARTICLE_FIT = -5.0
 _MOST_ADDED_OR_DROPPED = 2
 _MOST_COMPARED = 3
 _SMALL_WORDS = {*likeness.ARTICLES, *likeness.PREPOSITIONS, "is", "are", "that", "it", "be"}
 _INSERTED = {",", *(f" {word}" for word in _SMALL_WORDS)}
+_NEXT_WORD = re.compile(r" (\w+)")
 _MAY_BE_DOUBLED = ("had", "that", "very", "no", "so", "ha", "bye")
 
 
@@ -42,7 +44,9 @@ class Corrections:
         self.sentence, self._text = sentence, sentence.text
         self.free, self.unknown = lexicon.known_and_unknown(sentence)
         by_rule = [
-            it for it in self.free if likeness.contraction_for(self._text[slice(*it)]) or self._lacks_capital(it)
+            it
+            for it in self.free
+            if likeness.contraction_for(self._text[slice(*it)]) or self._lacks_capital(it) or self._other_article(it)
         ]
         self._doubts = Doubts(self._passage, self.free + self.unknown, self.unknown + by_rule)
         self._tokens = self._doubts.tokens
@@ -128,6 +132,10 @@ class Corrections:
         is_i = typed.partition("'")[0] == "i" and following[:1].isalnum()
         return is_i or (typed.islower() and self._wants_capital(word[0]))
 
+    def _other_article(self, word: Span) -> str | None:
+        following = _NEXT_WORD.match(self._text, word[1])
+        return likeness.other_article(self._text[slice(*word)], following[1]) if following else None
+
     def _is_quoted(self, start: int) -> bool:
         return bool(re.search(r"(?<!\w)['‘`]", self.sentence.before + self._text[:start]))
 
@@ -154,6 +162,11 @@ class Corrections:
             )
             opens = typed.islower() and self._wants_capital(start)
             yield _slip((start, end + is_misplaced), meant.capitalize() if opens else meant, "contraction")
+            return
+        # The "a" of "let a equal b" is no article, and "an mpeg" is said letter by letter.
+        article = self._other_article(word)
+        if article and self._doubts.fit(word, article) > max(self._doubts.fit(word, typed), _LEAST_ARTICLE_FIT):
+            yield _slip(word, article, "article")
             return
         if self._lacks_capital(word):
             nats = self._doubts.fit(word, typed.capitalize()) - self._doubts.fit(word, typed)

@@ -1,10 +1,11 @@
 """Which words a writer may have meant by the one that they typed."""
 
+import re
 from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
-from lacuna.text.english import is_attested, is_common, is_word, lemma_of, stem_of
+from lacuna.text.english import is_attested, is_common, is_small_word, is_word, lemma_of, stem_of
 
 ARTICLES = {"a", "an", "the"}
 PREPOSITIONS = {"in", "on", "at", "to", "for", "of", "with", "from", "by", "about"}
@@ -51,6 +52,8 @@ _CONTRACTIONS = {
 _AMBIGUOUS = {"its", "were", "well", "wed", "ill", "id", "hell", "shell", "shed", "lets", "cant", "wont"}
 _SOUNDALIKES = [{"its", "it's"}, {"your", "you're"}, {"their", "there", "they're"}, {"whose", "who's"}]
 _PREFIXES = ("un", "re", "de", "pre", "non", "sub", "mis", "dis", "over", "under", "inter", "multi", "auto", "meta")
+_OPENS_WITH_VOWEL = re.compile(r"(?!e[uw]|onc?e$|u[^aeiounp][aeiou]|uni[cfoqtv])[aeiou]|hour|hon[eo][sru]|heir")
+_OPENS_EITHER_WAY = re.compile(r"un[ai](?![cfoqtv])|h(?!our|on[eo][sru]|eir)")  # "an historic", "a unanimous"
 
 
 def relation(typed: str, meant: str) -> str | None:
@@ -74,6 +77,16 @@ def contraction_for(typed: str) -> str | None:
     bare = typed.replace("'", "").lower()
     meant = _CONTRACTIONS.get(bare) if bare not in _AMBIGUOUS or typed.lower() != bare else None
     return in_case_of(typed, meant) if meant and meant.lower() != typed.lower() else None
+
+
+def other_article(typed: str, following: str) -> str | None:
+    """Where the next word's spelling shows that "a" should be "an", or the reverse."""
+    if typed.lower() not in ("a", "an") or not (following.islower() and len(following) > 2 and is_word(following)):
+        return None
+    if is_small_word(following) or _OPENS_EITHER_WAY.match(following):
+        return None
+    meant = "an" if _OPENS_WITH_VOWEL.match(following) else "a"
+    return in_case_of(typed, meant) if meant != typed.lower() else None
 
 
 def soundalikes(typed: str) -> set[str]:

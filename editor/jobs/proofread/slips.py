@@ -18,6 +18,7 @@ LABELS: Mapping[str, tuple[Kind, str]] = {
     "apostrophe": ("apostrophe", "an apostrophe is missing or out of place"),
     "capital": ("capital", "needs a capital"),
     "doubled": ("repetition", "the word is doubled"),
+    "article": ("grammar", "the next word's first sound calls for the other article"),
     "form": ("grammar", "another form of the word fits here"),
     "confusion": ("spelling", "a similar word fits better"),
     "choice": ("grammar", "another small word fits better"),
@@ -27,7 +28,8 @@ LABELS: Mapping[str, tuple[Kind, str]] = {
     "grammar": ("grammar", "the words do not agree, or are out of order"),
     "wording": ("wording", "this reads more naturally"),
 }
-BY_RULE = ("contraction", "doubled")  # which no model need weigh
+# No model need weigh these. Each has the weight of that feature.
+BY_RULE = {"contraction": "is_contraction", "article": "is_contraction", "doubled": "is_doubled"}
 _MOST_NATS = 15.0  # beyond which more evidence says no more
 _LIKELY_NATS = 4.0
 _USUAL_WORDS = 25  # a text of few words says little of its writer
@@ -36,6 +38,7 @@ _CARELESS_RATE = 0.015
 # By the denoiser's score alone. Between these two a change is a close call.
 _UNLIKELY, _UNLIKELY_SPELLING, SURE = 0.3, 0.1, 0.9
 _UNLIKELY_FORM = 0.5  # since another number or tense often fits as well
+_LONG_WORD = 6  # letters; a shorter one is a key away from some word by chance
 _MISSED_NATS = 8.0  # for a word that is missing or spare, which that score never trusts
 
 
@@ -77,7 +80,7 @@ def features_of(slip: Proposal, sentence: Sequence[Proposal], habit: Habit) -> d
     own = slip.features | {f"by_{slip.origin}": 1.0}
     own |= {name: max(-_MOST_NATS, min(own[name], _MOST_NATS)) / 3 for name in own.keys() & {"denoiser", "guide"}}
     if slip.kind in BY_RULE:
-        return {f"is_{slip.kind}": 2.0}
+        return {BY_RULE[slip.kind]: 2.0}
     if slip.kind == "spelling":
         return {"is_spelling": 1.0} | {f"spelling_{name}": value for name, value in own.items()}
     others = sum(is_likely(other) and not clash(slip, other) for other in sentence)
@@ -88,21 +91,31 @@ def features_of(slip: Proposal, sentence: Sequence[Proposal], habit: Habit) -> d
 
 def is_hopeless(slip: Proposal, scorer: Scorer) -> bool:
     """By its looks, so that it is not worth the passes that would weigh it. One mask says little of two words."""
-    if slip.kind != "spelling" or (" " in slip.text and all(map(is_common, slip.text.lower().split()))):
+    is_split = " " in slip.text and all(map(is_common, slip.text.lower().split()))
+    if slip.kind != "spelling" or is_split or _is_one_key_off(slip):
         return False
     unweighed = replace(slip, features=slip.features | {"denoiser": _LIKELY_NATS})
     return scorer.chance(features_of(unweighed, (), Habit(0, 0))) < _UNLIKELY_SPELLING
 
 
 def has_close_call(slips: Sequence[Proposal], scorer: Scorer) -> bool:
-    """The denoiser is often sure of a change of grammar that is none."""
-    return any(
-        _UNLIKELY_SPELLING < slip.score <= SURE
-        if slip.kind in ("spelling", *BY_RULE)
-        else slip.score > (_UNLIKELY_FORM if slip.kind == "form" else _UNLIKELY)
-        or slip.features["denoiser"] > _MISSED_NATS
-        for slip in scored(slips, Habit(0, 0), scorer)
-    )
+    return any(map(_is_close_call, scored(slips, Habit(0, 0), scorer)))
+
+
+def _is_close_call(slip: Proposal) -> bool:
+    """The denoiser is often sure of a change of grammar that is none, and of a spelling by its looks alone."""
+    if slip.kind in BY_RULE:
+        return _UNLIKELY_SPELLING < slip.score <= SURE
+    nats = slip.features["denoiser"]
+    if slip.kind != "spelling":
+        return slip.score > (_UNLIKELY_FORM if slip.kind == "form" else _UNLIKELY) or nats > _MISSED_NATS
+    return nats <= 0 if slip.score > SURE else slip.score > _UNLIKELY_SPELLING or _is_one_key_off(slip)
+
+
+def _is_one_key_off(slip: Proposal) -> bool:
+    """A long word with no claim to be one. If a rare word was meant, the denoiser does not expect that either."""
+    claims = ("keystrokes", "is_derived", "is_compound", "is_one_token", "is_joined", "has_capital")
+    return len(slip.text) >= _LONG_WORD and not any(map(slip.features.get, claims))
 
 
 def scored(slips: Sequence[Proposal], habit: Habit, scorer: Scorer) -> list[Proposal]:

@@ -55,6 +55,21 @@ def test_slips_are_mended(base, text, mends):
     assert all(edit.reason and edit.kind in ("spelling", "apostrophe") and 0.5 <= edit.score < 1 for edit in edits)
 
 
+@pytest.mark.parametrize(
+    ("text", "right"),
+    [
+        ("It was a honest mistake, and an useful one.", "It was an honest mistake, and a useful one."),
+        ("A elephant met an zebra.", "An elephant met a zebra."),
+        ("It is a one-way street with an historic church.", None),
+        ("We shared a honeymoon, an heir and a euro.", None),
+        ("If a exceeds b, swap them.", None),
+        ("Save it as an mpeg file.", None),
+    ],
+)
+def test_an_article_agrees_with_the_next_sound(base, text, right):
+    assert proofread(base, text).text == (right or text)
+
+
 def test_kinds_and_words_can_be_left_out(base):
     text = "We walked to the the libary."
     assert [edit.kind for edit in proofread(base, text).edits] == ["repetition", "spelling"]

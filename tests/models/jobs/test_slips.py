@@ -6,7 +6,9 @@ import pytest
 
 from lacuna import Edit
 from lacuna.jobs.proofread.corrections import Corrections
-from lacuna.jobs.scoring import Proposal
+from lacuna.jobs.proofread.slips import has_close_call
+from lacuna.jobs.scoring import Proposal, Scorer
+from lacuna.model.calibration import calibration_for
 from lacuna.model.passage import Passage
 from lacuna.model.types import Likelihood
 from tests.helpers import Scripted, Watched, editor_with, run
@@ -142,6 +144,20 @@ def test_a_clean_sentence_is_read_once_and_only_a_close_call_goes_to_the_guide(t
     assert [text for text in texts_read(denoiser) if "slept" in text] == later[::2]
     assert masked[0] == (4,)
     assert [any(sentence in each for each in guide.recited) for sentence in later] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("features", "expected"),
+    [
+        ({"fit": -4.0, "denoiser": 9.0}, True),
+        ({"fit": -4.0, "denoiser": 9.0, "is_derived": True}, False),
+        ({"fit": 0.0, "denoiser": -1.0, "is_for_common": True}, True),
+        ({"fit": 0.0, "denoiser": 9.0, "is_for_common": True}, False),
+    ],
+)
+def test_a_spelling_whose_looks_and_sense_disagree_is_a_close_call(features, expected):
+    slip = Proposal((Edit(0, 9, "decencies", 0.0),), "spelling", features, "denoiser")
+    assert has_close_call([slip], Scorer(calibration_for().proofread)) == expected
 
 
 def test_after_an_edit_only_its_sentence_is_read_again(tiny):
