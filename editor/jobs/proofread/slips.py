@@ -39,6 +39,7 @@ _CARELESS_RATE = 0.015
 _UNLIKELY, _UNLIKELY_SPELLING, SURE = 0.3, 0.1, 0.9
 _UNLIKELY_FORM = 0.5  # since another number or tense often fits as well
 _LONG_WORD = 6  # letters; a shorter one is a key away from some word by chance
+_APOSTROPHE_NATS = -2.0  # the denoiser favours "it's", since each of its two tokens gives the other away
 _MISSED_NATS = 8.0  # for a word that is missing or spare, which that score never trusts
 
 
@@ -107,6 +108,8 @@ def _is_close_call(slip: Proposal) -> bool:
     if slip.kind in BY_RULE:
         return _UNLIKELY_SPELLING < slip.score <= SURE
     nats = slip.features["denoiser"]
+    if slip.kind == "apostrophe":
+        return nats > _APOSTROPHE_NATS
     if slip.kind != "spelling":
         return slip.score > (_UNLIKELY_FORM if slip.kind == "form" else _UNLIKELY) or nats > _MISSED_NATS
     return nats <= 0 if slip.score > SURE else slip.score > _UNLIKELY_SPELLING or _is_one_key_off(slip)

@@ -6,6 +6,7 @@ import pytest
 
 from lacuna import Edit
 from lacuna.jobs.proofread.corrections import Corrections
+from lacuna.jobs.proofread.likeness import other_article
 from lacuna.jobs.proofread.slips import has_close_call
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.model.calibration import calibration_for
@@ -158,6 +159,18 @@ def test_a_clean_sentence_is_read_once_and_only_a_close_call_goes_to_the_guide(t
 def test_a_spelling_whose_looks_and_sense_disagree_is_a_close_call(features, expected):
     slip = Proposal((Edit(0, 9, "decencies", 0.0),), "spelling", features, "denoiser")
     assert has_close_call([slip], Scorer(calibration_for().proofread)) == expected
+
+
+@pytest.mark.parametrize(("nats", "expected"), [(-1.0, True), (-5.0, False)])
+def test_an_apostrophe_that_the_denoiser_barely_prefers_is_a_close_call(nats, expected):
+    slip = Proposal((Edit(0, 4, "its", 0.0),), "apostrophe", {"denoiser": nats}, "denoiser")
+    assert has_close_call([slip], Scorer(calibration_for().proofread)) == expected
+
+
+@pytest.mark.parametrize("article", ["a", "an"])
+@pytest.mark.parametrize("word", ["historic", "herb", "unanimous", "and", "SQL"])
+def test_no_rule_picks_an_article_where_the_spelling_does_not_show_the_sound(article, word):
+    assert other_article(article, word) is None
 
 
 def test_after_an_edit_only_its_sentence_is_read_again(tiny):
