@@ -105,6 +105,8 @@ def test_what_was_asked_for_raises_no_doubt(old, new, instruction):
         ("python", "n = self.size + 1", "n = 1 + size", "Swap the terms", ["the attribute size was lost"]),
         ("python", "n = self.size + 1", "n = 1 + self.size", "Swap the terms", []),
         ("python", "f(a)", "f(a or b)", "Remove the call", ["it adds code where it should remove some"]),
+        ("python", "get_it(a[b])", "get_it(a.get(b))", "Drop the index", ["it adds code where it should remove some"]),
+        ("python", "a.remove(b)", "print(b)\na.remove(b)", "Print b before removing it", []),
     ],
 )
 def test_code_keeps_its_numbers_and_its_signatures(language, old, new, instruction, expected):

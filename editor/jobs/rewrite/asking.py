@@ -34,6 +34,7 @@ LAYOUT = ("format", "reformat", "indent", "quote", "semicolon", "space", "parent
 ABOUT: dict[str, tuple[str, ...]] = {"link": ("link", "url"), "label": ("label", "quote", "quotation")}
 ABOUT |= dict.fromkeys(("block", "code"), ("block", "code", "command")) | {"script": ("translate", "transliterate")}
 _KEEPING = {"keep", "preserv", "retain", "except"}
+_PLACE = re.compile(r"\b(?:before|after|when) \w+ing\b[^.,;]*")  # "log it before deleting it" asks for no removal
 
 
 def clauses_in(text: str) -> list[str]:
@@ -49,7 +50,7 @@ def asks_only(instruction: str, *phrases: str) -> bool:
 
 
 def _wishes(instruction: str) -> list[str]:
-    clauses = (it for it in clauses_in(instruction) if it.strip() and not NEGATION.search(it))
+    clauses = (it for it in clauses_in(_PLACE.sub("", instruction)) if it.strip() and not NEGATION.search(it))
     return [it for it in clauses if _KEEPING.isdisjoint(_stems(it).split())]
 
 

@@ -95,7 +95,8 @@ def _side_effects(old: Outline, new: Outline, instruction: str) -> Iterator[Doub
     made = [word for word in _quoted_words(new) if word not in own and word.lower() not in said]
     if lost and made and not (asks(instruction, *asking.STRINGS) or said.intersection(map(str.lower, lost))):
         yield Doubt(f"{lost[0]} became {made[0]} in a string", [*lost, *made])
-    if asks_only(instruction, *asking.REMOVAL) and own < theirs:
+    before, after = ({it.text for it in outline.lexemes() if it.is_word} for outline in (old, new))
+    if asks_only(instruction, *asking.REMOVAL) and before < after:
         yield Doubt("it adds code where it should remove some")
     if not asks(instruction, *asking.OTHER_SIGNATURE, *asking.REMOVAL, "bug", "static", "replace"):
         lost = [member for member in _members(old) if member not in _members(new)]
