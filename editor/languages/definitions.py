@@ -26,6 +26,9 @@ _DIRECTIVE = re.compile(
 # Comments that must follow a Python signature.
 _SIGNATURE_COMMENTS = re.compile(r"(?: *# *(?:type: *\(|pylint: *disable=).*\n)*")
 _LINE_DIRECTIVE = re.compile(r"[^#\n]*# *(type:|noqa|pylint:|pyright:|pragma:|fmt:|nosec)")
+# Its documentation is for whoever overrides it or, in a constructor, its header does the work.
+_MAY_LACK_BODY = re.compile(r"(?i)abstract|not_?implemented|\bconstruct|__construct|\bvirtual\b")
+_RAISING = re.compile(r"(?:raise|throw|panic)\b(?!.* (?:if|unless) )")
 _LONGEST_INDENT = 400
 _ENTRY = re.compile(r"[@:\\<](?:param|return)|^[ /#]*(?:Args|Arguments|Parameters|Returns):?$", re.MULTILINE)
 _ENOUGH_SUMMARIES = 3
@@ -94,10 +97,11 @@ def undocumented(outline: Outline, form: DocstringForm, interrupt: Interrupt = l
                 place=place,
                 indent=indent,
                 is_one_line=is_one_line,
-                parameters=tuple(_parameters(match, outline)),
+                parameters=(parameters := tuple(_parameters(match, outline))),
                 gives=_gives(result_type, inside, outline),
                 result_type=result_type,
                 raises=tuple(dict.fromkeys(exceptions.escaping(node, inside))),
+                stub="" if is_type or not body else _stub(code[start:end], body, parameters, outline),
             )
         )
     return definitions
@@ -203,6 +207,20 @@ def _parameters(match: Match, outline: Outline) -> Iterator[Parameter]:
             kind, default = text_of(_field(child, "type")), text_of(_field(child, "value", "right", "default_value"))
             is_optional = bool(default) or name.startswith("*") or outline.is_a(child, "optional")
             yield Parameter(name if is_plain else f"param{index}", kind, default, is_optional)
+
+
+def _stub(text: str, body: Node, parameters: tuple[Parameter, ...], outline: Outline) -> str:
+    # A grammar may wrap the block, and the statements in it.
+    while len(body.named_children) == 1 and body.named_children[0].type in ("block", "statement_list"):
+        body = body.named_children[0]
+    statements = [text_of(it) for it in body.named_children if not outline.is_a(it, "comment")]
+    if len(statements) > 1 or _MAY_LACK_BODY.search(text):
+        return ""
+    if statements not in ([], ["pass"]):
+        return "raising" * bool(_RAISING.match(statements[0]))
+    words = re.findall(r"[\w$]+", text)
+    is_empty = text_of(body).startswith(("{", "pass")) and all(words.count(it.name) <= 1 for it in parameters)
+    return "empty" * bool(is_empty and parameters)
 
 
 def _gives(declared: str, inside: list[Node], outline: Outline) -> str:

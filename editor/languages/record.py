@@ -32,6 +32,7 @@ class Definition:
     gives: str  # "returns", "yields" or nothing
     result_type: str
     raises: tuple[str, ...]
+    stub: str = ""  # "empty" or "raising", where the body does none of what the name promises
 
 
 @dataclass(frozen=True)

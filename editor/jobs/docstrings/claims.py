@@ -29,6 +29,12 @@ _NEEDS = {
     r"\breturns? a dict": r"(?i)dict|map|\{",
     r"\breturns? a tuple": r"(?i)tuple|return .*,",
 }
+_ADMISSIONS = {"empty": r"nothing|no-op|ignor|discard", "raising": r"rais|throw|error|not (support|allow)|unsupport"}
+
+
+def hides_stub(summary: str, stub: str) -> bool:
+    """The guide describes what the name promises, whatever the body."""
+    return bool(stub) and not re.search(_ADMISSIONS[stub], summary, re.IGNORECASE)
 
 
 def is_supported(description: str, code: str) -> bool:

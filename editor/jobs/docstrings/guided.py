@@ -15,6 +15,7 @@ from lacuna.jobs.context import JobContext
 from lacuna.jobs.docstrings.claims import (
     asks_another_question,
     dangles,
+    hides_stub,
     invented_nats,
     is_informative,
     is_supported,
@@ -189,6 +190,8 @@ class GuidedDocstring:
             return False
         own = self._definition.name
         if not name and (text.startswith(f"{own}:") or asks_another_question(text, own)):
+            return False
+        if hides_stub(text, self._definition.stub) and not (name and name in self._definition.raises):
             return False
         name = name or own * (own in text)
         return not dangles(text) and is_supported(text, self._code) and is_informative(text, name)

@@ -13,6 +13,7 @@ from lacuna.text.whitespace import line_at
 
 _CALLS = 2
 _LONGEST_LINE = 120
+_STUBS = {"empty": " It does nothing, so say that.", "raising": " It only raises an error, so say that."}
 
 
 def shown_code(outline: Outline, definition: Definition, characters: int) -> str:
@@ -39,6 +40,7 @@ def prompt_for(outline: Outline, definition: Definition, code: str) -> Prompt:
         f"```{language.name}\n{code}\n```\n\n"
         + f"It is called like this:\n{calls}\n" * bool(calls)
         + f"Document {definition.name}. Say briefly and exactly what this code does."
+        + _STUBS.get(definition.stub, "")
     )
     start = max(line_at(text, definition.span[0])[0], definition.span[0] - len(definition.indent))
     return Prompt(f"```{language.name}\n{text[start : definition.place[0]]}", (request,))

@@ -103,6 +103,8 @@ def test_an_unsure_description_is_left_out(tiny):
         ("def paths(scheme):\n    return SCHEMES[scheme]\n", "Returns a list of paths", ""),
         ("def visit(node) -> None:\n    walk(node)\n", "Checks if the node is a leaf", ""),
         ("def visit(node):\n    walk(node)\n", "Walk the node in Lisbon", "node"),
+        ("def seek(place):\n    raise ValueError(place)\n", "Move to the place", ""),
+        ("def seek(place):\n    pass\n", "Do nothing with the place", "place"),
     ],
 )
 def test_what_the_code_does_not_bear_out_is_cut_off(tiny, code, summary, kept):

@@ -158,6 +158,28 @@ def test_a_predicate_s_summary_answers_the_question_in_its_name(summary, name, i
     assert asks_another_question(summary, name) == is_another
 
 
+@pytest.mark.parametrize(
+    ("name", "code", "stub"),
+    [
+        ("python", "def seek(to):\n    raise ValueError(to)\n", "raising"),
+        ("python", "def write(data):\n    pass\n", "empty"),
+        ("python", "def write(data):\n    raise NotImplementedError\n", ""),
+        ("python", "def write(data): ...\n", ""),
+        ("c#", "class A {\n  void Log(string text) { }\n}\n", "empty"),
+        ("c#", "class A {\n  A(int size) : base(size) { }\n}\n", ""),
+        ("typescript", "class A {\n  constructor(private size: number) {}\n}\n", ""),
+        ("javascript", "const one = (x) => 1;\n", ""),
+        ("go", "package a\nfunc Log(text string) { panic(text) }\n", "raising"),
+        ("kotlin", "fun log(text: String) {}\n", "empty"),
+        ("ruby", "def log(text)\n  raise IOError\nend\n", "raising"),
+        ("ruby", "def check(text)\n  raise IOError unless text\nend\n", ""),
+    ],
+)
+def test_a_body_that_does_no_work_is_known(name, code, stub):
+    language = language_named(name)
+    assert undocumented(Outline(code, language), language.docstring)[-1].stub == stub
+
+
 def test_a_name_alone_says_nothing():
     assert not is_informative("cJSON_GetPointer", "cJSON_GetPointer")
 
