@@ -14,6 +14,8 @@ import pytest
 
 from lacuna.cli.main import main
 from lacuna.errors import NoneFoundError
+from lacuna.jobs.fix.checked import CheckedSearch
+from lacuna.verify.verifier import Check, Verdict
 from tests.helpers import HANG_SECONDS, eager, editor_with
 from tests.reciting import Reciting
 
@@ -165,6 +167,14 @@ def test_a_slow_test_is_given_up_when_nothing_comes_nearer(tiny):
     with pytest.raises(NoneFoundError, match="None came nearer"):
         editor_with(tiny).fix(CACHE.replace("            del self.items[oldest]\n", ""), test=tried.append, steps=1)
     assert 100 < len(tried) < 150
+
+
+def test_a_test_that_never_ends_is_given_up_sooner(tiny, monkeypatch):
+    tried, endless = [], Verdict((Check("the test", "failed", "does not finish"),), ran_out=True)
+    monkeypatch.setattr(CheckedSearch, "_screen", lambda _, repairs: tried.extend(repairs) or [endless] * len(repairs))
+    with pytest.raises(NoneFoundError):
+        editor_with(tiny).fix(CACHE.replace("            del self.items[oldest]\n", ""), test=lambda _: False, steps=1)
+    assert 20 <= len(tried) < 40
 
 
 def test_a_guide_that_is_told_the_failure_can_add_a_statement(tiny):

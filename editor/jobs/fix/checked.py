@@ -22,6 +22,7 @@ _MOST_QUICK_TRIALS = 1500  # in a round
 _MOST_SLOW_TRIALS = 300
 # Slow trials in a row that get no nearer, after which a round is given up: the very first, and the least.
 _FIRST_IN_VAIN, _LEAST_IN_VAIN = 100, 20
+_ENDLESS_TRIALS = 5  # that one counts for if it runs out of time, since it takes as long
 _ROUNDS_PER_LOT = 0.9  # by which the search of each lot of places is behind that of the one before
 _LOTS_IN_DEPTH = 2  # the others get only the first round
 _MOST_RIVALS = 6
@@ -132,7 +133,7 @@ class CheckedSearch:
             for repair, verdict in zip(batch, self._screen(batch), strict=True):
                 passing += [repair] * self._mends(repair, verdict)
                 slow += [repair] * verdict.ran_out
-                in_vain += 1
+                in_vain += _ENDLESS_TRIALS if verdict.ran_out else 1
                 if verdict.improves_on(self.before) and self._is_fair(repair):
                     nearer[repair], in_vain = verdict, 0
             if passing and not is_quick:
