@@ -33,8 +33,8 @@ _ADMISSIONS = {"empty": r"nothing|no-op|ignor|discard", "raising": r"rais|throw|
 
 
 def hides_stub(summary: str, stub: str) -> bool:
-    """The guide describes what the name promises, whatever the body."""
-    return bool(stub) and not re.search(_ADMISSIONS[stub], summary, re.IGNORECASE)
+    """The guide describes what the name promises, whatever the body, and makes up a condition."""
+    return bool(stub) and (not re.search(_ADMISSIONS[stub], summary, re.IGNORECASE) or " if " in summary)
 
 
 def is_supported(description: str, code: str) -> bool:

@@ -104,6 +104,7 @@ def test_an_unsure_description_is_left_out(tiny):
         ("def visit(node) -> None:\n    walk(node)\n", "Checks if the node is a leaf", ""),
         ("def visit(node):\n    walk(node)\n", "Walk the node in Lisbon", "node"),
         ("def seek(place):\n    raise ValueError(place)\n", "Move to the place", ""),
+        ("def seek(place):\n    raise ValueError(place)\n", "Raise an error if the place is odd", "error"),
         ("def seek(place):\n    pass\n", "Do nothing with the place", "place"),
     ],
 )
