@@ -29,7 +29,8 @@ _DEFAULTS = {
 
 
 def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], seed: int) -> None:
-    app.mount("/bundle", StaticFiles(directory=_BUNDLE))
+    # Some installers link a package's files, and do not copy them.
+    app.mount("/bundle", StaticFiles(directory=_BUNDLE, follow_symlink=True))
     # System fonts, so that the page asks no other host for anything.
     theme = gr.themes.Base(
         primary_hue="violet",
