@@ -5,6 +5,7 @@ from functools import cache, partial
 
 import pytest
 import torch
+from hypothesis import settings
 from transformers import ModernBertConfig, ModernBertForMaskedLM
 
 from lacuna.cli.main import main
@@ -24,6 +25,8 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     # Threads that wait for each other crawl when another worker has their core.
     os.environ["OMP_NUM_THREADS"] = "1"
     torch.set_num_threads(1)
+settings.register_profile("seeded", derandomize=True, deadline=None)
+settings.load_profile("seeded")
 
 _REAL_WEIGHTS = {"base", "guide"}
 _SLOW_FOLDERS = ("page", "cli", "released", "families", "loading", "runtime", "training")

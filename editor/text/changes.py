@@ -6,6 +6,7 @@ What differs only in how the model types, such as straight quotes or a line wrap
 import re
 from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from lacuna.events import Edit
 from lacuna.text.document import smallest_edit
@@ -23,7 +24,7 @@ def changed_words(old: str, new: str, *, least_apart: int = 1) -> list[Edit]:
     for _, *span in (step for step in matcher.get_opcodes() if step[0] != "equal"):
         if spans and span[0] - spans[-1][1] < least_apart:
             spans[-1][1::2] = span[1::2]
-        elif not least_apart and span[1] - span[0] == span[3] - span[2]:
+        elif not least_apart and _pair_off(before[span[0] : span[1]], after[span[2] : span[3]]):
             spans += ([at, at + 1, to, to + 1] for at, to in enumerate(range(*span[2:]), span[0]))
         else:
             spans.append(span)
@@ -73,6 +74,12 @@ def separate_lines(old: str, new: str) -> list[Edit]:
             edits += [smallest_edit(start, own, theirs, 0.0)] * (own != theirs)
             start += len(own) + 1
     return edits
+
+
+def _pair_off(old: list[re.Match[str]], new: list[re.Match[str]]) -> bool:
+    """Only with spaces at the same places, or two neighbours would both bring the one between them."""
+    own, theirs = ([one.end() < other.start() for one, other in pairwise(words)] for words in (old, new))
+    return len(old) == len(new) and own == theirs
 
 
 def _plain(text: str) -> str:

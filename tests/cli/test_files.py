@@ -8,7 +8,7 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lacuna.errors import InputError, LacunaError
@@ -70,8 +70,7 @@ def test_each_form_gets_the_clean_fill_and_a_diff_that_applies(lacuna, form):
     assert file.read_bytes() == expected
 
 
-@seed(7)
-@settings(max_examples=300, database=None)
+@settings(max_examples=300)
 @given(
     st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]) | st.sampled_from("\r\n\t")),
     st.sampled_from(["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"]),
@@ -82,8 +81,7 @@ def test_marked_text_comes_back_as_it_was(text, encoding):
     assert (decoded.text, (decoded.mark + decoded.text).encode(decoded.encoding)) == (text, content)
 
 
-@seed(7)
-@settings(max_examples=500, database=None)
+@settings(max_examples=500)
 @given(st.lists(st.binary(max_size=2) | st.sampled_from([b"caf\xe9 ", b"a\0b\0", b"# coding: latin-1\n", b"text"])))
 def test_any_bytes_are_refused_or_come_back_as_they_were(parts):
     try:
@@ -95,8 +93,7 @@ def test_any_bytes_are_refused_or_come_back_as_they_were(parts):
     assert outcome
 
 
-@seed(7)
-@settings(max_examples=300, database=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(["\r\n", "\r", "\n", "\t", " ", "e\u0301", "é", "x", "🦊"])).map("".join), st.data())
 def test_an_edit_to_the_normalized_text_lands_on_the_users_own(original, data):
     source = NormalizedText(original, prefers_tabs=False)

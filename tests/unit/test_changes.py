@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lacuna.text.changes import changed_lines, changed_words
@@ -9,6 +9,7 @@ LINES = st.lists(st.sampled_from(["a", "  b = 1", "b = 2", "c()"]), min_size=1, 
 
 
 @given(WORDS, WORDS, st.integers(0, 3))
+@example("c,", "a a", 0)
 def test_the_changed_words_give_the_new_text(old, new, least_apart):
     result = apply_edits(old, changed_words(old, new, least_apart=least_apart))
     assert result.replace(" ", "") == new.replace(" ", "")

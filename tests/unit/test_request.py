@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lacuna import Lacuna
@@ -17,8 +17,7 @@ def test_markers_give_their_place_and_shape():
     assert [(gap.start, gap.end, gap.shape) for gap in gaps] == [(1, 8, None), (9, 21, "line"), (22, 32, 12)]
 
 
-@seed(7)
-@settings(max_examples=300, database=None)
+@settings(max_examples=300)
 @given(st.lists(st.tuples(BETWEEN, SHAPES), max_size=6), BETWEEN, st.sampled_from(["[[gap]]", "<FILL>", "{{x}}"]))
 def test_every_marker_and_nothing_else_is_found(parts, ending, marker):
     text, expected = "", []
@@ -30,8 +29,7 @@ def test_every_marker_and_nothing_else_is_found(parts, ending, marker):
     assert [(gap.start, gap.end, gap.shape) for gap in find_markers(text + ending, marker)] == expected
 
 
-@seed(7)
-@settings(max_examples=300, database=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(["[[gap", "[", "]", "]]", ":", "line", "3", " ", "\n", "🦊"])).map("".join))
 def test_any_text_gives_whole_markers_or_a_refusal(text):
     try:

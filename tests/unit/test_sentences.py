@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lacuna.text.sentences import sentence_ends, sentences_in
@@ -31,8 +31,7 @@ def test_a_draft_s_last_stop_counts_only_once_something_follows():
     ]
 
 
-@seed(7)
-@settings(max_examples=200, database=None)
+@settings(max_examples=200)
 @given(st.text('aI Mr.!…”"\n。3'), st.text('aI .”"\n'))
 def test_nothing_is_lost_and_an_end_stays_once_the_next_word_has_begun(text, more):
     assert "".join(sentences_in(text)).rstrip() == text.rstrip()
