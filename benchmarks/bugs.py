@@ -75,8 +75,9 @@ def passes(program: str, row: Row) -> bool:
 
 
 def weighing(bench: Bench, weights: Row) -> AbstractContextManager[Any]:
-    model = bench.guide or bench.denoiser
-    return patch.object(model, "calibration", replace(model.calibration, **weights))
+    if not bench.guide:
+        return patch.object(bench.denoiser, "calibration", replace(bench.calibration, **weights))
+    return patch.object(bench.guide, "calibration_beside", return_value=replace(bench.calibration, **weights))
 
 
 def mended(

@@ -1,4 +1,4 @@
-"""Fits parts of a calibration: the guide's or, with `--guide none`, the denoiser's. The other parts keep their values.
+"""Fits parts of a calibration: of the denoiser beside a guide or, with `--guide none`, alone. The others stay.
 
 python -m benchmarks.calibrate JOB --help
 """
@@ -26,10 +26,11 @@ def main() -> None:
     parser.set_defaults(skip=150, one_guide=True)
     job.add_options(parser)
     arguments = parser.parse_args(sys.argv[2:])
-    parts, sources = job.fitted(Bench(arguments))
-    own = parts_of(name := arguments.model if arguments.guide == NO_GUIDE else arguments.guide)
+    parts, sources = job.fitted(bench := Bench(arguments))
+    models = (bench.denoiser.calibration.denoiser, None if arguments.guide == NO_GUIDE else arguments.guide)
+    own = parts_of(*models)
     own |= parts | {"fitted_on": own.get("fitted_on", {}) | sources, "version": 1}
-    (arguments.out or calibration_path(name)).write_text(json.dumps(own, indent=2) + "\n")
+    (arguments.out or calibration_path(*models)).write_text(json.dumps(own, indent=2) + "\n")
 
 
 if __name__ == "__main__":

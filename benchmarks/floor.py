@@ -24,6 +24,7 @@ class Metered(Denoiser):
         self._denoiser = denoiser
         self.vocabulary, self.window = denoiser.vocabulary, denoiser.window
         self.length_head, self.calibration = denoiser.length_head, denoiser.calibration
+        self.gap_tokens = denoiser.gap_tokens
         self.passes: list[Pass] = []
 
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:

@@ -12,6 +12,7 @@ from benchmarks.diffusion import diffusion_in
 from lacuna.events import Frame, Reply
 from lacuna.jobs import JOBS
 from lacuna.jobs.context import Request
+from lacuna.model.calibration import Calibration
 from lacuna.model.denoiser import Denoiser
 from lacuna.model.guide import Guide
 from lacuna.model.inference import Inference
@@ -71,6 +72,10 @@ class Bench:
         choice = usual.get(name) or GuideChoice(name, hardware)
         choice.download(lambda *_: None)
         return choice.load(lambda *_: None)
+
+    @property
+    def calibration(self) -> Calibration:
+        return self.guide.calibration_beside(self.denoiser) if self.guide else self.denoiser.calibration
 
     def forget(self) -> None:
         """So that the next run reads its text from the start."""

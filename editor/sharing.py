@@ -36,7 +36,7 @@ def _folder() -> Path:
 
 def _setup(flags: Mapping[str, Any]) -> dict[str, str]:
     """What decides a job's result, in a form that does not depend on the working folder."""
-    usual = {"model": DEFAULT_MODEL, "guide": os.environ.get("LACUNA_GUIDE", ""), "family": "", "adapter": "none"}
+    usual = {"model": DEFAULT_MODEL, "guide": os.environ.get("LACUNA_GUIDE", ""), "family": "", "adapter": ""}
     named = {name: str(flags.get(name) or default) for name, default in usual.items()}
     own = {name: os.path.realpath(it) if it != NO_GUIDE and os.path.exists(it) else it for name, it in named.items()}
     # A server keeps the adapter that it loaded, though its file may since have been replaced.

@@ -10,7 +10,7 @@ from torch import Tensor
 from lacuna.model.adapters.length_head import LengthHead
 from lacuna.model.calibration import calibration_for
 from lacuna.model.faults import device_faults, require_finite
-from lacuna.model.types import Interrupt, Tokens, Whereabouts
+from lacuna.model.types import GapTokens, Interrupt, Tokens, Whereabouts
 from lacuna.model.vocabulary import Vocabulary
 
 
@@ -60,6 +60,7 @@ class Denoiser(ABC):
     window: int  # frozen tokens before the first gap and after the last, together
     margin = 2  # frozen tokens on each side of a gap that are run again with it
     calibration = calibration_for()
+    gap_tokens: GapTokens | None = None  # of one that ends a gap by itself
     length_head: LengthHead | None = None
     chat: Chat | None = None  # for a model that follows instructions
     resize_tokens: ResizeTokens | None = None

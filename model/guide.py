@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from lacuna.model.calibration import guide_calibration_for
+from lacuna.model.calibration import Calibration, calibration_for
+from lacuna.model.denoiser import Denoiser
 from lacuna.model.types import Interrupt, Likelihood, Parting, Prompt, Tokens, Whereabouts
 from lacuna.model.vocabulary import Vocabulary
 
@@ -43,7 +44,6 @@ class Guide(ABC):
     stops: frozenset[int] = frozenset()
     follows_instructions = False
     longest = 2048  # tokens in a prompt and what follows it
-    calibration = guide_calibration_for()
     placement: Whereabouts | None = None
     quick: "Guide | None" = None  # a smaller one, for the work that it does nearly as well
     passes = 0  # since it was loaded
@@ -58,6 +58,9 @@ class Guide(ABC):
     @abstractmethod
     def partings(self, prompt: Prompt, text: str, versions: Sequence[str], *, interrupt: Interrupt) -> list[Parting]:
         """Where each version leaves the text. One reading of the text serves any number of them."""
+
+    def calibration_beside(self, denoiser: Denoiser) -> Calibration:
+        return calibration_for(denoiser.calibration.denoiser, self.name, ends_gaps=bool(denoiser.gap_tokens))
 
     def count_tokens(self, text: str) -> int:
         return len(self.vocabulary.split(text)[0])

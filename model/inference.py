@@ -24,7 +24,8 @@ class Guidance:
         self.score = partial(guide.score, interrupt=runner.interrupt)
         self.partings = partial(guide.partings, interrupt=runner.interrupt)
         self.follows_instructions, self.longest = guide.follows_instructions, guide.longest
-        self.name, self.calibration, self.count_tokens = guide.name, guide.calibration, guide.count_tokens
+        self.name, self.count_tokens = guide.name, guide.count_tokens
+        self.calibration = guide.calibration_beside(runner.denoiser)
 
     @property
     def passes(self) -> int:

@@ -1,7 +1,7 @@
 """What the sampler is asked for and what it reports. Free of torch, so that any surface can import it."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -26,6 +26,18 @@ TextKind = Literal[
     "predicate", "phrase",  # the same two, where they go on from other words
     "type",
 ]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class GapTokens:
+    """What a denoiser that was trained for gaps adds to its vocabulary."""
+
+    end: int  # the gap is over, and this slot is spare
+    masks: Mapping[str, int]  # for each kind of gap
+
+    @property
+    def rows(self) -> list[int]:
+        return [self.end, *self.masks.values()]
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,6 @@ from lacuna.jobs.prose import Prose, Sentence
 from lacuna.jobs.scoring import Proposal
 from lacuna.languages import PROSE
 from lacuna.languages.detection import detect_language
-from lacuna.model.calibration import calibration_for, guide_calibration_for
-from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.text.document import apply_edits
 from lacuna.text.english import is_word, reads_as_english
 from lacuna.text.whitespace import normalized
@@ -60,8 +58,7 @@ def fitted(bench: Bench) -> Fitted:
     samples = [sample for document in documents for sample in _samples(document)]
     print(f"{sum(is_right for _, is_right in samples)} of {len(samples)} proposals are right")
     # A few rows may not show every kind of slip.
-    usual = calibration_for() if arguments.guide == NO_GUIDE else guide_calibration_for()
-    weights = logistic(samples, _RIDGE, usual.proofread.keys() - {"threshold"})
+    weights = logistic(samples, _RIDGE, bench.calibration.proofread.keys() - {"threshold"})
     return {"proofread": weights | {"threshold": _THRESHOLD}}, {"proofreading": source}
 
 

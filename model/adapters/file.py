@@ -1,4 +1,4 @@
-"""An adapter: one safetensors file with a manifest in its header, and LoRA factors, a length head or both."""
+"""An adapter: one safetensors file with a manifest in its header, and what training has added to a model."""
 
 import hashlib
 import json
@@ -15,10 +15,13 @@ from torch import Tensor, nn
 
 from lacuna.model.adapters.length_head import LengthHead
 from lacuna.model.errors import InputError
+from lacuna.model.loading.catalog import SHIPPED_DENOISER
+from lacuna.model.types import GapTokens
 
-VERSION = 1
+VERSION = 2
 LENGTH = "length."  # what the names of the length head's tensors start with
-BUNDLED = Path(str(files("lacuna.assets") / "adapters" / "modernbert-large.safetensors"))
+SHIPPED = Path(str(files("lacuna.assets") / "adapters" / f"{SHIPPED_DENOISER}.safetensors"))
+ROWS, END_BIAS = "rows.weight", "rows.end_bias"
 _HEADER_KEY = "lacuna"
 _DOWN, _UP = ".lora_A.weight", ".lora_B.weight"
 
@@ -28,7 +31,8 @@ class Manifest:
     base_model: str
     base_fingerprint: str
     scale: float  # of each product of two factors
-    stretches: list[dict[str, Any]]  # format 1's word for training runs: the data, recipe and result of each
+    stretches: list[dict[str, Any]]  # the training runs: the data, recipe and result of each
+    gap_tokens: GapTokens | None = None  # from format 2 on
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,16 @@ class Adapter:
     path: Path
     manifest: Manifest
     tensors: Mapping[str, Tensor]
+    is_optional: bool = False  # nobody named it, so a model that it does not fit goes without
 
     @property
     def rank(self) -> int | None:
         return next((len(factor) for key, factor in self.tensors.items() if key.endswith(_DOWN)), None)
 
-    def check_fits(self, network: Any) -> None:
-        if fingerprint(network) != self.manifest.base_fingerprint:
+    def applies_to(self, network: Any) -> bool:
+        if not (fits := fingerprint(network) == self.manifest.base_fingerprint) and not self.is_optional:
             raise self.wrong_model_error()
+        return fits
 
     def wrong_model_error(self) -> InputError:
         return InputError(
@@ -57,6 +63,10 @@ class Adapter:
             weight = network.get_submodule(name).weight
             up, down = (self.tensors[name + factor].to(weight) for factor in (_UP, _DOWN))
             weight.addmm_(up, down, alpha=self.manifest.scale)
+        if tokens := self.manifest.gap_tokens:
+            for table in (network.get_input_embeddings().weight, network.decoder.weight):
+                table[tokens.rows] = self.tensors[ROWS].to(table)
+            network.decoder.bias[tokens.end] = float(self.tensors[END_BIAS])
 
     def length_head(self, hidden: int, device: torch.device) -> LengthHead | None:
         if not (tensors := part_of(self.tensors, LENGTH)):
@@ -82,7 +92,8 @@ def read_adapter(path: Path) -> Adapter:
             raise InputError(f"The adapter '{path}' was written by a newer Lacuna; upgrade to use it.")
         if header.pop("sha256") != _digest(tensors):
             raise ValueError("checksum")
-        return Adapter(path, Manifest(**header), tensors)
+        tokens = header.pop("gap_tokens", None)
+        return Adapter(path, Manifest(**header, gap_tokens=tokens and GapTokens(**tokens)), tensors)
     except (OSError, SafetensorError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"'{path}' is damaged, or is not an adapter of Lacuna's; {advice}.") from error
 

@@ -33,9 +33,9 @@ class ModernBert(CachedDenoiser):
 
     def __init__(self, folder: Path, hardware: Hardware, adapter: Adapter | None = None) -> None:
         network, self.vocabulary = read_network(folder)
-        if adapter:
-            adapter.check_fits(network)
+        if adapter and adapter.applies_to(network):
             adapter.merge_into(network)
+            self.gap_tokens = adapter.manifest.gap_tokens
             self.length_head = adapter.length_head(network.config.hidden_size, hardware.device)
         hardware.prepare(network)
         super().__init__(Layers(network), hardware)

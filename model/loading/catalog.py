@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 DEFAULT_MODEL = "answerdotai/ModernBERT-large"
+SHIPPED_DENOISER = "ModernBERT-large-infill"  # the default model with Lacuna's own adapter
 SMALL_MODEL = "answerdotai/ModernBERT-base"
 DEFAULT_GUIDE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SMALL_GUIDE = "HuggingFaceTB/SmolLM2-360M-Instruct"

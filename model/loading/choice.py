@@ -12,11 +12,11 @@ import torch
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 from transformers.utils import logging
 
-from lacuna.model.adapters.file import BUNDLED, Adapter, read_adapter
+from lacuna.model.adapters.file import SHIPPED, Adapter, read_adapter
 from lacuna.model.calibration import calibration_for
 from lacuna.model.denoiser import Denoiser
 from lacuna.model.errors import InputError, LacunaError
-from lacuna.model.loading.catalog import FAMILIES, KNOWN, PROVEN_FAMILIES, gigabytes_needed
+from lacuna.model.loading.catalog import FAMILIES, KNOWN, PROVEN_FAMILIES, SHIPPED_DENOISER, gigabytes_needed
 from lacuna.model.loading.checkpoints import checkpoint_folder, discard_damaged, read_config
 from lacuna.model.loading.placement import Placement
 from lacuna.model.runtime.hardware import Hardware, hardware_options
@@ -54,7 +54,11 @@ class Choice:
 
     def loader_for(self, name: str) -> Callable[[Report], Denoiser]:
         """Another model on the same hardware."""
-        choice = cache(lambda: replace(self, name=name, family=_family_of(name), adapter=None))
+
+        @cache
+        def choice() -> Choice:
+            return replace(self, name=name, family=(family := _family_of(name)), adapter=_adapter(None, family))
+
         return lambda report: choice().load(report)
 
     def load(self, report: Report) -> Denoiser:
@@ -65,7 +69,11 @@ class Choice:
                 self.name, folder, self.family, lambda on: kind(folder, on, *adapters)
             )
         denoiser.placement = self.placement
-        denoiser.calibration = calibration_for(self.name)
+        name = self.name
+        # Training for gaps makes another model of it, in what it is sure of too.
+        if denoiser.gap_tokens and self.adapter:
+            name = SHIPPED_DENOISER if self.adapter.path == SHIPPED else f"{name}.{self.adapter.path.stem}"
+        denoiser.calibration = calibration_for(name, ends_gaps=bool(denoiser.gap_tokens))
         # A model that was never tuned for chat often has its ancestor's template all the same.
         if self.name in KNOWN and not KNOWN[self.name].follows_instructions:
             denoiser.chat = None
@@ -109,12 +117,16 @@ def choose(
     if family is not None:
         read_config(name)
     family = family or _family_of(name)
-    if adapter is None or adapter == "none":
-        return Choice(name, family, hardware)
-    learned = read_adapter(BUNDLED if adapter == "bundled" else Path(adapter))
+    return Choice(name, family, hardware, _adapter(adapter, family))
+
+
+def _adapter(name: str | None, family: str) -> Adapter | None:
+    if name == "none" or (name is None and family != "modernbert"):
+        return None
+    adapter = read_adapter(SHIPPED if name is None or name == "bundled" else Path(name))
     if family != "modernbert":
-        raise learned.wrong_model_error()
-    return Choice(name, family, hardware, learned)
+        raise adapter.wrong_model_error()
+    return replace(adapter, is_optional=name is None)
 
 
 def _family_of(name: str) -> str:

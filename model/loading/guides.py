@@ -7,7 +7,6 @@ from functools import cached_property, partial
 
 from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES, MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
-from lacuna.model.calibration import guide_calibration_for
 from lacuna.model.errors import InputError, LacunaError
 from lacuna.model.guide import Guide
 from lacuna.model.guides.causal import CausalGuide
@@ -64,7 +63,7 @@ class GuideChoice:
             with Choice(self.name, "causal", self.options).loading(report) as folder:
                 build = partial(CausalGuide, folder, exclusively=exclusively or nullcontext())
                 guide = self.placement.load(self.name, folder, "causal", build)
-        guide.name, guide.placement, guide.calibration = self.name, self.placement, guide_calibration_for(self.name)
+        guide.name, guide.placement = self.name, self.placement
         give_back_memory()
         with suppress(LacunaError):
             if self.quick and self.quick.is_on_disk:

@@ -29,8 +29,7 @@ class Trainer:
         if hardware.device.type == "cuda":
             self._hardware = replace(hardware, device=self._accelerator.device)
         self._network, self._vocabulary = read_network(folder)
-        if start:
-            start.check_fits(self._network)
+        start = start if start and start.applies_to(self._network) else None
         self._start = {key: tensor.float() for key, tensor in start.tensors.items()} if start else {}
         self._recipe = replace(recipe, rank=start.rank) if start and start.rank else recipe
         base = Manifest(name, fingerprint(self._network), SCALE, start.manifest.stretches if start else [])
