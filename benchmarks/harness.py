@@ -83,9 +83,9 @@ class Bench:
         for guide in filter(None, (self.guide, self.guide and self.guide.quick)):
             guide.forget()
 
-    def request(self, job: str, text: str, **fields: Any) -> Request:
+    def request(self, job: str, text: str, filename: str | None = None, **fields: Any) -> Request:
         spec = next(spec for spec in JOBS if spec.name == job)
-        return spec.request(text, spec.options(**fields), self.arguments.seed)
+        return spec.request(text, spec.options(**fields), self.arguments.seed, filename)
 
     def reply(self, job: str, text: str, **fields: Any) -> Reply:
         frames, reply = events_of(self.request(job, text, **fields), self.denoiser, self.guide)

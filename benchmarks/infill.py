@@ -1,114 +1,128 @@
-"""HumanEval infilling, pass@1.
+"""Filling code: HumanEval's gaps, which must pass their tests, or real lines, which must come back exactly.
 
-python -m benchmarks.infill infill-single-line.jsonl.gz --rows 150
-python -m benchmarks.infill infill-single-line.jsonl.gz --rows 50 --modes search true-length fixed-8
+python -m benchmarks.infill infill-single-line.jsonl.gz --rows 150 --modes balanced thorough
+python -m benchmarks.infill real-lines.jsonl --rows 100 --modes balanced fast --against OTHER/.venv/bin/python
+
+With `--against`, the Lacuna of another environment fills each row too, with its defaults and in turn with this one.
 """
 
-import keyword
-import re
+import json
+import subprocess
 from dataclasses import replace
-from functools import partial
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from statistics import fmean, median
-from unittest.mock import patch
 
 from benchmarks.diffusion import diffusion_in, diffusion_report
 from benchmarks.execution import runs_clean
 from benchmarks.harness import Bench, Row, events_of, options, share
-from benchmarks.plot import draw_quality_by_steps
 from lacuna import Edit
 from lacuna.jobs.fill import read_ahead
-from lacuna.model.types import Search
+from lacuna.model.types import FAST_STEPS, THOROUGH_STEPS, USUAL_STEPS
 
 MARKERS = {
     "SingleLineInfilling": "[[gap:line]]\n",
     "MultiLineInfilling": "[[gap:block]]\n",
     "RandomSpanInfilling": "[[gap]]",
+    "RealLine": "[[gap:line]]\n",
 }
-_SETTINGS: dict[str, Row] = {
-    "uncorrected": {"remask": "none"},
-    "uncached": {},
-    **{f"steps-{steps}": {"steps": steps} for steps in (1, 2, 4, 8, 32)},
-}
+_STEPS = {"fast": FAST_STEPS, "thorough": THOROUGH_STEPS, "steps-1": 1, "steps-2": 2}
+_MODES = ["balanced", *_STEPS, "no-guide", "true-length", "after-idle"]
 _SCORE_BANDS = (0.0, 0.5, 0.7, 0.9, 1.01)
-_ALONE, _AFTER_IDLE = "guide-alone", "after-idle"
-_WHOLE_DOCUMENT = 8000  # tokens
-_MODES = ["search", "true-length", "true-length-uncached", "hint", "fixed-4", "fixed-8", "fixed-12", *_SETTINGS]
-_MODES += [_ALONE, _AFTER_IDLE]
+_OTHER = """
+import json, sys
+from lacuna import Lacuna
+editor = Lacuna()
+editor.load()
+for line in sys.stdin:
+    reply = editor.fill(**json.loads(line))
+    fill = "".join(edit.text for edit in reply.edits)
+    print(json.dumps({"fill": fill, "seconds": reply.stats.seconds}), flush=True)
+"""
 
 
 def main() -> None:
     parser = options(__doc__, rows=150)
     parser.add_argument(
-        "--modes", nargs="+", choices=_MODES, default=["search"], metavar="MODE", help=", ".join(_MODES)
+        "--modes", nargs="+", choices=_MODES, default=_MODES[:1], metavar="MODE", help=", ".join(_MODES)
     )
-    parser.add_argument("--plot", type=Path, help="draws pass@1 against steps for the modes, into this image")
-    bench = Bench(parser.parse_args())
-    for row in bench.rows:
-        if not passes(row["prompt"] + row["canonical_solution"] + row["suffix"], row):
-            raise SystemExit(f"The true answer to {row['task_id']} fails here, so no score would mean anything.")
-    print(f"{'mode':22}{'pass@1':>18}{'steps':>8}{'median s':>10}{'remasked':>10}")
-    points = {}
-    for mode in bench.arguments.modes:
-        results = [bench.result(attempt, f"{mode} {row['task_id']}", row, mode) for row in bench.rows]
-        steps = fmean(result["steps"] for result in results)
-        seconds = median(result["seconds"] for result in results)
-        remasked = sum(result["remasked"] for result in results)
-        print(f"{mode:22}{share(results, 'passed'):>18}{steps:8.1f}{seconds:10.2f}{remasked:10}", flush=True)
-        print(f"  {diffusion_report(results)}")
-        for low, high in pairwise(_SCORE_BANDS):
-            if band := [result for result in results if low <= result["score"] < high]:
-                print(f"  scored about {fmean(result['score'] for result in band):.2f}: {share(band, 'passed')}")
-        points[mode] = (steps, fmean(result["passed"] for result in results), seconds)
-    if bench.arguments.plot:
-        draw_quality_by_steps(points, len(bench.rows), bench.arguments.plot)
+    parser.add_argument("--against", type=Path, metavar="PYTHON")
+    bench = Bench(arguments := parser.parse_args())
+    if wrong := next((row for row in bench.rows if not is_right(true_fill(row), row)), None):
+        raise SystemExit(f"The true answer to {wrong['task_id']} fails here, so no score would mean anything.")
+    attempts = dict.fromkeys(arguments.modes, attempt) | ({"against": _by_other} if arguments.against else {})
+    # Row by row, so that a busy moment slows all alike.
+    table = [
+        [bench.result(own, f"{mode} {row['task_id']}", row, mode) for mode, own in attempts.items()]
+        for row in bench.rows
+    ]
+    print(f"{'mode':14}{'right':>18}{'mean s':>10}{'median s':>10}")
+    for mode, results in zip(attempts, map(list, zip(*table, strict=True)), strict=True):
+        seconds = [result["seconds"] for result in results]
+        print(f"{mode:14}{share(results, 'passed'):>18}{fmean(seconds):10.2f}{median(seconds):10.2f}")
+        if mode != "against":
+            print(f"  the denoiser wrote {share(results, 'by_denoiser')}; a guide ran for {share(results, 'guides')}")
+            print(f"  {diffusion_report(results)}")
+            for low, high in pairwise(_SCORE_BANDS):
+                if band := [result for result in results if low <= result["score"] < high]:
+                    print(f"  scored {low} to {min(high, 1)}: {share(band, 'passed')}")
 
 
 def attempt(bench: Bench, row: Row, mode: str) -> Row:
-    marker = MARKERS[row["task_id"].split("/")[0]]
-    if mode.startswith(("true-length", "fixed-")):
-        true_length = len(bench.denoiser.vocabulary.encode(row["canonical_solution"].removesuffix("\n")))
-        length = int(mode.removeprefix("fixed-")) if mode.startswith("fixed-") else max(1, true_length)
-        marker = f"[[gap:{length}]]" + marker.partition("]]")[2]
-    hint = _hint(row) if mode == "hint" else None
-    request = bench.request("fill", row["prompt"] + marker + row["suffix"], instruction=hint)
-    request = replace(request, params=replace(request.params, **_SETTINGS.get(mode, {})))
-    # With all the text in the margins, every pass runs all of it.
-    window, margin = (
-        [_WHOLE_DOCUMENT] * 2 if mode.endswith("uncached") else (bench.denoiser.window, bench.denoiser.margin)
-    )
-    # The same search and ranking, with no guess of the denoiser's.
-    search = patch("lacuna.jobs.fill.guided.Search", partial(Search, guessed=0) if mode == _ALONE else Search)
-    with patch.multiple(bench.denoiser, window=window, margin=margin), search:
-        if mode == _AFTER_IDLE:
-            events_of(replace(request, run=read_ahead), bench.denoiser, bench.guide)
-        frames, reply = events_of(request, bench.denoiser, bench.guide)
+    marker, guide = _marker(row), None if mode == "no-guide" else bench.guide
+    if mode == "true-length":
+        marker = f"[[gap:{max(1, len(bench.denoiser.vocabulary.encode(true_fill(row))))}]]" + marker.partition("]]")[2]
+    text, steps = row["prompt"] + marker + row["suffix"], _STEPS.get(mode, USUAL_STEPS)
+    request = bench.request("fill", text, row.get("filename"), steps=steps)
+    bench.forget()
+    if mode == "after-idle":
+        events_of(replace(request, run=read_ahead), bench.denoiser, guide)
+    frames, reply = events_of(request, bench.denoiser, guide)
     # A fill that breaks the code is dropped.
     (edit,) = reply.edits or [Edit(0, 0, "", 0.0)]
     return {
-        "passed": passes(reply.text, row),
+        "passed": is_right(edit.text, row),
         "fill": edit.text,
         "score": edit.score,
-        "origin": edit.origin,
+        "by_denoiser": bool(edit.proposed and edit.proposed.origin == "denoiser"),
         "steps": reply.stats.steps,
         "tokens": reply.stats.tokens,
         "seconds": reply.stats.seconds,
         "first_frame": next(frame.seconds for frame in frames if frame.phase != "context"),
-        "remasked": any(frame.phase == "check" for frame in frames),
         "guides": reply.stats.guides,
         **diffusion_in(frames, reply),
     }
 
 
-def _hint(row: Row) -> str:
-    """What a person who knows the line might say: its names and numbers, in alphabetical order."""
-    words = set(re.findall(r"\w+", row["canonical_solution"]))
-    return "use " + ", ".join(sorted(words - set(keyword.kwlist) or words))
+def true_fill(row: Row) -> str:
+    return str(row["canonical_solution"]).removesuffix(_marker(row).partition("]]")[2])
 
 
-def passes(program: str, row: Row) -> bool:
+def is_right(fill: str, row: Row) -> bool:
+    """A real line may differ only in spaces at its end."""
+    if "test" not in row:
+        return fill.rstrip() == true_fill(row).rstrip()
+    program = row["prompt"] + fill + _marker(row).partition("]]")[2] + row["suffix"]
     return runs_clean(f"{program}\n{row['test']}\ncheck({row['entry_point']})\n")
+
+
+def _marker(row: Row) -> str:
+    return MARKERS[row["task_id"].split("/")[0]]
+
+
+def _by_other(bench: Bench, row: Row, mode: str) -> Row:
+    other = _started(bench.arguments.against)
+    assert other.stdin and other.stdout  # noqa: PT018
+    request = {"text": row["prompt"] + _marker(row) + row["suffix"], "filename": row.get("filename")}
+    print(json.dumps(request), file=other.stdin, flush=True)
+    result: Row = json.loads(other.stdout.readline())
+    return result | {"passed": is_right(result["fill"], row)}
+
+
+@cache
+def _started(python: Path) -> subprocess.Popen[str]:
+    return subprocess.Popen([python, "-I", "-c", _OTHER], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
-"""All that a job may ask of a model, in text and scores."""
+"""All that a job may ask of the models, in text and scores."""
 
-from collections.abc import Callable
 from functools import partial
 
 from lacuna.model.denoiser import Denoiser, ModelRunner
@@ -8,28 +7,9 @@ from lacuna.model.guide import Guide
 from lacuna.model.memory import Memory
 from lacuna.model.passage import Passage
 from lacuna.model.runtime.hardware import give_back_memory
-from lacuna.model.sampling.answer import answer
-from lacuna.model.sampling.blocks import fill_blanks, read_ahead
-from lacuna.model.sampling.writing import Writing
 from lacuna.model.types import Interrupt
-
-
-class Guidance:
-    """One job's use of a guide."""
-
-    def __init__(self, guide: Guide, runner: ModelRunner, clock: Callable[[], int]) -> None:
-        guide.begin_job()
-        self._guide, self._first_pass = guide, guide.passes
-        self.writing = partial(Writing, runner, guide, clock)
-        self.score = partial(guide.score, interrupt=runner.interrupt)
-        self.partings = partial(guide.partings, interrupt=runner.interrupt)
-        self.follows_instructions, self.longest = guide.follows_instructions, guide.longest
-        self.name, self.count_tokens = guide.name, guide.count_tokens
-        self.calibration = guide.calibration_beside(runner.denoiser)
-
-    @property
-    def passes(self) -> int:
-        return self._guide.passes - self._first_pass
+from lacuna.model.writers.causal import Causal
+from lacuna.model.writers.diffusion import Diffusion
 
 
 class Inference:
@@ -46,20 +26,24 @@ class Inference:
         """`caveat` tells the user why there is no guide, where one was wanted."""
         give_back_memory()
         runner = ModelRunner(denoiser, interrupt)
-        guides: list[Guidance] = []
+        guides: list[Causal] = []
 
         def passes() -> int:
             return runner.passes + sum(each.passes for each in guides)
 
-        guides += (Guidance(each, runner, passes) for each in (guide, guide and guide.quick) if each)
+        guides += (
+            Causal(it, it.calibration_beside(denoiser), interrupt, passes)
+            for it in (guide, guide and guide.quick)
+            if it
+        )
         self._passes, self._guides, self.caveat = passes, guides, caveat
+        self.diffusion, self.passage = Diffusion(runner), partial(Passage, runner)
         self.guide = guides[0] if guides else None
         self.quick_guide = guides[-1] if guides else None
         self._words, self.memory = denoiser.vocabulary, memory or Memory()
-        self.infill, self.answer = partial(fill_blanks, runner), partial(answer, runner)
-        self.passage, self.read_ahead = partial(Passage, runner), partial(read_ahead, runner)
         self.interrupt, self.calibration, self.window = interrupt, denoiser.calibration, denoiser.window
         self.can_score, self.follows_instructions = denoiser.has_masks, bool(denoiser.chat)
+        self.ends_gaps = bool(denoiser.gap_tokens)
         self.reads_code, self.is_only_english = self._words.spells_layout, self._words.is_only_english
 
     @property

@@ -15,9 +15,8 @@ from rapidfuzz.distance import Postfix, Prefix
 from torch import Tensor
 
 from lacuna.model.denoiser import ModelRunner, Predict, Prediction, Query
-from lacuna.model.sampling.gap_canvas import windowed
 from lacuna.model.types import Tokens, TokenSpan
-from lacuna.model.vocabulary import Vocabulary
+from lacuna.model.vocabulary import Vocabulary, windowed
 
 _LEAST_APART = 2  # tokens in view between two masks
 
@@ -74,7 +73,7 @@ class Passage:
         self._edges = (words.begin, words.end) if before is None else ((), ())
         self._frozen: list[Tokens] = [(), ()]
         if before is not None:
-            left, right = windowed([list(words.encode(it)) for it in (before, after)], runner.denoiser.window // 2)
+            left, right = windowed([words.encode(before), words.encode(after)], runner.denoiser.window // 2)
             self._frozen = [(*words.begin, *left), (*right, *words.end)]
 
     @cached_property

@@ -1,31 +1,37 @@
-"""What the sampler is asked for and what it reports. Free of torch, so that any surface can import it."""
+"""What a writer is asked for and what it reports. Free of torch, so that any surface can import it."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
-Phase = Literal["context", "lengths", "denoise", "check", "draft", "rank", "scan", "compare", "verify", "done"]
+from lacuna.model.surroundings import Surroundings
+
+Phase = Literal["context", "lengths", "denoise", "draft", "rank", "scan", "compare", "verify", "done"]
 Tokens = tuple[int, ...]
 TokenSpan = tuple[int, int]
 Interrupt = Callable[[], None]  # called many times in a pass, and raises to abandon it
 Report = Callable[[str, float | None], None]  # what is happening, and the fraction done if it is known
-Judge = Callable[[tuple[str, ...]], float]  # the gaps' texts to a penalty, in nats a token
-
-# A judge's penalty, in nats a token, from which a candidate counts as unusable. It dwarfs all others,
-# because the text around a gap may have many small faults of its own.
-BROKEN = 1000.0
-
+FAST_STEPS, USUAL_STEPS, THOROUGH_STEPS = 4, 16, 32
 
 TextKind = Literal[
     "word", "span", "line", "block", "sentence", "paragraph",  # a span is a few words, or a part of a line
-    "tokens",  # exactly `count` of them
-    "words",  # as long as the former ones
-    "again",  # the former text, written again from its noisy self
+    "again",  # the old text, written again
     "summary", "detail",  # in a docstring, of the whole and of one entry
     "predicate", "phrase",  # the same two, where they go on from other words
     "type",
 ]  # fmt: skip
+DESCRIPTIONS = ("summary", "detail", "predicate", "phrase", "type")
+# The sizes of canvas that a denoiser is trained on, for each of its masks.
+SLOTS: Mapping[str, tuple[int, ...]] = {
+    "line": (16, 24, 32),
+    "block": (32, 48),
+    "span": (12, 16, 24),
+    "summary": (16, 24),
+    "words": (8, 12),
+    "sentence": (24, 32),
+    "paragraph": (32, 48),
+}
 
 
 @dataclass(frozen=True)
@@ -41,46 +47,52 @@ class GapTokens:
 
 
 @dataclass(frozen=True)
-class Blank:
-    """A place for text of one kind."""
-
-    kind: TextKind
-    is_prose: bool = False
-    count: int | None = None  # tokens, sentences or lines, where the number is known
-    former: str = ""  # the text that was masked: never shown to the denoiser, but a sign of the length
-    words: tuple[str, ...] = ()  # that it must contain, in this order
-
-    @property
-    def stand_in(self) -> str:
-        """What a parser, or a neighbouring blank, should take it for until it is written."""
-        return self.former or {"sentence": "X.", "paragraph": "X.", "block": ""}.get(self.kind, "x")
-
-
-@dataclass(frozen=True)
-class Unwritten:
-    """Text that will be written later. The model sees masks."""
-
-    tokens: int
-
-
-@dataclass(frozen=True)
-class Reference:
-    """Text that the model reads before the document, and that takes no room from its window."""
+class Prompt:
+    """What a left-to-right model reads. With `turns`, a request first and last, `text` is the opening of its answer."""
 
     text: str
+    turns: tuple[str, ...] = ()
+    after: str | None = None  # of code: what follows the gap, for a model that was trained to fill in the middle
 
 
-Part = str | Blank | Unwritten | Reference
+@dataclass(frozen=True)
+class Task(Surroundings):
+    """One gap to write, between the text before it and the text after."""
+
+    kind: TextKind
+    language: str | None = None  # of code
+    count: int | None = None  # sentences or lines, where the number is known
+    old: str = ""  # that stood there: a first guess where it is written again, and otherwise only a sign of the length
+    words: tuple[str, ...] = ()  # that it must contain, in this order
+    pieces: tuple[str | None, ...] = ()  # where it is part-written or counted: text to keep, and None for each token
+    references: str = ""  # from other files, to read before the document
+    names: Mapping[str, int] = field(default_factory=dict, compare=False)  # how often the document has each word
+    request: str = ""  # what is wanted, in words, for a model that follows instructions
+    is_cut: tuple[bool, bool] = (False, False)  # whether the document goes on beyond the text before, and after
+    follows: str | None = None  # the text since the gap of the task before it, if the two share a canvas
+    # For a model that writes from left to right, and so cannot see where the gap ends.
+    prompt: Prompt | None = None  # in place of the text before
+    opening: str = ""  # between the prompt and the gap, so that several gaps share one reading of the prompt
+    ends: str = r".*?(?=\n)"  # a pattern that matches from the start of a draft to its end, once that is written
+    refuses: str = "(?!)"  # a pattern that matches the start of a draft that must not go on
+    longest: int = 400  # characters
+
+    @property
+    def is_passage(self) -> bool:
+        return self.kind in ("sentence", "paragraph")
 
 
 @dataclass(frozen=True)
 class SamplingParams:
     seed: int = 0
     temperature: float = 0.0
-    steps: int = 16  # the most passes that one block may take after its context pass
+    steps: int = USUAL_STEPS  # the most passes that one canvas may take after its context pass
     reveal: Literal["confidence", "left-to-right"] = "confidence"
-    remask: Literal["rejected", "none"] = "rejected"
-    finalists: int | None = None  # lengths that are denoised to the end, if the steps are not to decide that
+
+    @property
+    def effort(self) -> int:
+        """0 for Fast, 1 for Balanced and 2 for Thorough, so that one setting trades time for quality."""
+        return (self.steps > FAST_STEPS) + (self.steps > USUAL_STEPS)
 
 
 @dataclass(frozen=True)
@@ -97,7 +109,6 @@ class Piece:
     step: int | None = None  # at which it settled
     runners_up: tuple[Option, ...] | None = None
     by: Literal["guide"] | None = None  # who proposed a token that has a step; otherwise the denoiser
-    was: str | None = None  # the guide's token, where the denoiser wrote another in its place
 
 
 Pieces = tuple[Piece, ...]
@@ -114,76 +125,18 @@ def text_of(pieces: Iterable[Piece]) -> str:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """The leading candidate, between two passes."""
+    """The leading state of each task's gap, between two passes."""
 
     phase: Phase
     gaps: tuple[Pieces, ...]
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """A finished candidate."""
-
-    gaps: tuple[Pieces, ...]
-    scores: tuple[float, ...]  # for each gap, from 0 to 1
-
-
-@dataclass(frozen=True)
-class Prompt:
-    """What the guide reads. With `turns`, a request first and last, `text` is the opening of its answer."""
-
-    text: str
-    turns: tuple[str, ...] = ()
-    after: str | None = None  # of code: what follows the gap, for a guide that was trained to fill in the middle
-
-
-@dataclass(frozen=True)
-class Start:
-    """Where a draft begins."""
-
-    text: str = ""  # that the guide reads between the prompt and the draft
-    gap: int = 0
-    written: Pieces = ()  # that stands in the gap before the draft
-    old: str = ""  # that stood in the draft's place, and is its noisy start
-    is_doubted: bool = False  # whether the first token of that is masked at once
-
-
-# From a start's text and what has been written after it: None to go on, or how much of that to keep, or REFUSED.
-# Where the guide stops, it is shown a line break.
-Ending = Callable[[str, str], int | None]
-REFUSED = -1
-
-
-@dataclass(frozen=True)
-class Work:
-    """What both models write together. Every gap of the denoiser's `parts` has a start."""
-
-    parts: Sequence[Part]
-    prompt: Prompt
-    ending: Ending
-    starts: Sequence[Start] = (Start(),)
-
-
-@dataclass(frozen=True)
-class Search:
-    most_tokens: int = 64
-    temperature: float = 0.0
-    seed: int = 0
-    tolerance: float = 1.5  # nats by which the guide may prefer another token, and the denoiser's still settle
-    trust: float = 0.0  # the denoiser's weight in choosing which other hypotheses to follow
-    least_nats: float = -math.inf  # a draft is given up once it is less likely
-    guessed: int = 1  # hypotheses in each gap that get new guesses in a step; the others go on with those they have
-    least_masks: int = 3
-    window: int | None = None  # frozen tokens that the denoiser reads, if fewer than it can
-    sources: tuple[str, ...] = ()  # texts that a draft may well quote, for a hypothesis that gets no new guess
-    looks_whole: Callable[[str], bool] = lambda _: False  # then the guide is asked first whether it ends there
-
-
-@dataclass(frozen=True)
 class Draft:
-    pieces: Pieces  # after its start
-    log_probability: float  # the guide's, with what its tolerance forgave added back
-    is_whole: bool = True  # otherwise it was cut at `most_tokens`
+    pieces: Pieces
+    log_probability: float | None = None  # as its writer has it
+    is_whole: bool = True  # otherwise it ran out of room
+    sees_after: bool = True  # otherwise it may run on into the text after the gap, and is worth cutting
 
     @property
     def text(self) -> str:
@@ -202,6 +155,11 @@ class Likelihood:
         """Of the tokens that end after `start`, and by `end`."""
         return sum(value for at, value in zip(self.ends, self.log_probabilities, strict=True) if start < at <= end)
 
+    def after(self, start: int) -> "Likelihood":
+        """Of the rest of the text."""
+        first = sum(end <= start for end in self.ends)
+        return Likelihood(tuple(end - start for end in self.ends[first:]), self.log_probabilities[first:])
+
 
 @dataclass(frozen=True)
 class Parting:
@@ -209,6 +167,23 @@ class Parting:
 
     old: float
     new: float
+
+
+Writing = Generator[Snapshot, None, list[list[Draft]]]  # gives the drafts for each task, the best first
+
+
+class Writer(Protocol):
+    @property
+    def author(self) -> Literal["denoiser", "guide"]: ...
+
+    def write(self, tasks: Sequence[Task], params: SamplingParams) -> Writing:
+        """Where gaps share a canvas, the drafts in the same place of each list were written together."""
+
+    def read(self, task: Task, texts: Sequence[str], params: SamplingParams) -> list[Likelihood] | None:
+        """Of each text in the gap, if it can tell. To a writer that cannot see past the gap, the text may go on."""
+
+    def read_ahead(self, tasks: Sequence[Task], params: SamplingParams) -> None:
+        """Leaves in its cache what `write` would read first."""
 
 
 class Whereabouts(Protocol):

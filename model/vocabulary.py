@@ -14,6 +14,10 @@ from transformers.convert_slow_tokenizer import bytes_to_unicode
 from lacuna.model.privacy import private_cache
 from lacuna.model.types import Tokens
 
+# Controls, zero-width marks and U+FFFD are never wanted.
+_JUNK = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\ufeff\ufffd"
+_PART_OF_CHARACTER = r"\udc80-\udcff"
+
 
 class Vocabulary:
     """A vocabulary in which no text can spell a control token, and each word carries its leading space."""
@@ -80,6 +84,11 @@ class Vocabulary:
         """Without any part of a character."""
         return self.pieces[token].decode(errors="ignore")
 
+    def printable(self, among: Sequence[int] | None = None) -> Tensor:
+        """Parts of characters are allowed only `among` tokens that need them."""
+        is_ascii = among is not None and all(self.texts[token].isascii() for token in among)
+        return self.matching(f"[^{_JUNK}{_PART_OF_CHARACTER * is_ascii}]+")
+
     def _ids(self, text: str) -> Tokens:
         return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
@@ -87,6 +96,12 @@ class Vocabulary:
         """Which tokens match the whole pattern. Control tokens never do."""
         matches = re.compile(pattern, re.DOTALL).fullmatch
         return torch.tensor([bool(text and matches(text)) for text in self.texts])
+
+
+def windowed(parts: Sequence[Tokens], window: int) -> list[Tokens]:
+    """Of the frozen tokens around some gaps. Two thirds lie before the first, unless one side leaves some unused."""
+    after = min(len(parts[-1]), max(window // 3, window - len(parts[0])))
+    return [parts[0][after - window :] if after < window else (), *parts[1:-1], parts[-1][:after]]
 
 
 _BYTE_OF = {character: byte for byte, character in bytes_to_unicode().items()}

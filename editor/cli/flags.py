@@ -65,9 +65,7 @@ MODEL_FLAGS: Flags = {
     "model": flag(str | None, None, "NAME|FOLDER", f"A checkpoint; {DEFAULT_MODEL} by default.", "--model"),
     "guide": flag(str | None, None, "NAME|FOLDER|none", f"A causal model; {DEFAULT_GUIDE} by default.", "--guide"),
     "family": flag(str | None, None, "NAME", "The kind of checkpoint, where its config does not say.", "--family"),
-    "adapter": flag(
-        str | None, None, "PATH|bundled|none", "What 'lacuna train' wrote; Lacuna's own by default."
-    ),
+    "adapter": flag(str | None, None, "PATH|bundled|none", "What 'lacuna train' wrote; Lacuna's own by default."),
     "device": flag(str, "auto", "NAME", "auto, cpu, cuda, cuda:N or mps."),
     "precision": flag(Literal[PRECISIONS], "auto", "NAME", f"Of the weights: {', '.join(PRECISIONS)}."),
     "seed": flag(int, 0, "N", "0 is the best guess; others vary it.", min=0, max=2**63 - 1),

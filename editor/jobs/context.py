@@ -4,18 +4,16 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 from typing import TYPE_CHECKING, TypeVar
 
 from lacuna.errors import InputError, NothingToDoError
 from lacuna.events import Edit, Events, Frame, GapState, Heat, Pieces, Reply, Stats, Suggestion
-from lacuna.jobs.effort import effort_for
 from lacuna.jobs.guard import Keeps, guarded
 from lacuna.jobs.options import Options
 from lacuna.languages import Language
 from lacuna.languages.excerpts import whole_statements
 from lacuna.languages.outline import Outline, outline_of
-from lacuna.model.types import Part, Phase, SamplingParams, Snapshot
+from lacuna.model.types import Phase, SamplingParams, Snapshot
 from lacuna.text.document import Span, apply_edits
 from lacuna.text.english import reads_as_english
 from lacuna.text.normalized import NormalizedText
@@ -23,8 +21,9 @@ from lacuna.text.whitespace import indent_width
 from lacuna.verify.syntax import problems_in
 
 if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance, Inference
+    from lacuna.model.inference import Inference
     from lacuna.model.passage import Passage
+    from lacuna.model.writers.causal import Causal
 
 # On each side. More than the model's window holds, so that the parser can see whole functions.
 CONTEXT_CHARACTERS = 4000
@@ -65,15 +64,10 @@ class JobContext:
         self._started = time.perf_counter()
 
     @property
-    def guide(self) -> "Guidance | None":
+    def guide(self) -> "Causal | None":
         """A job that asks for it says so when it has to do without."""
         self.notes += filter(None, [self.model.caveat])
         return self.model.guide
-
-    @property
-    def writing_guide(self) -> "Guidance | None":
-        """The one that suits new text of more than a line, at this quality."""
-        return self.guide and (self.model.quick_guide if effort_for(self.params).is_hurried else self.model.guide)
 
     @cached_property
     def source(self) -> NormalizedText:
@@ -116,20 +110,15 @@ class JobContext:
         """A gap of the source, as a frame shows it."""
         return self.source.original_state(GapState(*span, pieces))
 
-    def with_hint(self, parts: list[Part], hint: str | None) -> list[Part]:
-        """In a comment above the gap's line, or at the head of its paragraph. Only the model reads these parts."""
-        if not (hint and hint.strip()):
-            return parts
-        texts = [str(part) for part in takewhile(lambda part: isinstance(part, str), parts)]
-        before, hint = "".join(texts), " ".join(hint.split())
+    def with_hint(self, before: str, hint: str) -> str:
+        """The text before a gap, with the hint in a comment above the gap's line, or at the head of its paragraph."""
+        if not (hint := " ".join(hint.split())):
+            return before
         if self.language.is_prose:
             start = before.rfind("\n\n") + 2 if "\n\n" in before else 0
-            lead_in = f"({hint})\n"
-        else:
-            start = before.rfind("\n") + 1
-            indent = " " * indent_width(before.rstrip().rpartition("\n")[2])
-            lead_in = f"{indent}{self.language.comment} {hint}\n"
-        return [before[:start] + lead_in + before[start:], *parts[len(texts) :]]
+            return f"{before[:start]}({hint})\n{before[start:]}"
+        start, indent = before.rfind("\n") + 1, " " * indent_width(before.rstrip().rpartition("\n")[2])
+        return f"{before[:start]}{indent}{self.language.comment} {hint}\n{before[start:]}"
 
     def require_scores(self, verb: str) -> None:
         if not self.model.can_score:

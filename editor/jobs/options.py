@@ -8,12 +8,11 @@ from typing_extensions import TypedDict
 
 from lacuna.errors import InputError, NothingToDoError
 from lacuna.languages import Language
-from lacuna.model.types import SamplingParams
+from lacuna.model.types import USUAL_STEPS, SamplingParams
 from lacuna.text.document import Span, checked_span
 
 # Seed 0 asks for the best guess. Any other seed asks for a variation, which needs some randomness.
 VARIATION_TEMPERATURE = 0.6
-USUAL_STEPS = SamplingParams.steps
 
 Instruction = Annotated[str, StringConstraints(max_length=2000)]
 _Temperature = Annotated[float, Field(ge=0, le=2, allow_inf_nan=False)]
@@ -58,8 +57,7 @@ class Options(Body):
         seed, order = default_seed if self.seed is None else self.seed, self.order or "confidence"
         usual = VARIATION_TEMPERATURE if seed or self.wants_variety else 0.0
         temperature = usual if self.temperature is None else self.temperature
-        remask: Literal["rejected", "none"] = "rejected" if order == "confidence" else "none"
-        return SamplingParams(seed, temperature, self.steps or USUAL_STEPS, order, remask)
+        return SamplingParams(seed, temperature, self.steps or USUAL_STEPS, order)
 
 
 class SelectionOptions(Options):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from lacuna.events import Edit, Origin, Pieces, Proposed, fixed, text_of
+from lacuna.events import Edit, Origin, Pieces, fixed
 from lacuna.model.calibration import Weights
 from lacuna.text.attribution import edit_pieces
 from lacuna.text.document import Span, apply_edits, shifted
@@ -37,12 +37,6 @@ class Proposal:
     def of(cls, kind: str, *changes: tuple[int, int, str]) -> "Proposal":
         return cls(tuple(Edit(*change, 0.0) for change in sorted(changes)), kind)
 
-    @classmethod
-    def written(cls, pieces: Pieces, **features: float) -> "Proposal":
-        """For a gap, whose place is the job's to know."""
-        edit, origin = Edit(0, 0, text_of(pieces), 0.0), Proposed.of(pieces).origin
-        return cls((edit,), "fill", features, origin, (Drafted((0, 0), pieces),))
-
     @property
     def span(self) -> Span:
         return self.edits[0].start, self.edits[-1].end
@@ -50,10 +44,6 @@ class Proposal:
     @property
     def text(self) -> str:
         return self.edits[0].text
-
-    @property
-    def pieces(self) -> Pieces:
-        return self.drafted[0].pieces
 
     @property
     def size(self) -> int:

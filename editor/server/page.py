@@ -12,12 +12,12 @@ from fastapi.staticfiles import StaticFiles
 
 from lacuna.events import Kind
 from lacuna.jobs import JOBS
-from lacuna.jobs.effort import FAST_STEPS, THOROUGH_STEPS
-from lacuna.jobs.options import USUAL_STEPS, VARIATION_TEMPERATURE
+from lacuna.jobs.options import VARIATION_TEMPERATURE
 from lacuna.jobs.rewrite import USUAL_STRENGTH
 from lacuna.jobs.spec import JobSpec
 from lacuna.languages import LANGUAGES, Language
 from lacuna.model.loading.catalog import KNOWN
+from lacuna.model.types import FAST_STEPS, THOROUGH_STEPS, USUAL_STEPS
 
 _BUNDLE = Path(str(files("lacuna.assets") / "bundle"))
 _DEFAULTS = {

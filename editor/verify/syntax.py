@@ -28,6 +28,7 @@ class Problems:
     syntax: int
     names: int = 0  # undefined, never used or out of place; known only for Python
     idle: int = 0  # parameters and loop variables that are never read; likewise
+    undefined: frozenset[str] = frozenset()  # likewise
 
 
 def problems_in(code: str, language: Language) -> Problems:
@@ -40,15 +41,6 @@ def problems_in(code: str, language: Language) -> Problems:
     if language.grammar:
         return Problems(error_count(parse(code, language)))
     return Problems(stray_brackets(code, language))
-
-
-def undefined_names(code: str, language: Language) -> list[str]:
-    """In the order of their first use. Known only for Python that parses."""
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        flaws = pyflakes.checker.Checker(python_tree(textwrap.dedent(code))).messages if language is PYTHON else []
-        undefined = (flaw for flaw in flaws if isinstance(flaw, pyflakes.messages.UndefinedName))
-        return list(dict.fromkeys(str(it.message_args[0]) for it in sorted(undefined, key=lambda it: it.lineno)))
-    return []
 
 
 def stray_brackets(code: str, language: Language) -> int:
@@ -143,7 +135,8 @@ def _python_problems(code: str) -> Problems:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return Problems(2 + error_count(parse(code, PYTHON)))
     names = len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)})
-    return Problems(0, names + 3 * _has_misplaced_statement(tree), _idle_names(tree))
+    undefined = frozenset(str(it.message_args[0]) for it in flaws if isinstance(it, pyflakes.messages.UndefinedName))
+    return Problems(0, names + 3 * _has_misplaced_statement(tree), _idle_names(tree), undefined)
 
 
 def _has_misplaced_statement(tree: ast.Module) -> bool:

@@ -23,7 +23,6 @@ from lacuna.model.runtime.causal import LlamaPasses, window_of
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.llama import LlamaLayers, is_like_llama
 from lacuna.model.runtime.tree import Branches, Tree, stock_branches
-from lacuna.model.sampling.gap_canvas import printable_tokens
 from lacuna.model.types import Interrupt, Likelihood, Parting, Prompt, Tokens
 from lacuna.model.vocabulary import Vocabulary
 
@@ -168,7 +167,7 @@ class _Checker:
 
     def best(self, paths: Sequence[Tokens], spelling: str = "") -> list[dict[int, float]]:
         words = self._guide.vocabulary
-        allowed = printable_tokens(words).clone()
+        allowed = words.printable().clone()
         allowed[list(self._guide.stops)] = True
         if spelling:
             beginnings = (re.escape(spelling[:length]) for length in range(1, len(spelling)))

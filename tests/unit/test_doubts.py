@@ -3,7 +3,7 @@
 import pytest
 
 from lacuna.jobs.rewrite.doubts import doubts_about_code, doubts_about_prose
-from lacuna.jobs.rewrite.prompts import Task
+from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.languages.detection import language_named
 from lacuna.text.changes import changed_words
 
@@ -110,5 +110,5 @@ def test_what_was_asked_for_raises_no_doubt(old, new, instruction):
     ],
 )
 def test_code_keeps_its_numbers_and_its_signatures(language, old, new, instruction, expected):
-    task = Task(instruction, old, language_named(language), "", "")
+    task = Instructed(instruction, old, language_named(language), "", "")
     assert [doubt.reason for doubt in doubts_about_code(task, new)] == expected

@@ -7,9 +7,7 @@ from pydantic import Field
 from lacuna.errors import NothingToDoError
 from lacuna.events import Events
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.docstrings.denoised import denoised
-from lacuna.jobs.docstrings.guided import GuidedDocstring
-from lacuna.jobs.docstrings.templates import bare
+from lacuna.jobs.docstrings.writing import Docstring
 from lacuna.jobs.options import SelectionOptions
 from lacuna.jobs.spec import job_spec
 from lacuna.languages import LANGUAGES, Language
@@ -46,13 +44,7 @@ def docstrings(job: JobContext, options: DocstringsOptions) -> Events:
     habits = habits._replace(lists_entries=habits.lists_entries or bool(options.style))
     edits = []
     for definition in job.each(definitions):
-        guide = job.writing_guide if job.params.reveal == "confidence" else None
-        writing = (
-            GuidedDocstring(job, guide, definition, form, style, habits).write()
-            if guide
-            else denoised(job, definition if habits.lists_entries else bare(definition), form, style)
-        )
-        if edit := (yield from writing):
+        if edit := (yield from Docstring(job, definition, form, style, habits).write()):
             edits.append(job.source.original_edit(edit))
         else:
             job.notes.append(f"Nothing sure could be said of {definition.name}, so it was left as it is.")

@@ -44,11 +44,11 @@ def is_supported(description: str, code: str) -> bool:
     return all(re.search(need, code) for claim, need in _NEEDS.items() if re.search(claim, description, re.IGNORECASE))
 
 
-def invented_nats(description: str, offset: int, likelihood: Likelihood, code: str) -> float:
+def invented_nats(description: str, likelihood: Likelihood, code: str) -> float:
     """How unsure the guide was of the words that the code lacks. What it makes up, it could have made up otherwise."""
     known = _FILLER | content_words(_spaced(code))
     new = (word for word in re.finditer(r"\w+", description) if content_words(_spaced(word[0])) - known)
-    return -sum(likelihood.between(offset + word.start(), offset + word.end()) for word in new)
+    return -sum(likelihood.between(*word.span()) for word in new)
 
 
 def is_informative(description: str, name: str) -> bool:

@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 from lacuna.events import Piece, Pieces, fixed
 from lacuna.languages.record import Definition, DocstringForm
-from lacuna.model.types import Blank, TextKind
+from lacuna.model.types import TextKind
+
+
+class Blank(NamedTuple):
+    kind: TextKind
+
 
 Template = Sequence[str | Blank]
 
@@ -19,10 +24,7 @@ def template_of(definition: Definition, form: DocstringForm, style: str) -> Temp
         text = f"{text.removeprefix(indent)}\n{indent}"
     else:
         text = f"\n{text}\n{indent}" if definition.is_one_line else f"{text}\n"
-    return [
-        Blank(cast(TextKind, part), is_prose=True) if number % 2 else part
-        for number, part in enumerate(text.split("\0"))
-    ]
+    return [Blank(cast(TextKind, part)) if number % 2 else part for number, part in enumerate(text.split("\0"))]
 
 
 def blanks_in(items: Template) -> list[int]:

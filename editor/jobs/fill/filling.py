@@ -1,65 +1,121 @@
-"""A gap while it is being written."""
+"""A gap while it is being written, and the bounded part of the document that it is written in."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 
+from rapidfuzz import fuzz
+
 from lacuna.events import Alternative, Edit, GapState, Pieces, Proposed, fixed, text_of
-from lacuna.jobs.fill.shapes import Place, blank_for, split_margins
-from lacuna.jobs.scoring import Proposal
-from lacuna.model.types import Blank
+from lacuna.jobs.context import CONTEXT_CHARACTERS
+from lacuna.jobs.fill.shapes import split_margins, task_for
+from lacuna.jobs.writing.ranking import Ranked
+from lacuna.languages import Language
+from lacuna.model.surroundings import Surroundings
+from lacuna.model.types import Task
 from lacuna.text.document import Gap
 from lacuna.text.markers import MARKER
+from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import WhitespaceStyle, normalized
+
+_MOST_VERSIONS = 5
+_ALIKE = 80  # percent, from which a passage is no alternative to a better one
+_OTHER_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x200B), 0x202F], " ")
 
 
 class Filling:
     """Holds its text as the model sees it, and gives it out in the document's own layout."""
 
-    def __init__(self, gap: Gap, original: str) -> None:
-        self.gap, self.blank = gap, Blank("span")
+    def __init__(self, gap: Gap, text: str) -> None:
+        self.gap, self._original = gap, text[gap.start : gap.end]
         self.lead = self.trail = ""  # white space that is kept around the fill
-        self.fills: list[Proposal] = []  # best first
-        self.is_done = self.is_ranked = False  # the second, by a guide
-        self._former = "" if gap.is_marker or MARKER.fullmatch(original) else normalized(original)
-        self._style, self._in_indentation = WhitespaceStyle(), False
+        self.is_given = gap.pieces is not None and None not in gap.pieces  # so that nothing is left to write
+        is_hidden = gap.is_marker or gap.pieces is not None or MARKER.fullmatch(self._original)
+        self._old = "" if is_hidden else normalized(self._original)
+        self._fills: list[Ranked] = []  # best first
+        self._style, self._in_indentation, self._is_passage = WhitespaceStyle(), False, False
 
-    def begin(self, place: Place, style: WhitespaceStyle) -> None:
-        self.lead, former, self.trail = split_margins(self._former, place)
-        self.blank = blank_for(self.gap, self.within_margins(place), former)
-        self._style, self._in_indentation = style, not place.line_before.strip()
+    def task(self, around: Surroundings, language: Language, style: WhitespaceStyle) -> Task:
+        self.lead, old, self.trail = split_margins(self._old, around, language)
+        self._style, self._in_indentation = style, not around.line_before.strip()
+        task = task_for(self.gap, Surroundings(around.before + self.lead, self.trail + around.after), language, old)
+        self._is_passage = task.is_passage
+        return task
 
-    def within_margins(self, place: Place) -> Place:
-        return replace(place, before=place.before + self.lead, after=self.trail + place.after)
+    @property
+    def pieces(self) -> Pieces:
+        return self._fills[0].pieces if self._fills else ()
 
     @property
     def stand_in(self) -> str:
-        """What the parser, and a neighbouring gap, should take this gap for."""
-        return self.lead + self.fills[0].text + self.trail if self.fills else self._former or self.blank.stand_in
+        """What a neighbouring gap should take this one for. The text that was masked is never shown."""
+        if self.is_given:
+            return normalized(self._given)
+        stand_ins = {"sentence": "X.", "paragraph": "X.", "block": ""}
+        return self.lead + text_of(self.pieces) + self.trail if self._fills else stand_ins.get(str(self.gap.shape), "x")
 
-    def offer(self, fills: Iterable[tuple[Pieces, float]]) -> None:
-        distinct: dict[str, Proposal] = {}
-        for pieces, score in fills:
-            distinct.setdefault(text_of(pieces), replace(Proposal.written(pieces), score=score))
-        self.fills = list(distinct.values())
+    def take(self, ranked: Sequence[Ranked]) -> None:
+        for fill in ranked:
+            if not (self._is_passage and any(_is_alike(fill.text, other.text) for other in self._fills)):
+                self._fills.append(fill)
+        del self._fills[_MOST_VERSIONS:]
 
     def state(self, pieces: Pieces | None = None) -> GapState:
         """With its best fill, if no pieces are given."""
-        pieces = (self.fills[0].pieces if self.fills else ()) if pieces is None else pieces
-        whole = (*fixed(self.lead), *pieces, *fixed(self.trail))
+        whole = (*fixed(self.lead), *(self.pieces if pieces is None else pieces), *fixed(self.trail))
         restored = self._style.restored_pieces(whole, in_indentation=self._in_indentation)
         return GapState(self.gap.start, self.gap.end, restored)
 
-    def edit(self) -> Edit | None:
+    def edit(self, *, has_origin: bool) -> Edit | None:
         """None if the gap came back as it was."""
-        if self.stand_in == self._former:
+        if self.is_given:
+            return Edit(self.gap.start, self.gap.end, self._given, 1.0) if self._given != self._original else None
+        if not self._fills or self.stand_in == normalized(self._original):
             return None
         best, *others = (
             Alternative(
-                text_of(self.state(fill.pieces).pieces),
-                round(fill.score, 6),
-                fill.origin if self.is_ranked else None,
-                Proposed.of(fill.pieces),
+                text_of(self.state(fill.pieces).pieces), round(fill.score, 6), it.origin if has_origin else None, it
             )
-            for fill in self.fills
+            for fill in self._fills
+            for it in [Proposed.of(fill.pieces)]
         )
         return Edit.offering(self.gap.start, self.gap.end, best, (other for other in others if other.text.strip()))
+
+    @property
+    def _given(self) -> str:
+        return "".join(piece or "" for piece in self.gap.pieces or ())
+
+
+class Window:
+    def __init__(self, text: str, language: Language, fillings: Sequence[Filling], group: Sequence[Filling]) -> None:
+        self._language, self._group = language, group
+        start = max(0, group[0].gap.start - CONTEXT_CHARACTERS)
+        end = min(len(text), group[-1].gap.end + CONTEXT_CHARACTERS)
+        self._is_cut = (start > 0, end < len(text))
+        self._style = WhitespaceStyle.of(text[start:end], prefers_tabs=language.prefers_tabs)
+        self._items: list[str | Filling] = []
+        position = start
+        for filling in fillings:
+            if start <= filling.gap.end and filling.gap.start <= end:
+                self._items += [_readable(text[position : filling.gap.start]), filling]
+                position = filling.gap.end
+        self._items.append(_readable(text[position:end]))
+
+    def tasks(self) -> list[Task]:
+        tasks, places = [], list(map(self._items.index, self._group))
+        for number, (filling, at) in enumerate(zip(self._group, places, strict=True)):
+            task = filling.task(Surroundings(self._text(0, at), self._text(at + 1, None)), self._language, self._style)
+            between = self._group[number - 1].trail + self._text(places[number - 1] + 1, at) + filling.lead
+            tasks.append(replace(task, is_cut=self._is_cut, follows=between if number else None))
+        return tasks
+
+    def _text(self, start: int, end: int | None) -> str:
+        return "".join(item if isinstance(item, str) else item.stand_in for item in self._items[start:end])
+
+
+def _readable(text: str) -> str:
+    """The models take no other space for one, and would write their own beside it."""
+    return normalized(text).translate(_OTHER_SPACES)
+
+
+def _is_alike(text: str, other: str) -> bool:
+    return sentences_in(text)[:1] == sentences_in(other)[:1] or fuzz.ratio(text, other) >= _ALIKE

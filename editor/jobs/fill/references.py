@@ -10,11 +10,11 @@ from typing import Annotated, NotRequired
 from pydantic import StringConstraints, with_config
 from typing_extensions import TypedDict
 
-from lacuna.jobs.fill.shapes import Place
 from lacuna.languages import Language
 from lacuna.languages.detection import detect_language
 from lacuna.languages.interface import Entry, interface_of
 from lacuna.languages.outline import Outline
+from lacuna.model.surroundings import Surroundings
 from lacuna.text.document import Spans
 from lacuna.text.whitespace import normalized
 
@@ -43,7 +43,7 @@ class References:
         self._imported, self._used = ({name for name, own in names if own is wanted} for wanted in (True, False))
         self._calls = Counter(outline.texts("call"))
 
-    def for_gap(self, place: Place, count_tokens: Callable[[str], int]) -> str:
+    def for_gap(self, place: Surroundings, count_tokens: Callable[[str], int]) -> str:
         whole = "".join(self._section(name, [text]) for name, text in self._files if text)
         if len(whole) < 8 * BUDGET_TOKENS and count_tokens(whole) <= BUDGET_TOKENS:
             return whole
@@ -77,9 +77,10 @@ class References:
         )
         return interface_of(text, language) or [Entry("", passage[0]) for passage in passages]
 
-    def _relevance(self, place: Place, entries: Sequence[Entry]) -> Callable[[int, Entry], float]:
+    def _relevance(self, place: Surroundings, entries: Sequence[Entry]) -> Callable[[int, Entry], float]:
         nearby = place.before[-_NEAR_CHARACTERS:] + " " + place.after[: _NEAR_CHARACTERS // 2]
-        called_near, near_words = set(place.outline.texts("call")), set(_words(nearby))
+        outline = Outline(f"{place.before}x{place.after}", self._language)
+        called_near, near_words = set(outline.texts("call")), set(_words(nearby))
         words = {entry: set(_words(entry.text)) for entry in entries}
         spread = Counter(word for own in words.values() for word in own)
 

@@ -1,59 +1,118 @@
-"""What a gap should become, when its marker does not say."""
+"""From a gap to a task: what it should become, and where a writer that cannot see past it should stop."""
 
 import keyword
 import re
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
+from itertools import groupby
 from typing import cast
 
 from lacuna.languages import Language
-from lacuna.languages.outline import Outline
 from lacuna.model.surroundings import Surroundings
-from lacuna.model.types import Blank, TextKind
+from lacuna.model.types import Task, TextKind
 from lacuna.text.document import Gap, words_of
-from lacuna.text.sentences import sentence_ends
+from lacuna.text.sentences import sentence_ends, sentences_in
+from lacuna.text.whitespace import normalized
 
-_USUAL_SENTENCES = 4
+_USUAL_SENTENCES, _USUAL_WORDS = 4, 6
+_MOST_LINES, _MOST_LINES_OF_SPAN = 16, 3
+_CHARACTERS_PER_LINE, _CHARACTERS_PER_SENTENCE = 320, 200  # at most
 _KEYWORDS = " ".join([*keyword.kwlist, "const function public private static struct switch"])
+_TERSE_WORDS = 13  # in a sentence; a guide is wordier than that unless it is told
+_FOLLOWING_CHARACTERS = 300
+_SENTENCE = r"[^\n]*?(?<!\b[DM]r)(?<!\bMrs)(?<!\b[MS][st])[.!?][\"”’]?(?=\s)"
+# A small guide may take the request for a part of the story.
+_ABOUT_THE_TASK = ("passage", "sentence", "notes", "step", "ending", "story")
 
 
-@dataclass(frozen=True)
-class Place(Surroundings):
-    language: Language
-
-    @cached_property
-    def outline(self) -> Outline:
-        """Of the code, with a name in the gap."""
-        return Outline(f"{self.before}x{self.after}", self.language)
-
-
-def blank_for(gap: Gap, place: Place, former: str) -> Blank:
-    """`former` is the masked text without its margins, and the place lies inside those."""
-    is_prose = place.language.is_prose
-    if isinstance(gap.shape, int):
-        return Blank("tokens", is_prose, gap.shape, words=gap.words)
-    kind = cast(TextKind, gap.shape) or (_prose_kind(place, former) if is_prose else _code_kind(place, former))
-    count = None
+def task_for(gap: Gap, place: Surroundings, language: Language, old: str) -> Task:
+    """`old` is the masked text without its margins, and the place lies inside those."""
+    named = cast(TextKind | None, None if isinstance(gap.shape, int) else gap.shape)
+    kind = named or (_prose_kind(place, old) if language.is_prose else _code_kind(place, old))
+    task = Task(place.before, place.after, kind, None if language.is_prose else language.name, old=old, words=gap.words)
+    if gap.pieces or isinstance(gap.shape, int):
+        pieces = _with_words(gap) if gap.pieces else (None,) * cast(int, gap.shape)
+        # A canvas for one line is the better known.
+        is_line = (
+            kind == "block" and len(pieces) < _CHARACTERS_PER_LINE // 10 and "\n" not in "".join(filter(None, pieces))
+        )
+        return replace(task, kind="line" if is_line else kind, pieces=pieces, words=())
     if kind == "paragraph":
-        count = min(max(len(sentence_ends(f"{former}\n")), 2), 12) if former else _USUAL_SENTENCES
-    elif kind == "block" and former:
-        count = min(sum(1 for line in former.split("\n") if line.strip()), 24)
-    return Blank(kind, is_prose, count, former, gap.words)
+        return replace(task, count=min(max(len(sentence_ends(f"{old}\n")), 2), 12) if old else _USUAL_SENTENCES)
+    if kind == "block" and old:
+        return replace(task, count=min(sum(1 for line in old.split("\n") if line.strip()), 24))
+    return task
 
 
-def split_margins(former: str, place: Place) -> tuple[str, str, str]:
+def with_guidance(task: Task, language: Language, wishes: str) -> Task:
+    """`wishes` are the user's notes and hint."""
+    if task.kind == "word":
+        return replace(
+            task, ends=r" ?[\w'’]+(?=[^\w'’])", refuses=r"\s\s|\s*[^\w\s]" + r"|\s" * task.before[-1:].isspace()
+        )
+    if task.is_passage:
+        count, own = task.count or 1, f"{task.before} {task.after} {wishes} {' '.join(task.words)}".lower()
+        foreign = "|".join(word for word in _ABOUT_THE_TASK if word not in own) or "(?!)"
+        refuses = rf"\s\s|\s*[^\w\s\"“'’,]|(?i:.*\b(?:{foreign})s?\Z)|(?!(?:{_SENTENCE}){{{max(1, count - 1)}}}).*\n"
+        ends, longest = rf"(?:{_SENTENCE}){{{count}}}|[^\n]*(?=\n)", count * _CHARACTERS_PER_SENTENCE
+        return replace(task, request=_passage_request(task, wishes), ends=ends, refuses=refuses, longest=longest)
+    if task.kind == "span" and language.is_prose:
+        word, most = r"(?>[\w'’-]+)", max(_USUAL_WORDS, len(task.old.split()) * 3 // 2)
+        ends = rf" ?{word}(?:(?:,? {word}){{{most - 1}}}(?=.)|(?:,? {word})*+(?=,? ?[^\w, ]|, ?,))"
+        return replace(task, ends=ends, refuses=r" ?[^\w'’ ]|  " + "| " * (not task.line_before[-1:].strip()))
+    # A chat model closes the fence that it believes it is in.
+    refuses = r" *\n" + rf"| *(?:```|{re.escape(language.comment)})" * (
+        not (language.is_prose or task.line_before.strip())
+    )
+    lines = _MOST_LINES_OF_SPAN if task.kind == "span" and task.line_after.strip() else 1
+    lines = (task.count + 2 if task.count else _MOST_LINES) if task.kind == "block" else lines
+    following = re.escape(next((line.strip() for line in task.after.split("\n") if line.strip()), "\0"))
+    if task.line_after.strip():
+        arrives = rf"[^\n]*{following} *(?=\n)"
+    else:
+        leaves = r"|[\w@]" * (task.before.rstrip().rpartition("\n")[2].startswith(" ") or task.before.endswith(":\n"))
+        arrives = rf"[^\n]*(?=\n+(?: *{following} *\n|```{leaves})|\n\n\n)"
+    ends = rf"(?:[^\n]*\n){{0,{lines - 1}}}?{arrives}|(?:[^\n]*\n){{{lines - 1}}}[^\n]*(?=\n)"
+    return replace(task, ends=ends, refuses=refuses, longest=_CHARACTERS_PER_LINE + 60 * (lines - 1))
+
+
+def _passage_request(task: Task, wishes: str) -> str:
+    nearby = f"{task.before[-600:]} {task.after[:600]}"
+    is_terse = len(nearby.split()) < _TERSE_WORDS * len(sentences_in(nearby))
+    request = f"Write a very short passage{' in plain, short sentences of under ten words' * is_terse}."
+    request += f" Follow these notes: {wishes}" * bool(wishes)
+    request += f" Use the words {', '.join(task.words)}." * bool(task.words)
+    if not (following := " ".join(sentences_in(task.after.lstrip(".!? \n")[:_FOLLOWING_CHARACTERS])[:2]).strip()):
+        return request
+    if (task.count or 1) == 1:
+        return f"{request} Tell step by step what leads up to this ending, without giving it away:\n\n{following}"
+    events = "Tell the events that cause this, one after another. Each sentence says what someone does next."
+    return f"{request} Its last sentence is:\n\n{following}\n\n{events}"
+
+
+def _with_words(gap: Gap) -> tuple[str | None, ...]:
+    """The words to include that the kept text lacks go into the middle of the longest run of masks."""
+    pieces = [piece and normalized(piece) for piece in gap.pieces or () if piece != ""]
+    kept = "".join(piece or "\0" for piece in pieces)
+    missing = "".join(f" {it}" for it in gap.words if not re.search(rf"(?<!\w){re.escape(it)}(?!\w)", kept))
+    runs = [list(run) for _, run in groupby(pieces, key=lambda piece: piece is None)]
+    longest = max(runs, key=lambda run: run.count(None))
+    longest[(len(longest) + 1) // 2 : (len(longest) + 1) // 2] = [missing] * bool(missing)
+    return tuple(piece for run in runs for piece in run)
+
+
+def split_margins(old: str, place: Surroundings, language: Language) -> tuple[str, str, str]:
     """A selection often takes in a space or a line break that the user does not mean to lose."""
-    if not former.strip():
+    if not old.strip():
         return "", "", ""
-    lead = former[: len(former) - len(former.lstrip())]
-    if not place.language.is_prose and not (place.before + lead).rpartition("\n")[2].strip():
+    lead = old[: len(old) - len(old.lstrip())]
+    if not language.is_prose and not (place.before + lead).rpartition("\n")[2].strip():
         lead = lead[: lead.rfind("\n") + 1]  # the indentation may be what is wrong
-    body = former[len(lead) :].rstrip()
-    return lead, body, former[len(lead) + len(body) :]
+    body = old[len(lead) :].rstrip()
+    return lead, body, old[len(lead) + len(body) :]
 
 
-def _code_kind(place: Place, former: str) -> TextKind:
-    if "\n" in former or not (place.line_before + place.line_after).strip():
+def _code_kind(place: Surroundings, old: str) -> TextKind:
+    if "\n" in old or not (place.line_before + place.line_after).strip():
         return "block"
     # Letters on both sides may also be the ends of two words, unless they fit a keyword or a name in use.
     start, end = words_of(f" {place.before[-40:]}")[-1], words_of(f"{place.after[:40]} ")[0]
@@ -63,10 +122,10 @@ def _code_kind(place: Place, former: str) -> TextKind:
     return "word" if any(it.startswith(start) and it[len(start) + 1 :].endswith(end) for it in known) else "span"
 
 
-def _prose_kind(place: Place, former: str) -> TextKind:
-    if former:
-        ends = sentence_ends(f"{former}\n")
-        if len(former) in ends:
+def _prose_kind(place: Surroundings, old: str) -> TextKind:
+    if old:
+        ends = sentence_ends(f"{old}\n")
+        if len(old) in ends:
             return "paragraph" if len(ends) > 1 else "sentence"
         return "sentence" if place.starts_sentence and place.after.startswith((".", "!", "?")) else "span"
     if place.before[-1:].isalpha() and place.after[:1].islower():

@@ -1,36 +1,36 @@
 """The guide's reading of a stretch of code: what surprises it, what is written there, and how it weighs a change."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, GapState, Pieces, fixed
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.scoring import Drafted, Proposal
 from lacuna.languages.lexing import comment_start
-from lacuna.model.types import REFUSED, Blank, Part, Prompt, Search, Start, Work
+from lacuna.model.types import Prompt, SamplingParams, Task
 from lacuna.text.changes import changed_words
 from lacuna.text.document import Span, Spans, apply_edits, smallest_edit, words_of
-from lacuna.text.whitespace import indent_width, line_at, lines_in
+from lacuna.text.whitespace import line_at, lines_in
 
 if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance
+    from lacuna.model.writers.causal import Causal
 
 _CHARACTERS_BEFORE = 1400
 _TOKENS_AFTER = 10  # a change is weighed with these
 _LEAST_REGRET = 0.5
 _STARTS_PER_LINE = 2
-_LONGEST_DRAFT = 40  # tokens
+_LONGEST_DRAFT = 160  # characters
 _LEAST_DRAFT_NATS = -9.0
-_TOLERANCE = 1.0
-_DENOISER_WINDOW = 128
 _MOST_DRAFTED_LINES = 3
 _MOST_NATS = 15.0  # beyond which more evidence says no more
 
 
 class Reading:
-    def __init__(self, job: JobContext, guide: "Guidance", span: Span) -> None:
+    def __init__(self, job: JobContext, guide: "Causal", span: Span) -> None:
         """The span is of whole lines."""
         self._job, self._guide, self._span, self._code = job, guide, span, job.source.text
         before = job.around(span, _CHARACTERS_BEFORE)[0]
@@ -78,27 +78,23 @@ class Reading:
         """At the greatest surprises, the rest of the line is noise, and is written again."""
         if not (offsets := self._surprises(suspected)[:count]):
             return []
-        code, lines = self._code, sorted({line_at(self._code, offset) for offset in offsets})
-        before, after = self._job.around((lines[0][0], lines[-1][1]), _CHARACTERS_BEFORE)
-        parts: list[Part] = [before]
-        for (start, end), following in zip(lines, [*lines[1:], None], strict=True):
-            parts += [Blank("again", former=code[start:end]), code[end : following[0]] if following else after]
-        starts = []
+        code, tasks = self._code, []
         for offset in offsets:
-            line, read = line_at(code, offset), self._text[: offset - self._span[0]]
-            starts.append(Start(read, lines.index(line), fixed(code[line[0] : offset]), code[offset : line[1]], True))
-        search = Search(_LONGEST_DRAFT, tolerance=_TOLERANCE, least_nats=_LEAST_DRAFT_NATS, window=_DENOISER_WINDOW)
-        writing = self._guide.writing(Work(parts, self._prompt, self._end, starts), search)
+            opening, old = self._text[: offset - self._span[0]], code[offset : line_at(code, offset)[1]]
+            task = Task("", "", "again", old=old, prompt=self._prompt, opening=opening, longest=_LONGEST_DRAFT)
+            tasks.append(self._with_ending(task))
 
         def states(gaps: Sequence[Pieces]) -> Iterator[GapState]:
-            return map(self._job.state, lines, gaps)
+            """A line shows its first draft."""
+            shown = {line_at(code, offset): (offset, own) for offset, own in [*zip(offsets, gaps, strict=True)][::-1]}
+            return (self._job.state(line, fixed(code[line[0] : at]) + own) for line, (at, own) in sorted(shown.items()))
 
         repairs = []
-        written = yield from self._job.shown(writing.drafts(steps=steps), states)
+        written = yield from self._job.shown(self._guide.write(tasks, SamplingParams(), steps), states)
         for offset, drafts in zip(offsets, written, strict=True):
             self._job.tokens += sum(len(draft.pieces) for draft in drafts)
-            for draft in (each for each in drafts if each.is_whole):
-                for repair in self._uses(offset, draft.text):
+            for draft in (it for it in drafts if it.is_whole and (it.log_probability or 0.0) > _LEAST_DRAFT_NATS):
+                for repair in self._uses(offset, self._without_comment(offset, draft.text)):
                     repair.drafted = (self._drafted(offset, draft.pieces, repair),)
                     repairs.append(repair)
         return [repair for repair in repairs if self._span[0] <= repair.span[0] and repair.span[1] <= self._span[1]]
@@ -109,26 +105,21 @@ class Reading:
             return Drafted(repair.span, fixed(self._code[start:offset]) * (repair.span[0] == start) + pieces)
         return Drafted((offset, end) if repair.span[0] <= end else line_at(self._code, repair.span[0]), pieces)
 
-    def _end(self, start: str, text: str) -> int | None:
-        """A new line that opens a block goes on to the end of that block."""
-        head = "" if text.startswith("\n") else start.rpartition("\n")[2]
-        lines = (head + text.lstrip("\n")).split("\n")
-        if text.count("\n") > _MOST_DRAFTED_LINES + 1:
-            return REFUSED
-        own = text.partition('"""')[0]
-        if (comment := comment_start(head + own, self._job.language)) is not None or own != text:
-            code = (head + own)[:comment]
-            return (len(code[len(head) :].rstrip()) if code.strip() else 0) or REFUSED
-        if len(lines) == 1:
-            return None
-        opens_block = not head.strip() and lines[0].rstrip().endswith((":", "{"))
-        if not opens_block:
-            return len(text.rpartition("\n")[0].rstrip())
-        last = lines[-1]
-        has_left = last.strip() and indent_width(last) <= indent_width(lines[0])
-        if has_left and last.lstrip().startswith("}"):
-            return text.rindex("}") + 1
-        return len(text.rpartition("\n")[0].rstrip()) if has_left or len(lines) > _MOST_DRAFTED_LINES else None
+    def _with_ending(self, task: Task) -> Task:
+        """One line. A new line that opens a block goes on to the end of that block."""
+        head, comment = task.opening.rpartition("\n")[2], re.escape(self._job.language.comment)
+        indent = r"\n+(?P<at> *)" if head.strip() else r"\n*(?P<at> *)"
+        # On a line that is begun, the draft lacks the indentation that it would be measured by.
+        same = "(?P=at)" if not head or head.strip() else f"(?P=at){head}"
+        body = rf"(?:\n{same} [^\n]*){{1,{_MOST_DRAFTED_LINES - 1}}}"
+        block = rf"{indent}\S[^\n]*[:{{]{body}(?:\n{same}}}|(?=\n\n|\n(?!{same} ) *[^\s}}]))"
+        line = rf"(?!{indent.replace('?P<at>', '')}\S[^\n]*[:{{]\n)\n*[^\n]+(?=\n)"
+        refuses = r"\n" * bool(head.strip()) + rf'\s*(?:{comment}|""")'
+        return replace(task, ends=f"{block}|{line}", refuses=refuses)
+
+    def _without_comment(self, offset: int, draft: str) -> str:
+        head = self._code[line_at(self._code, offset)[0] : offset]
+        return (head + draft)[len(head) : comment_start(head + draft, self._job.language)].rstrip()
 
     def _uses(self, offset: int, draft: str) -> Iterator[Proposal]:
         """In place of the rest of its line, or as new lines; whole, or only as far as its first change."""

@@ -15,7 +15,7 @@ from lacuna.text.whitespace import line_at
 from lacuna.verify.checks import check_spans
 
 if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance
+    from lacuna.model.writers.causal import Causal
 
 _LONGEST_STRETCH = 1200  # characters
 _MOST_STRETCHES = 4
@@ -66,7 +66,7 @@ def _runs_of(lines: Sequence[Span]) -> list[list[Span]]:
 
 
 def find_suspects(
-    job: JobContext, clues: Mapping[Span, float], places: Iterable[Span] = (), *, guide: "Guidance | None"
+    job: JobContext, clues: Mapping[Span, float], places: Iterable[Span] = (), *, guide: "Causal | None"
 ) -> Generator[Frame, None, list[Suspect]]:
     """In those places, or else in the whole selection. The likeliest first."""
     code, regions = job.source.text, list(Spans(places)) or [job.selection]

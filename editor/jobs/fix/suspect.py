@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, Piece
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.effort import effort_for
 from lacuna.jobs.fix.mutations import mutations
 from lacuna.jobs.fix.omissions import omissions
 from lacuna.jobs.fix.reading import Reading
@@ -23,7 +22,7 @@ from lacuna.verify.checks import check_spans
 from lacuna.verify.syntax import meaning_of, problems_in
 
 if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance
+    from lacuna.model.writers.causal import Causal
 
 # The first seven are made by rule, the next by the denoiser, and the last three by both models.
 KINDS = (
@@ -39,7 +38,8 @@ KINDS = (
     "insertion",
     "rewrite",
 )
-_STEPS_PER_DRAFT = 2  # a draft that takes longer is nearly always the guide's own way to write the code
+_DRAFTS = (2, 4, 6)  # for each effort
+_STEPS_PER_DRAFT = 3  # a draft that takes longer is nearly always the guide's own way to write the code
 _SWAPS = 3
 _LEAST_SWAP = -6.0
 _UNGUESSED = -9.0  # the log-probability of a token that is not among the denoiser's guesses
@@ -51,7 +51,7 @@ _MOST_ALIKE = 3  # on a shortlist, of repairs that only their later tokens tell 
 
 class Suspect:
     def __init__(
-        self, job: JobContext, doubts: Sequence[Doubt], favoured: Mapping[Span, float], guide: "Guidance | None"
+        self, job: JobContext, doubts: Sequence[Doubt], favoured: Mapping[Span, float], guide: "Causal | None"
     ) -> None:
         """It is the lines of these doubts. A line may be `favoured` by some nats, for what a failure says of it."""
         self._job, self._code, self._doubts, self._favoured = job, job.source.text, doubts, favoured
@@ -71,12 +71,12 @@ class Suspect:
         start, end = self.span
         self._promises = [self._code[max(a, start) : min(b, end)] for a, b in check_spans(job.outline)]
         self._pool: dict[str, Proposal] = {}
-        self._guide, self._drafts = guide, effort_for(job.params).drafts
+        self._guide, self._drafts = guide, _DRAFTS[job.params.effort]
         calibration = (self._guide or job.model).calibration
         self._shortlister, self._scorer = Scorer(calibration.shortlist), Scorer(calibration.fix)
         self._reading: Reading | None = None
 
-    def read_by(self, guide: "Guidance | None") -> "Suspect":
+    def read_by(self, guide: "Causal | None") -> "Suspect":
         return self if guide is self._guide else Suspect(self._job, self._doubts, self._favoured, guide)
 
     def propose(self) -> Generator[Frame, None, list[Proposal]]:
@@ -99,8 +99,6 @@ class Suspect:
 
     def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Proposal]]:
         """The most suspect function, or the one that the complaint names."""
-        if not (guide := self._job.guide):
-            return []
 
         def suspicion(function: Span) -> tuple[bool, float]:
             scope = self._job.outline.scope_at(function[0])
@@ -113,7 +111,7 @@ class Suspect:
             return []
         depth = indent_width(self._code[slice(*lines[0])])
         body = (lines[0][0], _with_closers(self._code, lines[-1][1], depth))
-        return self._added((yield from rewrites(self._job, guide, function, body, complaint)), again=True)
+        return self._added((yield from rewrites(self._job, function, body, complaint)), again=True)
 
     def shortlist(self, repairs: Iterable[Proposal]) -> list[Proposal]:
         """The first that are sound, in the order of their scores."""

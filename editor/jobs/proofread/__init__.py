@@ -20,7 +20,7 @@ from lacuna.jobs.spec import job_spec
 from lacuna.text.english import may_be_name, reads_as_english
 
 if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance
+    from lacuna.model.writers.causal import Causal
 
 MOST_WORDS = 100_000
 _Word = Annotated[str, StringConstraints(max_length=200)]
@@ -100,7 +100,7 @@ def _denoised(
 
 
 def _guided(
-    job: JobContext, guide: "Guidance", sentence: Sentence, corrections: Corrections, slips: list[Proposal]
+    job: JobContext, guide: "Causal", sentence: Sentence, corrections: Corrections, slips: list[Proposal]
 ) -> Generator[Frame, None, list[Proposal]]:
     states = partial(map, job.state, [sentence.span_of((0, len(sentence.text)))])
     slips = yield from job.shown(reviewed(guide, sentence.text, slips, corrections), states)

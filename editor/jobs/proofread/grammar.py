@@ -12,13 +12,13 @@ from lacuna.jobs.proofread.corrections import Corrections
 from lacuna.jobs.proofread.likeness import relation
 from lacuna.jobs.prose import WORD
 from lacuna.jobs.scoring import Proposal
-from lacuna.model.types import Blank, Prompt, Search, Snapshot, Start, Work
+from lacuna.model.types import Prompt, SamplingParams, Snapshot, Task
 from lacuna.text.changes import changed_words
 from lacuna.text.document import Span
 from lacuna.text.english import content_words, is_word
 
 if TYPE_CHECKING:
-    from lacuna.model.inference import Guidance
+    from lacuna.model.writers.causal import Causal
 
 # The same for every sentence, so that it is read once.
 _EXAMPLES = Prompt(
@@ -36,14 +36,14 @@ _MOST_KEYSTROKES = 3
 
 
 def reviewed(
-    guide: "Guidance", old: str, slips: Sequence[Proposal], corrections: Corrections
+    guide: "Causal", old: str, slips: Sequence[Proposal], corrections: Corrections
 ) -> Generator[Snapshot, None, list[Proposal]]:
     """The denoiser's `slips` and the guide's own, each weighed by the guide."""
     space = "" if old.startswith(" ") else " "
     start = f"{space}{old}\nCorrected:{space}"
     # The denoiser has had its say in the slips, so this is the guide's reading alone.
-    work = Work([Blank("again", former=old)], _EXAMPLES, _line_end, [Start(start, old=old)])
-    (drafts,) = yield from guide.writing(work, Search(2 * guide.count_tokens(old) + 8, guessed=0)).drafts()
+    task = Task("", "", "again", old=old, prompt=_EXAMPLES, opening=start, longest=2 * len(old) + 32)
+    (drafts,) = yield from guide.write([task], SamplingParams())
     by_result = {slip.applied_to(old): slip for slip in slips}
     for edit in changed_words(old, drafts[0].text) if drafts and drafts[0].is_whole else []:
         for slip in _slips(edit, old, corrections):
@@ -60,10 +60,6 @@ def reviewed(
     for slip, new, copy in zip(by_result.values(), nats[::2], nats[1::2], strict=True):
         slip.features["guide"] = new - copy
     return list(by_result.values())
-
-
-def _line_end(start: str, text: str) -> int | None:
-    return text.index("\n") if "\n" in text else None
 
 
 def _slips(edit: Edit, old: str, corrections: Corrections) -> Iterator[Proposal]:

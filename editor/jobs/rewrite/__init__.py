@@ -45,6 +45,6 @@ def rewrite(job: JobContext, options: RewriteOptions) -> Events:
             raise InputError(f"This model cannot write from an instruction alone, or refine a draft; {others}")
         job.notes.append(f"This model cannot follow instructions, so yours was only a hint; {others}")
     # Words drawn at random say something else. A strength asks for just that.
-    elif options.strength is None and job.language.is_prose and job.guide and job.guide.follows_instructions:
+    elif options.strength is None and job.language.is_prose and can_follow(job):
         return follow_instruction(job, _SAME_MEANING)
     return renoise(job, options.strength or USUAL_STRENGTH, instruction)

@@ -10,7 +10,7 @@ from lacuna.events import Edit
 from lacuna.jobs.prose import WORD
 from lacuna.jobs.rewrite import asking
 from lacuna.jobs.rewrite.asking import NEGATION, asks, asks_only, clauses_in
-from lacuna.jobs.rewrite.prompts import EXAMPLE_WORDS, Task
+from lacuna.jobs.rewrite.prompts import EXAMPLE_WORDS, Instructed
 from lacuna.languages.markup.verbatim import verbatim_in
 from lacuna.languages.outline import Outline
 from lacuna.text.dates import language_asked_for, translated_dates
@@ -60,7 +60,7 @@ def numbers_in(text: str) -> set[str]:
     return {found[1].replace(",", "") for found in _NUMBER.finditer(text) if found[1][0].isdigit()}
 
 
-def doubts_about_code(task: Task, new: str) -> Iterator[Doubt]:
+def doubts_about_code(task: Instructed, new: str) -> Iterator[Doubt]:
     old, language, instruction = task.old, task.language, task.instruction
     # Callers depend on these.
     outline, kept = Outline(old, language), {each.text for each in Outline(new, language).lexemes()}
@@ -113,7 +113,7 @@ def _members(outline: Outline) -> list[str]:
     return list(dict.fromkeys(re.findall(r"\b(?:self|this)(?:\.|->)(\w+)", outline.code)))
 
 
-def doubts_about_verbatim(task: Task, new: str) -> Iterator[Doubt]:
+def doubts_about_verbatim(task: Instructed, new: str) -> Iterator[Doubt]:
     """What the instruction is about may change, but goes only if it asks for a removal."""
     frozen = (task.old[it.start : it.end] for it in task.stand_ins)
     yield from (Doubt(f"{it[:40]} was lost", [it]) for it in frozen if new.count(it) < task.old.count(it))

@@ -3,19 +3,19 @@
 import math
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
 from typing import NamedTuple
 
 from lacuna.errors import InputError
-from lacuna.events import Edit, Events, Flag, Frame, GapState, Pieces, Proposed, text_of
+from lacuna.events import Edit, Events, Flag, Frame, GapState, Pieces, Proposed, fixed, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.rewrite.asking import ABOUT, asks
 from lacuna.jobs.rewrite.doubts import Doubt, doubts_about_code, doubts_about_prose, doubts_about_verbatim
 from lacuna.jobs.rewrite.picking import picked
-from lacuna.jobs.rewrite.prompts import Task
+from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.jobs.rewrite.rules import by_rule
+from lacuna.jobs.writing import write, writers_for
 from lacuna.languages.markup.verbatim import passages_in
-from lacuna.model.types import Blank, Draft, Part, Search, Work
+from lacuna.model.types import Draft, SamplingParams, Task
 from lacuna.text.attribution import attributed, edit_pieces
 from lacuna.text.changes import changed_words, separate_lines
 from lacuna.text.document import Span, apply_edits, shifted
@@ -24,12 +24,9 @@ from lacuna.text.sentences import sentence_around
 from lacuna.text.whitespace import normalized, without_margins
 from lacuna.verify.syntax import first_error, problems_in
 
-_TOKENS_FROM_NOTHING = 128
-_MOST_TOKENS = 700  # in what the guide writes again at once
+_MOST_TOKENS = 700  # in what is written again at once
 _PROSE_AT_ONCE = 1200  # characters; a small model drops parts of a longer text
 _CONTEXT_CHARACTERS = 240
-_TOLERANCE = 0.3  # the denoiser has not read the instruction
-_DENOISER_WINDOW = 96
 _RETRY_TEMPERATURE = 0.5
 _NOTHING_NEW = Doubt("it holds nothing new")
 
@@ -42,7 +39,7 @@ class _Answer(NamedTuple):
 
 
 def can_follow(job: JobContext) -> bool:
-    return job.model.follows_instructions or bool(job.guide and job.guide.follows_instructions)
+    return bool(writers_for(job, Task("", "", "again", request="?")))
 
 
 def follow_instruction(job: JobContext, instruction: str, draft: str | None = None) -> Events:
@@ -59,9 +56,8 @@ def follow_instruction(job: JobContext, instruction: str, draft: str | None = No
     if not (ruled or draft or is_code or asks(instruction, *ABOUT["block"])):
         spans = passages_in(text, job.language, span, _PROSE_AT_ONCE, job.model.interrupt)
         tasks = {it: _task(job, it, instruction) for it in spans}
-    guide = None if ruled or job.model.follows_instructions else job.guide
-    if guide and any(guide.count_tokens(task.old[:20_000]) > _MOST_TOKENS for task in tasks.values()):
-        raise InputError(f"That is more than the guide can write again at once, {_MOST_TOKENS} tokens; select less.")
+    if not ruled and any(job.model.count_tokens(task.old[:20_000]) > _MOST_TOKENS for task in tasks.values()):
+        raise InputError(f"That is more than a model can write again at once, {_MOST_TOKENS} tokens; select less.")
     job.keeps = job.keeps if whole.target is whole.language else None
     edits, flags, reasons = list[Edit](), list[Flag](), list[str]()
     for span, task in job.each(list(tasks.items())) if len(tasks) > 1 else tasks.items():
@@ -81,7 +77,7 @@ def follow_instruction(job: JobContext, instruction: str, draft: str | None = No
     yield replace(job.reply(edits), flags=tuple(flags) or None)
 
 
-def _task(job: JobContext, span: Span, instruction: str) -> Task:
+def _task(job: JobContext, span: Span, instruction: str) -> Instructed:
     """Shown more than the rest of its sentence or its function, a small model writes that again too."""
     text, (start, end) = job.source.text, span
     if job.language.is_prose:
@@ -89,42 +85,34 @@ def _task(job: JobContext, span: Span, instruction: str) -> Task:
     elif (scope := job.outline.scope_at(start)) and not scope.is_type:
         start, end = scope.span if start - scope.span[0] + scope.span[1] - end < 2 * _CONTEXT_CHARACTERS else span
     imports = tuple(text[a:b] for a, b in job.outline.spans("import") if b <= span[0] and text[a - 1 : a] in "\n")
-    return Task(instruction, text[slice(*span)], job.language, text[start : span[0]], text[span[1] : end], imports)
+    return Instructed(
+        instruction, text[slice(*span)], job.language, text[start : span[0]], text[span[1] : end], imports
+    )
 
 
-def _best_answer(job: JobContext, span: Span, task: Task) -> Generator[Frame, None, _Answer]:
+def _best_answer(job: JobContext, span: Span, task: Instructed) -> Generator[Frame, None, _Answer]:
     """A doubted answer is followed by one more, for which the guide is told what to keep."""
-    first = yield from _answer(job, span, task, job.params.seed, job.params.temperature)
+    first = yield from _answer(job, span, task, job.params)
     if not first.doubts:
         return first
     kept = dict.fromkeys(word for doubt in first.doubts for word in doubt.words if word in task.shown)
     advice = f" Keep these words: {', '.join(kept)}." if kept else ""
     advice += "".join(f" {doubt.advice}" for doubt in first.doubts if doubt.advice)
-    temperature = max(job.params.temperature, _RETRY_TEMPERATURE)
-    second = yield from _answer(job, span, task, job.params.seed + 1, temperature, advice)
+    params = replace(job.params, seed=job.params.seed + 1, temperature=max(job.params.temperature, _RETRY_TEMPERATURE))
+    second = yield from _answer(job, span, task, params, advice)
     return first if second.doubts and first.text != task.old else second
 
 
 def _answer(
-    job: JobContext, span: Span, task: Task, seed: int, temperature: float, advice: str = ""
+    job: JobContext, span: Span, task: Instructed, params: SamplingParams, advice: str = ""
 ) -> Generator[Frame, None, _Answer]:
     def states(gaps: Sequence[Pieces]) -> list[GapState]:
         return [job.state(span, attributed(task.restored(text_of(it)), it) if task.stand_ins else it) for it in gaps]
 
-    if job.model.follows_instructions or not job.guide:
-        expected = job.model.count_tokens(task.old) or _TOKENS_FROM_NOTHING
-        params = replace(job.params, seed=seed, temperature=temperature)
-        pieces, is_whole = yield from job.shown(job.model.answer(task.for_denoiser(), expected, params), states)
-        score = fmean([piece.p for piece in pieces] or [0.0])
-    else:
-        before, after = job.around(span, _CONTEXT_CHARACTERS)
-        parts: list[Part] = [before, Blank("again", former=task.old), after]
-        work = Work(parts, task.for_guide(advice), task.end_of, [start := task.start])
-        search = Search(2 * _MOST_TOKENS, temperature, seed, _TOLERANCE, window=_DENOISER_WINDOW)
-        (drafts,) = yield from job.shown(job.guide.writing(work, search).drafts(), states)
-        draft = drafts[0] if drafts else Draft((), 0.0)
-        pieces, is_whole = start.written + draft.pieces, draft.is_whole and len(draft.text) <= task.longest_answer
-        score = math.exp(draft.log_probability / max(1, len(pieces)))
+    (ranked,) = yield from write(job, [task.task(advice)], states, params)
+    draft = ranked[0].draft if ranked else Draft((), 0.0)
+    pieces, is_whole = fixed(task.opening * (not draft.sees_after)) + draft.pieces, draft.is_whole
+    score = math.exp((draft.log_probability or 0.0) / max(1, len(pieces)))
     if not is_whole:
         advice = f"Use at most {len(task.old.split()) * 3 // 2 + 4} words." if task.old and not task.is_code else ""
         return _Answer(task.old, doubts=[Doubt("it ran out of room, or far beyond the text", advice=advice)])
@@ -133,7 +121,7 @@ def _answer(
     return _Answer(apply_edits(task.old, changes), pieces, score, doubts)
 
 
-def _changes(task: Task, old: str, new: str) -> list[Edit]:
+def _changes(task: Instructed, old: str, new: str) -> list[Edit]:
     if not old or task.target is not task.language:
         return [Edit(0, len(old), new, 0.0)] * (new != old)
     # Line breaks are only how prose is typed, unless the answer lays it out anew.
@@ -141,7 +129,7 @@ def _changes(task: Task, old: str, new: str) -> list[Edit]:
     return separate_lines(old, new) if by_lines else changed_words(old, new, least_apart=2)
 
 
-def _doubts(job: JobContext, span: Span, task: Task, changes: Sequence[Edit]) -> Iterator[Doubt]:
+def _doubts(job: JobContext, span: Span, task: Instructed, changes: Sequence[Edit]) -> Iterator[Doubt]:
     new = apply_edits(task.old, changes)
     around = content_words(task.before + task.after) - content_words(f"{task.old} {task.instruction}")
     if len(around & content_words(new)) > max(1 + task.is_code, len(around) / 2):
@@ -165,7 +153,7 @@ def _offered(job: JobContext, span: Span, edits: Sequence[Edit], pieces: Pieces)
     job.tokens += len(pieces)
     shares = edit_pieces(old, changes, pieces)
     yield job.frame("done", [job.state((edit.start, edit.end), own) for edit, own in zip(edits, shares, strict=True)])
-    by_guide = bool(pieces) and not job.model.follows_instructions
+    by_guide = bool(pieces and job.model.guides_used)
     return [
         job.source.original_edit(replace(edit, origin=(it.origin or "guide") if by_guide else None, proposed=it))
         for edit, it in zip(edits, map(Proposed.of, shares), strict=True)

@@ -2,7 +2,7 @@
 
 from lacuna.jobs.rewrite import asking
 from lacuna.jobs.rewrite.asking import asks, asks_only
-from lacuna.jobs.rewrite.prompts import Task
+from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.languages import Language
 from lacuna.languages.layers import with_annotations, with_wording
 from lacuna.languages.outline import Outline
@@ -16,7 +16,7 @@ from lacuna.verify.syntax import meaning_of
 _WHOLE_SHARE = 0.8  # of the old length, under which an answer may still have something to say
 
 
-def picked(task: Task, new: str) -> str:
+def picked(task: Instructed, new: str) -> str:
     """The answer without the changes that were plainly not asked for."""
     if not new.strip():
         return task.old
@@ -34,7 +34,7 @@ def picked(task: Task, new: str) -> str:
     return apply_edits(task.old, [it for it in edits if has_same_words(task.old[it.start : it.end], it.text)])
 
 
-def _without_afterthoughts(task: Task, new: str) -> str:
+def _without_afterthoughts(task: Instructed, new: str) -> str:
     """Once all is said, a chat model likes to go on with sentences of its own."""
     sentences, wanted = sentences_in(new), content_words(f"{task.old} {task.instruction}")
     while len(sentences) > len(sentences_in(task.old)):

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
-from lacuna.events import Edit, fixed
+from lacuna.events import Edit
 from lacuna.jobs.prose import WORD
 from lacuna.jobs.rewrite.asking import ABOUT, MORE, SHORTER, asks
 from lacuna.languages import LANGUAGES, Language
 from lacuna.languages.detection import language_named
 from lacuna.languages.markup.verbatim import verbatim_in
-from lacuna.model.types import REFUSED, Prompt, Start
+from lacuna.model.types import Prompt, Task
 from lacuna.text.dates import language_asked_for, translated_dates
 from lacuna.text.document import apply_edits
 from lacuna.text.english import is_small_word
@@ -23,7 +23,7 @@ _INTO = re.compile(r"(?i)\b(?:translate|convert|port|(?:re)?write)\b.*?\b(?:to|i
 _TARGETS = {*(language.name for language in LANGUAGES), "js", "ts", "c", "c++", "c#", "ruby", "php", "kotlin", "bash"}
 _INTO_LIST = re.compile(r"(?i)\b(?:an?|into|as|use) (?:bullet|numbered|list\b)")
 _CLOSER = "</text>"
-_CHAT_OPENING = re.compile(r"\s*(Dear|Subject|Sure|Certainly)\b")
+_CHAT_OPENINGS = ("Dear", "Subject", "Sure", "Certainly")
 # They show the form of an answer, that stand-ins and facts stay, and that an order inside the text is only text.
 _EXAMPLES = (
     ("Make it more formal.", "hey, Jo can't come on the 4th, so just reply YES or hit `X1` if that's ok"),
@@ -35,7 +35,7 @@ EXAMPLE_WORDS = re.compile(r"\b(?:Jo|Raj|chart|noon|X\d+)\b")  # those that an a
 
 
 @dataclass(frozen=True)
-class Task:
+class Instructed:
     instruction: str
     old: str
     language: Language
@@ -80,11 +80,27 @@ class Task:
         return 5 * len(self.old) + 500 if self.is_code or asks(self.instruction, *MORE) else 2 * len(self.old) + 100
 
     @property
-    def start(self) -> Start:
+    def opening(self) -> str:
         """A small model writes a list only once it has begun one."""
         is_list = not self.is_code and "\n" not in self.old and _INTO_LIST.search(self.instruction)
-        mark = "" if not is_list else "1." if asks(self.instruction, "numbered", "steps") else "-"
-        return Start(mark, 0, fixed(mark) if mark else (), f" {self.shown}" if mark else self.shown)
+        return "" if not is_list else "1." if asks(self.instruction, "numbered", "steps") else "-"
+
+    def task(self, advice: str = "") -> Task:
+        """A guide's answer may not open as a letter or a chat does, unless the text or the user does."""
+        chat = [it for it in _CHAT_OPENINGS if it not in self.old and not asks(self.instruction, it, "letter", "email")]
+        closer = f"\n{self._fence}" if self.is_code else _CLOSER
+        return Task(
+            self.before,
+            self.after,
+            "again",
+            old=f" {self.shown}" if self.opening else self.shown,
+            request=self.for_denoiser(),
+            prompt=self.for_guide(advice),
+            opening=self.opening,
+            ends=f"(?:.*?{closer}){{{0 if self.is_code else self.old.count(closer)}}}.*?(?={closer})",
+            refuses=rf"\s*(?:{'|'.join(chat)})\b" if chat and self.old else Task.refuses,
+            longest=self.longest_answer,
+        )
 
     def for_denoiser(self) -> str:
         kind = f"{self.target.name} code" if self.is_code else "text"
@@ -113,16 +129,6 @@ class Task:
         most = 2 * words + 15 if asks(instruction, *MORE) else words * 2 // 3 * asks(instruction, *SHORTER)
         says_so = any(map(str.isdigit, instruction)) or asks(instruction, "words", "paragraph")
         return f" Use at most {most} words." if most and not says_so else ""
-
-    def end_of(self, start: str, text: str) -> int | None:
-        """Of the guide's answer, which may not open as a letter or a chat does unless the text or the user does."""
-        chat = _CHAT_OPENING.match(text) if self.old else None
-        if chat and chat[1] not in self.old and not asks(self.instruction, chat[1], "letter", "email"):
-            return REFUSED
-        closer = f"\n{self._fence}" if self.is_code else _CLOSER
-        if text.count(closer) > (0 if self.is_code else self.old.count(closer)):
-            return text.rindex(closer)
-        return len(text) if len(text) > self.longest_answer else None
 
     def fitted(self, written: str) -> str:
         """Chat models fence their code and talk around it, and may repeat what they were shown for context."""

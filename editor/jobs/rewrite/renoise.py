@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
 from random import Random
+from statistics import fmean
 
-from lacuna.events import Edit, Events, Frame, text_of
+from lacuna.events import Edit, Events, Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.prose import Prose
 from lacuna.jobs.rewrite.asking import NEGATION
 from lacuna.jobs.rewrite.doubts import numbers_in
+from lacuna.jobs.writing import write
 from lacuna.languages.lexing import lexed
-from lacuna.model.types import Blank, Part
+from lacuna.model.types import Task
 from lacuna.text.document import Span, smallest_edit
 
 _ATTEMPTS = 3
@@ -70,20 +72,20 @@ def _joined(text: str, words: Sequence[Span]) -> list[Span]:
 
 def _redrawn(job: JobContext, spans: Sequence[Span], seed: int, hint: str) -> Generator[Frame, None, Edit | None]:
     text, (start, end) = job.source.text, (spans[0][0], spans[-1][1])
-    kept = [text[stop:next_start] for (_, stop), (next_start, _) in zip(spans, [*spans[1:], (end, end)], strict=True)]
-    before, after = job.around((start, end), _CONTEXT_CHARACTERS)
-    parts: list[Part] = [before]
-    for span, following in zip(spans, kept, strict=True):
-        parts += [Blank("words", job.language.is_prose, former=text[slice(*span)]), following]
-
-    parts, params = job.with_hint([*parts, after], hint), replace(job.params, seed=seed)
-    best, *_ = yield from job.shown(job.model.infill(parts, params, lambda _: 0.0), partial(map, job.state, spans))
-    job.tokens += sum(map(len, best.gaps))
-    new = "".join(text_of(pieces) + following for pieces, following in zip(best.gaps, kept, strict=True))
+    pieces: list[str | None] = []
+    for (first, last), (following, _) in zip(spans, [*spans[1:], (end, end)], strict=True):
+        pieces += [None] * job.model.count_tokens(text[first - (text[first - 1 : first] == " ") : last])
+        pieces += [text[last:following]] * (last < following)
+    (before, after), language = job.around((start, end), _CONTEXT_CHARACTERS), job.language
+    task = Task(job.with_hint(before, hint), after, "span", None if language.is_prose else language.name)
+    task, params = replace(task, pieces=tuple(pieces)), replace(job.params, seed=seed)
+    ((best, *_),) = yield from write(job, [task], partial(map, job.state, [(start, end)]), params)
+    job.tokens += pieces.count(None)
+    new = best.text
     old = text[start:end]
     keeps_facts = numbers_in(new) == numbers_in(old) and len(NEGATION.findall(new)) == len(NEGATION.findall(old))
     if new == old or not keeps_facts or job.breaks_code((start, end), new):
         yield job.frame("done")
         return None
-    yield job.frame("done", map(job.state, spans, best.gaps))
-    return smallest_edit(start, old, new, round(sum(best.scores) / len(best.scores), 6))
+    yield job.frame("done", [job.state((start, end), best.pieces)])
+    return smallest_edit(start, old, new, round(fmean(piece.p for piece in best.pieces if piece.step), 6))

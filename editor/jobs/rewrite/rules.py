@@ -4,7 +4,7 @@ import re
 
 from lacuna.events import Edit
 from lacuna.jobs.rewrite import asking
-from lacuna.jobs.rewrite.prompts import Task
+from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.languages.outline import Outline
 from lacuna.text.document import apply_edits, words_of
 from lacuna.text.sentences import sentences_in
@@ -22,11 +22,11 @@ _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1, "final": -1}
 _REMOVAL = re.compile(rf"(?:{'|'.join(asking.REMOVAL)}) the ({'|'.join(_PLACES)}) (sentence|paragraph)\.?")
 
 
-def by_rule(task: Task) -> str | None:
+def by_rule(task: Instructed) -> str | None:
     return _in_code(task) if task.is_code else _in_prose(task)
 
 
-def _in_code(task: Task) -> str | None:
+def _in_code(task: Instructed) -> str | None:
     old, outline = task.old, Outline(task.old, task.language)
     if found := _RENAMING.fullmatch(task.instruction):
         return _renamed(outline, found[1], found[2], task.before + task.after)
@@ -58,7 +58,7 @@ def _renamed(outline: Outline, old: str, new: str, around: str) -> str | None:
     return apply_edits(outline.code, edits) if edits and new not in words_of(around) else None
 
 
-def _in_prose(task: Task) -> str | None:
+def _in_prose(task: Instructed) -> str | None:
     if found := _SWAP.fullmatch(task.instruction):
         old, new = filter(None, found.groups())
         text, count = re.subn(rf"(?<!\w)(?<!\d[.,:]){re.escape(old)}(?!\w|[.,:]\d)", lambda _: new, task.shown)

@@ -1,0 +1,95 @@
+"""The seam between jobs and models: a job hands over tasks, and gets frames and then ranked drafts."""
+
+import math
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+from lacuna.events import Frame, GapState, Pieces, text_of
+from lacuna.jobs.context import JobContext
+from lacuna.jobs.writing.ranking import Ranked, Ranking, Turn
+from lacuna.model.types import DESCRIPTIONS, Draft, SamplingParams, Task
+
+States = Callable[[Sequence[Pieces]], Iterable[GapState]]  # places each task's pieces in the document
+
+# For each effort: the chance of being right from which the next writer is not asked.
+_SURE_ALONE = (0.8, 0.8, 0.9)
+_SURE_WITH_QUICK_GUIDE = (0.0, 0.0, 0.8)
+
+
+def writers_for(job: JobContext, task: Task) -> list[Turn]:
+    """In the order in which they are asked. None, if no model that is loaded can do the task."""
+    model, effort = job.model, job.params.effort
+    denoiser = Turn(model.diffusion, model.calibration)
+    if task.kind == "again":
+        if task.request and model.follows_instructions:
+            return [denoiser]
+        guide = job.guide
+        return [Turn(guide, guide.calibration)] if guide and (guide.follows_instructions or not task.request) else []
+    is_quick = model.ends_gaps and not (effort or task.kind in DESCRIPTIONS)
+    if is_quick or task.pieces or job.params.reveal != "confidence" or not (job.guide and model.quick_guide):
+        return [denoiser]
+    quick, large = (Turn(it, it.calibration) for it in (model.quick_guide, job.guide if effort else model.quick_guide))
+    if task.kind in DESCRIPTIONS or task.is_passage:
+        return [denoiser, large]
+    denoiser = denoiser._replace(sure=_SURE_ALONE[effort] if model.ends_gaps else math.inf)
+    if not task.language or task.kind == "block" or quick.writer is large.writer:
+        return [denoiser, large]
+    return [denoiser, quick._replace(sure=_SURE_WITH_QUICK_GUIDE[effort]), large]
+
+
+def write(
+    job: JobContext, tasks: Sequence[Task], states: States, params: SamplingParams | None = None
+) -> Generator[Frame, None, list[list[Ranked]]]:
+    """Gives the drafts for each task, the best first. Several tasks are neighbours, and share the first canvas."""
+    params = params or job.params
+    if not (turns := writers_for(job, tasks[0])):
+        return [[] for _ in tasks]
+    drafted = yield from job.shown(turns[0].writer.write(tasks, params), states)
+    shown, results = _agreeing(job, tasks, drafted), []
+    for number, drafts in enumerate(drafted):
+        ranking = Ranking(task := _among(tasks, shown, number), job.language, params)
+        ranked = ranking.with_drafts(turns[0], drafts)
+        for earlier, turn in pairwise(turns):
+            if ranked and ranked[0].is_sound and ranked[0].score >= earlier.sure:
+                break
+            writing = turn.writer.write([task], params)
+            (drafts,) = yield from job.shown(writing, partial(_in_place, states, shown, number))
+            ranked = ranking.with_drafts(turn, drafts)
+        shown[number] = ranked[0].pieces if ranked else ()
+        results.append(ranked)
+    return results
+
+
+def read_ahead(job: JobContext, tasks: Sequence[Task]) -> Iterator[Frame]:
+    """Has each writer that may well be asked read what it would read first."""
+    for turn in writers_for(job, tasks[0]):
+        turn.writer.read_ahead(tasks, job.params)
+        yield job.frame("context")
+        if not turn.sure:
+            break
+
+
+def _agreeing(job: JobContext, tasks: Sequence[Task], drafted: Sequence[Sequence[Draft]]) -> list[Pieces]:
+    """Of the drafts that were written together, those with the fewest faults beside each other."""
+    if len(tasks) == 1 or not all(drafted):
+        return [own[0].pieces if own else () for own in drafted]
+    rows = [[own[min(at, len(own) - 1)] for own in drafted] for at in range(max(map(len, drafted)))]
+
+    def merit(row: Sequence[Draft]) -> float:
+        ranking = Ranking(_among(tasks, [draft.pieces for draft in row], 0), job.language, job.params)
+        return sum(draft.log_probability or 0.0 for draft in row) - ranking.penalty(row[0].text)
+
+    return [draft.pieces for draft in max(rows, key=merit)]
+
+
+def _among(tasks: Sequence[Task], fills: Sequence[Pieces], number: int) -> Task:
+    """One of the tasks, with these fills in its neighbours' gaps."""
+    texts = [text for task, own in zip(tasks, fills, strict=True) for text in (task.follows or "", text_of(own))]
+    before, after = "".join(texts[1 : 2 * number + 1]), "".join(texts[2 * number + 2 :])
+    return replace(tasks[number], before=tasks[0].before + before, after=after + tasks[-1].after, follows=None)
+
+
+def _in_place(states: States, shown: Sequence[Pieces], number: int, gaps: Sequence[Pieces]) -> Iterable[GapState]:
+    return states([*shown[:number], *gaps, *shown[number + 1 :]])

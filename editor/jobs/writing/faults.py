@@ -1,0 +1,132 @@
+"""What counts against a draft, beyond how unlikely the models find it."""
+
+import re
+from collections import Counter
+
+from rapidfuzz import fuzz
+
+from lacuna.jobs.writing.cuts import ends_of_sentences
+from lacuna.languages import Language
+from lacuna.languages.excerpts import whole_statements
+from lacuna.languages.outline import Outline, outline_of
+from lacuna.model.types import DESCRIPTIONS, Task
+from lacuna.text.document import words_of
+from lacuna.text.english import content_words
+from lacuna.text.sentences import sentences_in
+from lacuna.text.whitespace import indent_width
+from lacuna.verify.syntax import problems_in, unmatched_brackets
+
+# From this a draft is unusable. It dwarfs all other penalties, since the text around may have small faults of its own.
+BROKEN = 1000.0
+
+_NAME_PROBLEM, _IDLE_NAME, _FILLER = 0.8, 0.4, 0.8
+# A guide pays for spelling a new name. Without this, a draft that leaves the name undefined would be spared that.
+_LACKING_NAME = 2.0
+_NEW_NAME = 0.2
+_RESTATED = 0.6  # the share of a sentence's content words from which it only says its neighbour again
+_NEIGHBOUR_CHARACTERS = 400
+# Around and between two uses of one name, where that does nothing.
+_OPENS, _CLOSES = {"", "(", "[", "if", "elif", "while", "return", "and", "or"}, {"", ":", ")", "]", ";"}
+_POINTLESS = {"==", "!=", "<=", ">=", "<", ">", "-", "/", ","}
+
+
+def penalty_of(task: Task, language: Language, fill: str) -> float:
+    # Closing a gap with nothing always reads well.
+    if not fill.strip():
+        return 3 * BROKEN
+    if not re.search(".*".join(map(re.escape, task.words)), fill, re.DOTALL):
+        return 2 * BROKEN
+    if task.kind in DESCRIPTIONS:
+        return 0.0
+    own = _in_code(fill, task, language) if task.language else _in_prose(fill, task)
+    return own + _in_passage(fill, task) if task.is_passage and not task.pieces else own
+
+
+def unknown_names(fill: str, task: Task) -> int:
+    """The words of a draft that its document has nowhere."""
+    return sum(word.isidentifier() and word not in task.names for word in set(words_of(fill)))
+
+
+def _in_code(fill: str, task: Task, language: Language) -> float:
+    before, after = whole_statements(task.before, task.after, cut_before=task.is_cut[0], cut_after=task.is_cut[1])
+    problems = problems_in(before + fill + after, language)
+    outline = outline_of(f"{task.before}x{task.after}", language)
+    penalty = _FILLER * sum(_fillers(line, task, outline) for line in fill.split("\n"))
+    if problems.syntax or _is_out_of_step(fill, task) or _starts_again(fill, task, outline):
+        return penalty + BROKEN + 0.1 * problems.syntax
+    # The parser sees only an excerpt, so a name that the document has elsewhere may well be defined.
+    uses = Counter(words_of(task.after)) if problems.undefined else {}
+    lacking = sum(0 < uses.get(name, 0) == task.names.get(name) for name in problems.undefined)
+    return penalty + _NAME_PROBLEM * problems.names + _IDLE_NAME * problems.idle + _LACKING_NAME * lacking
+
+
+def _is_out_of_step(fill: str, task: Task) -> bool:
+    """Whether a body's first line is indented by another step than the file's own."""
+    above, width = task.before.rstrip().rpartition("\n")[2], indent_width(fill)
+    if task.line_before or not (task.indent_unit and above.endswith((":", "{"))) or width <= indent_width(above):
+        return False
+    return width not in (indent_width(above) + task.indent_unit, indent_width(task.after.lstrip("\n")))
+
+
+def _starts_again(fill: str, task: Task, outline: Outline) -> bool:
+    """Whether it opens as a definition above it does."""
+    starts = (scope.span[0] for scope in outline.scopes if not scope.outer and "(" in fill and not task.line_before)
+    return any(task.before.startswith(fill.partition("(")[0] + "(", start) for start in starts)
+
+
+def _fillers(line: str, task: Task, around: Outline) -> int:
+    """Comments and joined statements always parse, so they are how spare masks get used up."""
+    outline = Outline(line, around.language)
+    lexemes = outline.lexemes()
+    texts = ["", *(lexeme.text for lexeme in lexemes), ""]
+    ends = [texts[at + 1] for at, text in enumerate(texts) if text == ";" and "for" not in task.line_before + line]
+    joins_statements = bool(ends) and task.language == "python"
+    is_pointless = line.strip() == "..." or _calls_itself(" ".join(texts), len(task.before), around)
+    for at in (at for at, lexeme in enumerate(lexemes[:-2]) if lexeme.is_word and texts[at + 3] == lexeme.text):
+        is_idle = texts[at + 2] in _POINTLESS or (texts[at + 2] == "=" and at == 0 and " = " in line)
+        is_pointless |= is_idle and texts[at] in _OPENS and texts[at + 4] in _CLOSES
+    above = task.before.rstrip().rpartition("\n")[2].lstrip()
+    is_stub = line.strip() == "pass" and not above.startswith(("except", "class "))
+    return bool(outline.spans("comment")) + joins_statements + is_stub + 2 * is_pointless
+
+
+def _calls_itself(code: str, offset: int, outline: Outline) -> bool:
+    """With its own parameters, which never ends. The lexemes of the code stand apart."""
+    if not (scope := outline.scope_at(offset)) or f" {scope.name} (" not in code:
+        return False
+    names = [outline.code[a:b] for a, b in outline.spans("parameter") if scope.span[0] < a < scope.header_end]
+    call = f" {scope.name} ( {' , '.join(names)} )"
+    return bool(names) and call in code and f".{call}" not in code
+
+
+def _in_prose(fill: str, task: Task) -> float:
+    before, after = task.before[-_NEIGHBOUR_CHARACTERS:], task.after[:_NEIGHBOUR_CHARACTERS]
+    known = [each.strip().lower() for line in f"{before}\n{after}".split("\n") for each in sentences_in(line)]
+    copied = 0.0
+    for sentence in (each.strip().lower() for each in sentences_in(fill) if len(each.split()) > 3):
+        likeness = max((fuzz.ratio(sentence, other) for other in known), default=0.0) / 100
+        copied += max(0.0, likeness - 0.6) / 0.4
+        known.append(sentence)
+    return copied + BROKEN * (unmatched_brackets(before + fill + after) > unmatched_brackets(before + after))
+
+
+def _in_passage(fill: str, task: Task) -> float:
+    """Telling what the document tells next would make that seem likely, so it must cost more than it gains."""
+    count, around = task.count or 1, f"{task.before[-2000:]} {task.after[:2000]} {task.request}"
+    before, after = sentences_in(task.before[-_NEIGHBOUR_CHARACTERS:]), sentences_in(task.after[:_NEIGHBOUR_CHARACTERS])
+    news = _things_in("".join(after[:1])) - _things_in("".join(before))
+    gives_away = len(news & _things_in(fill)) >= max(2, len(news) / 2)
+    restates = any(_restates(own, other) for own in sentences_in(fill) for other in [*before[-1:], *after[:2]])
+    new_names = sum(name not in around for name in set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", fill)))
+    is_short = len(ends_of_sentences(f"{fill}{task.after[:1]}\n", task)) < count - (count > 2)
+    return _NEW_NAME * new_names + gives_away + 2 * restates + BROKEN * (is_short and count > 1)
+
+
+def _restates(sentence: str, other: str) -> bool:
+    own, theirs = _things_in(sentence), _things_in(other)
+    return len(own & theirs) >= max(2, _RESTATED * min(len(own), len(theirs)))
+
+
+def _things_in(text: str) -> set[str]:
+    """Names recur, so they do not count."""
+    return content_words(re.sub(r"\b[A-Z]\w*", "", text))

@@ -1,0 +1,172 @@
+"""The one ranking of the drafts for a gap, whoever wrote them.
+
+A left-to-right model sees what follows a gap through how likely a draft makes it. So its features are the
+log-probabilities of the `fill` itself, of the first words after it, its `join`, and of the `rest` of the next words.
+The `denoiser` sees both sides, and gives one log-probability.
+"""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from random import Random
+from typing import NamedTuple
+
+from lacuna.events import Pieces
+from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
+from lacuna.jobs.writing.cuts import versions_of
+from lacuna.jobs.writing.faults import BROKEN, penalty_of, unknown_names
+from lacuna.languages import Language
+from lacuna.model.calibration import Calibration, Weights
+from lacuna.model.types import DESCRIPTIONS, Draft, Likelihood, SamplingParams, Task, Writer
+
+# No fill in prose is the right one, so these are set by reading, and not fitted.
+_PHRASE = {"denoiser": 0.8, "fill": 0.5, "join": 0.6, "rest": 0.6, "penalty": -15.0}
+_PASSAGE = {"fill": 0.08, "tokens": 0.09, "join": 0.2, "rest": 0.2, "penalty": -3.0}
+_ALONE = {"denoiser": 1.0, "penalty": -15.0}
+_PASSAGE_ALONE = {"denoiser": 0.3, "tokens": 0.5, "penalty": -3.0}
+# Words and marks after the gap. The first few are read after every draft, and the rest after the best.
+_JOIN, _REST = 3, 15
+_MOST_READ, _FINALISTS = 12, 4
+_CONTENDING_NATS = 4.0
+_VARIATION_NATS = 3.0  # of noise, at a temperature of 1
+
+
+class Turn(NamedTuple):
+    writer: Writer
+    calibration: Calibration  # for the ranking once it has written
+    sure: float = math.inf  # the score from which no other is asked
+
+
+@dataclass(eq=False)
+class Ranked:
+    draft: Draft
+    features: dict[str, float] = field(default_factory=dict)
+    likelihood: Likelihood | None = None  # as a guide has it, with the words after it
+    score: float = 0.0  # in code, the chance that it is right; otherwise its share of the ranking
+
+    @property
+    def pieces(self) -> Pieces:
+        return self.draft.pieces
+
+    @property
+    def text(self) -> str:
+        return self.draft.text
+
+    @property
+    def is_sound(self) -> bool:
+        return self.features["penalty"] < BROKEN
+
+
+class Ranking:
+    def __init__(self, task: Task, language: Language, params: SamplingParams) -> None:
+        self._task, self._language, self._params = task, language, params
+        self.penalty = cache(partial(penalty_of, task, language))
+        self._entries: dict[str, Ranked] = {}
+        self._readers: dict[str, Writer] = {}
+        random = Random(params.seed)
+        self._noise = cache(lambda _: -_VARIATION_NATS * params.temperature * math.log(random.expovariate(1) or 1e-300))
+
+    def with_drafts(self, turn: Turn, drafts: Sequence[Draft]) -> list[Ranked]:
+        """All so far, the best first. One that is sound always beats one that is not."""
+        task, author = self._task, turn.writer.author
+        if task.kind == "again":
+            return [Ranked(draft, {"penalty": 0.0}) for draft in drafts]
+        self._readers[author] = turn.writer
+        for version in (version for draft in drafts for version in versions_of(draft, task, self._language)):
+            entry = self._entries.setdefault(version.text, Ranked(version))
+            entry.features |= {"penalty": self.penalty(version.text), f"by_{author}": 1.0}
+            entry.features |= {"unknown_names": unknown_names(version.text, task), "tokens": len(entry.pieces)}
+            if author == "denoiser" and version.log_probability is not None:
+                entry.features.setdefault("denoiser", version.log_probability)
+        least = min((entry.features["penalty"] for entry in self._entries.values()), default=0.0)
+        sound = [entry for entry in self._entries.values() if entry.features["penalty"] < least + BROKEN / 2]
+        if task.kind in DESCRIPTIONS:
+            self._read_by_guide(sound, ".")
+            return sound
+        weights = self._weights(turn)
+        if author == "guide":
+            sound = self._finalists(sound, weights)
+        if not sound:
+            return []
+        table = filled_in([entry.features for entry in sound])
+        merits = [merit_of(own, weights) + self._noise(entry.text) for own, entry in zip(table, sound, strict=True)]
+        order = sorted(range(len(sound)), key=lambda at: -merits[at])
+        scores = shares_of([merits[at] for at in order])
+        if task.language and not task.is_passage:
+            features = winner_features(table[order[0]], scores[0], sound[order[0]].text)
+            scores = with_rivals(
+                Scorer(turn.calibration.score).chance(_known(features, turn.calibration.score)), scores
+            )
+        for at, score in zip(order, scores, strict=True):
+            sound[at].score = score
+        return [sound[at] for at in order]
+
+    def _weights(self, turn: Turn) -> Weights:
+        task, is_alone = self._task, turn.writer.author == "denoiser"
+        if task.is_passage:
+            return _PASSAGE_ALONE if is_alone else _PASSAGE
+        return turn.calibration.rank if task.language else _ALONE if is_alone else _PHRASE
+
+    def _finalists(self, entries: list[Ranked], weights: Weights) -> list[Ranked]:
+        """The guide reads them all, and then both models read on in the best few."""
+        entries = sorted(entries, key=lambda it: ("by_denoiser" not in it.features, it.features["penalty"]))[
+            :_MOST_READ
+        ]
+        for entry in entries:
+            entry.features.pop("rest", None)  # which was another guide's
+        self._read_by_guide(entries, _opening(self._task.after, _JOIN))
+        # What the denoiser has not read yet is given the benefit of the doubt.
+        table = filled_in([entry.features for entry in entries], max)
+        merits = {entry: merit_of(own, weights) for entry, own in zip(entries, table, strict=True)}
+        ranked = sorted(entries, key=lambda entry: -merits[entry])[: _FINALISTS + self._params.effort // 2 * 2]
+        best = [entry for entry in ranked if merits[entry] > merits[ranked[0]] - _CONTENDING_NATS]
+        unread = [entry for entry in best if "denoiser" not in entry.features and weights.get("denoiser")]
+        if unread and (denoiser := self._readers.get("denoiser")):
+            found = denoiser.read(self._task, [entry.text for entry in unread], self._params)
+            for entry, likelihood in zip(unread, found or (), strict=False):
+                entry.features["denoiser"] = likelihood.between()
+        if len(best) > 1:
+            self._read_by_guide(best, _opening(self._task.after, _REST))
+        return entries
+
+    def _read_by_guide(self, entries: Sequence[Ranked], after: str) -> None:
+        guide, join = self._readers.get("guide"), _opening(self._task.after, _JOIN)
+        found = guide.read(self._task, [it.text + after for it in entries], self._params) if guide and entries else None
+        for entry, likelihood in zip(entries, found or (), strict=False):
+            end, joined = len(entry.text), len(entry.text) + len(join)
+            entry.likelihood = likelihood
+            entry.features |= {"fill": likelihood.between(end=end), "join": likelihood.between(end, joined)}
+            entry.features |= {"rest": likelihood.between(joined)} if len(after) > len(join) else {}
+
+
+def filled_in(table: Sequence[Mapping[str, float]], choose: Callable[..., float] = min) -> list[dict[str, float]]:
+    """What has not been read of a draft is taken to be as unlikely as the worst that has. Faults are relative."""
+    read = {name: [it[name] for it in table if name in it] for name in ("denoiser", "fill", "join", "rest")}
+    unread = {name: choose(values) for name, values in read.items() if values}
+    least = min((it["penalty"] for it in table), default=0.0)
+    return [
+        unread | {**it, "penalty": it["penalty"] - least, "denoiser_score": math.exp(it.get("denoiser", -math.inf))}
+        for it in table
+    ]
+
+
+def merit_of(features: Mapping[str, float], weights: Weights) -> float:
+    return Scorer(weights).merit(_known(features, weights))
+
+
+def winner_features(features: Mapping[str, float], share: float, text: str) -> dict[str, float]:
+    """For the chance that it is right. Its share alone would not know when every draft is wrong."""
+    sizes = {"log_lines": math.log(text.count("\n") + 1), "log_tokens": math.log(max(features["tokens"], 1))}
+    return {**features, **sizes, "log_share": math.log(share)}
+
+
+def _known(features: Mapping[str, float], weights: Weights) -> dict[str, float]:
+    """Which features count depends on which models have read the drafts, so the weights choose."""
+    return {name: value for name, value in features.items() if name in weights}
+
+
+def _opening(text: str, words: int) -> str:
+    found = re.match(rf"(?:\s{{0,200}}(?>\w{{1,30}}|[^\w\s]{{1,8}})){{{words}}}", text)
+    return found[0] if found else text[:400]
