@@ -36,7 +36,7 @@ import { chosenOf } from "./state/proposals";
 import { accept, nearestProposal, nextAlternative, reject, shownProposals } from "./state/review";
 import { Runner } from "./state/runner";
 import { settingsFrom } from "./state/settings";
-import { formName, sourceFile } from "./state/source";
+import { formName, sourceFile, unshownCells } from "./state/source";
 import { clearError, notice } from "./state/status";
 import { browserStore } from "./state/store";
 import { Workspace } from "./state/workspace";
@@ -194,6 +194,7 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
   );
   const welcome = element("div", { class: "lacuna-group lacuna-welcome" }, "Or try", ...examples());
   const form = element("span", { class: "lacuna-note lacuna-form", title: "The encoding and line ends of a download" });
+  const unshown = element("div", { class: "lacuna-note lacuna-unshown", role: "note" });
   const folds = [options.fold, checks.fold, timeline.fold, picker.fold, settings.fold];
   const panels = [
     options,
@@ -247,10 +248,12 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
     top.update(view.state);
     welcome.hidden = view.state.doc.length > 0;
     setText(form, formName(view.state.field(sourceFile)));
+    setText(unshown, unshownCells(view.state));
+    unshown.hidden = !unshown.textContent;
   }
 
   await Promise.race([workspace.start(), new Promise((resolve) => setTimeout(resolve, STORAGE_MILLISECONDS))]);
-  root.append(top.dom, autosave.dom, picker.notes, picker.guide.dom, bar.dom, roaming.dom);
+  root.append(top.dom, autosave.dom, picker.notes, picker.guide.dom, bar.dom, roaming.dom, unshown);
   root.append(
     element("div", { class: "lacuna-text" }, view.dom, welcome),
     legend.dom,

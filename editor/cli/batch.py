@@ -213,7 +213,11 @@ class _Batch:
             if self._is_proofreading and not (is_named or holds_prose(name, self._read(name).decoded.text)):
                 self._without_prose.append(name)
                 return False
-            return bool(self._runs(self._read(name)))
+            if notebook := (file := self._read(name)).notebook:
+                notebook.require_cells()
+                if is_named and notebook.unshown:
+                    self.terminal.say(f"{name}: {notebook.unshown}")
+            return bool(self._runs(file))
         except LacunaError as error:
             if is_named or not isinstance(error, NothingToDoError):
                 self._fail(name, error)

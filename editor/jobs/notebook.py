@@ -13,6 +13,7 @@ def opened(text: str, options: Options, filename: str | None) -> tuple[str, Opti
     if not (is_notebook(filename) and is_json(text)):
         return text, options, lambda events: events
     notebook = Notebook(text, "The text")
+    notebook.require_cells()
 
     def moved(given: dict[str, Any]) -> dict[str, Any]:
         return given | dict(zip(("start", "end"), notebook.span_in_script((given["start"], given["end"])), strict=True))

@@ -2,46 +2,29 @@
 
 import asyncio
 import secrets
-from collections import Counter
 from dataclasses import asdict, replace
 from threading import Event
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import Base64Bytes, Field, NonNegativeInt
+from pydantic import Field
 
 from lacuna.jobs.fill import fill, read_ahead
 from lacuna.jobs.options import Body
 from lacuna.languages.detection import detect_language
 from lacuna.model.loading.catalog import NO_GUIDE
-from lacuna.server.line_ends import with_own_line_ends
 from lacuna.server.page import offers
+from lacuna.server.page_files import diff_of_file, open_file, save_file
 from lacuna.server.transport import JsonRoute, result_of, submit
 from lacuna.session import SharedLacuna, Urgency
 from lacuna.sharing import CACHE_COOKIE
-from lacuna.text.diff import unified_diff, word_diff
+from lacuna.text.diff import word_diff
 from lacuna.text.document import checked_text
-from lacuna.text.files import TextFile, text_file
-from lacuna.text.whitespace import LINE_END
 
 
 class _Sample(Body):
     text: str
     name: str | None = None
-
-
-class _File(Body):
-    name: str
-    content: Annotated[Base64Bytes, Field(strict=False)]
-    encoding: str | None = None
-
-    def read(self) -> TextFile:
-        return text_file(self.name, self.content, self.encoding)
-
-
-class _Edited(_File):
-    text: str
-    kept_breaks: list[Annotated[list[NonNegativeInt], Field(min_length=3, max_length=3)]] = Field(default_factory=list)
 
 
 class _Pick(Body):
@@ -78,32 +61,15 @@ def page_router(editor: SharedLacuna, page_is_open: Event) -> APIRouter:
 
     read.__annotations__["body"] = fill.body
     router.post("/read")(read)
-    for route in (_language, _open, _save, _diff, _words):
+    for route in (_language, _words):
         router.add_api_route(route.__name__.replace("_", "/"), route, methods=["POST"])
+    for path, way in {"/open": open_file, "/save": save_file, "/diff": diff_of_file}.items():
+        router.add_api_route(path, way, methods=["POST"])
     return router
 
 
 def _language(sample: _Sample) -> str:
     return detect_language(sample.text, sample.name).name
-
-
-def _open(file: _File) -> dict[str, Any]:
-    decoded = file.read().decoded
-    line_ends = [end for end, _ in Counter(LINE_END.findall(decoded.text)).most_common()]
-    form = {"encoding": decoded.encoding, "has_mark": bool(decoded.mark), "line_ends": line_ends}
-    return {"text": checked_text(decoded.text), "warning": decoded.warning, "form": form}
-
-
-def _save(edited: _Edited) -> Response:
-    file = edited.read()
-    return Response(file.encode(with_own_line_ends(file.decoded.text, edited.text, edited.kept_breaks)))
-
-
-def _diff(edited: _Edited) -> str:
-    """In UTF-8, as a clipboard holds it."""
-    decoded = edited.read().decoded
-    new = with_own_line_ends(decoded.text, checked_text(edited.text), edited.kept_breaks)
-    return unified_diff((decoded.mark + decoded.text).encode(), (decoded.mark + new).encode(), edited.name).decode()
 
 
 def _words(body: _Pairs) -> list[list[tuple[str, str]]]:

@@ -14,7 +14,7 @@ from pathlib import Path
 from lacuna.errors import InputError, LacunaError, NothingToDoError
 from lacuna.text.document import MOST_CHARACTERS
 from lacuna.text.encodings import Decoded, decode
-from lacuna.text.notebooks import Notebook, is_json, is_notebook
+from lacuna.text.notebooks import Notebook, is_notebook
 
 STANDARD_INPUT = "-"
 MOST_BYTES = 4 * MOST_CHARACTERS + 4
@@ -35,11 +35,13 @@ class TextFile:
     def label(self) -> str:
         return label_of(self.name)
 
+    def written(self, text: str) -> str:
+        """All that the file holds once its text is this. Every way out goes through here."""
+        return self.decoded.mark + (self.notebook.written(text) if self.notebook else text)
+
     def encode(self, text: str) -> bytes:
-        # A browser may hold a notebook that it opened as JSON.
-        text = self.notebook.written(text) if self.notebook and not is_json(text) else text
         try:
-            return (self.decoded.mark + text).encode(self.decoded.encoding)
+            return self.written(text).encode(self.decoded.encoding)
         except UnicodeEncodeError as error:
             raise LacunaError(
                 f"{self.label} is in {self.decoded.encoding}, which cannot hold {error.object[error.start]!r}, "

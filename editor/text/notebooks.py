@@ -10,18 +10,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby, zip_longest
 from typing import Any, TypeVar
 
-from lacuna.errors import InputError
+from lacuna.errors import InputError, NothingToDoError
 from lacuna.events import Edit, Events, Frame, GapState, Heat, Reply, Suggestion
 from lacuna.text.document import Span, apply_edits, smallest_edit
 
-_HEADER = re.compile(r"(?m)^# %% cell (\d+)(?: \[markdown\])?\r?\n")
+_HEADER = re.compile(r"(?m)^(# %% cell \d+(?: \[markdown\])?)(?:\r?\n|\Z)")
 _STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\ud[c-f]..|\\u....|\\.|.")
 _BETWEEN = re.compile(r"[\s,:]*")
 _PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
+_MOST_RUNS_NAMED = 8
 _Change = TypeVar("_Change", bound=Suggestion)
 
 
@@ -30,8 +31,18 @@ def is_notebook(filename: str | None) -> bool:
 
 
 def is_json(text: str) -> bool:
-    """A notebook's script never starts so."""
-    return text.lstrip("\ufeff \t\r\n").startswith("{")
+    """As opposed to a script, whose headers no JSON can hold."""
+    return text.lstrip("\ufeff \t\r\n").startswith("{") and not _HEADER.search(text)
+
+
+def checked_json(text: str) -> str:
+    """Of a notebook of any format, which need not be one that Lacuna can read as cells."""
+    try:
+        if not {"cells", "worksheets"} & json.loads(text.lstrip("\ufeff")).keys():
+            raise ValueError("it has no cells")
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The text is not a notebook's JSON ({error}); mend it, or undo the change.") from None
+    return text
 
 
 @dataclass
@@ -42,10 +53,11 @@ class _Cell:
     start: int  # of the source's value in the JSON
     raw: str  # that value
     is_ascii: bool  # whether the notebook escapes all else
+    why_unshown: str | None
 
     @property
     def header(self) -> str:
-        return f"# %% cell {self.number}{' [markdown]' * self.is_markdown}\n"
+        return f"# %% cell {self.number}{' [markdown]' * self.is_markdown}"
 
     @cached_property
     def body(self) -> str:
@@ -72,33 +84,50 @@ class _Cell:
 
 class Notebook:
     def __init__(self, text: str, label: str) -> None:
-        self._text = text
+        self._text, self._label = text, label
         try:
-            self._cells = list(_cells_in(text))
+            cells = list(_cells_in(text))
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise InputError(f"{label} is not a valid notebook of format 4; open and save it in Jupyter.") from None
+        self._cells = [cell for cell in cells if not cell.why_unshown]
+        self.unshown = _unshown(cells)
         if cell := next((cell for cell in self._cells if _HEADER.search(f"{cell.body}\n")), None):
             raise InputError(
                 f"Cell {cell.number} of {label} has a line that Lacuna takes for a cell's start; reword it."
             )
-        parts = [f"{cell.header}{cell.body}\n\n" for cell in self._cells]
+        parts = [f"{cell.header}\n{cell.body}\n\n" for cell in self._cells]
         self.script = "".join(parts)[:-1]
         starts = accumulate(map(len, parts), initial=0)
-        self._starts = [start + len(cell.header) for start, cell in zip(starts, self._cells, strict=False)]
+        self._starts = [start + len(cell.header) + 1 for start, cell in zip(starts, self._cells, strict=False)]
+
+    def require_cells(self) -> None:
+        if not self._cells:
+            advice = self.unshown or "Add one in Jupyter."
+            raise NothingToDoError(f"{self._label} has no cell that Lacuna can edit. {advice}")
 
     def written(self, script: str) -> str:
         """The notebook, with the cells as this script has them."""
         lead, *parts = _HEADER.split(script)
-        if lead.strip() or parts[::2] != [str(cell.number) for cell in self._cells]:
-            raise InputError(
-                "A notebook keeps its cells; put each '# %% cell' line back where it was, or copy the text."
-            )
+        self._check_headers(lead, parts[::2])
         edits = []
         for cell, part in zip(self._cells, parts[1::2], strict=True):
-            body = re.sub(r"\n\Z" if cell is self._cells[-1] else r"\n\n?\Z", "", part, count=1)
+            # A break that is typed between two cells takes the form of those inside them.
+            end = r"\n" if cell.body.endswith("\r") else r"\r?\n"
+            body = re.sub(rf"{end}\Z" if cell is self._cells[-1] else rf"({end}){{1,2}}\Z", "", part, count=1)
             for edit in _changes(cell.source, cell.source_of(body)) if body != cell.body else ():
                 edits.append(Edit(*cell.in_json(edit), 0.0))
         return apply_edits(self._text, edits)
+
+    def _check_headers(self, lead: str, found: list[str]) -> None:
+        own = [cell.header for cell in self._cells]
+        for wanted, given in zip_longest(own, found):
+            if wanted != given:
+                is_lost = wanted and (wanted not in found or found.count(given) == 1 and given in own)
+                advice = f"put the line '{wanted}' back where it was" if is_lost else f"remove the added line '{given}'"
+                raise InputError(f"A notebook keeps its cells; {advice}.")
+        if lead.strip():
+            advice = f"move what is above '{own[0]}' into a cell" if own else "add text to this one in Jupyter"
+            raise InputError(f"A notebook keeps its cells; {advice}.")
 
     def span_in_script(self, span: Span) -> Span:
         """Of a span in the JSON."""
@@ -130,7 +159,10 @@ class Notebook:
             edits.append(replace(self._moved(edit), alternatives=tuple(others)))
         suggestions = event.suggestions and tuple(map(self._moved, event.suggestions))
         flags, text = event.flags and tuple(map(self._moved, event.flags)), apply_edits(self._text, edits)
-        return replace(event, text=text, edits=tuple(edits), suggestions=suggestions, flags=flags, heat=heat)
+        notes = (*(event.notes or ()), self.unshown) if self.unshown else event.notes
+        return replace(
+            event, text=text, edits=tuple(edits), notes=notes, suggestions=suggestions, flags=flags, heat=heat
+        )
 
     def _moved(self, change: _Change) -> _Change:
         start, end, text = self._in_json(change.start, change.end, change.text)
@@ -170,10 +202,36 @@ def _cells_in(text: str) -> Iterator[_Cell]:
     is_ascii = text.isascii() and "\\u" in text
     for number, (_, cell, at, _) in enumerate(_members(text, top["cells"][1]), 1):
         start, end = {name: span for name, _, *span in _members(text, at)}["source"]
-        source, is_markdown = "".join(cell["source"]), cell["cell_type"] == "markdown"
-        is_foreign = source.lstrip().startswith("%%") and not source.lstrip().startswith(_PYTHON_CELL_MAGICS)
-        if is_markdown or (cell["cell_type"] == "code" and language.lower().startswith("python") and not is_foreign):
-            yield _Cell(number, is_markdown, source, start, text[start:end], is_ascii)
+        source, kind = "".join(cell["source"]), cell["cell_type"]
+        why = _why_unshown(kind, source, language)
+        yield _Cell(number, kind == "markdown", source, start, text[start:end], is_ascii, why)
+
+
+def _why_unshown(kind: str, source: str, language: str) -> str | None:
+    if kind != "code":
+        return None if kind == "markdown" else f"{kind!s:.40} text"
+    if not language.lower().startswith("python"):
+        return f"{language:.40} code"
+    if source.lstrip().startswith("%%") and not source.lstrip().startswith(_PYTHON_CELL_MAGICS):
+        return f"run by {source.split(maxsplit=1)[0]:.40}"
+    return None
+
+
+def _unshown(cells: list[_Cell]) -> str:
+    """A sentence on the cells that are not in the script, or nothing."""
+    numbers: dict[str, list[int]] = {}
+    for cell in cells:
+        if cell.why_unshown:
+            numbers.setdefault(cell.why_unshown, []).append(cell.number)
+    listed = "; ".join(f"{_named(own)} ({why})" for why, own in numbers.items())
+    return listed and f"Lacuna reads only Python and Markdown cells, so it leaves out, unchanged: {listed}."
+
+
+def _named(numbers: list[int]) -> str:
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda it: it[1] - it[0])]
+    named = ", ".join(f"{run[0]}–{run[-1]}" if run[1:] else str(run[0]) for run in runs[:_MOST_RUNS_NAMED])
+    more = sum(map(len, runs[_MOST_RUNS_NAMED:]))
+    return f"cell{'s' * (len(numbers) > 1)} {named}{f' and {more} more' * bool(more)}"
 
 
 def _members(text: str, start: int) -> Iterator[tuple[Any, Any, int, int]]:

@@ -23,6 +23,7 @@ from lacuna.text.normalized import NormalizedText
 from lacuna.text.whitespace import normalized
 from tests.helpers import BASE
 from tests.scripted_jobs import parisian
+from tests.unit.test_notebooks import R_KERNEL, notebook
 
 CLEAN = "# Le café est prêt.\ndef add(a, b):\n    c = 0\n[[gap:line]]\n\n\nprint(add(1, 2))\n"
 FORMS = {
@@ -68,6 +69,16 @@ def test_each_form_gets_the_clean_fill_and_a_diff_that_applies(lacuna, form):
     written(file, FORMS[form](CLEAN))
     subprocess.run(["git", "-c", "core.autocrlf=false", "apply"], input=os.fsencode(diff), check=True)
     assert file.read_bytes() == expected
+
+
+def test_a_notebook_is_printed_whole_and_its_unread_cells_are_named(lacuna):
+    text = notebook([("code", "x <- 1"), ("markdown", PARIS)], metadata=R_KERNEL, indent=1)
+    status, printed, messages = lacuna("fill", written("r.ipynb", text), "--model", BASE)
+    assert (status, printed, "cell 1 (R code)" in messages) == (0, text.replace("[[gap:word]]", "Paris"), True)
+    status, printed, messages = lacuna("fix", written("r.ipynb", notebook([("code", "x <-")], metadata=R_KERNEL)))
+    assert (status, printed) == (2, "")
+    assert "'r.ipynb' has no cell that Lacuna can edit" in messages
+    assert "cell 1 (R code)" in messages
 
 
 @settings(max_examples=300)

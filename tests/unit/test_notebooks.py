@@ -1,4 +1,5 @@
 import json
+import re
 from random import Random
 
 import nbformat
@@ -11,7 +12,7 @@ from lacuna.jobs.prose import Prose
 from lacuna.languages.python import PYTHON
 from lacuna.text.document import apply_edits
 from lacuna.text.files import text_file
-from lacuna.text.notebooks import Notebook
+from lacuna.text.notebooks import Notebook, checked_json
 from lacuna.verify.syntax import Problems, problems_in
 from tests.helpers import gap_over, run
 from tests.reciting import Reciting
@@ -24,16 +25,17 @@ SOURCES = [
     ("code", ""),
     ("code", "def f(x):\n\treturn x  # \\n"),
 ]
+R_KERNEL = {"kernelspec": {"display_name": "R", "language": "R", "name": "ir"}}
 STYLES = [{"indent": 1, "ensure_ascii": False}, {"indent": 2}, {"separators": (",", ":")}]
 
 
-def notebook(sources=SOURCES, split=True, **style):
+def notebook(sources=SOURCES, split=True, metadata=None, **style):
     cells = [
         {"cell_type": kind, "id": f"c{number}", "metadata": {}, "source": text.splitlines(True) if split else text}
         | ({"execution_count": None, "outputs": []} if kind == "code" else {})
         for number, (kind, text) in enumerate(sources)
     ]
-    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5}, **style) + "\n"
+    return json.dumps({"cells": cells, "metadata": metadata or {}, "nbformat": 4, "nbformat_minor": 5}, **style) + "\n"
 
 
 def sources_of(text):
@@ -79,11 +81,53 @@ def test_a_broken_notebook_is_refused(content):
         text_file("a.ipynb", content)
 
 
-def test_a_script_that_has_lost_a_cell_is_not_saved_and_json_is():
+@pytest.mark.parametrize(
+    ("old", "new", "advice"),
+    [
+        ("# %% cell 2\n", "", "put the line '# %% cell 2' back"),
+        ("# %% cell 6\n", "", "put the line '# %% cell 6' back"),
+        (" [markdown]", "", "put the line '# %% cell 1 [markdown]' back"),
+        ("!ls", "# %% cell 9\n!ls", "remove the added line '# %% cell 9'"),
+        ("!ls", "# %% cell 2\n!ls", "remove the added line '# %% cell 2'"),
+        ("# %% cell 1", "{\n# %% cell 1", "move what is above '# %% cell 1 [markdown]'"),
+    ],
+)
+def test_a_script_whose_cells_are_not_the_notebooks_is_not_saved(old, new, advice):
     file = text_file("a.ipynb", notebook().encode())
-    with pytest.raises(InputError, match="keeps its cells"):
-        file.encode(file.decoded.text.replace("# %% cell 2\n", ""))
-    assert file.encode(notebook(SOURCES[:1])) == notebook(SOURCES[:1]).encode()
+    with pytest.raises(InputError, match=re.escape(advice)):
+        file.encode(file.decoded.text.replace(old, new))
+
+
+@pytest.mark.parametrize("text", ["{", '{"a": 1}', notebook() + "x = 1"])
+def test_only_a_notebooks_json_may_replace_a_notebook(text):
+    with pytest.raises(InputError, match="not a notebook's JSON"):
+        checked_json(text)
+
+
+def test_the_breaks_between_cells_are_no_part_of_them():
+    own = Notebook(notebook([("code", "a\r\nb"), ("code", "c\r"), ("code", "d")]), "It")
+    script = own.script.replace("b\n", "b\nx\r\n").removesuffix("\nd\n")
+    assert sources_of(own.written(script)) == ["a\r\nb\nx", "c\r", ""]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        (notebook(), "cell 3 (raw text); cell 4 (run by %%bash)"),
+        (notebook(metadata=R_KERNEL), "cells 2, 4–6 (R code); cell 3 (raw text)"),
+        (notebook([("raw", ""), ("code", "")] * 10), "cells 1, 3, 5, 7, 9, 11, 13, 15 and 2 more (raw text)"),
+        (notebook(SOURCES[:2]), ""),
+    ],
+)
+def test_the_cells_that_are_left_out_are_named_with_the_reason(text, named):
+    assert Notebook(text, "It").unshown.partition(": ")[2].removesuffix(".") == named
+
+
+def test_a_request_is_told_which_cells_were_left_out(tiny):
+    cells = [("code", "x <- 1"), ("markdown", "We had [[gap:word]].")]
+    assert "cell 1 (R code)" in run(tiny, notebook(cells, metadata=R_KERNEL), filename="a.ipynb")[1].notes[-1]
+    with pytest.raises(InputError, match=r"no cell that Lacuna can edit.*cell 1 \(R code\)"):
+        run(tiny, notebook(cells[:1], metadata=R_KERNEL), "proofread", filename="a.ipynb")
 
 
 @pytest.mark.parametrize("old", ["[[gap:line]]", "y = 0"])

@@ -26,9 +26,14 @@ export type SourceFile = {
   as_utf8?: boolean;
   breaks?: number[];
 };
-// `line_ends` has each kind that the file holds, the usual one first.
-export type FileForm = { encoding: string; has_mark: boolean; line_ends: string[] };
-export type EditedFile = { name: string; content: string; encoding?: string; text: string; kept_breaks: number[][] };
+// `line_ends` has each kind that the file holds, the usual one first. Of a notebook it has those of its cells, and
+// `unshown` says which of them are not in the text, if any.
+export type FileForm = { encoding: string; has_mark: boolean; line_ends: string[]; unshown?: string };
+export type EditedFile = Pick<SourceFile, "content" | "encoding" | "as_utf8"> & {
+  name: string;
+  text: string;
+  kept_breaks: number[][];
+};
 export type FoundChecks = { is_code: boolean; count: number; loose: string[]; problem: string | null };
 export type WordDiff = ["equal" | "delete" | "insert", string][];
 

@@ -3,7 +3,7 @@ import { Transaction } from "@codemirror/state";
 import { decodeFile } from "../api/client";
 import type { SourceFile } from "../api/types";
 import { contentWith } from "../state/document";
-import { setSourceFile, sourceFile, withOwnBreaks } from "../state/source";
+import { isNotebook, setSourceFile, sourceFile, withOwnBreaks } from "../state/source";
 import { notify } from "../state/status";
 import { messageOf } from "../state/wording";
 import type { Workspace } from "../state/workspace";
@@ -52,11 +52,12 @@ export class Opening {
     this.dialog.showModal();
   }
 
-  // A version 1 draft did not store its file's form.
+  // A version 1 draft did not store its file's form, nor every later one the cells that a notebook does not show.
   async update() {
     const { workspace } = this;
     const file = workspace.state.field(sourceFile);
-    if (!file?.name || file.form || this.asked.has(file)) return;
+    const isKnown = isNotebook(file) ? file?.form?.unshown !== undefined : file?.form;
+    if (!file?.name || isKnown || this.asked.has(file)) return;
     this.asked.add(file);
     const { form } = await decodeFile(file).catch(() => ({ form: undefined }));
     if (form && file === workspace.state.field(sourceFile))
@@ -82,6 +83,8 @@ export class Opening {
     const offer = { label: "Choose encoding", action: () => this.chooseEncoding(file) };
     try {
       const { text, warning, form } = await decodeFile(file);
+      if (isNotebook(file) && !text)
+        throw new Error(`'${file.name}' has no cell that Lacuna can edit. ${form.unshown || "Add one in Jupyter."}`);
       this.workspace.create(contentWith(text, { name: file.name }, withOwnBreaks({ ...file, form }, text)));
       if (warning) notify(this.workspace, warning, "warning", offer);
       else notify(this.workspace, `Opened ${file.name}.`);

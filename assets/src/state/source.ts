@@ -15,6 +15,9 @@ import { replacesAll } from "./spans";
 
 export const setSourceFile = StateEffect.define<SourceFile | null>();
 
+// By the name that the file was opened under, which renaming its document does not change.
+export const isNotebook = (file: { name?: string } | null) => /\.ipynb$/i.test(file?.name ?? "");
+
 const ENCODINGS: [RegExp, string][] = [
   [/^cp(?=125)/, "Windows-"],
   [/^utf-(\d+)-?/, "UTF-$1"],
@@ -98,12 +101,18 @@ export const encodingName = (codec: string) =>
 // The form that a download will have. That of a file from a version 1 draft is unknown until the server is asked.
 export function formOf(file: SourceFile | null) {
   const form = file?.name ? file.form : { encoding: "utf-8", has_mark: false, line_ends: [] };
-  return form && file?.as_utf8 ? { encoding: "utf-8", has_mark: false, line_ends: form.line_ends.slice(0, 1) } : form;
+  return file?.as_utf8 ? { encoding: "utf-8", has_mark: false, line_ends: form?.line_ends.slice(0, 1) ?? [] } : form;
 }
 
 export function formName(file: SourceFile | null) {
   const form = formOf(file);
   if (!form) return "";
+  const encoding = `${encodingName(form.encoding)}${form.has_mark ? " with BOM" : ""}`;
   const lineEnds = form.line_ends.map((end) => LINE_ENDS[end]).join(" and ") || "LF";
-  return `${encodingName(form.encoding)}${form.has_mark ? " with BOM" : ""} · ${lineEnds}`;
+  return isNotebook(file) ? `Notebook · ${encoding}` : `${encoding} · ${lineEnds}`;
 }
+
+export const showsJson = ({ doc }: EditorState) => /^\s*\{/.test(doc.sliceString(0, 100));
+
+// Where the text is a notebook's JSON, every cell is on show.
+export const unshownCells = (state: EditorState) => (!showsJson(state) && state.field(sourceFile)?.form?.unshown) || "";
