@@ -87,6 +87,10 @@ class Notebook:
         self._text, self._label = text, label
         try:
             cells = list(_cells_in(text))
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{label} is not a valid notebook, since its JSON breaks at line {error.lineno}; mend it there."
+            ) from None
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise InputError(f"{label} is not a valid notebook of format 4; open and save it in Jupyter.") from None
         self._cells = [cell for cell in cells if not cell.why_unshown]
@@ -122,7 +126,7 @@ class Notebook:
         own = [cell.header for cell in self._cells]
         for wanted, given in zip_longest(own, found):
             if wanted != given:
-                is_lost = wanted and (wanted not in found or found.count(given) == 1 and given in own)
+                is_lost = wanted and (wanted not in found or (found.count(given) == 1 and given in own))
                 advice = f"put the line '{wanted}' back where it was" if is_lost else f"remove the added line '{given}'"
                 raise InputError(f"A notebook keeps its cells; {advice}.")
         if lead.strip():
@@ -195,21 +199,22 @@ def _changes(old: str, new: str) -> Iterator[Edit]:
 
 
 def _cells_in(text: str) -> Iterator[_Cell]:
+    json.loads(text.lstrip("\ufeff"))
     top = {name: (value, start) for name, value, start, _ in _members(text, text.index("{"))}
-    json.loads(text[text.index("{") :])
     about = top["metadata"][0] if "metadata" in top else {}
     language = about.get("kernelspec", {}).get("language") or about.get("language_info", {}).get("name") or "python"
     is_ascii = text.isascii() and "\\u" in text
     for number, (_, cell, at, _) in enumerate(_members(text, top["cells"][1]), 1):
-        start, end = {name: span for name, _, *span in _members(text, at)}["source"]
-        source, kind = "".join(cell["source"]), cell["cell_type"]
+        source, kind = "".join(cell.get("source", "")), cell["cell_type"]
         why = _why_unshown(kind, source, language)
+        # The format allows later kinds of cell, which may have no source.
+        start, end = (at, at) if why else {name: span for name, _, *span in _members(text, at)}["source"]
         yield _Cell(number, kind == "markdown", source, start, text[start:end], is_ascii, why)
 
 
 def _why_unshown(kind: str, source: str, language: str) -> str | None:
     if kind != "code":
-        return None if kind == "markdown" else f"{kind!s:.40} text"
+        return {"markdown": None, "raw": "raw text"}.get(kind, "an unknown kind")
     if not language.lower().startswith("python"):
         return f"{language:.40} code"
     if source.lstrip().startswith("%%") and not source.lstrip().startswith(_PYTHON_CELL_MAGICS):

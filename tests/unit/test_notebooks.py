@@ -81,6 +81,11 @@ def test_a_broken_notebook_is_refused(content):
         text_file("a.ipynb", content)
 
 
+def test_a_merge_conflict_in_a_notebook_is_named_by_its_line():
+    with pytest.raises(InputError, match="JSON breaks at line 3"):
+        text_file("a.ipynb", notebook(indent=1).replace("[\n", "[\n<<<<<<< HEAD\n", 1).encode())
+
+
 @pytest.mark.parametrize(
     ("old", "new", "advice"),
     [
@@ -116,6 +121,7 @@ def test_the_breaks_between_cells_are_no_part_of_them():
         (notebook(), "cell 3 (raw text); cell 4 (run by %%bash)"),
         (notebook(metadata=R_KERNEL), "cells 2, 4–6 (R code); cell 3 (raw text)"),
         (notebook([("raw", ""), ("code", "")] * 10), "cells 1, 3, 5, 7, 9, 11, 13, 15 and 2 more (raw text)"),
+        ('{"cells": [{"cell_type": "poll"}]}', "cell 1 (an unknown kind)"),
         (notebook(SOURCES[:2]), ""),
     ],
 )
