@@ -1,111 +1,98 @@
-"""The text of a folder, as excerpts of about one function or two paragraphs."""
+"""The text of a folder: what is learned from and how often, and what is held out."""
 
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 
 from lacuna.errors import InputError
-from lacuna.languages import Language
 from lacuna.languages.detection import detect_language
-from lacuna.languages.outline import Outline
-from lacuna.model.training.recipe import Data, Example, Line, Split
-from lacuna.text.document import Span
+from lacuna.model.training.recipe import Data, Draw
 from lacuna.text.files import read_file
-from lacuna.text.sentences import sentences_in
+from lacuna.text.folders import files_in
 from lacuna.text.whitespace import normalized
-from lacuna.training.examples import example_from, line_from, logic_lines
+from lacuna.training.examples import SLIPS, Source
 
-_USUAL_CHARACTERS = 520
-_LEAST_CHARACTERS = 120
-_LONGEST_LINE = 200
-_LONGEST_SENTENCE = 400
-_LEAST_EXCERPTS = 4
+_LEAST_IN_FILE, _LEAST_IN_FOLDER = 120, 1000  # characters
+_GENERATED_LINE = re.compile(r"(?m)^.{201,}\n?")
 _HELD_OUT_SHARE = 0.05
 
-
-@dataclass(frozen=True)
-class _Excerpt:
-    text: str
-    language: Language
+_Part = tuple[float, Sequence[Source]]  # sources, and their share of the examples
 
 
-def training_data(folder: Path, paths: Iterable[Path]) -> Data:
-    by_file = [excerpts for path in paths if (excerpts := _excerpts_in(path))]
-    # Whole files are held out where there are enough, since the parts of one resemble each other.
-    Random(0).shuffle(by_file)
-    excerpts = list(dict.fromkeys(excerpt for excerpts in by_file for excerpt in excerpts))
-    if len(excerpts) < _LEAST_EXCERPTS:
-        raise InputError(f"'{folder}' holds too little text to learn from; give a folder with code or prose in it.")
-    held_out: set[_Excerpt] = set()
-    wanted = max(1, int(len(excerpts) * _HELD_OUT_SHARE))
-    for group in by_file:
-        held_out.update(group if len(held_out) + len(group) <= wanted else [])
-    held_out = held_out or set(excerpts[-wanted:])
+def training_data(folder: Path, shares: Mapping[str, float]) -> Data:
+    """`shares` give subfolders a percentage of the examples. The other files divide the rest by their size."""
+    if (rest := round(100 - sum(shares.values()), 6)) < 0:
+        raise InputError(f"The shares add up to {100 - rest:g}%; give --share at most 100 in all.")
+    found = {source: path for path in files_in(folder) if (source := _source_in(path))}
+    groups: dict[str, list[Source]] = {name: [] for name in [*shares, ""]}
+    for source, path in found.items():
+        groups[next(name for name in groups if path.is_relative_to(folder / name))].append(source)
+    trained, held_out = [], []
+    for name, sources in groups.items():
+        if not (share := shares.get(name, rest)):
+            continue
+        if _size(sources) < _LEAST_IN_FOLDER:
+            if shares and not name:
+                raise InputError(f"'{folder}' holds too little other text for the last {rest:g}%; --share all 100.")
+            raise InputError(f"'{folder / name}' holds too little text to learn from; give a folder of code or prose.")
+        kept, left_out = _split(sources)
+        trained.append((share, kept))
+        held_out.append((share, left_out))
+    characters: Counter[str] = Counter()
+    digest = hashlib.sha256()
+    for source in found:
+        characters[source.language.name] += len(source.text)
+        digest.update(f"{source.text}\0".encode())
     description = {
         "folder": folder.resolve().name,
-        "files": len(by_file),
-        "excerpts": dict(Counter(excerpt.language.name for excerpt in excerpts).most_common()),
-        "sha256": hashlib.sha256("\0".join(excerpt.text for excerpt in excerpts).encode()).hexdigest(),
+        "files": len(found),
+        "characters": dict(characters.most_common()),
+        "shares": dict(shares),
+        "sha256": digest.hexdigest(),
     }
-    trained, tested = ([excerpt for excerpt in excerpts if (excerpt in held_out) == side] for side in (False, True))
-    return Data(Split(partial(_draw, trained), partial(_draw, tested)), _lines(trained, tested), description)
+    return Data(_drawing_from(trained), _drawing_from(held_out), SLIPS, description)
 
 
-def _lines(trained: Sequence[_Excerpt], tested: Sequence[_Excerpt]) -> Split[Line] | None:
-    sides = [[excerpt for excerpt in side if _spans_in(excerpt)] for side in (trained, tested)]
-    if not sides[1]:
-        sides = [sides[0][:-1], sides[0][-1:]]
-    return Split(*(partial(_draw_line, side) for side in sides)) if all(sides) else None
+def _split(sources: Sequence[Source]) -> tuple[list[Source], list[Source]]:
+    """Whole files are held out where there are enough, since the parts of one resemble each other."""
+    trained, held_out = [], []
+    room = wanted = max(2 * _LEAST_IN_FILE, int(_size(sources) * _HELD_OUT_SHARE))
+    for source in Random(0).sample(sources, len(sources)):
+        if len(source.text) <= room:
+            held_out.append(source)
+            room -= len(source.text)
+        else:
+            trained.append(source)
+    if room > wanted / 2:
+        text = (source := trained.pop()).text
+        cut = text.rfind("\n", max(1, len(text) - 2 * room), -room) + 1 or len(text) - room
+        trained.append(replace(source, text=text[:cut]))
+        held_out.append(replace(source, text=text[cut:]))
+    return trained, held_out
 
 
-def _spans_in(excerpt: _Excerpt) -> list[Span]:
-    return [] if excerpt.language.is_prose else logic_lines(Outline(excerpt.text, excerpt.language))
+def _drawing_from(parts: Sequence[_Part]) -> Draw:
+    sources = [source for _, part in parts for source in part]
+    rates = [share / _size(part) for share, part in parts]
+    sums = list(accumulate(rate * len(it.text) for rate, (_, part) in zip(rates, parts, strict=True) for it in part))
+    return lambda random, tokens: random.choices(sources, cum_weights=sums)[0].example(random, tokens)
 
 
-def _draw_line(excerpts: Sequence[_Excerpt], random: Random) -> Line:
-    excerpt = random.choice(excerpts)
-    return line_from(excerpt.text, _spans_in(excerpt), random)
+def _size(sources: Sequence[Source]) -> int:
+    return sum(len(source.text) for source in sources)
 
 
-def _draw(excerpts: Sequence[_Excerpt], random: Random) -> Example:
-    excerpt = random.choice(excerpts)
-    return example_from(excerpt.text, excerpt.language, random)
-
-
-def _excerpts_in(path: Path) -> list[_Excerpt]:
-    """A file that is binary, huge or unreadable has none."""
+def _source_in(path: Path) -> Source | None:
+    """A file that is binary, huge, unreadable or data is none."""
     try:
         text = normalized(read_file(str(path)).decoded.text)
     except InputError:
-        return []
+        return None
     language = detect_language(text, path.name)
-    runs = _prose_runs(text) if language.is_prose else _code_runs(Outline(text, language))
-    return [_Excerpt(run, language) for run in runs if len(run.strip()) >= _LEAST_CHARACTERS]
-
-
-def _code_runs(outline: Outline) -> Iterator[str]:
-    """Cut before a definition where one is near."""
-    run = ""
-    for found in re.finditer(r".*\n?", outline.code):
-        line = found[0]
-        if len(run) > _USUAL_CHARACTERS * (0.7 if outline.is_header(found.span()) else 1.25):
-            yield run.strip("\n") + "\n"
-            run = ""
-        run += line if len(line) <= _LONGEST_LINE else ""
-    yield run.strip("\n") + "\n"
-
-
-def _prose_runs(text: str) -> Iterator[str]:
-    run = ""
-    starts = ((each, start) for each in sentences_in(text) for start in range(0, len(each), _LONGEST_SENTENCE))
-    for sentence, start in starts:
-        if len(run) > _USUAL_CHARACTERS:
-            yield run.strip()
-            run = ""
-        run += sentence[start : start + _LONGEST_SENTENCE]
-    yield run.strip()
+    text = text if language.is_prose else _GENERATED_LINE.sub("", text)
+    return Source(text, language) if len(text.strip()) >= _LEAST_IN_FILE and not language.is_data else None

@@ -1,83 +1,105 @@
-"""Chooses gaps in an excerpt as a person would mask them."""
+"""Cuts an excerpt from a file, and chooses gaps in it as a person would mask them."""
 
+import keyword
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from random import Random
 
 from lacuna.languages import Language
 from lacuna.languages.outline import Outline
-from lacuna.model.training.recipe import Example, Line
-from lacuna.text.document import Span, Spans
+from lacuna.model.training.recipe import Example
+from lacuna.text.document import Span
 from lacuna.text.sentences import sentence_ends
 
-_CHARACTERS_PER_GAP = 130
-_MOST_MASKED = 0.4
-_TRIES = 30
-_INDENTED = 0.12  # of lines: the user has typed the indentation
-_FIRST_OF_BLOCK = 0.15  # the line below is missing too
-_LAST_PARAGRAPH = re.compile(r"(?s)(?:.*\n *\n)?\s*(.*)")
-_EXPRESSION = re.compile(
-    r"(?:(?<== )|(?<=return )|(?<=if )|(?<= in )|(?<=while )|(?<=[(\[])|(?<=, ))"
-    r"(?=(?P<whole>(?:[^\s,:;(){}\[\]]| (?!for |else |#)|[(\[](?:[^\n()\[\]]|[(\[][^\n()\[\]]*[)\]])*[)\]])+))"
-)
+_ALIKE = (
+    "< > <= >= == !=", "+ - * / // %", "+= -= *= =", "and or", "&& ||", "0 1 2 3 10", "True False", "true false",
+    "min max sum", "any all", "break continue", "lower upper", "if while",
+)  # fmt: skip
+SLIPS = {word: [] for word in (*keyword.kwlist, "self")} | {
+    word: [other for other in words if other != word] for words in map(str.split, _ALIKE) for word in words
+}
+# How often each kind of gap is drawn, and how many further lines, words or sentences it may take in.
+_CODE_KINDS = {"line": 11, "block": 4, "span": 4}
+_PROSE_KINDS = {"words": 3, "sentence": 5, "paragraph": 1}
+_FURTHER = {"block": (0, 1, 1, 1, 2, 2, 3, 4), "words": (0, 0, 0, 1, 1, 2, 3, 4), "paragraph": (0, 1, 2)}
+_WITHOUT_GAPS = 1 / 6  # of excerpts, which keep up plain masks and the doubting of visible tokens
+_TOKENS_PER_GAP = 140
+_CHARACTERS_APART = 100
+_LONG_BLOCK = 90
+_SUMMARY = re.compile(r'(?:r?"""|/\*\*|///)[\s*]*([A-Z][^\n"]{8,110}?\.)(?=\s|"""|$)')
+_SENTENCE = re.compile(r"(?:(?s:.*)\n\n|\s*\n)? *?( ?\S.{10,170})")  # on one line, and without a heading above it
+_WORD = re.compile(r" ?[\w'’]+")
+_ATOM = re.compile(r"(?:(?<=\S) )?(?:\w+|\S)")  # with its space, unless that is indentation
 
 
-def example_from(text: str, language: Language, random: Random) -> Example:
-    pools, weights = _prose_gaps(text) if language.is_prose else _code_gaps(Outline(text, language))
-    gaps: list[Span] = []
-    for pool in random.choices(pools, weights, k=_TRIES):
-        gap = random.choice(pool or [(0, 0)])
-        is_wanted = len(gaps) <= len(text) // _CHARACTERS_PER_GAP and gap[0] < gap[1]
-        fits = sum(end - start for start, end in [*gaps, gap]) < _MOST_MASKED * len(text)
-        if is_wanted and fits and _is_apart(gap, gaps):
-            gaps.append(gap)
-    return Example(text, tuple(sorted(gaps)))
+@dataclass(frozen=True)
+class Source:
+    """A file's text. It is parsed when it is first drawn, so a large folder starts at once."""
+
+    text: str
+    language: Language
+
+    def example(self, random: Random, tokens: int) -> Example:
+        text, is_prose = self.text, self.language.is_prose
+        size, boundary = (int(tokens * 3.2), " ") if is_prose else (int(tokens * 2.6), "\n")
+        start = max(0, min(random.randrange(-size // 2, len(text)), len(text) - size))
+        start = text.rfind(boundary, max(0, start - size), start) + 1 or start
+        end = min(len(text), start + size)
+        end = end if is_prose else text.rfind("\n", start, end) + 1 or end
+        count = 0 if random.random() < _WITHOUT_GAPS else random.randint(1, max(1, tokens // _TOKENS_PER_GAP))
+        gaps = [(first - start, last - start, kind) for first, last, kind in self._gaps((start, end), count, random)]
+        return Example(text[start:end], sorted(gaps), is_prose)
+
+    def _gaps(self, excerpt: Span, count: int, random: Random) -> list[tuple[int, int, str]]:
+        units, summaries = (_within(spans, excerpt) for spans in self._places)
+        shares = _PROSE_KINDS if self.language.is_prose else _CODE_KINDS
+        kinds = random.choices(list(shares), list(shares.values()), k=count)
+        if kinds and summaries and random.random() < 0.5:
+            kinds[0] = "summary"
+        gaps: list[tuple[int, int, str]] = []
+        for kind in kinds:
+            pool = self._matches(_WORD, excerpt) if kind == "words" else summaries if kind == "summary" else units
+            if pool:
+                start, end = self._gap(kind, pool, excerpt, random)
+                if all(max(start - last, first - end) > _CHARACTERS_APART for first, last, _ in gaps):
+                    gaps.append((start, end, kind))
+        return gaps
+
+    def _gap(self, kind: str, pool: list[Span], excerpt: Span, random: Random) -> Span:
+        start, end = _run(pool, random.choice(_FURTHER.get(kind, (0,))), random)
+        if kind == "span" and random.random() < 0.25:  # anywhere, inside a word too
+            return (start := random.randrange(start, end)), min(excerpt[1], start + random.randint(1, 50))
+        if kind == "span":
+            atoms = self._matches(_ATOM, (start, end))
+            return _run(atoms, len(atoms) if random.random() < 0.4 else random.randint(0, 5), random)
+        # A long block goes on in a second canvas, after what the first has settled.
+        if kind == "block" and end - start > _LONG_BLOCK and random.random() < 0.4:
+            return random.choice([start, *(edge for _, edge in self._matches(_ATOM, (start, end))[:-1])]), end
+        return start, end
+
+    def _matches(self, pattern: re.Pattern[str], span: Span) -> list[Span]:
+        return [found.span() for found in pattern.finditer(self.text, *span)]
+
+    @cached_property
+    def _places(self) -> tuple[list[Span], list[Span]]:
+        """The sentences, or the lines of code with their indentation; and the summaries of documentation."""
+        text = self.text
+        if self.language.is_prose:
+            parts = pairwise([0, *sentence_ends(f"{text} ")])
+            return [found.span(1) for part in parts if (found := _SENTENCE.fullmatch(text, *part))], []
+        wording = Outline(text, self.language).wording
+        lines = [line.span() for line in re.finditer(r"(?m)^( *)\S.*", text) if not wording.cover(line.end(1))]
+        return lines, [found.span(1) for span in wording if (found := _SUMMARY.match(text, *span))]
 
 
-def line_from(code: str, spans: list[Span], random: Random) -> Line:
-    """Takes a line out, and leaves the gap that the editor would make there."""
-    index = random.randrange(len(spans))
-    start, end = spans[index]
-    if random.random() < _INDENTED:
-        start = end - len(code[start:end].lstrip(" "))
-    is_followed = index + 1 < len(spans) and spans[index + 1][0] == end + 1
-    before, after = code[:start], code[spans[index + (is_followed and random.random() < _FIRST_OF_BLOCK)][1] :]
-    return Line(before, after, code[start:end].rstrip())
+def _within(spans: list[Span], excerpt: Span) -> list[Span]:
+    first, last = (bisect_left(spans, edge, key=lambda span: span[0]) for edge in excerpt)
+    return [span for span in spans[first:last] if span[1] <= excerpt[1]]
 
 
-def logic_lines(outline: Outline) -> list[Span]:
-    """With their indentation."""
-    code, wording = outline.code, outline.wording
-    return [
-        line.span()
-        for line in re.finditer(r"(?m)^( *)\S.*", code)
-        if not wording.cover(line.end(1)) and not wording.cover(line.end() - 1) and not outline.is_header(line.span())
-    ]
-
-
-def _code_gaps(outline: Outline) -> tuple[list[list[Span]], list[float]]:
-    """Lines, expressions, blocks of two lines, and the first lines of docstrings and comments."""
-    code, wording, lines = outline.code, outline.wording, logic_lines(outline)
-    logic = Spans(lines)
-    expressions = [found.span("whole") for found in _EXPRESSION.finditer(code) if logic.cover(found.start())]
-    blocks = [(start, end) for start, middle in lines for after, end in lines if after == middle + 1]
-    summaries = [found.span() for span in wording if (found := re.compile(r"\w[^\n\"]*").search(code, *span))]
-    return [lines, expressions, blocks, summaries], [0.7, 0.17, 0.05, 0.08]
-
-
-def _prose_gaps(text: str) -> tuple[list[list[Span]], list[float]]:
-    """Sentences, phrases and words."""
-    phrases, words = ([found.span() for found in re.finditer(it, text)] for it in (r"\w+(?: \w+){1,4}", r"\w+"))
-    return [_sentences(text), phrases, words], [0.6, 0.25, 0.15]
-
-
-def _sentences(text: str) -> list[Span]:
-    """The finished ones, without a heading above them or the white space before them."""
-    parts = (_LAST_PARAGRAPH.match(text, *it) for it in pairwise([0, *sentence_ends(f"{text} ")]))
-    return [part.span(1) for part in parts if part]
-
-
-def _is_apart(span: Span, others: Sequence[Span]) -> bool:
-    """Neighbouring lines are not, since together they would be one long gap."""
-    return all(span[0] > end + 2 or start > span[1] + 2 for start, end in others)
+def _run(spans: list[Span], further: int, random: Random) -> Span:
+    first = random.randrange(len(spans))
+    return spans[first][0], spans[min(first + further, len(spans) - 1)][1]

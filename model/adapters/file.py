@@ -16,10 +16,11 @@ from torch import Tensor, nn
 from lacuna.model.adapters.length_head import LengthHead
 from lacuna.model.errors import InputError
 from lacuna.model.loading.catalog import SHIPPED_DENOISER
-from lacuna.model.types import GapTokens
+from lacuna.model.types import SLOTS, GapTokens
+from lacuna.model.vocabulary import Vocabulary
 
 VERSION = 2
-LENGTH = "length."  # what the names of the length head's tensors start with
+_LENGTH = "length."  # what the names of the length head's tensors start with
 SHIPPED = Path(str(files("lacuna.assets") / "adapters" / f"{SHIPPED_DENOISER}.safetensors"))
 ROWS, END_BIAS = "rows.weight", "rows.end_bias"
 _HEADER_KEY = "lacuna"
@@ -69,15 +70,20 @@ class Adapter:
             network.decoder.bias[tokens.end] = float(self.tensors[END_BIAS])
 
     def length_head(self, hidden: int, device: torch.device) -> LengthHead | None:
-        if not (tensors := part_of(self.tensors, LENGTH)):
+        tensors = {key.removeprefix(_LENGTH): it for key, it in self.tensors.items() if key.startswith(_LENGTH)}
+        if not tensors:
             return None
         head = LengthHead(hidden)
         head.load_state_dict({key: tensors[key] for key in head.state_dict()})
         return head.requires_grad_(False).to(device)
 
 
-def part_of(tensors: Mapping[str, Tensor], prefix: str) -> dict[str, Tensor]:
-    return {key.removeprefix(prefix): tensor for key, tensor in tensors.items() if key.startswith(prefix)}
+def gap_tokens_in(vocabulary: Vocabulary) -> GapTokens:
+    """For a new adapter: the placeholders that follow the mask, such as [unused0]."""
+    spare = [token for token, piece in enumerate(vocabulary.pieces) if token > vocabulary.mask and not piece]
+    if len(spare) <= len(SLOTS):
+        raise InputError(f"Training needs {len(SLOTS) + 1} unused tokens after [MASK]; choose another --model.")
+    return GapTokens(spare[0], dict(zip(SLOTS, spare[1:], strict=False)))
 
 
 def read_adapter(path: Path) -> Adapter:

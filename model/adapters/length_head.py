@@ -1,4 +1,4 @@
-"""A head that reads a fully masked line at several lengths, and says which length is right."""
+"""A head in adapters of format 1, which reads a fully masked line at several lengths and says which is right."""
 
 import torch
 from torch import Tensor, nn
@@ -27,7 +27,6 @@ class LengthHead(nn.Module):
         super().__init__()
         self.shared = nn.Linear(2 * hidden, _WIDTH)
         self.right = nn.Linear(3 * _WIDTH + 2, 1, bias=False)
-        nn.init.zeros_(self.right.weight)
 
     def forward(self, summaries: Tensor, lengths: Tensor) -> Tensor:
         """A logit for each length at which a gap was probed. Only their differences mean anything."""

@@ -1,1 +1,1 @@
-"""Teaches a masked model gaps and their lengths."""
+"""Teaches a masked model to write in gaps, to end them, and to doubt a wrong token."""

@@ -1,47 +1,35 @@
 """What a training run is given. Free of torch, so that any surface can import it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 Say = Callable[[str], None]
-_Drawn = TypeVar("_Drawn")
 
 
 @dataclass(frozen=True)
 class Example:
     text: str
-    gaps: tuple[tuple[int, int], ...]  # apart from each other
+    gaps: Sequence[tuple[int, int, str]]  # in order and apart: the start, the end and a key of SLOTS
+    is_prose: bool
 
 
-@dataclass(frozen=True)
-class Line:
-    """A line of code, between the text on each side of its gap."""
-
-    before: str
-    after: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Split(Generic[_Drawn]):
-    trained: Callable[[Random], _Drawn]
-    held_out: Callable[[Random], _Drawn]
+Draw = Callable[[Random, int], Example]  # of about so many tokens
 
 
 @dataclass(frozen=True)
 class Data:
-    examples: Split[Example]
-    lines: Split[Line] | None  # if there is code
+    trained: Draw
+    held_out: Draw
+    slips: Mapping[str, Sequence[str]]  # what each operator or keyword is mistaken for; any other word is a name
     description: dict[str, Any]  # for the manifest; a run resumes only on the same
 
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 1000
-    batch: int = 4  # examples in a step, over all processes
-    rank: int = 8
-    learning_rate: float = 4e-4
+    steps: int = 250
+    batch: int = 4  # rows in a step, over all processes
+    rank: int = 32
+    learning_rate: float = 0.0  # at its peak; with 0, the one that suits the adapter that the run starts from
     seed: int = 0
-    lines: int = 1000

@@ -96,12 +96,12 @@ def test_train_goes_on_from_an_adapter(run, tiny_folder):
 
 
 def test_train_follows_its_flags(run):
-    recipe = {"steps": 2, "lines": 3, "batch": 1, "rank": 4, "learning_rate": 0.002, "seed": 5}
+    recipe = {"steps": 2, "batch": 1, "rank": 4, "learning_rate": 0.002, "seed": 5}
     flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in recipe.items())
     status, out, err = run(f"train src {flags} --device cpu --precision float32")
     assert (status, out, "float32" in err) == (0, "", True)
     (stretch,) = header_of("adapter.safetensors")["stretches"]
-    assert stretch.keys() >= STRETCH.keys()
+    assert stretch.keys() >= STRETCH.keys() - {"lines_done", "held_out_lengths"}
     assert stretch["recipe"].items() >= recipe.items()
-    assert (stretch["steps_done"], stretch["lines_done"]) == (2, 3)
+    assert stretch["steps_done"] == 2
     assert len(load_file("adapter.safetensors")[f"{LAYERS[0]}.lora_A.weight"]) == 4

@@ -10,6 +10,7 @@ from lacuna import Lacuna, LacunaError
 from lacuna.model.loading.selftest import self_test
 from lacuna.model.runtime.hardware import Hardware, hardware_options
 from lacuna.model.training import trainer
+from lacuna.model.training.recipe import Recipe
 from tests.gpu import META, aten
 
 TEXT = "We had [[gap:3]] for lunch."
@@ -145,11 +146,10 @@ def test_each_gpu_gets_its_own_precisions_and_the_cpu_comes_last(monkeypatch):
     assert [str(each) for each in hardware_options("cuda:1", "float32")] == ["cuda:1, float32"]
 
 
-def test_training_takes_the_gpu_that_is_named(monkeypatch, tiny_folder, tmp_path):
+def test_training_takes_the_gpu_that_is_named(monkeypatch, tiny_folder):
     current = [torch.device("cuda", 0)]
     monkeypatch.setattr(torch.cuda, "set_device", current.append)
     monkeypatch.setattr(trainer, "Accelerator", lambda **_: SimpleNamespace(device=current[-1], num_processes=1))
-    monkeypatch.setattr(trainer, "Progress", lambda *_: None)
     named = Hardware(torch.device("cuda", 1), "bfloat16")
-    made = trainer.Trainer("tiny", tiny_folder, named, None, None, tmp_path, None)
-    assert made._accelerator.device == made._hardware.device == named.device
+    made = trainer.Trainer("tiny", tiny_folder, named, Recipe(), SimpleNamespace(slips={}), None)
+    assert made._accelerator.device == named.device
