@@ -18,7 +18,7 @@ _ALIKE = (
     "< > <= >= == !=", "+ - * / // %", "+= -= *= =", "and or", "&& ||", "0 1 2 3 10", "True False", "true false",
     "min max sum", "any all", "break continue", "lower upper", "if while",
 )  # fmt: skip
-SLIPS = {word: [] for word in (*keyword.kwlist, "self")} | {
+SLIPS = {word: list[str]() for word in (*keyword.kwlist, "self")} | {
     word: [other for other in words if other != word] for words in map(str.split, _ALIKE) for word in words
 }
 # How often each kind of gap is drawn, and how many further lines, words or sentences it may take in.
