@@ -76,7 +76,7 @@ class Trainer:
         progress.checkpoint.unlink(missing_ok=True)
         accelerator.end_training()
         if state["held_out"][recipe.steps]["tokens"] > state["held_out"][0]["tokens"]:
-            say("The held-out loss rose, so this did harm; give more text, fewer --steps or a lower --learning-rate.")
+            say("The held-out loss rose; a short run may need more --steps, and a long one a lower --learning-rate.")
 
     def _batches(self, first: int) -> DataLoader[str]:
         """This process's share of each step's rows."""

@@ -93,7 +93,7 @@ def test_the_loss_falls_and_an_interrupted_run_resumes_to_the_same_adapter(
     status, _, err = lacuna(*command, "--steps", 13)
     assert (status, "from a run with other files, options or weights" in err) == (2, True)
     status, _, err = lacuna(*command)
-    assert (status, "Resuming at step 2" in err, "did harm" in err) == (0, True, False)
+    assert (status, "Resuming at step 2" in err, "loss rose" in err) == (0, True, False)
     assert held_out(tmp_path / "a.safetensors") == held_out(adapter)
     torch.testing.assert_close(
         dict(read_adapter(tmp_path / "a.safetensors").tensors), dict(read_adapter(adapter).tensors), atol=0, rtol=0
@@ -136,10 +136,10 @@ def test_a_run_starts_gently_from_the_shipped_adapter_and_otherwise_from_nothing
     assert new.manifest.gap_tokens == read_adapter(choice.SHIPPED).manifest.gap_tokens
 
 
-def test_a_run_that_did_harm_says_so(lacuna, corpus, small, adapter, tmp_path):
+def test_a_run_whose_held_out_loss_rose_says_so(lacuna, corpus, small, adapter, tmp_path):
     flags = ["--adapter", adapter, "--steps", 1, "--batch", 1, "--learning-rate", 0.9]
     status, _, err = lacuna("train", corpus, "--model", small, "--out", tmp_path / "a.safetensors", *flags)
-    assert (status, "did harm" in err) == (0, True)
+    assert (status, "loss rose" in err) == (0, True)
 
 
 def test_training_sees_the_logits_that_a_fill_gets_from_the_merged_adapter(corpus, small, adapter):
