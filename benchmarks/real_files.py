@@ -72,7 +72,7 @@ def main() -> None:
         }
         for fault in filter(faults.get, faults):
             print(f"{fault}: {path}")
-        tally.update({"files": 1, path.suffix: 1, "words": len(words), **faults})
+        tally.update({"files": 1, path.suffix: 1, "words": len(words), f"words in {path.suffix}": len(words), **faults})
     programs = [(path, _functions(path)) for path in paths if path.suffix == ".py"]
     programs, random = [each for each in programs if each[1]], Random(arguments.seed)
     for path, functions in random.sample(programs, min(arguments.documented, len(programs))):

@@ -9,7 +9,8 @@ from functools import cached_property
 
 from lacuna.events import Edit
 from lacuna.languages import Language
-from lacuna.languages.markup import roles_in
+from lacuna.languages.markup import markup_of, roles_in
+from lacuna.languages.markup.anchors import Anchors
 from lacuna.languages.markup.roles import Role
 from lacuna.model.types import Interrupt
 from lacuna.text.document import Span, Spans
@@ -109,6 +110,16 @@ class Prose:
             return True
         rooms = (room for (start, end), room in self._roles.rigid.items() if start <= edit.start < end)
         return all(len(edit.text) - (edit.end - edit.start) in room for room in rooms)
+
+    def obstacle_to(self, edit: Edit) -> str | None:
+        """What else would have to change with it, to follow the edit's reason."""
+        if self._anchors.would_break(edit):
+            return "; a link to the heading must change too"
+        return None if self.fits(edit) else "; the markup must grow too"
+
+    @cached_property
+    def _anchors(self) -> Anchors:
+        return Anchors(self.text, self._roles, markup_of(self.text, self.language) or "markdown")
 
     @cached_property
     def _apostrophe(self) -> str:

@@ -1,9 +1,13 @@
 """C and C++."""
 
+import re
+from collections.abc import Iterator
+
 import tree_sitter_c
 import tree_sitter_cpp
 
 from lacuna.languages.record import DocstringForm, Language, tagged_comment
+from lacuna.text.document import Span
 
 _SIGNS = (
     r"#\s*(include|define|ifn?def)\b|(static )?(int|void|char|double|size_t) \**\w+\(|.*\b(printf|malloc)\(|typedef "
@@ -41,16 +45,58 @@ _CPP_QUERY = f"""{_QUERY}
 (using_declaration) @import
 (raw_string_literal) @string
 """
+_NAMES = """
+(identifier) @variable
+(function_definition declarator: [
+  (function_declarator declarator: (_) @hoisted) (_ (function_declarator declarator: (_) @hoisted))
+])
+[(parameter_declaration declarator: (_) @declared) (init_declarator declarator: (_) @declared)]
+(declaration declarator: [(identifier) (pointer_declarator) (array_declarator)] @declared)
+[(pointer_declarator) (array_declarator)] @pattern
+(array_declarator size: (_) @value)
+[(function_definition) (compound_statement) (for_statement)] @scope
+(declaration declarator: (function_declarator) @scope)
+"""
+_CPP_NAMES = f"""{_NAMES}
+(template_function name: (_) @other)
+[(for_range_loop declarator: (_) @declared) (optional_parameter_declaration declarator: (_) @declared)]
+[(reference_declarator) (structured_binding_declarator)] @pattern
+[(lambda_expression) (for_range_loop) (if_statement) (catch_clause)] @scope
+[(field_declaration_list) (declaration_list)] @members
+"""
+_TOKEN = re.compile(
+    r"(?ms)(?P<comment>//(?:\\\n|[^\n])*+|/\*.*?\*/)|/\*.*"
+    r"|^ *# *(?:(?:include|import) *<[^>\n]*|(?:error|warning|pragma mark)\b[^\n]*)"
+    r'|(?:u8|[uUL])?R"(?P<mark>[^\s()]{0,16})\(.*?(?:\)(?P=mark)"|\Z)'
+    r"""|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|\d[\w']*|\w+"""
+)
+
+
+def _comments(code: str) -> Iterator[Span]:
+    """As the preprocessor finds them. The grammar does not see the strings in a macro."""
+    return (token.span() for token in _TOKEN.finditer(code) if token["comment"])
 
 
 _FORM = DocstringForm(tagged_comment, existing="")
 # No grammar can follow macros.
-C = Language("c", "C", grammar=tree_sitter_c.language, query=_QUERY, is_lax=True, docstring=_FORM, signs=(_SIGNS,))
+C = Language(
+    "c",
+    "C",
+    grammar=tree_sitter_c.language,
+    query=_QUERY,
+    names=_NAMES,
+    scan_comments=_comments,
+    is_lax=True,
+    docstring=_FORM,
+    signs=(_SIGNS,),
+)
 CPP = Language(
     "cpp",
     "C++",
     grammar=tree_sitter_cpp.language,
     query=_CPP_QUERY,
+    names=_CPP_NAMES,
+    scan_comments=_comments,
     is_lax=True,
     docstring=_FORM,
     signs=(_SIGNS, r".*\bstd::|template ?<|using namespace |#include <\w+>"),

@@ -29,6 +29,26 @@ _QUERY = """
 [(integer_literal) (real_literal)] @number
 (identifier) @identifier
 """
+_NAMES = """
+[(identifier) (implicit_parameter)] @variable
+(anonymous_object_creation_expression ["{" ","] . (identifier) @projected . ["," "}"])
+[(anonymous_object_creation_expression (identifier) @other . "=") (with_initializer . (identifier) @other)]
+[(initializer_expression (assignment_expression left: (identifier) @other)) (subpattern . (identifier) @other)]
+[(argument name: (_) @other) (attribute_argument name: (_) @other) (tuple_expression (argument (identifier) @other))]
+((invocation_expression function: (_) @_callee arguments: (_ (argument (identifier) @other))) (#eq? @_callee "nameof"))
+[(_ type: (identifier) @other) (generic_name (identifier) @other) (member_access_expression name: (_) @other)]
+[(method_declaration name: (_) @hoisted) (local_function_statement name: (_) @hoisted)]
+[(parameter name: (_) @declared) (implicit_parameter) @declared (variable_declarator name: (_) @declared)]
+[
+  (foreach_statement left: (_) @declared) (catch_declaration name: (_) @declared)
+  (declaration_expression name: (_) @declared)
+]
+[
+  (method_declaration) (constructor_declaration) (local_function_statement) (lambda_expression) (block) (for_statement)
+  (foreach_statement) (catch_clause) (using_statement) (switch_body)
+] @scope
+[(class_declaration) (struct_declaration) (record_declaration) (interface_declaration)] @members
+"""
 
 
 def _xml(definition: Definition, style: str) -> list[str]:
@@ -45,6 +65,7 @@ CSHARP = Language(
     "cs",
     grammar=tree_sitter_c_sharp.language,
     query=_QUERY,
+    names=_NAMES,
     is_lax=True,  # #if may stand anywhere
     docstring=DocstringForm(_xml, crosses_blank_lines=True),
     signs=(r"using System[.;]|.*\bConsole\.Write|.*\{ get; ", r"namespace [A-Z][\w.]*;?$|.*\{ get; |.*\bConsole\."),

@@ -11,8 +11,8 @@ from lacuna.languages import LANGUAGES, PROSE, Language
 from lacuna.text.markers import MARKER
 from lacuna.text.notebooks import is_json, is_notebook
 
-_WRITTEN_AS_PROSE = {"text": "", "org": ""} | {
-    name: name for name in ("markdown", "restructuredtext", "tex", "typst", "asciidoc")
+_WRITTEN_AS_PROSE = {"text": ""} | {
+    name: name for name in ("markdown", "restructuredtext", "tex", "typst", "asciidoc", "org")
 }
 _ASCIIDOC = (".adoc", ".asciidoc")  # which Pygments does not know
 _LOCK_FILE = re.compile(r"(?i)(?:\.lock|-lock\.(?:json|ya?ml)|\bgo\.sum)\Z")

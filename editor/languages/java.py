@@ -29,6 +29,21 @@ _QUERY = """
 [(decimal_integer_literal) (decimal_floating_point_literal)] @number
 [(identifier) (type_identifier)] @identifier
 """
+_NAMES = """
+(identifier) @variable
+[(element_value_pair key: (_) @other) (switch_label (identifier) @other) (scoped_identifier (identifier) @other)]
+(record_declaration parameters: (_ (_ name: (_) @other)))
+(method_invocation name: (_) @callee)
+(method_declaration name: (_) @hoisted)
+[(formal_parameter name: (_) @declared) (catch_formal_parameter name: (_) @declared) (resource name: (_) @declared)]
+[(variable_declarator name: (_) @declared) (enhanced_for_statement name: (_) @declared)]
+[(lambda_expression parameters: (identifier) @declared) (inferred_parameters (_) @declared)]
+[
+  (method_declaration) (constructor_declaration) (lambda_expression) (block) (constructor_body) (for_statement)
+  (enhanced_for_statement) (catch_clause) (try_with_resources_statement) (switch_block)
+] @scope
+[(class_body) (interface_body) (enum_body)] @members
+"""
 
 
 def _javadoc(definition: Definition, style: str) -> list[str]:
@@ -42,6 +57,7 @@ JAVA = Language(
     "Java",
     grammar=tree_sitter_java.language,
     query=_QUERY,
+    names=_NAMES,
     docstring=DocstringForm(_javadoc, crosses_blank_lines=True),
     newer_syntax=(r"\bimport (module )\w", r"\bcase null(, default)\b"),
     signs=(r"(public|private|protected) [\w<>\[\], ]+[({;=]|.*System\.out\.|import [\w.*]+;|package [\w.]+;",),

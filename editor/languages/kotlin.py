@@ -25,6 +25,17 @@ _QUERY = """
 [(number_literal) (float_literal)] @number
 (identifier) @identifier
 """
+_NAMES = """
+(identifier) @variable
+[(value_argument (identifier) @other . "=") (infix_expression (_) . (identifier) @other . (_))]
+[(class_parameter (identifier) @other) (user_type (identifier) @other) (qualified_identifier (identifier) @other)]
+(function_declaration name: (_) @hoisted)
+[(function_value_parameters (parameter) @declared) (_ [(variable_declaration) (multi_variable_declaration)] @declared)]
+(catch_block . (identifier) @declared)
+[(parameter) (variable_declaration) (multi_variable_declaration)] @pattern
+[(function_declaration) (anonymous_function) (lambda_literal) (block) (for_statement) (catch_block)] @scope
+[(class_body) (enum_class_body)] @members
+"""
 
 
 KOTLIN = Language(
@@ -33,6 +44,7 @@ KOTLIN = Language(
     "kt",
     grammar=tree_sitter_kotlin.language,
     query=_QUERY,
+    names=_NAMES,
     is_lax=True,
     docstring=DocstringForm(tagged_comment, crosses_blank_lines=True),
     signs=(r"(\w+ )*fun [\w<].*\(|val \w+(: \S+)? = ",),

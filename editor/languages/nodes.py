@@ -14,6 +14,7 @@ from lacuna.languages.record import Language
 def parse(code: str, language: Language) -> Node:
     """Its offsets count UTF-8 bytes."""
     parser = tree_sitter.Parser(tree_sitter.Language(language.grammar_for(code)()))
+    code = language.for_grammar(code)
     if (root := parser.parse(code.encode()).root_node).has_error and (older := in_older_syntax(code, language)) != code:
         return min(root, parser.parse(older.encode()).root_node, key=error_count)
     return root

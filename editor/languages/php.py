@@ -28,6 +28,20 @@ _QUERY = """
 [(integer) (float)] @number
 [(variable_name) (name)] @identifier
 """
+_NAMES = """
+[(variable_name (name) @variable) (function_definition name: (_) @variable @hoisted)]
+(function_call_expression function: (name) @variable @callee)
+[(property_promotion_parameter name: (_ (name) @other)) (global_declaration (_ (name) @other))]
+(scoped_property_access_expression name: (_ (name) @other))
+[
+  (simple_parameter name: (_) @declared) (variadic_parameter name: (_) @declared)
+  (assignment_expression left: (_) @declared)
+]
+(foreach_statement "as" . (_) @declared)
+[(variable_name) (pair) (by_ref) (list_literal)] @pattern
+[(function_definition) (method_declaration) (anonymous_function) (arrow_function)] @scope
+(declaration_list) @members
+"""
 
 
 def _phpdoc(definition: Definition, style: str) -> list[str]:
@@ -45,6 +59,7 @@ PHP = Language(
     grammar=tree_sitter_php.language_php,
     bare_grammar=("<?", tree_sitter_php.language_php_only),
     query=_QUERY,
+    names=_NAMES,
     is_lax=True,
     docstring=DocstringForm(_phpdoc, crosses_blank_lines=True),
     signs=(r"<\?php|\$\w+ = .*;$|.*function \w+\(\$",),

@@ -42,6 +42,24 @@ _QUERY = """
 [(integer) (float)] @number
 (identifier) @identifier
 """
+_NAMES = """
+(identifier) @variable
+[(keyword_argument name: (_) @other) (keyword_pattern . (_) @other)]
+[(aliased_import name: (dotted_name (_) @other)) (import_statement (dotted_name (_) @other))]
+[(import_from_statement (dotted_name (_) @other)) (relative_import (dotted_name (_) @other))]
+[(function_definition name: (_) @hoisted) (class_definition name: (_) @hoisted)]
+[(parameters (_) @declared) (lambda_parameters (_) @declared) (as_pattern_target) @declared]
+[(assignment left: (_) @declared) (named_expression name: (_) @declared) (aliased_import alias: (_) @declared)]
+[(for_statement left: (_) @declared) (for_in_clause left: (_) @declared)]
+[
+  (pattern_list) (tuple_pattern) (list_pattern) (list_splat_pattern) (dictionary_splat_pattern) (as_pattern_target)
+  (typed_parameter) (default_parameter) (typed_default_parameter)
+] @pattern
+(_ value: (_) @value)
+[(function_definition) (lambda)] @scope
+[(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope @backwards
+(class_definition body: (_) @members)
+"""
 # A notebook's. It goes on after a backslash, or inside brackets.
 _MAGIC = r"^ *(?:\w+ = )?((?:%{1,2}[a-z]|![a-z./]).*(?:(?:(?<=\\)\n|(?<=[,(\[{])\n(?=[ )\]}])).*)*)"
 _STYLE_SIGNS = {
@@ -108,6 +126,7 @@ PYTHON = Language(
     "py",
     grammar=tree_sitter_python.language,
     query=_QUERY,
+    names=_NAMES,
     comment="#",
     docstring=DocstringForm(_docstring, is_inside=True),
     frozen=rf"(?m){_MAGIC}|^# %%.*",

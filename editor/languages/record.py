@@ -50,6 +50,9 @@ class Language:
     extension: str = ""  # if not its name
     grammar: Callable[[], object] | None = None  # tree-sitter's; with none, only brackets are checked
     query: str = ""  # names the parts of the grammar's trees; docs/development.md lists the captures
+    names: str = ""  # a query that tells variables from what is only spelt like them; with none, nothing is renamed
+    scan_comments: Callable[[str], Iterable[Span]] | None = None  # where the grammar finds some inside strings or data
+    for_grammar: Callable[[str], str] = str  # respells, at the same offsets, what the grammar would misread
     bare_grammar: tuple[str, Callable[[], object]] | None = None  # an opening tag, and the grammar for code without one
     is_lax: bool = False  # whether the grammar rejects valid code too, so that its errors are only doubts
     terminator: str = ""  # ends a statement, where the grammar would also take half of one

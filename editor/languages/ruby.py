@@ -21,6 +21,18 @@ _QUERY = """
 [(integer) (float)] @number
 [(identifier) (constant) (instance_variable)] @identifier
 """
+_NAMES = """
+(identifier) @variable
+(keyword_parameter name: (_) @other)
+(call method: (_) @callee)
+(method name: (_) @hoisted)
+[(method_parameters (_) @declared) (block_parameters (_) @declared) (lambda_parameters (_) @declared)]
+[(assignment left: (_) @declared) (for pattern: (_) @declared) (exception_variable (_) @declared)]
+[(left_assignment_list) (optional_parameter) (splat_parameter) (hash_splat_parameter) (block_parameter)] @pattern
+(optional_parameter value: (_) @value)
+[(method) (singleton_method) (block) (do_block) (lambda)] @scope
+[(class) (module)] @members
+"""
 
 
 def _yard(definition: Definition, style: str) -> list[str]:
@@ -35,6 +47,7 @@ RUBY = Language(
     "rb",
     grammar=tree_sitter_ruby.language,
     query=_QUERY,
+    names=_NAMES,
     is_lax=True,
     comment="#",
     docstring=DocstringForm(_yard, existing=""),

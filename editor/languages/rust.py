@@ -22,6 +22,28 @@ _QUERY = """
 [(integer_literal) (float_literal)] @number
 [(identifier) (field_identifier) (type_identifier)] @identifier
 """
+_NAMES = """
+(identifier) @variable
+[(shorthand_field_initializer (identifier) @shorthand) (field_pattern name: (shorthand_field_identifier) @shorthand)]
+(field_pattern ["ref" (mutable_specifier)] name: (shorthand_field_identifier) @other)
+[(scoped_identifier (identifier) @other) (macro_invocation macro: (_) @other) (tuple_struct_pattern type: (_) @other)]
+[
+  (token_tree "{" (identifier) @other) (token_tree (identifier) @other . ["=" ":" "::" "!"])
+  (enum_variant name: (_) @other)
+]
+[(function_item name: (_) @hoisted) (const_item name: (_) @hoisted) (static_item name: (_) @hoisted)]
+[(parameter pattern: (_) @declared) (closure_parameters (_) @declared) (match_pattern . (_) @declared)]
+[
+  (let_declaration pattern: (_) @declared) (let_condition pattern: (_) @declared)
+  (for_expression pattern: (_) @declared)
+]
+[
+  (tuple_pattern) (tuple_struct_pattern) (struct_pattern) (field_pattern) (slice_pattern) (reference_pattern)
+  (ref_pattern) (mut_pattern)
+] @pattern
+[(function_item) (closure_expression) (block) (for_expression) (if_expression) (while_expression) (match_arm)] @scope
+(declaration_list) @members
+"""
 
 
 def _rustdoc(definition: Definition, style: str) -> list[str]:
@@ -37,6 +59,7 @@ RUST = Language(
     "rs",
     grammar=tree_sitter_rust.language,
     query=_QUERY,
+    names=_NAMES,
     docstring=DocstringForm(_rustdoc, crosses_blank_lines=True),
     newer_syntax=(r"\b(unsafe )extern \"\w+\" \{", r"\b(safe )(?:fn|static) ", r"( \+ use<[^<>\n]*>)"),
     signs=(r"(pub )?(async )?fn \w+[(<]|let mut |use \w+::|impl[ <]|#\[derive|.*\b(println|vec|format)!",),

@@ -14,6 +14,14 @@ _QUERY = """
 (number) @number
 (variable_name) @identifier
 """
+_NAMES = """
+(variable_name) @variable
+[
+  (command (variable_assignment name: (_) @other))
+  (declaration_command "export" [(variable_name) @other (_ name: (_) @other)])
+]
+[(variable_assignment name: (_) @declared) (for_statement variable: (_) @declared)]
+"""
 
 SHELL = Language(
     "bash",
@@ -21,6 +29,7 @@ SHELL = Language(
     "sh",
     grammar=tree_sitter_bash.language,
     query=_QUERY,
+    names=_NAMES,
     is_lax=True,  # the grammar is Bash's alone
     comment="#",
     docstring=DocstringForm(lambda definition, style: [f"# {SUMMARY}."], existing=""),

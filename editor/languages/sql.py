@@ -3,6 +3,7 @@
 import tree_sitter_sql
 
 from lacuna.languages.record import SUMMARY, DocstringForm, Language
+from lacuna.languages.sql_dialects import in_standard_quoting, sql_comments
 
 _QUERY = """
 (statement [(create_table (object_reference) @name) (create_view (object_reference) @name)]) @type
@@ -20,6 +21,8 @@ SQL = Language(
     "SQL",
     grammar=tree_sitter_sql.language,
     query=_QUERY,
+    for_grammar=in_standard_quoting,
+    scan_comments=sql_comments,
     is_lax=True,  # each database has its own dialect
     terminator=";",
     comment="--",

@@ -147,7 +147,7 @@ class _Review:
         is_misled = any(other.kind == "spelling" and other.span[0] == slip.span[1] + 1 for other in slips)
         if is_misled and not self._job.guide and slip.kind in ("confusion", "apostrophe", "form", "choice"):
             return least, ", unless the next word is the cause"
-        return least, None if self._prose.fits(edit) else "; the markup must grow too"
+        return least, self._prose.obstacle_to(edit)
 
     def odd_names(self, edits: Sequence[Edit]) -> Iterator[Flag]:
         (first, last), mended = self._job.selection, {edit.start for edit in edits}

@@ -13,7 +13,8 @@ _SIGNS = {
     "tex": r"\\(?:begin|documentclass|(?:sub)*section|chapter|emph|textbf|cite|label)[{\[]",
     "restructuredtext": r"(?m)^\.\. (?:[\w:-]+::|_)|::\n\n +\S|\s:\w+:`",
     "typst": r"(?m)^#(?:set|show|let|import) ",
-    "asciidoc": r"(?m)^\[source[,\]]",
+    "asciidoc": r"(?m)^\[(?:source[,\]]|\w.*\]\n(?:\..*\n)?(?:-{4}|\.{4})$)|\A= \w.*\n:\w",
+    "org": r"(?mi)^#\+(?:begin_|title:)",
 }
 _MARKDOWN_HEADING = r"(?m)^#{1,6} \S"
 
@@ -25,6 +26,13 @@ def roles_in(text: str, language: Language, interrupt: Interrupt = lambda: None)
         raise InputError("The markup is nested too deeply to read; flatten it, or give that part alone.") from None
 
 
+def markup_of(text: str, language: Language) -> str:
+    """Plain text and comments have none."""
+    if not language.is_prose:
+        return "html" * (language.name == "html")
+    return language.markup or next((name for name, sign in _SIGNS.items() if re.search(sign, text)), "")
+
+
 def _roles_in(text: str, language: Language, interrupt: Interrupt) -> Roles:
     # Late, because these parsers take a tenth of a second to import, and most commands need none.
     from lacuna.languages.markup.asciidoc import asciidoc_roles
@@ -32,6 +40,7 @@ def _roles_in(text: str, language: Language, interrupt: Interrupt) -> Roles:
     from lacuna.languages.markup.html import html_roles
     from lacuna.languages.markup.latex import latex_roles
     from lacuna.languages.markup.markdown import markdown_roles
+    from lacuna.languages.markup.org import org_roles
     from lacuna.languages.markup.rst import rst_roles
     from lacuna.languages.markup.typst import typst_roles
 
@@ -39,8 +48,13 @@ def _roles_in(text: str, language: Language, interrupt: Interrupt) -> Roles:
         return html_roles(text)
     if not language.is_prose:
         return comment_roles(text, language, interrupt)
-    markup = language.markup or next((name for name, sign in _SIGNS.items() if re.search(sign, text)), "")
-    readers = {"tex": latex_roles, "restructuredtext": rst_roles, "typst": typst_roles, "asciidoc": asciidoc_roles}
-    if markup in readers:
+    readers = {
+        "tex": latex_roles,
+        "restructuredtext": rst_roles,
+        "typst": typst_roles,
+        "asciidoc": asciidoc_roles,
+        "org": org_roles,
+    }
+    if (markup := markup_of(text, language)) in readers:
         return readers[markup](text, interrupt)
     return markdown_roles(text, interrupt, is_plain=not (markup or re.search(_MARKDOWN_HEADING, text)))

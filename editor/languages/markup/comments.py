@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from lacuna.languages.certainty import certain_wording
 from lacuna.languages.detection import reads_as_code
 from lacuna.languages.markup.markdown import markdown_roles
 from lacuna.languages.markup.roles import Role, Roles
-from lacuna.languages.outline import outline_of
 from lacuna.languages.record import Language
 from lacuna.model.types import Interrupt
-from lacuna.text.document import Span
+from lacuna.text.document import Span, Spans
 
 _MARKDOWN_CELL = re.compile(r"# %%.*\[(?:markdown|md)\]")
 _OPENER = re.compile(r" *(?://[/!]?|#+:?|--+|;+|%+|/\*+!?|<!--|[rRuU]?(?:\"\"\"|'''|\"|'))")
@@ -65,20 +65,21 @@ def comment_roles(code: str, language: Language, interrupt: Interrupt) -> Roles:
 def _set_markdown_cell(roles: Roles, code: str, lines: list[Span], interrupt: Interrupt) -> None:
     """It is true Markdown, for which a comment's rules of thumb would be wrong."""
     bodies = [(start + 1 + code.startswith("# ", start), end) for start, end in lines]
-    own, at = markdown_roles("".join(f"{code[start:end]}\n" for start, end in bodies), interrupt).of, 0
+    cell = markdown_roles("".join(f"{code[start:end]}\n" for start, end in bodies), interrupt)
+    own, at, headings = cell.of, 0, Spans(cell.headings)
     for (mark, _), (start, end) in zip(lines, bodies, strict=True):
         # The break before a line, and its mark, are part of a paragraph that goes on over them.
         roles.set(mark - 1, start, Role.MARK if at and own[at - 1] else Role.OUTSIDE)
         roles.of[start:end] = own[at : at + end - start]
+        first = own.find(Role.PROSE, at, at + end - start)
+        roles.headings += [(start, end)] * headings.cover(first)
         at += end - start + 1
 
 
 def _comments(code: str, language: Language) -> Iterator[list[Span]]:
     """Those on neighbouring lines are one."""
-    outline = outline_of(code, language)
-    spans = sorted([*outline.spans("comment"), *map(outline.span_of, outline.docstrings)])
     groups: list[list[Span]] = []
-    for start, end in spans:
+    for start, end in certain_wording(code, language):
         end -= code.endswith("\n", start, end)
         is_near = groups and re.compile(r"\n? *").fullmatch(code, groups[-1][-1][1], start)
         if is_near and not code.startswith("# %%", start):

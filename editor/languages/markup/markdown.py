@@ -5,7 +5,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.helpers import parseLinkLabel
@@ -14,12 +14,14 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from lacuna.languages.markup.html import LITERAL_TAGS, html_roles
+from lacuna.languages.markup.extensions import markdown_blocks
+from lacuna.languages.markup.html import element_roles, last_closers, set_extensions
 from lacuna.languages.markup.roles import Role, Roles, line_starts
 from lacuna.model.types import Interrupt
+from lacuna.text.document import Span, Spans
 
 _Rule = Callable[[StateInline, bool], bool]
-_Part = tuple[int, int, Role]
+_Part = tuple[int, int, Role | None]  # with none for a tag of HTML
 # A session at a prompt, MDX's imports, and the directives of documentation generators.
 _NOT_PROSE = re.compile(r" *(>>> |\$ |:::|!!! |\.\. |import .* from ['\"]|export (const|default) )")
 
@@ -28,12 +30,14 @@ def markdown_roles(text: str, interrupt: Interrupt, *, is_plain: bool = False) -
     """Plain text has no indented code and no maths."""
     parser, roles, lines = _parser(is_plain), Roles(len(text)), line_starts(text)
     references: dict[str, object] = {}
-    position = 0
+    position, previous, html, tags, code = 0, "", list[Span](), list[Span](), list[Span]()
     # At its usual limit on nested blocks, the parser would pass over the rest of the document without a word.
     for token in _parser(is_plain, maxNesting=sys.maxsize).parse(text, references):
         start, end = (lines[number] for number in token.map or (0, 0))
-        if token.type == "html_block":
-            roles.of[start:end] = html_roles(text[start:end].removesuffix("\n")).of.ljust(end - start, b"\0")
+        if token.type == "fence":
+            code.append((start, end))
+        elif token.type == "html_block":
+            html.append((start, end - text.endswith("\n", start, end)))
         elif token.type == "inline" and token.content and not _NOT_PROSE.match(text, start):
             interrupt()
             # The parser gives a paragraph without what starts each line.
@@ -44,11 +48,41 @@ def markdown_roles(text: str, interrupt: Interrupt, *, is_plain: bool = False) -
                 places.append(found)
                 position = found + len(line)
             else:
-                _set_paragraph(roles, own, places, _parts("\n".join(own), parser, references))
+                tags += _set_paragraph(roles, own, places, _parts("\n".join(own), parser, references))
+                roles.headings += [(places[0], position)] * (previous == "heading_open")
+        previous = token.type
+    _set_html(roles, text, html, tags)
+    # An extension's mark opens nothing where it is only quoted.
+    code += [span for span in roles.runs(Role.LITERAL) if text[span[0]] == "`"]
+    unquoted = _blanked(text, code)
+    set_extensions(roles, unquoted)
+    for span in Spans(markdown_blocks(unquoted)):
+        roles.set(*span, Role.OUTSIDE)
     return roles
 
 
-def _set_paragraph(roles: Roles, lines: list[str], places: list[int], parts: Iterator[_Part]) -> None:
+def _set_html(roles: Roles, text: str, blocks: list[Span], tags: list[Span]) -> None:
+    """An element goes on over blank lines. A tag in a sentence that nothing closes is a placeholder, as <name> is."""
+    closers = last_closers(_blanked(text, [*blocks, *tags], keeps_them=True))
+    names = ((span, re.match(r"</?([^\s/>]+)", text[slice(*span)])) for span in tags)
+    closed = [span for span, name in names if name and closers.get(name[1].lower(), -1) >= span[0]]
+    elements = element_roles(_blanked(text, [*blocks, *closed], keeps_them=True))
+    for start, end in list(roles.runs(Role.PROSE)):
+        roles.of[start:end] = elements.of[start:end]
+    for start, end in blocks:
+        roles.of[start:end] = elements.of[start:end]
+    roles.headings += elements.headings
+
+
+def _blanked(text: str, spans: list[Span], *, keeps_them: bool = False) -> str:
+    """With spaces in place of the spans, or else of all the rest."""
+    edges = [0, *(edge for span in Spans(spans) for edge in span), len(text)]
+    parts = (text[start:end] for start, end in pairwise(edges))
+    return "".join(part if number % 2 == keeps_them else re.sub(".", " ", part) for number, part in enumerate(parts))
+
+
+def _set_paragraph(roles: Roles, lines: list[str], places: list[int], parts: Iterator[_Part]) -> list[Span]:
+    """Gives the places of its tags."""
     starts = [0, *accumulate(len(line) + 1 for line in lines)]
 
     def placed(offset: int) -> int:
@@ -58,25 +92,24 @@ def _set_paragraph(roles: Roles, lines: list[str], places: list[int], parts: Ite
     roles.set(places[0], places[-1] + len(lines[-1]), Role.MARK)
     for line, place in zip(lines, places, strict=True):
         roles.set(place, place + len(line), Role.PROSE)
+    tags = []
     for start, end, role in parts:
-        roles.set(placed(start), placed(end), role)
+        roles.set(placed(start), placed(end), role or Role.MARK)
+        tags += [(placed(start), placed(end))] * (role is None)
+    return tags
 
 
 def _parts(content: str, parser: MarkdownIt, references: dict[str, object]) -> Iterator[_Part]:
     """All that is not prose, the inner before the outer."""
     seen: list[tuple[str, int, int, list[Token]]] = []
     parser.inline.parse(content, parser, references | {"content": content, "seen": seen}, [])
-    opened = None
     for rule, start, end, tokens in seen:
         if rule == "emphasis":
             # Each mark has a token, which stays text unless it has found its partner.
             paired = (at for at, it in enumerate(tokens[start - end :], start) if it.type != "text" or not it.content)
             yield from ((at, at + 1, Role.MARK) for at in paired)
         elif rule == "html_inline":
-            if (tag := re.match(r"<(/?)(\w+)", content[start:end])) and tag[2].lower() in LITERAL_TAGS:
-                yield from [(opened, start, Role.LITERAL)] if tag[1] and opened is not None else ()
-                opened = None if tag[1] else end
-            yield start, end, Role.MARK
+            yield start, end, None
         else:
             yield start, end, Role.MARK if rule in ("image", "link_mark") else Role.LITERAL
 

@@ -19,6 +19,7 @@ class Roles:
         self.of = bytearray(length)
         # Spans whose length the markup depends on, with the characters that each may gain.
         self.rigid: dict[Span, range] = {}
+        self.headings: list[Span] = []
 
     def set(self, start: int, end: int, role: Role) -> None:
         self.of[start:end] = bytes([role]) * len(self.of[start:end])

@@ -86,6 +86,18 @@ def test_a_repeated_word_and_an_odd_name_are_flagged_and_not_changed(base):
     assert (reply.text, flagged) == (text, [("recieve", "receive")] * 2 + [("Katharine", "Katherine")])
 
 
+def test_a_heading_that_a_link_names_is_flagged_and_not_changed(base):
+    text = "See [the setup steps](#instalation).\n\n## Instalation\n"
+    reply = proofread(base, text, filename="a.md")
+    assert (reply.text, [(it.text, "link" in it.reason) for it in reply.flags]) == (text, [("Installation", True)])
+
+
+def test_a_comment_is_mended_and_the_data_beside_it_is_not(base):
+    data = "INSERT INTO a VALUES ('It\\'s\n-- see the libary');\nCOPY a FROM stdin;\n1\tIt's -- see the libary\n\\.\n"
+    reply = proofread(base, f"{data}-- We recieve the rows.\n", filename="a.sql")
+    assert reply.text == f"{data}-- We receive the rows.\n"
+
+
 def test_what_is_passed_over_is_said(base):
     assert proofread(base, "The train left at noon.").notes == ("No mistake was found.",)
     assert proofread(base, "The train left at noon.\n\n```\nteh\nteh\n```\n").notes == (
