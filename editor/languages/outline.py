@@ -61,7 +61,7 @@ class Outline:
         self.root = parse(code, language) if language.grammar else None
         self._lexed = [] if self.root or language.is_prose else list(lexed(code, language))
         if self.root:
-            cursor = QueryCursor(_query(language.grammar_for(code), language.query))
+            cursor = QueryCursor(query_for(language.grammar_for(code), language.query))
             if within:
                 cursor.set_byte_range(*(len(code[:edge].encode()) for edge in within))
             self.matches = [match for _, match in cursor.matches(self.root)]
@@ -212,5 +212,5 @@ def outline_of(code: str, language: Language) -> Outline:
 
 
 @cache
-def _query(grammar: Callable[[], object], source: str) -> Query:
+def query_for(grammar: Callable[[], object], source: str) -> Query:
     return Query(tree_sitter.Language(grammar()), source)

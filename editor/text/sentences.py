@@ -7,15 +7,29 @@ last sentence is over, and they read "me." or "14." as no end.
 import re
 
 _STOP = re.compile(r"(?<![.!?…])([.!?…]++[\"'”’»)]*+)(?=\s+(\S?))|[。！？]+[」』”）]*")
+_BARE_BREAK = re.compile(r"(?<=[^\s.!?…。！？\"”’»)])\n *(?=[A-Z][a-z]|[-*•] |\d+[.)] )")
+_CROWDED_STOP = re.compile(r"(?<=[a-z]{2}[.!?])[^\sa-z.!?,\"'”’»)]")  # by a footnote's number, say
 _LAST_WORD = re.compile(r"[\w'’]*\Z")
 _NEVER_LAST = {"Mr", "Mrs", "Ms", "Dr", "Prof", "St", "Mt", "Fig", "vs", "cf", "al"}
 _MAYBE_LAST = {"etc", "eg", "ie", "approx", "Inc", "Ltd", "Co", "Jr", "Sr"}
+# Each is also a word or a name, or often ends a sentence.
+_MAYBE_SHORT = {
+    *("St", "al", "No", "Gen", "Col", "Maj", "Capt", "Lt", "Sgt", "Rev", "Sen", "Rep", "Gov", "Pres", "Hon", "Mx"),
+    *("Mme", "Messrs", "Ave", "Rd", "Dept", "Univ", "Corp", "Bros", "Vol", "Ch", "Sec", "Eq", "pp", "incl", "est"),
+    *_MAYBE_LAST,
+}
 _LONGEST_ABBREVIATION = 8
 
 
 def sentence_ends(text: str) -> list[int]:
     """The offset after each stop and its closing marks. A stop needs white space after it, as "3." may go on."""
     return [stop.end() for stop in _STOP.finditer(text) if not stop[1] or _is_end(text, stop)]
+
+
+def doubtful_ends(text: str) -> list[int]:
+    """Where a reader might split the text otherwise: after an abbreviation, or at a line's end that has no stop."""
+    stops = [stop.end() for stop in _STOP.finditer(text) if stop[1] and stop[2] and _is_doubtful(text, stop)]
+    return sorted(stops + [found.start() for each in (_BARE_BREAK, _CROWDED_STOP) for found in each.finditer(text)])
 
 
 def sentences_in(text: str) -> list[str]:
@@ -40,6 +54,23 @@ def _is_end(text: str, stop: re.Match[str]) -> bool:
     goes_on = stop[2].islower()
     if stop[1] != ".":
         return not goes_on
-    word = _LAST_WORD.findall(text[max(0, stop.start() - _LONGEST_ABBREVIATION) : stop.start()])[0].lstrip("'’")
-    is_initial = len(word) == 1 and word.isalpha() and word != "I"
-    return not (is_initial or word in _NEVER_LAST or (goes_on and word in _MAYBE_LAST))
+    word = _word_before(text, stop)
+    return not (_is_initial(word) or word in _NEVER_LAST or (goes_on and word in _MAYBE_LAST))
+
+
+def _is_doubtful(text: str, stop: re.Match[str]) -> bool:
+    if stop[1] != ".":
+        return not stop[2].islower() and stop[1].startswith(("..", "…"))
+    word = _word_before(text, stop)
+    if _is_end(text, stop):
+        return word in _MAYBE_SHORT or stop[2].islower() or stop[2].isdigit()
+    return not stop[2].islower() and (_is_initial(word) or word in _MAYBE_SHORT)
+
+
+def _word_before(text: str, stop: re.Match[str]) -> str:
+    word: str = _LAST_WORD.findall(text[max(0, stop.start() - _LONGEST_ABBREVIATION) : stop.start()])[0]
+    return word.lstrip("'’")
+
+
+def _is_initial(word: str) -> bool:
+    return len(word) == 1 and word.isalpha() and word != "I"
