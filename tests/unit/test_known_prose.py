@@ -108,6 +108,7 @@ DOCUMENTS = {
     ],
     "a.rst": [":no: no no\n\nYes ``no\nno\n\nYes\nyes::\n   no no\n\nNo::\n   no no\n\nYes\n"],
     "a.tex": [
+        "\\tikzstyle{no} = [no, no no=no,\n  no no]\n\nYes\n",
         "Yes \\no{no}\n  {no no} % no\n{no}\n\nyes \\no[no={no},\n no no]{no} yes {\\ttfamily no} {\\em yes}\n",
         "\\begin{code}\nno $ { %\n\\end{code}\nYes \\lstinline{no % no} \\mint{no}|no no| \\path|no no| yes\n",
         "\\MakeShortVerb{\\|}\\begin{document}Yes |no no| \\input no\n\\def\\no#1 no{no}\n\n"

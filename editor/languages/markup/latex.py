@@ -40,8 +40,8 @@ _VERBATIM = re.compile(
     r"|\\verb(?P<other>[^\w\s])[^\n]*?(?P=other)"
 )
 _SHORT_VERBATIM = re.compile(r"\\(?:MakeShortVerb|DefineShortVerb|lstMakeShortInline)\*?(?:\[[^\]]*\])?\{?\\?(\S)")
-# Arguments may stand on lines of their own.
-_OPTIONS = re.compile(r"\*?(?: *\n? *(?:\[[^\]]*+\]?|<[\d+,-]+>))*")
+# Arguments may stand on lines of their own, or after an equals sign.
+_OPTIONS = re.compile(r"\*?(?:[ =]*+\n? *+(?:\[[^\]]*+\]?|<[\d+,-]+>))*")
 
 
 def latex_roles(text: str, interrupt: Interrupt) -> Roles:

@@ -95,7 +95,7 @@ def test_a_heading_that_a_link_names_is_flagged_and_not_changed(base):
 def test_a_comment_is_mended_and_the_data_beside_it_is_not(base):
     data = "INSERT INTO a VALUES ('It\\'s\n-- see the libary');\nCOPY a FROM stdin;\n1\tIt's -- see the libary\n\\.\n"
     reply = proofread(base, f"{data}-- We recieve the rows.\n", filename="a.sql")
-    assert reply.text == f"{data}-- We receive the rows.\n"
+    assert [(it.start, it.text) for it in (*reply.edits, *reply.flags)] == [(len(f"{data}-- We "), "receive")]
 
 
 def test_what_is_passed_over_is_said(base):
