@@ -14,6 +14,7 @@ from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, wi
 from lacuna.cli.missing import missing_docstrings
 from lacuna.cli.output import diff_root, is_terminal, write_out
 from lacuna.cli.parts import joined, options_for, selection_of
+from lacuna.cli.signals import stopping_cleanly
 from lacuna.cli.suspect_files import suspect_files
 from lacuna.cli.targets import Targets
 from lacuna.cli.terminal import Terminal
@@ -103,6 +104,7 @@ class _Batch:
     _without_prose: list[str] = field(default_factory=list)
     _root: Path = field(default_factory=lambda: Path.cwd().resolve())
 
+    @stopping_cleanly()
     def run(self) -> int:
         """A file that fails does not stop the others. The worst status is returned."""
         self._is_several = len(self.files) > 1 or os.path.isdir(self.files[0])

@@ -20,7 +20,7 @@ def checked_edits(request: Request, verifier: Verifier, run: Callable[[Request],
         others = list(_with_alternatives(reply.edits))[:_MOST_ALTERNATIVES]
         texts = [apply_edits(request.text, edits) for edits in others]
         for edits, text, tried in zip(others, texts, verifier.screen(texts), strict=True):
-            if tried.mends(verdict):
+            if tried.mends(verdict) and verifier.confirms(reply.text, verdict, text):
                 reply, verdict = replace(reply, text=text, edits=edits), tried
                 break
     if verifier.is_required and not verdict.passes:

@@ -1,24 +1,27 @@
 """Tries versions of a file against the user's test command, in a copy of their project. The server never does this."""
 
+import errno
 import json
 import os
 import re
 import shutil
 import subprocess
-import tempfile
 import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from lacuna.errors import InputError, LacunaError
-from lacuna.text.files import TextFile
+from lacuna.text.files import TextFile, label_of
 from lacuna.text.whitespace import normalized
+from lacuna.verify.filters import for_other_tests
+from lacuna.verify.inventory import project_of
+from lacuna.verify.other_tests import OtherTests
 from lacuna.verify.processes import kill_group
 from lacuna.verify.project_copy import ProjectCopy, import_root
 from lacuna.verify.reports import ending_of, failed_tests, gist_of, is_same_report, reported_lines
@@ -29,6 +32,7 @@ TEST_SECONDS = 60.0
 _NOT_FOUND = (126, 127)
 _IS_WINDOWS = os.name == "nt"
 _PROGRAMS = re.compile(r'(?:^|[&|])\s*(?:"([^"]+)"|([^\s&|]+))')
+_SETS_PYTHONPATH = re.compile(r"(?<![\w$%])PYTHONPATH=(?=\S)")
 _BLOCK_BYTES, _KEPT_BLOCKS = 4096, 16
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
 _SLOWER, _SPARE_SECONDS = 5, 1.0  # than the first run, when versions are screened
@@ -45,6 +49,7 @@ class UntestedError(InputError):
 class Outcome:
     status: int | None  # none if it ran out of time
     output: str = ""  # of one that failed
+    obstacle: str = ""  # why it failed, if that is through the copy
     has_read: bool = False  # the file, as far as the file system tells
 
 
@@ -53,8 +58,10 @@ def run_test(command: str, seconds: float, copy: ProjectCopy, folder: Path, **va
     environment = copy.environment() | {"PYTHONDONTWRITEBYTECODE": "1", **variables}
     tail = deque[bytes](maxlen=_KEPT_BLOCKS)
     streams: Any = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    place: Any = {"cwd": copy.of(folder), "env": environment}
-    test = subprocess.Popen(copy.redirected(command), shell=True, start_new_session=True, **place, **streams)
+    # A command that sets the path itself must not lose the fence's part of it.
+    own = f"PYTHONPATH={copy.fence.python_folder}{os.pathsep}"
+    command = _SETS_PYTHONPATH.sub(lambda _: own, copy.redirected(command))
+    test = copy.fence.start(command, environment, cwd=copy.of(folder), **streams)
 
     def keep_tail() -> None:
         assert test.stdout
@@ -70,11 +77,25 @@ def run_test(command: str, seconds: float, copy: ProjectCopy, folder: Path, **va
         kill_group(test)
         test.wait()
     reader.join(timeout=1)  # a process that left the group may hold the pipe open
-    output = copy.restored(_COLOURS.sub("", b"".join(tail.copy()).decode(errors="replace"))) if status else ""
-    return Outcome(status, output)
+    output = _COLOURS.sub("", b"".join(tail.copy()).decode(errors="replace")) if status else ""
+    return Outcome(status, copy.restored(output), _obstacle_in(output, copy, folder))
+
+
+def _obstacle_in(output: str, copy: ProjectCopy, folder: Path) -> str:
+    """No repair should be sought for these: the one that passes would be the one that stops the code's work."""
+    if path := copy.fence.refusal_in(output, copy.of(folder)):
+        return (
+            f"The test writes to {label_of(str(path))}, which trials may not change; "
+            "have it write to a temporary folder, or to a small file by a path relative to the project."
+        )
+    if os.strerror(errno.ENOENT) in output and (path := next((it for it in copy.left_out if it.name in output), None)):
+        return f"The test needs {label_of(str(path))}, which is too large to copy; give a test that does without it."
+    return ""
 
 
 def require_started(command: str, outcome: Outcome) -> None:
+    if outcome.obstacle:
+        raise InputError(outcome.obstacle)
     if outcome.status in _NOT_FOUND or (_IS_WINDOWS and _names_missing_program(command, outcome.output)):
         raise InputError(f"The test command could not be run: {ending_of(outcome.output) or outcome.status}.")
 
@@ -107,6 +128,23 @@ class CommandVerifier(Verifier):
         seconds = min(self._seconds, _SLOWER * (self._first_seconds or 1.0) + _SPARE_SECONDS)
         return (self._try(text, seconds) for text in texts)
 
+    def broken_by(self, text: str) -> str | None:
+        content = self._file.encode(text)
+        if not (command := for_other_tests(self._command, self._path.suffix)):
+            return self._others.broken_by(content) if self._path.suffix == ".py" else None
+        if (new := self._run(content, self._seconds, command)).status == 0:
+            return None
+        old = self._run(self._file.content, self._seconds, command)
+        lost = (test for test in failed_tests(new.output) if test not in failed_tests(old.output))
+        return None if old.status is None else next(lost, "another test" if old.status == 0 else None)
+
+    @cached_property
+    def _others(self) -> OtherTests:
+        self._say("Looking for other tests of that code")
+        plug_ins = ",".join(filter(None, [os.environ.get("PYTEST_PLUGINS"), "lacuna_other_tests"]))
+        run = partial(self._run, command=None, PYTEST_PLUGINS=plug_ins, LACUNA_OTHER_TESTS="1")
+        return OtherTests(run, self._file.content, self._path, self._copy.fence.python_folder, self._seconds)
+
     @cached_property
     def _copy(self) -> ProjectCopy:
         return ProjectCopy([self._path, self._folder])
@@ -120,20 +158,26 @@ class CommandVerifier(Verifier):
             self._say(f"The test took more than {self._seconds:g} s, which counts as a failure.")
             return self._verdict(text, outcome)
         is_same = self._is_same_when_broken(outcome)
-        if is_same and self._path.suffix == ".py":
-            # An editable install imports the user's own file, unless the copy comes first.
-            folders = (str(self._copy.of(import_root(self._path))), self._copy.environment().get("PYTHONPATH"))
-            self._variables = {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
-            if is_same := self._is_same_when_broken(outcome):
-                self._variables = {}
-            else:
-                outcome = self._run(content, self._seconds)
+        if is_same and self._path.suffix == ".py" and (own := self._with_copy_on_path(content)):
+            outcome, is_same = own, False
         self._is_trusted = not is_same
         if is_same and outcome.status == 0:
             self._say(f"{self._blindness}.")
         elif is_same and outcome.output.strip() and not outcome.has_read:
             raise UntestedError(f"The test fails without reading {self._file.label}: {ending_of(outcome.output)}.")
         return self._verdict(text, outcome, self._lines_run(content, outcome) if self._is_trusted else {})
+
+    def _with_copy_on_path(self, content: bytes) -> Outcome | None:
+        """Python may import an installed copy of the file. Any folder above it may be a package with no `__init__`."""
+        root, project = import_root(self._path), project_of(self._path)
+        for folder in (root, *(above for above in root.parents if above.is_relative_to(project))):
+            folders = (str(self._copy.of(folder)), self._copy.environment().get("PYTHONPATH"))
+            self._variables = {"PYTHONPATH": os.pathsep.join(filter(None, folders))}
+            if not self._is_same_when_broken(outcome := self._run(content, self._seconds)):
+                require_started(self._command, outcome)
+                return outcome
+        self._variables = {}
+        return None
 
     def _is_same_when_broken(self, outcome: Outcome) -> bool:
         broken = self._run(_NONSENSE, self._seconds)
@@ -151,8 +195,8 @@ class CommandVerifier(Verifier):
         if self._path.suffix != ".py":
             return {}
         lines, recorder = defaultdict[str, set[int]](set), Path(__file__).with_name("line_recorder.py")
-        with tempfile.TemporaryDirectory() as folder, suppress(OSError, ValueError):
-            log = Path(folder) / "lines"
+        with suppress(OSError, ValueError):
+            log = self._copy.fence.folder / "lines"
             start = f"__import__('runpy').run_path({str(recorder)!a})['record']"
             ending = f"\n\n{start}(__import__('sys')._getframe().f_code.co_filename, {str(log)!a})\n"
             if self._run(content + ending.encode(), self._seconds).status == outcome.status:
@@ -175,7 +219,7 @@ class CommandVerifier(Verifier):
             self._is_trusted = True
         return self._verdict(text, outcome)
 
-    def _run(self, content: bytes, seconds: float) -> Outcome:
+    def _run(self, content: bytes, seconds: float, command: str | None = None, **variables: str) -> Outcome:
         self._copy.reset()
         (path := self._copy.of(self._path)).unlink(missing_ok=True)
         path.write_bytes(content)
@@ -186,7 +230,8 @@ class CommandVerifier(Verifier):
         os.utime(path, (_LONG_AGO, self._stamp))
         # Compiling the tests can take longer than running them. Until the copy is trusted, the user's files may be run.
         bytecode = {"PYTHONDONTWRITEBYTECODE": ""} if self._is_trusted else {}
-        outcome = run_test(self._command, seconds, self._copy, self._folder, **self._variables, **bytecode)
+        variables |= self._variables | bytecode
+        outcome = run_test(command or self._command, seconds, self._copy, self._folder, **variables)
         return replace(outcome, has_read=not path.exists() or path.stat().st_atime != _LONG_AGO)
 
     def _verdict(self, text: str, outcome: Outcome, lines: Mapping[str, set[int]] = {}) -> Verdict:

@@ -1,31 +1,42 @@
 """Runs a document's checks in a subprocess, under limits on time and memory. The server never does this."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import asdict, replace
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_cache_path
 from pydantic import TypeAdapter, ValidationError
 
+from lacuna.errors import InputError
 from lacuna.languages import Language
 from lacuna.languages.python import PYTHON
+from lacuna.verify import kernel
 from lacuna.verify.examples import SPARE_SECONDS, USUAL_SECONDS, Examples, Report, Trial
+from lacuna.verify.fence import Fence, remove
+from lacuna.verify.inventory import project_of
 from lacuna.verify.loose import loose_examples
 from lacuna.verify.processes import kill_group
-from lacuna.verify.project_copy import import_root
+from lacuna.verify.project_copy import ProjectCopy, import_root
+from lacuna.verify.verifier import Check
 
 _REPORT = TypeAdapter(Report)
 _START_SECONDS = 100
 # The runner's folder leaves the path again, so that the checked code cannot import its neighbours by mistake.
-_PYTHON = "import sys; sys.path.append(sys.argv.pop()); import python_runner; sys.path.pop(); python_runner.serve()"
+_PYTHON = (
+    "import runpy, sys; runpy.run_path(sys.argv.pop()); "
+    "sys.path.append(sys.argv.pop()); import python_runner; sys.path.pop(); python_runner.serve()"
+)
 
 
 class LocalExamples(Examples):
@@ -35,25 +46,69 @@ class LocalExamples(Examples):
         self, text: str, language: Language, seconds: float = USUAL_SECONDS, path: Path | None = None, extra: str = ""
     ) -> None:
         super().__init__(language, "\n".join([*loose_examples(text, language), extra]), seconds)
-        self._place = _place_of(path.resolve(), language) if path else {}
+        self._path = path and path.resolve()
+        self._place = _place_of(self._path, language) if self._path else {}
+        self._copy: ProjectCopy | None = None  # few checks write beside their modules, so it is made when one tries to
 
     def _run(self, trials: Sequence[Trial]) -> Iterator[Report]:
-        if self.language is PYTHON:
-            command = [sys.executable, "-I", "-B", "-X", "utf8", "-c", _PYTHON, str(Path(__file__).parent)]
-        elif node := shutil.which("node"):
-            command = [node, "--max-old-space-size=1024", str(files("lacuna.assets") / "bundle" / "node-runner.cjs")]
-        else:
-            yield from [Report(obstacle="JavaScript needs Node.js, and there is no 'node' on the PATH")] * len(trials)
-            return
-        waiting = [replace(trial, **self._place) for trial in trials]
-        while waiting:
-            with _Runner(command) as runner:
-                runner.report_on(waiting[0], _START_SECONDS)  # which only prepares
-                if not runner.is_alive:
-                    yield from [Report(obstacle="the process for checks could not start")] * len(waiting)
+        waiting = list(trials)
+        try:
+            # Nothing would stop Node.js there.
+            is_unfenced = self.language is not PYTHON and not kernel.can_refuse_writes()
+            if is_unfenced and any("require(" in trial.program for trial in trials):
+                self._move_to_copy()
+            while waiting:
+                yield from self._run_in_one_process(waiting)
+        except InputError as error:
+            yield from [Report(obstacle=str(error).rstrip("."))] * len(waiting)
+
+    def _run_in_one_process(self, waiting: list[Trial]) -> Iterator[Report]:
+        """Takes trials from the list for as long as the process lasts."""
+        fence = self._copy.fence if self._copy else self._fence
+        environment = self._copy.environment() if self._copy else os.environ
+        with _Runner(self._command(fence), fence, environment) as runner:
+            runner.report_on(replace(waiting[0], **self._place), _START_SECONDS)  # which only prepares
+            if not runner.is_alive:
+                raise InputError("the process for checks could not start")
+            while waiting and runner.is_alive:
+                if self._copy:
+                    self._copy.reset()
+                report = runner.report_on(replace(waiting[0], **self._place), waiting[0].seconds + SPARE_SECONDS)
+                refused = [fence.refusal_in(f"{it.said}\n{it.output}", fence.temporary) for it in report.checks]
+                if (any(refused) or fence.refused_to_python) and self._move_to_copy():
                     return
-                while waiting and runner.is_alive:
-                    yield runner.report_on(trial := waiting.pop(0), trial.seconds + SPARE_SECONDS)
+                del waiting[0]
+                yield replace(report, checks=tuple(map(_excused, report.checks, refused)))
+
+    def _command(self, fence: Fence) -> list[str]:
+        if self.language is PYTHON:
+            places = (Path(__file__).parent, fence.python_folder / "sitecustomize.py")
+            return [sys.executable, "-I", "-B", "-X", "utf8", "-c", _PYTHON, *map(str, places)]
+        if node := shutil.which("node"):
+            return [node, "--max-old-space-size=1024", str(files("lacuna.assets") / "bundle" / "node-runner.cjs")]
+        raise InputError("JavaScript needs Node.js, and there is no 'node' on the PATH")
+
+    @cached_property
+    def _fence(self) -> Fence:
+        """Without a copy, nothing is known of where the project's links lead. So nearly everything is closed."""
+        projects = [project_of(self._path)] if self._path else []
+        usual = (Path(tempfile.gettempdir()), Path("/tmp"), user_cache_path())
+        rules = {it: True for it in map(Path.resolve, usual) if not any(own.is_relative_to(it) for own in projects)}
+        (fence := Fence()).set_rules(rules | dict.fromkeys(projects, False))
+        return fence
+
+    def _move_to_copy(self) -> bool:
+        if self._copy or not self._path:
+            return False
+        self._copy = ProjectCopy([self._path, *map(Path, self._place["folders"])])
+        self._place["folders"] = tuple(str(self._copy.of(Path(folder))) for folder in self._place["folders"])
+        return True
+
+
+def _excused(check: Check, refused: Path | None) -> Check:
+    if not refused or check.state == "passed":
+        return check
+    return replace(check, state="not run", said=f"the code writes to {refused}, which checks may not change")
 
 
 def _place_of(path: Path, language: Language) -> dict[str, Any]:
@@ -72,17 +127,11 @@ def _place_of(path: Path, language: Language) -> dict[str, Any]:
 class _Runner(ExitStack):
     """One process, in an empty folder, for as many trials as it survives."""
 
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], fence: Fence, environment: Mapping[str, str]) -> None:
         super().__init__()
-        folder = self.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
-        self._process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=folder,
-            start_new_session=True,
-        )
+        self.callback(remove, folder := Path(tempfile.mkdtemp(dir=fence.temporary)))
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self._process = fence.start(command, environment, cwd=folder, **streams)
         self.push(lambda *_: self._end())
         self.is_alive, self._ran_out = True, False
 

@@ -19,3 +19,11 @@ def kill_group(process: "subprocess.Popen[bytes]") -> None:
             for member in [shell, *shell.children(recursive=True)]:
                 with suppress(psutil.Error):
                     member.kill()
+
+
+def kill_marked(variable: str, value: str) -> None:
+    """A daemon leaves its session, but keeps its environment."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.environ().get(variable) == value:
+                process.kill()

@@ -5,14 +5,18 @@ import re
 import sys
 from collections.abc import Iterator
 
+from rapidfuzz.distance import OSA
+
 from lacuna.languages.outline import Outline
 from lacuna.languages.python import PYTHON
+from lacuna.text.document import words_of
 from lacuna.text.whitespace import line_at, lines_in
 from lacuna.verify.syntax import python_tree
 from lacuna.verify.verifier import Check
 
 _ERROR = re.compile(r"\b([A-Z]\w*(?:Error|Exception)|StopIteration)\b")
 _UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")
+_MISSING_KEY = re.compile(r"KeyError: '(\w+)'")
 _Change = tuple[int, int, str]
 
 
@@ -23,6 +27,7 @@ def remedies(outline: Outline, failed: Check) -> Iterator[_Change]:
         return
     if tree:
         yield from _imports(outline, tree, failed)
+        yield from _nearer_keys(outline, failed)
         yield from _wider_handlers(outline, tree, failed)
 
 
@@ -38,6 +43,16 @@ def _imports(outline: Outline, tree: ast.Module, failed: Check) -> Iterator[_Cha
     spacing = "\n" if isinstance(first, ast.Import | ast.ImportFrom) else "\n\n\n"
     for name in sorted(set(_UNDEFINED.findall(failed.output)) & sys.stdlib_module_names):
         yield start, start, f"import {name}{spacing}"
+
+
+def _nearer_keys(outline: Outline, failed: Check) -> Iterator[_Change]:
+    """For a key that is missing, each word of the code or of the failure that is a slip or two away."""
+    words = dict.fromkeys(words_of(f"{failed.label} {failed.said} {failed.output} {outline.code}"))
+    for key in dict.fromkeys(_MISSING_KEY.findall(failed.said)):
+        near = [word for word in words if word.isidentifier() and 0 < OSA.distance(key, word) <= 1 + len(key) // 8]
+        for start, end in outline.spans("string"):
+            if outline.code[start + 1 : end - 1] == key and outline.code.count("\n", 0, start) + 1 in failed.raised_at:
+                yield from ((start + 1, end - 1, word) for word in near)
 
 
 def _wider_handlers(outline: Outline, tree: ast.Module, failed: Check) -> Iterator[_Change]:

@@ -13,6 +13,7 @@ Test = Callable[[str], bool]  # whether a version of the document passes
 State = Literal["passed", "failed", "misspelt", "skipped", "not run"]
 
 _FAILURES_SHOWN = 5
+_CONFIRMATIONS = 3  # a check that fails at random gets through each one time in four, at most
 
 
 @dataclass(frozen=True)
@@ -134,6 +135,20 @@ class Verifier(ABC):
     def screen(self, texts: Sequence[str]) -> Iterator[Verdict]:
         """Many versions loop for ever, so each may get only a few times what the first `check` took."""
         return map(self.check, texts)
+
+    def broken_by(self, text: str) -> str | None:
+        """A test besides the checks, which the user's own text passes and this one does not."""
+        return None
+
+    def confirms(self, old: str, before: Verdict, new: str) -> bool:
+        """Whether the change is why the checks pass. They may depend on chance, the clock or an earlier run."""
+        failed = before._labels("failed")
+        return all(
+            (again := self.check(old)).blames_code
+            and failed <= again._labels("failed")
+            and self.check(new).mends(before)
+            for _ in range(1 if before.ran_out else _CONFIRMATIONS)
+        )
 
 
 class FunctionVerifier(Verifier):

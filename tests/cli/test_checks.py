@@ -116,11 +116,55 @@ def test_a_check_that_makes_a_file_does_not_spoil_the_next_trial(run):
 
 
 @pytest.mark.parametrize("flag", ["--examples", f"--test '{PYTHON} m.py'"])
-@pytest.mark.parametrize(("right", "wrong"), [("(KeyError, IndexError)", "KeyError"), ("import math\n\n\n", "")])
-def test_the_error_says_what_to_add(run, flag, right, wrong):
-    code = "import math\n\n\ndef get(items, key):\n    try:\n        return items[key]\n"
-    code += "    except (KeyError, IndexError):\n        return math.inf\n\n\nassert get([], 0) > 9\n"
-    assert run(f"fix m.py --write {flag}", code.replace(right, wrong))[:2] == (0, code)
+def test_the_error_says_what_to_import(run, flag):
+    code = "def top():\n    return math.inf\n\n\nassert top() > 1e308\n"
+    assert run(f"fix m.py --write {flag}", code)[:2] == (0, f"import math\n\n\n{code}")
+
+
+@pytest.mark.parametrize("flag", ["--examples", f"--test '{PYTHON} m.py'"])
+def test_a_misspelt_key_is_mended_and_its_error_is_not_swallowed(run, flag):
+    code = 'def port(settings):\n    try:\n        return int(settings["port"])\n    except ValueError:\n'
+    code += '        return 80\n\n\nassert port({"port": "http"}) == 80\n'
+    assert run(f"fix m.py --write {flag}", code.replace('["port"]', '["prot"]'))[:2] == (0, code)
+
+
+@pytest.mark.parametrize("flag", ["--examples", f"--test '{PYTHON} m.py'"])
+def test_a_repair_that_only_swallows_the_error_is_a_suggestion(run, flag):
+    code = "def get(items, key):\n    try:\n        return items[key]\n    except KeyError:\n        return None\n"
+    status, text, said = run(f"fix m.py --write {flag}", code := f"{code}\n\nassert get([], 0) is None\n")
+    assert (status, text, "passes, but only swallows the error" in said) == (1, code, True)
+    assert re.search(r"1\. .* line 4: except \(KeyError, IndexError\):", said)
+
+
+@pytest.mark.parametrize("failures", [2, 4, 7])
+def test_a_check_that_fails_for_another_reason_credits_no_repair(run, tmp_path_factory, failures):
+    (runs := tmp_path_factory.mktemp("state") / "runs").touch()
+    check = f"import m\nprint(file=open('{runs}', 'a'), flush=True)\n"
+    Path("check.py").write_text(f"{check}assert len(open('{runs}').read()) > {failures}\nassert m.area(2, 2) == 4\n")
+    code = "def area(width, height):\n    return width * height\n"
+    status, text, said = run(f"fix m.py --write --test '{PYTHON} check.py'", code)
+    assert (status, text, "pass at one time and fail at another" in said) == (1, code, True)
+
+
+ONLY_18 = f"fix m.py --write --test '{sys.executable} -m unittest test_m.T.test_18'"
+AGES = "import unittest\nfrom m import is_adult\nclass T(unittest.TestCase):\n"
+AGES += "    def test_18(self):\n        assert is_adult(18)\n    def test_others(self):\n        assert {}\n"
+
+
+def test_a_repair_that_breaks_no_other_test_is_preferred(run):
+    Path("test_m.py").write_text(
+        AGES.format("[n for n in range(40) if n != 18 and is_adult(n)] == list(range(19, 40))")
+    )
+    assert run(ONLY_18, "def is_adult(age):\n    return age > 18\n")[0] == 0
+    assert python_accepts("-m", "unittest")
+
+
+def test_a_repair_that_breaks_another_test_is_a_suggestion(run, monkeypatch):
+    monkeypatch.setattr("lacuna.jobs.fix.checked._MOST_DOUBTFUL", 1)
+    Path("test_m.py").write_text(AGES.format("not is_adult(18)"))
+    status, text, said = run(ONLY_18, code := "def is_adult(age):\n    return age > 18\n")
+    assert (status, text, "passes, but breaks test_m.T.test_others" in said) == (1, code, True)
+    assert re.search(r"1\. .* line 2: return ", said)
 
 
 TWO = "def f(a, b):\n    if a:\n        return a + b\n    return b * 3\n"

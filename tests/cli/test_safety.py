@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -15,7 +16,7 @@ from hypothesis import strategies as st
 from lacuna.cli.output import write_out
 from lacuna.text.diff import unified_diff
 from lacuna.text.files import read_file, replace_file
-from tests.helpers import wait_until
+from tests.helpers import HANG_SECONDS, wait_until
 
 ACL = "system.posix_acl_access"
 
@@ -105,3 +106,29 @@ def test_a_folder_that_cannot_be_entered_is_named(lacuna, tmp_path, monkeypatch)
     monkeypatch.setattr(os, "access", lambda path, mode: Path(path).name != "closed" and access(path, mode))
     status, _, said = lacuna("fill", tmp_path)
     assert (status, said.count("\n"), "closed' cannot be entered" in said) == (2, 1, True)
+
+
+@pytest.mark.parametrize(
+    ("number", "flag"), [(signal.SIGTERM, "--test"), (signal.SIGHUP, "--test"), (signal.SIGTERM, "--examples")]
+)
+def test_a_signal_ends_the_trial_and_deletes_its_folder(tmp_path, number, flag):
+    for name in ("project", "temporary"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "project/.env").write_text("KEY=1")
+    daemon = "subprocess.Popen(['sleep', '9000'], start_new_session=True)"
+    started = f"print(os.getpid(), {daemon}.pid, file=open('started', 'w'), flush=True)"
+    (tmp_path / "project/m.py").write_text(f"import os, subprocess, time\n{started}\nassert time.sleep(9000)\n")
+    checks = [flag, f"{sys.executable} m.py"][: 1 + (flag == "--test")]
+    with subprocess.Popen(
+        [Path(sys.executable).with_name("lacuna"), "fix", "m.py", *checks, "--timeout", "9000"],
+        cwd=tmp_path / "project",
+        env=os.environ | {"TMPDIR": str(tmp_path / "temporary")},
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as command:
+        wait_until(lambda: any(path.read_text().endswith("\n") for path in tmp_path.rglob("started")))
+        trial = set(map(int, next(tmp_path.rglob("started")).read_text().split()))
+        command.send_signal(number)
+        assert (command.communicate(timeout=HANG_SECONDS)[1], command.returncode) == (b"lacuna: Stopped.\n", 1)
+    assert os.listdir(tmp_path / "temporary") == []
+    wait_until(lambda: all(it.info["status"] == "zombie" for it in psutil.process_iter(["status"]) if it.pid in trial))

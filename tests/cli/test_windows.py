@@ -19,7 +19,7 @@ from tests.helpers import wait_until
 def test_a_test_that_runs_out_of_time_is_ended_with_all_that_it_started(monkeypatch, tmp_path):
     monkeypatch.delattr(os, "killpg")
     (script := tmp_path / "hang.py").write_text("import os, time\nprint(os.getpid(), flush=True)\ntime.sleep(9999)")
-    record = tmp_path / "pid"
+    (record := tmp_path / "pid").touch()
 
     def out_of_time_once_started(process, timeout=None):
         if timeout is None:

@@ -12,7 +12,7 @@ import pytest
 
 from lacuna.errors import InputError
 from lacuna.text.files import read_file
-from lacuna.verify import project_copy
+from lacuna.verify import inventory, kernel, project_copy
 from lacuna.verify.command import CommandVerifier
 from tests.helpers import HANG_SECONDS
 
@@ -55,11 +55,18 @@ def test_no_other_program_ever_sees_a_trial(project, tmp_path, monkeypatch):
     before = everything(project)
     # As in a hook. The user's own file is read by a path that Lacuna cannot recognise.
     monkeypatch.setenv("GIT_DIR", str(project / ".git"))
+    (tmp_path / "seen").touch()
     look = f"cat '{tmp_path}'/my*/m.py >> '{tmp_path}/seen'"
     commit = "git -c user.name=a -c user.email=a@example.com commit --allow-empty -qam mutant"
     assert outcomes(f"{look}; {commit} && {TEST} && mv m.py moved.py", BUGGY, RIGHT, RIGHT) == [False, True, True]
     assert everything(project) == before
     assert set((tmp_path / "seen").read_text().splitlines()) == set(BUGGY.splitlines())
+
+
+def test_the_copy_has_the_user_s_branches():
+    for words in (["init"], ["add", "."], ["commit", "-m", "First"], ["branch", "other"], ["checkout", "--detach"]):
+        git(*words)
+    assert outcomes(f"git rev-parse other HEAD && git ls-files --error-unmatch m.py && {TEST}", RIGHT) == [True]
 
 
 def test_each_trial_starts_from_the_user_s_files(project):
@@ -158,6 +165,7 @@ def test_a_test_that_installs_packages_changes_only_the_copy_s(project):
     assert everything(project) == before
 
 
+@pytest.mark.skipif(not kernel.can_refuse_writes(), reason="nothing is linked where a write could follow the link")
 def test_only_a_large_library_is_linked_and_the_copy_is_deleted(project, monkeypatch):
     monkeypatch.setattr(project_copy, "_LINKED_BYTES", 4)
     files = {"node_modules/a.js": "large", "node_modules/a.so": "", "node_modules/b.so.1": "large", "c.so": "large"}
@@ -187,6 +195,6 @@ def test_bytecode_is_kept_between_trials_but_never_for_the_file_on_trial():
 
 
 def test_a_folder_that_is_too_large_to_copy_is_refused(monkeypatch):
-    monkeypatch.setattr(project_copy, "_MOST_FILES", 0)
+    monkeypatch.setattr(inventory, "_MOST_FILES", 0)
     with pytest.raises(InputError, match="holds less"):
         verifier(TEST).check(BUGGY)

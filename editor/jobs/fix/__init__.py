@@ -9,9 +9,9 @@ from itertools import chain
 
 from pydantic import Field
 
-from lacuna.errors import InputError, NoneFoundError, NothingToDoError
+from lacuna.errors import InputError, LacunaError, NoneFoundError, NothingToDoError
 from lacuna.events import Events, Frame, Heat, Proposed, Reply, Stats
-from lacuna.jobs.checking import frames_before_reply, with_verdict
+from lacuna.jobs.checking import frames_before_reply, with_note, with_verdict
 from lacuna.jobs.context import JobContext, Request
 from lacuna.jobs.fix.checked import CheckedSearch
 from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
@@ -100,10 +100,21 @@ def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier,
     sure = mends[0] if mends and mends[0].score >= SURE else None
     found = CheckedSearch(job, verifier, before, time.monotonic() + _PATIENCE_SECONDS)
     yield from _search(found, options, mends, _FRESH_STARTS)
+    if best := next(iter(found.passing or found.doubtful), None):
+        yield job.frame("verify")
+        if not verifier.confirms(job.original, before, found.text_with(best)):
+            raise LacunaError(
+                "The checks pass at one time and fail at another with the same code, so they cannot show that a repair "
+                f"mends it, and nothing was changed. At first, {before.failure}."
+            )
     if found.passing:
         job.notes = [] if mends else job.notes  # code whose checks pass parses, whatever the grammar says
         reply = yield from _reply(job, found.passing[0], found.passing, heated=found.passing[:1])
         yield with_verdict(reply, found.verdict, before, verifier)
+        return
+    if best:
+        reply = replace((yield from _reply(job, None, list(found.doubtful))), checks=before.since(before))
+        yield with_note(reply, f"The first suggestion passes, but {found.doubtful[best]}, so nothing was changed.")
         return
     outcome = f"None of {found.trials} repairs passes every check"
     if near := found.nearest:
@@ -156,6 +167,7 @@ def _search(search: CheckedSearch, options: FixOptions, mends: Sequence[Proposal
         return Proposal(tuple(changes), "rewrite", score=first.score)
 
     search.passing, search.nearest = list(map(whole, later.passing)), whole(later.nearest) if later.nearest else first
+    search.doubtful |= {whole(repair): doubt for repair, doubt in later.doubtful.items()}
     search.verdict, search.trials = later.verdict, search.trials + later.trials
 
 

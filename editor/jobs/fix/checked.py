@@ -13,9 +13,11 @@ from lacuna.jobs.fix.clues import Clues
 from lacuna.jobs.fix.search import find_suspects
 from lacuna.jobs.fix.suspect import Suspect
 from lacuna.jobs.scoring import Proposal
+from lacuna.languages.outline import Outline
 from lacuna.text.document import Span, apply_edits
 from lacuna.text.whitespace import line_at
 from lacuna.verify.checks import deletes_unchecked_code
+from lacuna.verify.swallowing import replaces_what_error_names, swallows_more
 from lacuna.verify.verifier import Verdict, Verifier
 
 _MOST_QUICK_TRIALS = 1500  # in a round
@@ -28,6 +30,8 @@ _LOTS_IN_DEPTH = 2  # the others get only the first round
 _MOST_RIVALS = 6
 _ALIKE_NATS = 2.0
 _BATCH = 100
+_MOST_DOUBTFUL = 12  # for a slow test, where each costs a run of the other tests
+_SWALLOWS = "only swallows the error"
 _RETRIES = 2  # of the versions that ran out of time when they were screened
 _LEAST_TRIALS = 30  # however late it is
 
@@ -36,6 +40,7 @@ class CheckedSearch:
     def __init__(self, job: JobContext, verifier: Verifier, before: Verdict, deadline: float) -> None:
         self.job, self.verifier, self.before, self.deadline = job, verifier, before, deadline
         self.passing: list[Proposal] = []  # best first
+        self.doubtful: dict[Proposal, str] = {}  # that pass too, each with why it is only a suggestion
         self.nearest: Proposal | None = None  # of the attempts that fail fewer checks than the code
         self.verdict = before  # with that one, and in the end with the one that passes
         self.trials = 0
@@ -51,8 +56,8 @@ class CheckedSearch:
         for repair in repairs:
             yield self.job.frame("verify")
             self.trials += 1
-            if self._mends(repair, verdict := self.verifier.check(self.text_with(repair))):
-                self.passing, self.verdict = [(yield from self._smallest(repair))], verdict
+            verdict = self.verifier.check(self.text_with(repair))
+            if self._mends(repair, verdict) and (yield from self._take(repair, verdict)):
                 break
         return bool(self.passing)
 
@@ -96,7 +101,8 @@ class CheckedSearch:
 
     @property
     def _is_over(self) -> bool:
-        return bool(self.passing) or self.is_out_of_time or self.has_mended_function
+        has_enough = not self.verifier.is_quick and len(self.doubtful) >= _MOST_DOUBTFUL
+        return bool(self.passing) or has_enough or self.is_out_of_time or self.has_mended_function
 
     @property
     def is_out_of_time(self) -> bool:
@@ -121,10 +127,10 @@ class CheckedSearch:
             yield self.job.frame("compare")
             self.weighed += (best := suspect.shortlist(fresh))
             rest = (repair for repair in fresh if repair not in best and suspect.is_sound(repair))
-            repairs = islice(chain(best, rest), _MOST_SLOW_TRIALS)
+            repairs = islice((it for it in chain(best, rest) if it.edits not in self._tried), _MOST_SLOW_TRIALS)
         passing, slow, nearer, in_vain = [], [], {}, 0
         while (
-            not self.is_out_of_time
+            not self._is_over
             and (is_quick or in_vain < self._patience)
             and (batch := list(islice(repairs, _BATCH if is_quick else 1)))
         ):
@@ -134,11 +140,12 @@ class CheckedSearch:
                 passing += [repair] * self._mends(repair, verdict)
                 slow += [repair] * verdict.ran_out
                 in_vain += _ENDLESS_TRIALS if verdict.ran_out else 1
-                if verdict.improves_on(self.before) and self._is_fair(repair):
+                if verdict.improves_on(self.before) and self._is_fair(repair) and not self._swallows(repair):
                     nearer[repair], in_vain = verdict, 0
             if passing and not is_quick:
-                yield from self._settle(suspect, passing[0], verdict, fresh)
-                return
+                yield from self._settle(suspect, passing.pop(), verdict, fresh)
+        if self.passing:
+            return
         # A few checks let many wrong repairs through, so the guide chooses among those that pass.
         ranked = suspect.shortlist(passing) or list(filter(suspect.is_sound, passing))[:1]
         untried = iter(ranked)
@@ -158,10 +165,37 @@ class CheckedSearch:
         verdicts = {found: verdict}
         for rival in () if found.kind == "rewrite" else islice(rivals, _MOST_RIVALS):
             yield self.job.frame("verify")
+            self._tried.add(rival.edits)
             if self._mends(rival, own := next(self._screen([rival]))):
                 verdicts[rival] = own
-        best, *rest = suspect.weighed(list(verdicts)) if len(verdicts) > 1 else [found]
-        self.passing, self.verdict = [(yield from self._smallest(best)), *rest], verdicts[best]
+        ranked = iter(suspect.weighed(list(verdicts)) if len(verdicts) > 1 else [found])
+        for repair in ranked:
+            if (yield from self._take(repair, verdicts[repair])):
+                self.passing += ranked
+
+    def _take(self, repair: Proposal, verdict: Verdict) -> Generator[Frame, None, bool]:
+        """One that passes the checks. Gives whether nothing else speaks against it."""
+        repair = yield from self._smallest(repair)
+        if doubt := self._doubt_about(repair):
+            self.doubtful[repair] = doubt
+        else:
+            self.passing, self.verdict = [repair], verdict
+        return not doubt
+
+    def _doubt_about(self, repair: Proposal) -> str:
+        if self._swallows(repair):
+            return _SWALLOWS
+        # Checks that a handler satisfies are satisfied by any wrong code that ends in it, too.
+        is_blind = _SWALLOWS in self.doubtful.values()
+        if is_blind and not replaces_what_error_names(self.job.outline, self._outline_with(repair), self.before):
+            return "may only hide the error"
+        return f"breaks {test}" if (test := self.verifier.broken_by(self.text_with(repair))) else ""
+
+    def _swallows(self, repair: Proposal) -> bool:
+        return swallows_more(self.job.outline, self._outline_with(repair))
+
+    def _outline_with(self, repair: Proposal) -> Outline:
+        return Outline(repair.applied_to(self.job.source.text), self.job.language)
 
     def _smallest(self, repair: Proposal) -> Generator[Frame, None, Proposal]:
         """Without the parts of a rewrite that the checks do not need."""

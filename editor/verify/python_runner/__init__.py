@@ -69,7 +69,7 @@ def answer(request: str) -> str:
 def _apart(folders: list[str]) -> Iterator[Path]:
     """In an empty folder, with no input and no output. Afterwards, what was imported from `folders` is forgotten."""
     streams, path, known = (sys.stdin, sys.stdout, sys.stderr), list(sys.path), set(sys.modules)
-    environment = dict(os.environ)
+    environment, own = dict(os.environ), {entry.stem for each in folders for entry in Path(each).iterdir()}
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True, dir=".") as name:
         folder = Path(name).resolve()
         sys.stdin, sys.stdout, sys.stderr = io.StringIO(), _Nowhere(), _Nowhere()
@@ -82,7 +82,6 @@ def _apart(folders: list[str]) -> Iterator[Path]:
             sys.path[:] = path
             os.environ.clear()
             os.environ.update(environment)
-            own = {entry.stem for each in folders for entry in Path(each).iterdir()}
             for new in [new for new in sys.modules if new not in known and new.partition(".")[0] in own]:
                 del sys.modules[new]
 

@@ -178,10 +178,11 @@ def test_python_callers_can_test_suggestions_too(base):
 
     def test(code):
         tried.append(code)
-        return len(tried) == 4
+        return code in tried[3:4]
 
     reply = editor_with(base).fix(BUGGY, test=test)
-    assert (tried[:2], reply.text, len(set(tried))) == ([BUGGY, CORRECT], tried[3], len(tried))
+    assert (tried[:2], reply.text, tried[-6:]) == ([BUGGY, CORRECT], tried[3], [BUGGY, tried[3]] * 3)
+    assert len(set(tried)) == len(tried) - 6
     assert versions(BUGGY, reply) == [reply.text]
 
 
