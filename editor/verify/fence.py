@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -57,8 +57,7 @@ class Fence:
         # On macOS, a deeper folder would make the path of a socket too long.
         if sys.platform != "darwin" or not self._is_open(Path(tempfile.gettempdir()).resolve()):
             variables |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.temporary))
-        start: Callable[..., subprocess.Popen[bytes]]
-        start = partial(subprocess.Popen, env=variables, start_new_session=True, **more)
+        start = partial(subprocess.Popen[bytes], env=variables, start_new_session=True, **more)
         if not kernel.can_refuse_writes():
             return start(command, shell=isinstance(command, str))
         return kernel.confined(self._rules, ["/bin/sh", "-c", command] if isinstance(command, str) else command, start)

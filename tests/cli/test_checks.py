@@ -160,7 +160,7 @@ def test_a_repair_that_breaks_no_other_test_is_preferred(run):
 
 
 def test_a_repair_that_breaks_another_test_is_a_suggestion(run, monkeypatch):
-    monkeypatch.setattr("lacuna.jobs.fix.checked._MOST_DOUBTFUL", 1)
+    monkeypatch.setattr(CheckedSearch, "is_out_of_time", property(lambda search: bool(search.doubtful)))
     Path("test_m.py").write_text(AGES.format("not is_adult(18)"))
     status, text, said = run(ONLY_18, code := "def is_adult(age):\n    return age > 18\n")
     assert (status, text, "passes, but breaks test_m.T.test_others" in said) == (1, code, True)

@@ -30,7 +30,6 @@ _LOTS_IN_DEPTH = 2  # the others get only the first round
 _MOST_RIVALS = 6
 _ALIKE_NATS = 2.0
 _BATCH = 100
-_MOST_DOUBTFUL = 12  # for a slow test, where each costs a run of the other tests
 _SWALLOWS = "only swallows the error"
 _RETRIES = 2  # of the versions that ran out of time when they were screened
 _LEAST_TRIALS = 30  # however late it is
@@ -101,8 +100,7 @@ class CheckedSearch:
 
     @property
     def _is_over(self) -> bool:
-        has_enough = not self.verifier.is_quick and len(self.doubtful) >= _MOST_DOUBTFUL
-        return bool(self.passing) or has_enough or self.is_out_of_time or self.has_mended_function
+        return bool(self.passing) or self.is_out_of_time or self.has_mended_function
 
     @property
     def is_out_of_time(self) -> bool:
@@ -140,7 +138,8 @@ class CheckedSearch:
                 passing += [repair] * self._mends(repair, verdict)
                 slow += [repair] * verdict.ran_out
                 in_vain += _ENDLESS_TRIALS if verdict.ran_out else 1
-                if verdict.improves_on(self.before) and self._is_fair(repair) and not self._swallows(repair):
+                is_nearer = verdict.blames_code and verdict.improves_on(self.before)
+                if is_nearer and self._is_fair(repair) and not self._swallows(repair):
                     nearer[repair], in_vain = verdict, 0
             if passing and not is_quick:
                 yield from self._settle(suspect, passing.pop(), verdict, fresh)
