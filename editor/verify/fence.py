@@ -12,7 +12,6 @@ import tempfile
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +56,11 @@ class Fence:
         # On macOS, a deeper folder would make the path of a socket too long.
         if sys.platform != "darwin" or not self._is_open(Path(tempfile.gettempdir()).resolve()):
             variables |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.temporary))
-        start = partial(subprocess.Popen[bytes], env=variables, start_new_session=True, **more)
+        more |= {"env": variables, "start_new_session": True}
         if not kernel.can_refuse_writes():
-            return start(command, shell=isinstance(command, str))
-        return kernel.confined(self._rules, ["/bin/sh", "-c", command] if isinstance(command, str) else command, start)
+            return subprocess.Popen(command, shell=isinstance(command, str), **more)
+        words = ["/bin/sh", "-c", command] if isinstance(command, str) else command
+        return kernel.confined(self._rules, words, lambda words: subprocess.Popen(words, **more))
 
     @property
     def refused_to_python(self) -> list[Path]:

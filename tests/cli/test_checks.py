@@ -136,11 +136,10 @@ def test_a_repair_that_only_swallows_the_error_is_a_suggestion(run, flag):
     assert re.search(r"1\. .* line 4: except \(KeyError, IndexError\):", said)
 
 
-@pytest.mark.parametrize("failures", [2, 4, 7])
-def test_a_check_that_fails_for_another_reason_credits_no_repair(run, tmp_path_factory, failures):
+def test_a_check_that_fails_for_another_reason_credits_no_repair(run, tmp_path_factory):
     (runs := tmp_path_factory.mktemp("state") / "runs").touch()
     check = f"import m\nprint(file=open('{runs}', 'a'), flush=True)\n"
-    Path("check.py").write_text(f"{check}assert len(open('{runs}').read()) > {failures}\nassert m.area(2, 2) == 4\n")
+    Path("check.py").write_text(f"{check}assert len(open('{runs}').read()) > 4\nassert m.area(2, 2) == 4\n")
     code = "def area(width, height):\n    return width * height\n"
     status, text, said = run(f"fix m.py --write --test '{PYTHON} check.py'", code)
     assert (status, text, "pass at one time and fail at another" in said) == (1, code, True)

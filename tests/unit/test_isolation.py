@@ -1,6 +1,5 @@
 """Whatever a trial writes, the user's tree and what it links to stay as they were."""
 
-import gc
 import os
 import py_compile
 import random
@@ -75,7 +74,6 @@ def state_of(folder):
         status = path.lstat()
         return status.st_mode, status.st_mtime_ns, status.st_nlink, path.is_file() and path.read_bytes()
 
-    gc.collect()  # to delete the copy must do no harm either
     return {path: state(path) for path in folder.rglob("*") if "bin" not in path.parts}
 
 
