@@ -127,6 +127,7 @@ class Verdict:
 class Verifier(ABC):
     is_quick = False  # whether hundreds of versions take only seconds
     is_required = True  # whether a job fails if no version passes
+    takes_suggestions = True  # in a reply whose text still fails
 
     @abstractmethod
     def check(self, text: str) -> Verdict:
@@ -152,6 +153,8 @@ class Verifier(ABC):
 
 
 class FunctionVerifier(Verifier):
+    takes_suggestions = False  # its caller is promised a text that passes, or an error
+
     def __init__(self, test: Test) -> None:
         self._test = test
 

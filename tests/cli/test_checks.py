@@ -136,6 +136,12 @@ def test_a_repair_that_only_swallows_the_error_is_a_suggestion(run, flag):
     assert re.search(r"1\. .* line 4: except \(KeyError, IndexError\):", said)
 
 
+def test_a_python_caller_gets_an_error_in_place_of_a_text_that_fails(tiny):
+    code = "try:\n    f()\nexcept KeyError:\n    print(OSError)\n"
+    with pytest.raises(NoneFoundError, match="on line 3 passes, but only swallows the error"):
+        editor_with(tiny).fix(code, test=lambda text: "except OSError:" in text, steps=1)
+
+
 def test_a_check_that_fails_for_another_reason_credits_no_repair(run, tmp_path_factory):
     (runs := tmp_path_factory.mktemp("state") / "runs").touch()
     check = f"import m\nprint(file=open('{runs}', 'a'), flush=True)\n"

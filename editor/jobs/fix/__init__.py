@@ -113,14 +113,15 @@ def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier,
         yield with_verdict(reply, found.verdict, before, verifier)
         return
     if best:
-        reply = replace((yield from _reply(job, None, list(found.doubtful))), checks=before.since(before))
-        yield with_note(reply, f"The first suggestion passes, but {found.doubtful[best]}, so nothing was changed.")
+        note = f"The repair with {_quoted(job, best)} passes, but {found.doubtful[best]}, so nothing was changed."
+        if not verifier.takes_suggestions:
+            raise NoneFoundError(note)
+        reply = yield from _reply(job, None, list(found.doubtful))
+        yield with_note(replace(reply, checks=before.since(before)), note)
         return
     outcome = f"None of {found.trials} repairs passes every check"
     if near := found.nearest:
-        code, (start, end) = job.source.text, line_at(job.source.text, near.edits[0].end)
-        line = " ".join(Proposal(near.edits[:1], "").applied_to(code, (min(start, near.span[0]), end)).split())
-        nearest = f"The nearest has `{line}` on line {code.count(chr(10), 0, end) + 1}, but {found.verdict.failure}."
+        nearest = f"The nearest has {_quoted(job, near)}, but {found.verdict.failure}."
     else:
         nearest = f"None came nearer than the code, where {before.failure}."
     if verifier.is_required:
@@ -128,6 +129,12 @@ def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier,
     job.notes += [f"{outcome}. {nearest}"] * bool(found.verdict.having("failed"))
     reply = yield from _reply(job, sure, [*filter(None, [near]), *sorted(found.weighed, key=lambda it: -it.score)])
     yield with_verdict(reply, verifier.check(reply.text) if sure else before, before, verifier)
+
+
+def _quoted(job: JobContext, repair: Proposal) -> str:
+    code, (start, end) = job.source.text, line_at(job.source.text, repair.edits[0].end)
+    line = " ".join(Proposal(repair.edits[:1], "").applied_to(code, (min(start, repair.span[0]), end)).split())
+    return f"`{line}` on line {code.count(chr(10), 0, end) + 1}"
 
 
 def _search(search: CheckedSearch, options: FixOptions, mends: Sequence[Proposal], starts: int) -> Iterator[Frame]:
