@@ -34,11 +34,11 @@ from lacuna.model.vocabulary import Vocabulary
 _CONTENDERS = {
     "stock": ("", False),
     "true-length": ("true-length", False),
-    "no-guide": ("search", False),
-    "fast": ("steps-4", True),
-    "balanced": ("search", True),
+    "no-guide": ("balanced", False),
+    "fast": ("fast", True),
+    "balanced": ("balanced", True),
     "after-idle": ("after-idle", True),
-    "thorough": ("steps-32", True),
+    "thorough": ("thorough", True),
 }
 _WARM_UP: Row = {
     "task_id": "SingleLineInfilling",
@@ -134,7 +134,7 @@ class _Stock:
         tokens = self._canvas(row["prompt"], length, "\n" + row["suffix"])
         fill, times = timed_stock_fill(self._network, tokens, self._words.mask, self._most_passes)
         return {
-            "passed": infill.passes(f"{row['prompt']}{self._words.decode(tuple(fill))}\n{row['suffix']}", row),
+            "passed": infill.is_right(self._words.decode(tuple(fill)), row),
             "tokens": length,
             "first_frame": times[0],
             "seconds": times[-1] * length / len(times),

@@ -16,6 +16,7 @@ Weights = Mapping[str, float]  # of named features; a regression's also hold its
 class Calibration:
     denoiser: str
     rank: Weights = field(default_factory=dict)  # orders the fills for one gap in code
+    passage: Weights  # orders sentences and paragraphs; none is the right one, so it is set by reading
     score: Weights  # a logistic regression for the chance that a fill in code is right
     shortlist: Weights  # picks the repairs that are worth a closer look
     fix: Weights  # a logistic regression on those repairs

@@ -1,6 +1,7 @@
 import os
 import shutil
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache, partial
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import settings
 from transformers import ModernBertConfig, ModernBertForMaskedLM
 
 from lacuna.cli.main import main
+from lacuna.model.calibration import calibration_for
 from lacuna.model.loading.checkpoints import checkpoint_folder
 from lacuna.model.loading.choice import Choice, choose
 from lacuna.model.loading.guides import GuideChoice
@@ -42,6 +44,13 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
 
 
+def _with_lent_threshold(folder):
+    """Without ModernBERT-large's, Proofread would only flag. The name is one that a calibration can be fitted to."""
+    denoiser = choose(str(folder), device="cpu").load(quietly)
+    denoiser.calibration = replace(calibration_for(BASE), proofread=calibration_for().proofread)
+    return denoiser
+
+
 @pytest.fixture(scope="session")
 def base_folder():
     return checkpoint_folder(BASE, quietly)
@@ -50,7 +59,7 @@ def base_folder():
 @pytest.fixture(scope="session")
 def base(base_folder):
     """The real ModernBERT-base."""
-    return choose(str(base_folder), device="cpu").load(quietly)
+    return _with_lent_threshold(base_folder)
 
 
 @pytest.fixture(scope="session")
@@ -72,7 +81,7 @@ def tiny_folder(base_folder, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny(tiny_folder):
-    return choose(str(tiny_folder), device="cpu").load(quietly)
+    return _with_lent_threshold(tiny_folder)
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,10 @@ from types import SimpleNamespace
 import torch
 
 from lacuna import Lacuna
+from lacuna.model.calibration import calibration_for
 from lacuna.model.denoiser import Chat, Denoiser, Prediction
+from lacuna.model.loading.catalog import SHIPPED_DENOISER
+from lacuna.model.types import SLOTS, GapTokens
 from lacuna.server.address import listen, url_of
 from lacuna.server.app import build_server
 from lacuna.session import SharedLacuna
@@ -88,7 +91,7 @@ class Watched(Denoiser):
         self._denoiser = denoiser
         self.vocabulary, self.window = denoiser.vocabulary, denoiser.window
         self.chat, self.has_masks, self.length_head = denoiser.chat, denoiser.has_masks, denoiser.length_head
-        self.doubts_what_it_sees = denoiser.doubts_what_it_sees
+        self.doubts_what_it_sees, self.gap_tokens = denoiser.doubts_what_it_sees, denoiser.gap_tokens
         self.reads = []
         self.queries = []
         self.steps = 0
@@ -153,6 +156,44 @@ class Scripted(Denoiser):
             (token,) = self.vocabulary.encode(text)
             probabilities[token] = probability
         return probabilities.log()
+
+
+GAP_TOKENS = GapTokens(50285, dict(zip(SLOTS, range(50286, 50293), strict=True)))
+
+
+class Ending(Denoiser):
+    """A denoiser that ends a gap by itself, and believes in these answers with these probabilities, for each gap.
+
+    It predicts each slot from the answers that agree with what has settled, as a perfectly trained one would.
+    """
+
+    window = 64
+    gap_tokens = GAP_TOKENS
+    calibration = calibration_for(SHIPPED_DENOISER, ends_gaps=True)
+
+    def __init__(self, vocabulary, *answers):
+        self.vocabulary = vocabulary
+        self._answers = [{vocabulary.encode(text): p for text, p in own.items()} for own in answers]
+
+    def prefill(self, frozen, live, interrupt):
+        self._before = frozen[0]
+        return self
+
+    def predict(self, queries):
+        return [Prediction(self._logits(query)) for query in queries]
+
+    def _logits(self, query):
+        tables = []
+        for span, answers in zip(query.spans, self._answers, strict=True):
+            table = torch.full((len(span), len(self.vocabulary.texts)), 1e-12)
+            for tokens, p in answers.items():
+                # An answer goes on from what an earlier canvas has written of it.
+                done = max(n for n in range(len(tokens) + 1) if not n or self._before[-n:] == tokens[:n])
+                slots = (tokens[done * (done > 8) :] + (GAP_TOKENS.end,) * len(span))[: len(span)]
+                if all(own == it or own in GAP_TOKENS.masks.values() for own, it in zip(span, slots, strict=True)):
+                    table[range(len(span)), slots] += p
+            tables.append(table)
+        return torch.cat(tables)[list(query.rows)].log()
 
 
 class Answering(Denoiser):

@@ -58,7 +58,9 @@ class Reciting(Guide):
             return -1.0 if text.startswith(own) else -10.0 if text.strip()[:5] == own.strip()[:5] else NEVER
 
         values = (max((nats(text, own) for own in self.recited if own.strip()), default=NEVER) for text in texts)
-        return [Likelihood((1,), (value,), (0.0,)) for value in values]
+        # A description is read after its opening.
+        ends = (len(text) if prompt.turns else 1 for text in texts)
+        return [Likelihood((end,), (value,), (0.0,)) for end, value in zip(ends, values, strict=True)]
 
     def partings(self, prompt, text, versions, *, interrupt):
         return [Parting(-1.0, -1.0) for _ in versions]

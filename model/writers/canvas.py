@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import torch
@@ -21,8 +22,8 @@ _OPTIONS, _RUNNERS_UP = 24, 4
 class Guesses(NamedTuple):
     """What one pass says about one slot."""
 
-    nats: Mapping[int, float]  # the log-probabilities of the likeliest tokens, among those that may stand there
-    allowed_nats: float  # of all those together
+    nats: Mapping[int, float]  # the log-probabilities of the likeliest tokens that may stand there
+    allowed_nats: float  # of all that may
     entropy: float
 
 
@@ -39,6 +40,10 @@ class Cell(NamedTuple):
     def nats(self) -> float:
         return self.guesses.nats[self.token] if self.guesses else 0.0
 
+    def chance(self, token: int) -> float:
+        """Among the tokens that may stand here."""
+        return min(1.0, math.exp(self.guesses.nats[token] - self.guesses.allowed_nats)) if self.guesses else 0.0
+
 
 Cells = tuple[Cell, ...]
 Prior = Literal["line", "code_span", "phrase", "sentence", "summary"]
@@ -54,7 +59,7 @@ class Run:
     head: str = ""  # the frozen text at each edge that the run spells again, so that its tokens may take it in
     tail: str = ""
     lead: str = ""  # written before it
-    upcoming: int = 0  # masks after it, for what a later canvas will write
+    upcoming: Tokens = ()  # after it, for what a later canvas will write
     prior: Prior | None = None  # on the length, where several are tried
     old_length: int | None = None
     pins: tuple[Cells, ...] = ()  # words that it must contain
@@ -86,8 +91,8 @@ class Canvas:
         for gap, run in enumerate(runs):
             texts[gap] = (texts[gap] + run.lead).removesuffix(run.head)
             texts[gap + 1] = texts[gap + 1].removeprefix(run.tail)
-        upcoming = [0, *(run.upcoming for run in runs)]
-        frozen = windowed([(words.mask,) * n + words.encode(it) for n, it in zip(upcoming, texts, strict=True)], window)
+        upcoming = [(), *(run.upcoming for run in runs)]
+        frozen = windowed([first + words.encode(it) for first, it in zip(upcoming, texts, strict=True)], window)
         frozen[0] = words.begin + (words.encode(references) if references else ()) + frozen[0]
         frozen[-1] += words.end
         # The frozen text of a trained denoiser never sees what settles, so its cache is exact as it is.
@@ -134,7 +139,7 @@ class Canvas:
             if cell.kept is not None:
                 pieces += [Piece(cell.kept, "settled", 1.0)] * bool(cell.kept)
                 continue
-            text, p = text.removeprefix(head).removesuffix(tail), round(math.exp(cell.nats), 4) * bool(cell.guesses)
+            text, p = text.removeprefix(head).removesuffix(tail), round(cell.chance(cell.token), 4)
             if not cell.is_settled:
                 pieces.append(Piece(text, "noise", p))
             elif text or not (head or tail):
@@ -142,10 +147,9 @@ class Canvas:
         return tuple(pieces)
 
     def _runners_up(self, cell: Cell, head: str, tail: str) -> tuple[Option, ...]:
-        options = cell.guesses.nats.items() if cell.guesses else ()
-        texts = ((self.words.text_of(token), nats) for token, nats in options if token != cell.token)
-        own = ((text.removeprefix(head).removesuffix(tail), nats) for text, nats in texts)
-        return tuple(Option(text, round(math.exp(nats), 4)) for text, nats in own if text)[:_RUNNERS_UP]
+        others = (token for token in (cell.guesses.nats if cell.guesses else ()) if token != cell.token)
+        texts = ((self.words.text_of(token).removeprefix(head).removesuffix(tail), token) for token in others)
+        return tuple(islice((Option(text, round(cell.chance(it), 4)) for text, it in texts if text), _RUNNERS_UP))
 
     def _allowed(self, cell: Cell) -> Tensor:
         allowed = self._clean & self.words.matching(cell.pattern)
@@ -160,10 +164,10 @@ class Canvas:
         # Only the search for a length needs these.
         entropies = -(nats.exp() * nats).sum(-1) if any(run.prior for run in self.runs) else nats.new_zeros(len(nats))
         nats.masked_fill_(~sent_to(nats.device, torch.stack([kinds[cell[1:3]] for cell in masks])), -torch.inf)
-        allowed = nats.logsumexp(-1, keepdim=True)
+        allowed = nats.logsumexp(-1)
         values, tokens = nats.topk(_OPTIONS, dim=-1)
         # Joined, so that a step waits for its device only once. A float32 holds any token's number exactly.
-        rows = torch.column_stack([allowed, entropies, tokens.float(), values - allowed]).tolist()
+        rows = torch.column_stack([allowed, entropies, tokens.float(), values]).tolist()
         return [
             Guesses(
                 {int(t): log for t, log in zip(best, best[_OPTIONS:], strict=False) if log > -math.inf}, mass, spread

@@ -15,6 +15,7 @@ Slot = tuple[int, int]  # a run, and a place in it
 _SURE_NATS = math.log(0.9)  # a token this probable does not wait for its neighbours
 _BEHIND_NATS = 3.0  # a finished hypothesis, at which another is given up
 _LEAST_FORK_NATS = -4.0
+_SPARE_SLOTS = 3
 _SLOTS_PER_BUDGET = 24  # a longer canvas gets the steps twice
 _STEPS_TO_READ, LEAST_NATS = 5, -16.0
 
@@ -44,7 +45,7 @@ class Denoising:
             if self._lengths and not step:
                 live = self._lengths.fittest(live, [states for _, states in answers], self._width)
                 yield from [Snapshot("lengths", shown(live[0]))] * any(len(run.starts) > 1 for run in canvas.runs)
-            families = [list(self._children(each, steps_left)) for each in live]
+            families = [list(map(self._fitted, self._children(each, steps_left))) for each in live]
             firsts, forks = [it[0] for it in families], [fork for it in families for fork in it[1:]]
             if self._wants_variety or self._lengths:
                 forks = sorted(forks, key=self.merit, reverse=True)[: max(0, self._width - len(firsts) - len(done))]
@@ -65,6 +66,17 @@ class Denoising:
     def merit_of(self, gap: int, cells: Cells) -> float:
         """The log-probability of what has settled or, where lengths are tried, their fitness."""
         return self._lengths.fitness(gap, cells) if self._lengths else sum(it.nats for it in cells if it.is_settled)
+
+    def _fitted(self, hypothesis: Hypothesis) -> Hypothesis:
+        """Most slots are spare, and would take most of a step's time. Only a few past the guessed end stay."""
+        if not self._canvas.runner.denoiser.gap_tokens:
+            return hypothesis
+        gaps = []
+        for run, cells in zip(self._canvas.runs, hypothesis, strict=True):
+            size = len(run.written(cells)) + 1 + _SPARE_SLOTS
+            is_ended = any(cell.is_settled and cell.token in run.ends for cell in cells)
+            gaps.append((cells if is_ended else cells + run.starts[0][len(cells) :])[:size])
+        return tuple(gaps)
 
     def _is_done(self, hypothesis: Hypothesis) -> bool:
         return all(cell.is_settled for cells in hypothesis for cell in cells)
@@ -98,7 +110,11 @@ class Denoising:
             yield changed
             return
         waiting = [[(gap, at) for at in _open(run, hypothesis[gap])] for gap, run in enumerate(runs)]
-        nats = {slot: hypothesis[slot[0]][slot[1]].nats for slots in waiting for slot in slots}
+        cells = {slot: hypothesis[slot[0]][slot[1]] for slots in waiting for slot in slots}
+        # An untrained model spends much of its belief on white space, which may not stand there.
+        nats = {
+            slot: math.log(it.chance(it.token) or 1e-300) if self._lengths else it.nats for slot, it in cells.items()
+        }
         if self._params.reveal == "left-to-right":
             yield self._settled(hypothesis, [min(nats)])
             return
@@ -124,7 +140,7 @@ class Denoising:
         for gap, at in dict.fromkeys(slots):
             cell = gaps[gap][at]
             if cell.token not in cell.controls:
-                gaps[gap][at] = cell._replace(token=self._without_stutter(gaps[gap], at), is_settled=True)
+                gaps[gap][at] = cell._replace(token=self._without_stutter(gap, gaps[gap], at), is_settled=True)
         for gap, (run, cells) in enumerate(zip(self._canvas.runs, gaps, strict=True)):
             end = len(run.written(tuple(cells)))
             if (gap, end) in slots and all(cell.is_settled for cell in cells[:end]):
@@ -132,10 +148,13 @@ class Denoising:
                 cells[end:] = [cells[end]._replace(is_settled=True), *spare]
         return tuple(map(tuple, gaps))
 
-    def _without_stutter(self, cells: Sequence[Cell], at: int) -> int:
+    def _without_stutter(self, gap: int, cells: Sequence[Cell], at: int) -> int:
         """Neighbours that settle in one step have not seen each other, and often guess the same word."""
         cell, texts = cells[at], self._canvas.words.texts
         near = {it.token for it in cells[max(0, at - 1) : at + 2] if it.is_settled and texts[it.token][1:].isalpha()}
+        # In prose, an untrained model says any word again.
+        if self._canvas.runs[gap].prior in ("sentence", "summary"):
+            near |= {it.token for it in cells if it.is_settled and len(texts[it.token]) > 4}
         if cell.token not in near or not texts[cell.token].startswith(" ") or not cell.guesses:
             return cell.token
         return next((token for token in cell.guesses.nats if token not in near | cell.controls), cell.token)
@@ -178,7 +197,7 @@ def log_probabilities(canvas: Canvas, answers: Sequence[Sequence[int]]) -> list[
             later |= {len(wanted) - 1} if later else set()
             totals[number] += sum(value for at, value in nats.items() if at not in later)
             shown = {at: Cell(wanted[at], is_settled=True) for at in nats.keys() - later}
-            states[number] = tuple(shown.get(at, cell) for at, cell in enumerate(cells))
+            states[number] = tuple(shown.get(at, cell) for at, cell in enumerate(cells[: len(wanted) + _SPARE_SLOTS]))
             if not later & nats.keys() or totals[number] < LEAST_NATS:
                 del states[number]
     return [max(total, LEAST_NATS) for total in totals]

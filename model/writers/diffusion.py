@@ -97,6 +97,9 @@ class Diffusion:
         self, gap: _Growing, loop: Denoising, number: int, versions: Sequence[tuple[Cells, Pieces]], is_alone: bool
     ) -> None:
         """The best version goes on to the next canvas, if there is one."""
+        if is_alone and gap.task.is_passage:
+            told = gap.task.before + text_of(gap.pieces)
+            versions = sorted(versions, key=lambda it: text_of(it[1][len(gap.pieces) :]).strip() in told)
         run, (best, pieces) = gap.run, versions[0]
         assert run
         drafts, total = [], sum if self._denoiser.gap_tokens else fmean
@@ -114,7 +117,7 @@ class Diffusion:
         if not gap.run:
             ended = [it for it in drafts if it.is_whole or it is drafts[0] or not is_alone]
             gap.drafts = [*ended, *gap.drafts]
-        elif is_alone and not (gap.task.count or gap.task.pieces):
+        elif is_alone and not (gap.task.is_passage or gap.task.pieces):
             gap.drafts += [draft for draft in drafts if draft.is_whole]
 
     def _answer(self, task: Task, params: SamplingParams) -> Generator[Snapshot, None, Draft]:

@@ -65,8 +65,7 @@ class Lengths:
 
 
 def mean_nats(cells: Cells) -> float:
-    """With what the model would rather have put where it may not."""
-    return fmean([cell.nats + cell.guesses.allowed_nats for cell in cells if cell.guesses] or [0.0])
+    return fmean([cell.nats for cell in cells if cell.guesses] or [0.0])
 
 
 def resized(gaps: tuple[Cells, ...], canvas: Canvas) -> tuple[Cells, ...]:

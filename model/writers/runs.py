@@ -17,10 +17,11 @@ _USUAL_SLOTS = {"line": 24, "block": 32, "span": 16, "summary": 24, "words": 8, 
 _LONGEST_RUN = 16  # tokens; an untrained model repeats itself in a much longer one
 _MOST_LINES = 4  # that an untrained model writes, where nothing says how many
 
-_LETTERS = r"[\w\udc80-\udcff]+"
+_NAME, _LETTERS = r"[\w\udc80-\udcff]+", r"(?:[^\W\d_]|[\udc80-\udcff])+"
 _DESCRIPTION = r"[^\n\"\\*/@<>{}&]+"  # so that none can end its string or comment, or be read as markup
 # An untrained model fills spare masks with white space, unless it is kept to these.
-_VISIBLE, _WORD, _STOP = r" ?\S+", rf" ?{_LETTERS}|['’]\w+", r"[.!?。！？]"
+_VISIBLE, _WORD, _STOP = r" ?\S+", rf" ?{_LETTERS}| ?\d+|['’]\w+", r"[.!?。！？]"
+_DESCRIBING = r" ?[a-z]+| (?!The\Z)[A-Z]+[a-z]*"
 _IN_PROSE = rf"(?! ?(?:She|He|It|We|They|The)\Z)(?:{_WORD}|[,;:—–-])"
 
 
@@ -67,7 +68,7 @@ def _counted(denoiser: Denoiser, task: Task) -> Plan:
     for start in range(0, len(cells), size):
         own, left = tuple(cells[start : start + size]), len(cells) - start - size
         if not tokens:
-            yield Run([own], mask, head=head * (not start), upcoming=max(0, min(left, 6)))
+            yield Run([own], mask, head=head * (not start), upcoming=(mask,) * min(left, 6))
             continue
         spare = next(slots for slots in SLOTS[kind] if slots >= min(len(own) + 1, size)) - len(own)
         yield Run(
@@ -93,6 +94,8 @@ def _cells_of(words: Vocabulary, task: Task, *, is_trained: bool, head: str) -> 
 def _tried(denoiser: Denoiser, task: Task) -> Plan:
     """A line or a sentence at a time, each at several lengths."""
     start, count, wanted = len(task.before), task.count or 1, task.words
+    masks, encode = (denoiser.vocabulary.mask,) * 8, denoiser.vocabulary.encode
+    upcoming = masks + encode(".") if task.is_passage else encode("\n") + masks
     for number in range(_MOST_LINES if task.kind == "block" and not task.count else count):
         is_last = number + 1 >= count
         needs_space = bool(re.search(r"[^\s\"“(]\Z", task.line_before))
@@ -100,7 +103,7 @@ def _tried(denoiser: Denoiser, task: Task) -> Plan:
         own = wanted[-(-len(wanted) * number // count) : -(-len(wanted) * (number + 1) // count)]
         part = replace(task, before=task.before + lead, words=own, old=task.old * (count == 1))
         run = _lengths(denoiser, part if is_last else replace(part, after=" X" if task.is_passage else "\n"))
-        task, _ = yield replace(run, lead=lead, tail=run.tail * is_last, upcoming=8 * (not is_last))
+        task, _ = yield replace(run, lead=lead, tail=run.tail * is_last, upcoming=() if is_last else upcoming)
         if is_last and not task.before[start:].endswith((":", "{")):
             return
 
@@ -143,13 +146,15 @@ def _lengths(denoiser: Denoiser, task: Task) -> Run:
 def _shape(task: Task) -> tuple[tuple[int, ...], Prior, str, str, str]:
     """The lengths to try, their prior, and the patterns of the first token, the inner ones and the last."""
     if task.kind == "word":
-        return (1, 2, 3), "phrase", f"{' ?' * (not task.language)}{_LETTERS}", _LETTERS, _LETTERS
+        return (1, 2, 3), "phrase", f"{' ?' * (not task.language)}{_pattern(task)}", _pattern(task), _pattern(task)
     if task.kind in DESCRIPTIONS:
         lengths = {"summary": (3, 4, 5, 6, 7, 8, 10), "predicate": (3, 4, 5, 6, 7, 8), "type": (1,)}
-        return lengths.get(task.kind, (2, 3, 4, 5, 6)), "summary", "[A-Za-z]+", f"(?! The)(?:{_WORD}|[,-])", _WORD
+        return lengths.get(task.kind, (2, 3, 4, 5, 6)), "summary", "[A-Za-z][a-z]*", f"{_DESCRIBING}|[,-]", _DESCRIBING
     if task.is_passage:
-        first = rf"(?![a-zß-ÿ]){_LETTERS}" if task.starts_sentence else _WORD
-        return (6, 7, 8, 9, 10, 12, 14), "sentence", first, _IN_PROSE, _WORD if re.match(_STOP, task.after) else _STOP
+        last = _WORD if re.match(_STOP, task.after) else _STOP
+        if task.starts_sentence:
+            return (6, 7, 8, 9, 10, 12, 14), "sentence", rf"(?![a-zß-ÿ]){_LETTERS}", _IN_PROSE, last
+        return (2, 3, 4, 5, 6, 8, 10), "line", _WORD, _IN_PROSE, last
     if task.kind == "span" and not task.language:
         is_unended = task.ends_sentence and not re.match(r"[.,;:!?]", task.after)
         return (1, 2, 3, 4, 5), "phrase", _WORD, _IN_PROSE, f"{_WORD}|{_STOP}" if is_unended else _WORD
@@ -173,7 +178,7 @@ def _mask_for(task: Task) -> str:
 
 def _pattern(task: Task) -> str:
     if task.kind in ("word", *DESCRIPTIONS):
-        return _LETTERS if task.kind == "word" else _DESCRIPTION
+        return _DESCRIPTION if task.kind != "word" else _NAME if task.language else _LETTERS
     return ".+" if task.kind == "block" or (task.kind == "span" and task.language) else r"[^\n]+"
 
 

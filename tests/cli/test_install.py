@@ -1,5 +1,6 @@
 """Installs Lacuna as a user would, away from the checkout. Its dependencies are borrowed, to save gigabytes."""
 
+import json
 import re
 import shutil
 import signal
@@ -53,7 +54,9 @@ def test_an_installed_copy_runs_the_command_the_python_example_and_the_page(repo
 
     cells = [("code", "import json\n!ls data"), ("markdown", "The capital of Italy is [[gap:word]].")]
     (tmp_path / "a.ipynb").write_text(text := notebook(cells, indent=1))
-    call(python.with_name("lacuna"), "fill", "a.ipynb", "--write", "--model", BASE, cwd=tmp_path)
+    # The default model, since a plain one would need no file of the package.
+    reply = call(python.with_name("lacuna"), "fill", "a.ipynb", "--write", "--json", cwd=tmp_path)
+    assert json.loads(reply)["stats"]["steps"] <= 4
     assert (tmp_path / "a.ipynb").read_text() == text.replace("[[gap:word]]", "Rome")
     if source == "git":
         return  # it has installed the same files as the wheel, on which the rest is tried

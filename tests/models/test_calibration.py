@@ -1,11 +1,9 @@
 import json
 import sys
-from functools import partial
 
 import pytest
 
 from benchmarks import calibrate
-from benchmarks.fitting import lengths
 from lacuna import Lacuna
 from lacuna.model import calibration
 from lacuna.model.calibration import calibration_for
@@ -56,24 +54,11 @@ def test_proofreading_learns_which_changes_are_right_and_only_that_model_gets_it
     assert Lacuna(tiny_folder)._engine.load().calibration == base.calibration != found
 
 
-def test_a_length_weight_moves_only_where_that_gains(fitted, tiny, monkeypatch):
-    usual = tiny.calibration.length
-
-    def overlap(bench, row):
-        weights = bench.denoiser.calibration.length
-        return 50 - 10 * abs(weights["sentence"] - usual["sentence"] - 0.8) + weights["phrase"]
-
-    monkeypatch.setitem(lengths._FITS, "stories", partial(lengths._search, {"sentence": 0.4, "phrase": 0.2}, overlap))
-    found = fitted("lengths", ["--stories"], [{}], tiny)
-    assert found.length == {**usual, "sentence": pytest.approx(usual["sentence"] + 0.8)}
-    assert (found.fitted_on["stories"], found.fix) == ("rows 1 to 1", tiny.calibration.fix)
-
-
 def test_the_denoiser_learns_how_often_its_fills_are_right(fitted, base):
     row = {"task_id": "SingleLineInfilling/0", "prompt": "def add(a, b):\n", "suffix": "", "entry_point": "add"}
     rows = [row | {"task_id": f"{row['task_id']}{n}", "test": "def check(add): assert add(1, 1) == 7"} for n in "123"]
     refitted = Watched(base)
-    refitted.calibration = fitted("fill", ["--guide", "none"], rows, suffix=":3")
+    refitted.calibration = fitted("fill", ["--guide", "none"], rows, suffix=":0:3")
     before, after = (run(model, row["prompt"] + "[[gap:line]]\n")[1].edits[0].score for model in (base, refitted))
     assert after < 0.15 < before
 

@@ -3,7 +3,8 @@ from pydantic import Field
 from lacuna.events import Edit
 from lacuna.jobs.options import Options
 from lacuna.jobs.spec import job_spec
-from lacuna.model.types import Blank
+from lacuna.jobs.writing import write
+from lacuna.model.types import Task
 
 
 class NameOptions(Options):
@@ -12,8 +13,7 @@ class NameOptions(Options):
 
 @job_spec("Name it", "Put a name before the text", is_random=False)
 def name(job, options: NameOptions):
-    word = Blank("tokens", is_prose=True, count=options.most_tokens)
-    snapshots = job.model.infill([word, f": {job.source.text}"], job.params, lambda texts: 0.0)
-    best, *_ = yield from job.shown(snapshots, lambda gaps: [job.state((0, 0), gaps[0])])
-    job.tokens = len(best.gaps[0])
-    yield job.reply([Edit(0, 0, "".join(piece.text for piece in best.gaps[0]) + ": ", best.scores[0])])
+    task = Task("", f": {job.source.text}", "span", pieces=(None,) * options.most_tokens)
+    ((best, *_),) = yield from write(job, [task], lambda gaps: [job.state((0, 0), gaps[0])])
+    job.tokens = len(best.pieces)
+    yield job.reply([Edit(0, 0, f"{best.text}: ", best.score)])

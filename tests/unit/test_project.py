@@ -3,10 +3,10 @@
 import pytest
 
 from lacuna.jobs.fill.references import BUDGET_TOKENS, References
-from lacuna.jobs.fill.shapes import Place
 from lacuna.languages.detection import language_named
 from lacuna.languages.interface import interface_of
 from lacuna.languages.python import PYTHON
+from lacuna.model.surroundings import Surroundings
 from lacuna.project.imports import imported_files
 from lacuna.project.settings import settings_for
 
@@ -86,7 +86,7 @@ def test_what_is_imported_and_not_yet_used_goes_first_within_the_budget():
     code = "".join(f'def step_{n}(value):\n    """Does step {n}."""\n    return {n}\n\n' for n in range(400))
     document = "from steps import step_7, step_300\n\nx = step_7(1)\n"
     references = References([{"filename": "p/steps.py", "text": code}], document, PYTHON)
-    text = references.for_gap(Place(document, "", PYTHON), lambda text: len(text) // 3 + 1)
+    text = references.for_gap(Surroundings(document, ""), lambda text: len(text) // 3 + 1)
     assert text.startswith("# steps.py\n")
     assert ('def step_300(value):\n    """Does step 300."""' in text, "return" in text) == (True, False)
     assert len(text) // 3 <= BUDGET_TOKENS

@@ -4,8 +4,8 @@ import pytest
 
 from lacuna.jobs.fix.suspect import KINDS
 from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
-from lacuna.model.calibration import calibration_for, calibration_path, guide_calibration_for
-from lacuna.model.loading.catalog import DEFAULT_GUIDE, SMALL_GUIDE
+from lacuna.model.calibration import calibration_for, calibration_path
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL, SHIPPED_DENOISER, SMALL_GUIDE
 
 
 def test_a_feature_without_a_weight_is_an_error_that_names_it():
@@ -15,21 +15,31 @@ def test_a_feature_without_a_weight_is_an_error_that_names_it():
         scorer.merit({"gain": 2.0, "length": 0.0})
 
 
-def test_a_guide_borrows_weights_and_never_a_threshold():
-    own, borrowed = (Scorer(each.proofread) for each in (guide_calibration_for(), guide_calibration_for("some/other")))
+@pytest.mark.parametrize("models", [(DEFAULT_MODEL, "other"), ("other", DEFAULT_GUIDE), ("other", None)])
+def test_a_model_borrows_weights_and_never_a_threshold(models):
+    lender = calibration_for(guide=models[1] and DEFAULT_GUIDE)
+    own, borrowed = (Scorer(each.proofread) for each in (lender, calibration_for(*models)))
     assert borrowed.chance({}) == own.chance({})
     assert (own.is_sure(1.0), borrowed.is_sure(1.0)) == (True, False)
 
 
-@pytest.mark.parametrize("calibration", [calibration_for(), *map(guide_calibration_for, (DEFAULT_GUIDE, SMALL_GUIDE))])
-def test_every_kind_of_repair_has_its_weights(calibration):
+@pytest.mark.parametrize("guide", [None, DEFAULT_GUIDE, SMALL_GUIDE])
+def test_the_shipped_denoiser_has_its_own_weights_for_every_feature_of_a_slip(guide):
+    own, plain = (calibration_for(name, guide).proofread for name in (SHIPPED_DENOISER, DEFAULT_MODEL))
+    assert own != plain
+    assert own.keys() == plain.keys() >= {"threshold", "doubled_denoiser"}
+
+
+@pytest.mark.parametrize("guide", [None, DEFAULT_GUIDE, SMALL_GUIDE])
+def test_every_kind_of_repair_has_its_weights(guide):
+    calibration = calibration_for(guide=guide)
     assert {f"is_{kind}" for kind in KINDS} <= calibration.fix.keys() & calibration.shortlist.keys()
     assert Scorer(calibration.fix).is_sure(0.9)
 
 
 def test_every_shipped_calibration_has_a_version_and_its_sources():
     shipped = [json.loads(path.read_bytes()) for path in calibration_path("any").parent.glob("*.json")]
-    assert [(each["version"], bool(each["fitted_on"])) for each in shipped] == [(1, True)] * 3
+    assert [(each["version"], bool(each["fitted_on"])) for each in shipped] == [(1, True)] * 6
 
 
 @pytest.mark.parametrize("chance", [0.1, 0.6, 0.99])

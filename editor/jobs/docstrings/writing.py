@@ -112,7 +112,7 @@ class Docstring:
             merit, likelihood = each.features.get("denoiser", 0.0), each.likelihood
             if likelihood:
                 invented = claims.invented_nats(each.text, likelihood, self._code)
-                may_stop = each.draft.is_whole or likelihood.log_probabilities[-1] > _LEAST_NATS_TO_STOP
+                may_stop = each.draft.is_whole or likelihood.between(len(each.text)) > _LEAST_NATS_TO_STOP
                 if invented >= _MOST_INVENTED_NATS or not may_stop:
                     continue
                 merit = likelihood.between() - invented
@@ -147,7 +147,7 @@ class Docstring:
             drafted = yield from self._drafts(template, written, openings, _ENDS % _ASIDE)
             for (at, each), drafts in zip(wanted.items(), drafted, strict=True):
                 least = _LEAST_NATS_FOR_ERROR if each.entry.raises else _LEAST_NATS
-                sure = [it for it in drafts if not it.likelihood or it.likelihood.between() > least]
+                sure = [it for it in drafts if not it.likelihood or (it.draft.log_probability or 0.0) > least]
                 is_type = template[at] == Blank("type")
                 ranked = [it.pieces for it in sure if it.draft.is_whole] if is_type else []
                 said = {"", *(text_of(written[other]).lower() for other in wanted if other in written)}

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 from lacuna.events import Frame, GapState, Pieces, text_of
 from lacuna.jobs.context import JobContext
@@ -31,8 +30,13 @@ def writers_for(job: JobContext, task: Task) -> list[Turn]:
     if is_quick or task.pieces or job.params.reveal != "confidence" or not (job.guide and model.quick_guide):
         return [denoiser]
     quick, large = (Turn(it, it.calibration) for it in (model.quick_guide, job.guide if effort else model.quick_guide))
-    if task.kind in DESCRIPTIONS or task.is_passage:
-        return [denoiser, large]
+    if task.kind in DESCRIPTIONS:
+        return [denoiser, large] if model.ends_gaps and task.kind == "summary" else [large]
+    if task.is_passage:
+        # The denoiser loses the thread of a long passage, so it writes one only where the guide has failed.
+        return (
+            [denoiser, large] if model.ends_gaps and task.kind == "sentence" else [large._replace(sure=0.0), denoiser]
+        )
     denoiser = denoiser._replace(sure=_SURE_ALONE[effort] if model.ends_gaps else math.inf)
     if not task.language or task.kind == "block" or quick.writer is large.writer:
         return [denoiser, large]
@@ -43,20 +47,24 @@ def write(
     job: JobContext, tasks: Sequence[Task], states: States, params: SamplingParams | None = None
 ) -> Generator[Frame, None, list[list[Ranked]]]:
     """Gives the drafts for each task, the best first. Several tasks are neighbours, and share the first canvas."""
-    params = params or job.params
-    if not (turns := writers_for(job, tasks[0])):
-        return [[] for _ in tasks]
-    drafted = yield from job.shown(turns[0].writer.write(tasks, params), states)
-    shown, results = _agreeing(job, tasks, drafted), []
-    for number, drafts in enumerate(drafted):
-        ranking = Ranking(task := _among(tasks, shown, number), job.language, params)
-        ranked = ranking.with_drafts(turns[0], drafts)
-        for earlier, turn in pairwise(turns):
-            if ranked and ranked[0].is_sound and ranked[0].score >= earlier.sure:
+    params, plans = params or job.params, [writers_for(job, task) for task in tasks]
+    shown, results, drafted = list[Pieces]([()] * len(tasks)), [], None
+    # A writer that cannot see past a gap writes neighbours together only where the job gives them one prompt.
+    if all(turns and turns[0].writer is plans[0][0].writer for turns in plans):
+        first = plans[0][0].writer
+        if first.author == "denoiser" or tasks[0].prompt:
+            drafted = yield from job.shown(first.write(tasks, params), states)
+            shown = _agreeing(job, tasks, drafted)
+    for number, turns in enumerate(plans):
+        ranking, ranked = Ranking(task := _among(tasks, shown, number), job.language, params), []
+        for turn in turns:
+            if drafted and turn is turns[0]:
+                drafts = drafted[number]
+            else:
+                writing = turn.writer.write([task], params)
+                (drafts,) = yield from job.shown(writing, partial(_in_place, states, shown, number))
+            if (ranked := ranking.with_drafts(turn, drafts)) and ranked[0].is_sound and ranked[0].score >= turn.sure:
                 break
-            writing = turn.writer.write([task], params)
-            (drafts,) = yield from job.shown(writing, partial(_in_place, states, shown, number))
-            ranked = ranking.with_drafts(turn, drafts)
         shown[number] = ranked[0].pieces if ranked else ()
         results.append(ranked)
     return results
@@ -73,7 +81,7 @@ def read_ahead(job: JobContext, tasks: Sequence[Task]) -> Iterator[Frame]:
 
 def _agreeing(job: JobContext, tasks: Sequence[Task], drafted: Sequence[Sequence[Draft]]) -> list[Pieces]:
     """Of the drafts that were written together, those with the fewest faults beside each other."""
-    if len(tasks) == 1 or not all(drafted):
+    if len(tasks) == 1 or tasks[0].prompt or not all(drafted):
         return [own[0].pieces if own else () for own in drafted]
     rows = [[own[min(at, len(own) - 1)] for own in drafted] for at in range(max(map(len, drafted)))]
 
@@ -86,7 +94,7 @@ def _agreeing(job: JobContext, tasks: Sequence[Task], drafted: Sequence[Sequence
 
 def _among(tasks: Sequence[Task], fills: Sequence[Pieces], number: int) -> Task:
     """One of the tasks, with these fills in its neighbours' gaps."""
-    texts = [text for task, own in zip(tasks, fills, strict=True) for text in (task.follows or "", text_of(own))]
+    texts = [text for task, own in zip(tasks, fills, strict=True) for text in (task.follows or "", text_of(own) or "x")]
     before, after = "".join(texts[1 : 2 * number + 1]), "".join(texts[2 * number + 2 :])
     return replace(tasks[number], before=tasks[0].before + before, after=after + tasks[-1].after, follows=None)
 

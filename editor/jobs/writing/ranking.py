@@ -23,9 +23,7 @@ from lacuna.model.types import DESCRIPTIONS, Draft, Likelihood, SamplingParams, 
 
 # No fill in prose is the right one, so these are set by reading, and not fitted.
 _PHRASE = {"denoiser": 0.8, "fill": 0.5, "join": 0.6, "rest": 0.6, "penalty": -15.0}
-_PASSAGE = {"fill": 0.08, "tokens": 0.09, "join": 0.2, "rest": 0.2, "penalty": -3.0}
 _ALONE = {"denoiser": 1.0, "penalty": -15.0}
-_PASSAGE_ALONE = {"denoiser": 0.3, "tokens": 0.5, "penalty": -3.0}
 # Words and marks after the gap. The first few are read after every draft, and the rest after the best.
 _JOIN, _REST = 3, 15
 _MOST_READ, _FINALISTS = 12, 4
@@ -106,7 +104,7 @@ class Ranking:
     def _weights(self, turn: Turn) -> Weights:
         task, is_alone = self._task, turn.writer.author == "denoiser"
         if task.is_passage:
-            return _PASSAGE_ALONE if is_alone else _PASSAGE
+            return turn.calibration.passage
         return turn.calibration.rank if task.language else _ALONE if is_alone else _PHRASE
 
     def _finalists(self, entries: list[Ranked], weights: Weights) -> list[Ranked]:

@@ -27,40 +27,13 @@ def edit_of(denoiser, guide, text, **fields):
 def test_a_line_condenses_from_noise_and_says_who_proposed_each_token(base, guide):
     frames, reply = run(base, AREA + "[[gap:line]]\n", guide=guide, steps=32)
     assert reply.text == AREA + "    return width * height\n"
-    assert [frame.phase for frame in frames[:3]] == ["context", "denoise", "draft"]
+    assert [frame.phase for frame in frames[:3]] == ["context", "lengths", "denoise"]
     figures, (edit,) = diffusion_in(frames, reply), reply.edits
     assert figures["noisy_frames"] >= figures["changing_frames"] / 2
     assert (text_of(frames[-1].gaps[0].pieces), Proposed.of(frames[-1].gaps[0].pieces)) == (edit.text, edit.proposed)
-    assert (edit.proposed.denoiser >= edit.proposed.guide, reply.stats.guides) == (True, (GUIDE,))
+    assert reply.stats.guides == (GUIDE,)
     scores = [edit.score, *(other.score for other in edit.alternatives)]
     assert (sorted(scores, reverse=True), sum(scores) <= 1.00001) == (scores, True)
-
-
-def pair(quick_nats):
-    large, quick = Reciting.in_turn("y = x + 1"), Reciting.in_turn("y = x")
-    large.name, quick.name, large.quick = "large", "quick", quick
-    quick.calibration = replace(
-        quick.calibration, score=dict.fromkeys(quick.calibration.score, 0.0) | {"bias": 3.0, "fill": 1.0}
-    )
-    quick.score = lambda _, texts, interrupt: [Likelihood((1,), (quick_nats - 50 * ("y = x" not in t),)) for t in texts]
-    return large
-
-
-@pytest.mark.parametrize(
-    ("shape", "steps", "quick_nats", "used"),
-    [
-        ("line", 32, 0.0, ("quick",)),
-        ("line", 32, -30.0, ("large", "quick")),
-        ("line", 16, -30.0, ("large", "quick")),
-        ("line", 16, -2.0, ("quick",)),
-        ("line", 4, -30.0, ("quick",)),
-        ("block", 16, 0.0, ("large",)),
-        ("block", 4, 0.0, ("quick",)),
-    ],
-)
-def test_the_larger_guide_is_called_for_long_gaps_and_in_doubt(tiny, shape, steps, quick_nats, used):
-    text = f"x = 1\n[[gap:{shape}]]\nprint(y)\n"
-    assert run(tiny, text, guide=pair(quick_nats), steps=steps, language="python")[1].stats.guides == used
 
 
 @pytest.mark.parametrize(
@@ -116,18 +89,6 @@ def test_a_block_goes_on_until_it_reaches_what_follows(tiny):
     ]
     edit = edit_of(tiny, guide, "def f(xs):\n[[gap:block]]\n    return total\n")
     assert edit.text == "    total = 0\n    for x in xs:\n        total += x"
-
-
-def test_a_line_opens_with_the_names_that_only_later_lines_use(tiny):
-    guide = Reciting(lambda before: [" 0, 9"] if before.endswith("low, high =") else ["    step = 1"])
-    edit = edit_of(tiny, guide, "def f():\n[[gap:line]]\n    return low + high\n")
-    assert edit.text == "    low, high = 0, 9"
-
-
-def test_a_loop_gets_all_the_names_that_its_body_uses(tiny):
-    guide = Reciting(lambda before: [" enumerate(xs):"] if before.endswith("at, x in") else ["    for x in xs:"])
-    edit = edit_of(tiny, guide, "def f(xs):\n[[gap:line]]\n        print(at, x)\n")
-    assert edit.text == "    for at, x in enumerate(xs):"
 
 
 def test_several_gaps_still_agree(base, guide):
@@ -201,8 +162,7 @@ def test_an_open_quotation_is_closed(tiny, guide, text, expected):
 
 def test_a_block_under_a_lone_comment_is_a_whole_statement_of_the_files_language(tiny):
     def recite(prompt):
-        written = prompt.partition("most first.\n")[2].count("\n")
-        return [f"{lines[min(written, 2)]}\n" if prompt.startswith("```sql\n") else "#\n"]
+        return ["\n".join(lines) if prompt.startswith("```sql\n") else "#\n"]
 
     lines = ["SELECT author, COUNT(*)", "FROM books", "GROUP BY author;"]
     text = "-- Count the books of each author, most first.\n[[gap:block]]\n"

@@ -81,7 +81,7 @@ def test_offsets_are_code_points(base):
     frames, reply = run(watched, "# 🦊𝔸\nn = 1", gaps=[{"start": 9, "end": 10}])
     ((frozen, live),) = watched.reads
     seen = b"".join(base.vocabulary.pieces[token] for token in frozen[0] + live[0] + frozen[1]).decode()
-    assert seen == "# 🦊𝔸\nn = "
+    assert seen == "# 🦊𝔸\nn ="
     assert {(gap.start, gap.end) for frame in frames for gap in frame.gaps} == {(9, 10)}
     assert reply.text.startswith("# 🦊𝔸\nn = ")
 

@@ -1,7 +1,7 @@
-"""The structure is tested on random weights, whose words are as awkward as words can be."""
-
 import ast
 import re
+from itertools import cycle
+from string import ascii_lowercase
 
 import pytest
 
@@ -12,6 +12,7 @@ from lacuna.languages.detection import language_named
 from lacuna.languages.outline import Outline
 from lacuna.verify.syntax import first_error, meaning_of
 from tests.helpers import gap_over, run
+from tests.reciting import Reciting
 
 PYTHON = '''import functools
 
@@ -37,8 +38,15 @@ SIMPLE = "def scale(x: float, by=2):\n    if by < 0:\n        raise ValueError(b
 WORDS = r"[A-Za-z][\w ,'-]*"
 
 
+def reply_to(denoiser, text, **fields):
+    """By a guide whose every description is new, and true of any code."""
+    letters = cycle(ascii_lowercase)
+    guide = Reciting(lambda _: [f"Nothing but an error of type {next(letters) * 3}"])
+    return run(denoiser, text, "docstrings", guide=guide, **fields)[1]
+
+
 def documented(denoiser, text, **fields):
-    return run(denoiser, text, "docstrings", steps=2, **fields)[1].text
+    return reply_to(denoiser, text, **fields).text
 
 
 def take_docstrings(code):
@@ -129,7 +137,7 @@ def test_a_selection_picks_its_definitions(tiny):
     ],
 )
 def test_other_languages_get_their_doc_comments(tiny, language, code, expected):
-    _, reply = run(tiny, code, "docstrings", language=language, steps=2)
+    reply = reply_to(tiny, code, language=language)
     assert len(reply.edits) == 1
     assert matches(expected, reply.text)
     record = language_named(language)

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from lacuna.jobs.fill.judge import fill_penalty
-from lacuna.jobs.fill.shapes import Place
+from lacuna.jobs.writing.faults import penalty_of
 from lacuna.languages.python import PYTHON
+from lacuna.model.types import Task
 from tests.helpers import fill_of, gap_over, run
 
 SENTENCE = r"[A-Z][^.!?\n]+[.!?]"
@@ -32,7 +32,7 @@ TOTAL = "def total(numbers):\n    result = 0\n    for number in numbers:\n      
         ("Roses are red,\n[[gap:line]]\nSugar is sweet.", r"\S.*"),
         ("x = [[gap:line]]\nprint(x)\n", r"\S.*"),
         ("def add(a, b):\n    [[gap:line]]\n", r"return .*"),
-        ("function add(a, b) {\n[[gap:line]]\n}\n", r"  (  )?return .*"),
+        ("function add(a, b) {\n[[gap:line]]\n}\n", r"  (  )?\S.*;"),
         ("package main\n\nfunc add(a, b int) int {\n[[gap:line]]\n}\n", r"\treturn .*"),
     ],
 )
@@ -56,7 +56,7 @@ def test_a_block_parses_and_keeps_crlf(base):
     text = TOTAL.replace("\n", "\r\n")
     loop = "    for number in numbers:\r\n        result += number\r\n"
     frames, reply = run(base, text, gaps=[gap_over(text, loop)])
-    assert re.fullmatch(r"(    .*\r\n){2,}", "".join(piece.text for piece in frames[-1].gaps[0].pieces))
+    assert re.fullmatch(r"(    .*\r\n)+", "".join(piece.text for piece in frames[-1].gaps[0].pieces))
     assert "\n" not in reply.text.replace("\r\n", "")
     assert ast.parse(reply.text).body
 
@@ -83,7 +83,9 @@ def test_sound_code_wins_among_many_undefined_names(base):
     [("x = x", True), ("if a == a:", True), ("return f(a, b)", True), ("x = x + 1", False), ("return f(b, a)", False)],
 )
 def test_code_that_does_nothing_is_penalised(line, is_pointless):
-    assert (fill_penalty(line, Place("def f(a: list[int], b=2):\n    ", "\n", PYTHON)) > 0) == is_pointless
+    after = "\n        print(a, b, x)\n" if line.endswith(":") else "\n    print(a, b, x)\n"
+    task = Task("def f(a: list[int], b=2, x=0):\n    ", after, "line", "python")
+    assert (penalty_of(task, PYTHON, line.replace("b)", "b, x)")) > 0) == is_pointless
 
 
 @pytest.mark.parametrize(

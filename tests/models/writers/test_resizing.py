@@ -26,14 +26,13 @@ class Resizing(Denoiser):
     def _logits(self, query):
         wishes = []
         for span, wanted, (before, after) in zip(query.spans, self.wanted, self.margins, strict=True):
-            # The space before each gap is merged into its first token.
-            length = len(span) - (before - 1) - after
+            length = len(span) - before - after
             own = (
                 [*wanted, *[self.resize_tokens.delete] * length]
                 if length >= len(wanted)
                 else [self.resize_tokens.expand] * length
             )
-            wishes += [0] * (before - 1) + own[:length] + [0] * after
+            wishes += [0] * before + own[:length] + [0] * after
         logits = torch.zeros(len(query.rows), len(self.vocabulary.texts))
         logits[range(len(query.rows)), [wishes[row] for row in query.rows]] = 30.0
         return logits
@@ -52,9 +51,9 @@ def test_one_gap_shrinks_while_its_neighbours_grow_or_keep_their_masks(tiny):
 
 
 def test_a_model_that_always_expands_still_ends_within_its_steps(tiny):
-    _, reply = run(Resizing(tiny.vocabulary, " a" * 200), "x = [[gap]]\nprint(x, x)\n", language="python", steps=9)
+    frames, reply = run(Resizing(tiny.vocabulary, " a" * 200), "x = [[gap]]\nprint(x, x)\n", language="python", steps=9)
     assert reply.stats.steps <= 1 + 9
-    assert reply.edits[0].text
+    assert {piece.state for piece in frames[-1].gaps[0].pieces} == {"settled"}
 
 
 def test_a_counted_gap_keeps_its_length(tiny):

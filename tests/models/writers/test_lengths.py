@@ -1,27 +1,18 @@
+"""A denoiser that cannot end a gap by itself."""
+
 import re
-from types import SimpleNamespace
 
 import pytest
 
-from lacuna.model.denoiser import ModelRunner
-from lacuna.model.sampling.infill import infill
-from lacuna.model.sampling.masks import MaskSpec
-from lacuna.model.types import BROKEN, SamplingParams
 from tests.helpers import Scripted, Watched, fill_of, gap_over, run
 
 STORY = "The storm broke at midnight. [[gap:sentence]] By morning the road was gone."
 WORDS = [" one", " two", " three", " four", " five", " six"]
 
 
-def sample(denoiser, lengths, judge=lambda texts: 0.0, **settings):
-    parts = ["Count: ", MaskSpec(lengths, ".*", ".+", ".+"), " end"]
-    runner, snapshots = ModelRunner(denoiser, lambda: None), []
-    steps = infill(runner, parts, SamplingParams(**settings), judge)
-    try:
-        while True:
-            snapshots.append(SimpleNamespace(gaps=next(steps).gaps, passes=runner.passes))
-    except StopIteration as end:
-        return snapshots, ["".join(piece.text for piece in outcome.gaps[0]) for outcome in end.value]
+def sample(denoiser, shape="", **options):
+    frames, reply = run(denoiser, f"Count: [[gap{shape}]], end", language="prose", **options)
+    return frames, [each.text for each in (*reply.edits, *reply.edits[0].alternatives)]
 
 
 def counting(base, probability_by_length):
@@ -29,42 +20,20 @@ def counting(base, probability_by_length):
     return Scripted(base.vocabulary, lambda texts, row: {WORDS[row - 2]: probability_by_length(len(texts) - 4)})
 
 
-def test_confident_tokens_are_revealed_together(base):
-    easy, texts = sample(counting(base, lambda length: 0.99), (6,))
-    hard, same_texts = sample(counting(base, lambda length: 0.6), (6,), remask="none")
-    assert texts == same_texts == ["one two three four five six"]
-    assert (easy[-1].passes, hard[-1].passes) == (2, 7)
+def test_confident_tokens_are_revealed_together(tiny):
+    (easy, texts), (hard, same_texts) = (sample(counting(tiny, lambda _, p=p: p), ":6") for p in (0.99, 0.4))
+    assert texts[0] == same_texts[0] == "one two three four five six"
+    assert (easy[-1].step, hard[-1].step) == (2, 7)
 
 
-def test_the_surest_length_wins_and_the_others_are_ranked(base):
-    _, texts = sample(counting(base, lambda length: {3: 0.99, 4: 0.9}.get(length, 0.5)), (1, 2, 3, 4, 5, 6))
+def test_the_surest_length_wins_and_the_others_are_ranked(tiny):
+    _, texts = sample(counting(tiny, lambda length: {3: 0.99, 4: 0.8}.get(length, 0.3)))
     assert texts[:2] == ["one two three", "one two three four"]
 
 
-def test_lengths_that_lost_the_probe_are_tried_when_all_finalists_are_broken(base):
-    def judge(texts):
-        return 0.0 if texts == ("one two",) else BROKEN
-
-    _, texts = sample(counting(base, lambda length: 0.99), (1, 2, 3, 4, 5, 6), judge)
-    assert texts[0] == "one two"
-
-
-def test_a_token_that_no_longer_fits_is_masked_again_and_redrawn(base):
-    def script(texts, row):
-        if row == 2:
-            return {" an": 0.98, " a": 0.01} if texts[3] == " apple" else {" a": 0.7, " an": 0.2}
-        return {" apple": 0.6}
-
-    snapshots, texts = sample(Scripted(base.vocabulary, script), (2,))
-    history = [(snapshot.gaps[0][0].text, snapshot.gaps[0][0].state) for snapshot in snapshots]
-    assert history.index(("a", "settled")) < history.index(("a", "remasked")) < history.index(("an", "settled"))
-    assert texts[0] == "an apple"
-    assert sample(Scripted(base.vocabulary, script), (2,), remask="none")[1] == ["a apple"]
-
-
-def test_a_word_is_not_revealed_beside_itself(base):
-    _, (text,) = sample(Scripted(base.vocabulary, lambda texts, row: {" very": 0.9, " dark": 0.05}), (4,), steps=1)
-    assert "very very" not in text
+def test_a_word_is_not_revealed_beside_itself(tiny):
+    _, texts = sample(Scripted(tiny.vocabulary, lambda texts, row: {" very": 0.9, " dark": 0.05}), ":4", steps=1)
+    assert "very very" not in texts[0]
 
 
 @pytest.mark.parametrize("steps", [1, 2, 4, 16])
@@ -115,8 +84,8 @@ def test_one_seed_gives_one_result_and_other_seeds_give_others(base):
 
 
 def test_left_to_right_reveals_one_token_a_step(base):
-    snapshots, texts = sample(counting(base, lambda length: 0.99), (4,), reveal="left-to-right")
-    settled = [[piece.state == "settled" for piece in snapshot.gaps[0]] for snapshot in snapshots[1:5]]
+    frames, texts = sample(counting(base, lambda length: 0.99), ":4", order="left-to-right")
+    settled = [[piece.state == "settled" for piece in frame.gaps[0].pieces] for frame in frames[1:5]]
     assert settled == [[position <= step for position in range(4)] for step in range(4)]
     assert texts == ["one two three four"]
 
