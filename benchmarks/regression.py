@@ -28,7 +28,8 @@ def softmax_choice(contests: Sequence[Sequence[Sample]], ridge: float, unseen: I
     tables = [_tensors(contest, names) for contest in contests if any(is_right for _, is_right in contest)]
 
     def loss(weights: Tensor) -> Tensor:
-        return -torch.stack([(inputs @ weights).log_softmax(0)[truths].logsumexp(0) for inputs, truths in tables]).sum()
+        each = ((inputs @ weights).log_softmax(0)[truths].logsumexp(0) for inputs, truths in tables)
+        return -sum(each, weights.new_zeros(()))
 
     return _minimised(names, ridge, loss)
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -79,7 +78,8 @@ class Canvas:
             cut = max(0, len(left) - margin)
             self._margins.append((left[cut:], right[:margin]))
             self._frozen[gap : gap + 2] = left[:cut], right[margin:]
-        self._clean = self.words.printable(among=[token for part in frozen for token in part])
+        self._clean = self.words.printable()
+        self._predict: Predict | None = None
         self._known: dict[Query, tuple[list[Guesses], Tensor | None]] = {}
 
     @classmethod
@@ -96,15 +96,17 @@ class Canvas:
         frozen[0] = words.begin + (words.encode(references) if references else ()) + frozen[0]
         frozen[-1] += words.end
         # The frozen text of a trained denoiser never sees what settles, so its cache is exact as it is.
-        return cls(runner, frozen, runs, 0 if denoiser.gap_tokens else denoiser.margin)
+        canvas = cls(runner, frozen, runs, 0 if denoiser.gap_tokens else denoiser.margin)
+        canvas._clean = words.printable(among=[token for part in frozen for token in part])
+        return canvas
 
-    @cached_property
-    def predict(self) -> Predict:
-        """Reads the frozen text, around masks alone."""
-        masks = [(run.mask,) * len(run.starts[len(run.starts) // 2]) for run in self.runs]
-        return self.runner.prefill(
-            self._frozen, [a + own + b for own, (a, b) in zip(masks, self._margins, strict=True)]
-        )
+    def read(self) -> Predict:
+        """The frozen text, once, around masks alone."""
+        if not self._predict:
+            masks = [(run.mask,) * len(run.starts[len(run.starts) // 2]) for run in self.runs]
+            live = [before + own + after for own, (before, after) in zip(masks, self._margins, strict=True)]
+            self._predict = self.runner.prefill(self._frozen, live)
+        return self._predict
 
     def query(self, gaps: Sequence[Cells]) -> Query:
         """Asks about every slot that is not settled."""
@@ -120,7 +122,7 @@ class Canvas:
         queries = list(map(self.query, states))
         new = {query: gaps for query, gaps in zip(queries, states, strict=True) if query not in self._known}
         if new:
-            predictions = self.predict(list(new))
+            predictions = self.read()(list(new))
             masks = [cell for gaps in new.values() for cells in gaps for cell in cells if not cell.is_settled]
             guesses = iter(self._guesses(predictions, masks))
             for query, prediction in zip(new, predictions, strict=True):

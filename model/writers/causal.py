@@ -32,7 +32,7 @@ from lacuna.model.types import (
 from lacuna.model.writers.echoes import Echoes, OldText
 
 # For each effort.
-_WINDOW = (128, 320, 1024)  # tokens that it reads before a gap
+_WINDOW = (128, 384, 1024)  # tokens that it reads before a gap
 _WIDTH = (2, 3, 5)  # drafts
 _BEHIND_NATS = 4.0  # a finished draft, at which another is given up
 _SAMPLED_NATS = 2.5  # behind the likeliest token, within which one may be drawn

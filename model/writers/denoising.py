@@ -45,7 +45,8 @@ class Denoising:
             if self._lengths and not step:
                 live = self._lengths.fittest(live, [states for _, states in answers], self._width)
                 yield from [Snapshot("lengths", shown(live[0]))] * any(len(run.starts) > 1 for run in canvas.runs)
-            families = [list(map(self._fitted, self._children(each, steps_left))) for each in live]
+            fitted = self._fitted if steps_left > 1 else tuple
+            families = [list(map(fitted, self._children(each, steps_left))) for each in live]
             firsts, forks = [it[0] for it in families], [fork for it in families for fork in it[1:]]
             if self._wants_variety or self._lengths:
                 forks = sorted(forks, key=self.merit, reverse=True)[: max(0, self._width - len(firsts) - len(done))]
@@ -56,7 +57,7 @@ class Denoising:
             # A fork has settled less, and would take the lead for that alone.
             leader = next(it for it in ranked if it in firsts or it in done) if live else done[0]
             yield Snapshot("denoise", shown(leader))
-            if not (live := live[: self._width]):
+            if steps_left <= 1 or not (live := live[: self._width]):
                 break
         return done
 
@@ -165,7 +166,7 @@ class Denoising:
         if not any(run.pins for run in canvas.runs):
             return starts
         pinned = []
-        for start, prediction in zip(starts, canvas.predict(list(map(canvas.query, starts))), strict=True):
+        for start, prediction in zip(starts, canvas.read()(list(map(canvas.query, starts))), strict=True):
             rows, gaps = iter(prediction.logits.log_softmax(dim=-1).cpu()), []
             for run, cells in zip(canvas.runs, start, strict=True):
                 own, nats = list(cells), {at: next(rows) for at, cell in enumerate(cells) if not cell.is_settled}

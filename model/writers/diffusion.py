@@ -14,8 +14,8 @@ from lacuna.model.writers.lengths import mean_nats
 from lacuna.model.writers.runs import Plan, plan_for
 
 # For each effort.
-_WINDOW = (320, 384, 608)  # frozen tokens that a trained denoiser reads
-_WIDTH = (2, 3, 5)  # hypotheses in a step
+_WINDOW = (256, 320, 608)  # frozen tokens that a trained denoiser reads
+_WIDTH = (2, 4, 6)  # hypotheses in a step
 _MOST_DRAFTS = 6
 _LONG_PIECES = 24  # past which a second hypothesis costs more than it gains
 _ANSWER_BLOCK, _LONGEST_ANSWER, _TOKENS_FROM_NOTHING = 32, 1024, 128
@@ -73,7 +73,7 @@ class Diffusion:
         return [Likelihood((len(text),), (nats,)) for text, nats in zip(texts, totals, strict=True)]
 
     def read_ahead(self, tasks: Sequence[Task], params: SamplingParams) -> None:
-        self._canvas(self._begun(tasks), params).predict([])
+        self._canvas(self._begun(tasks), params).read()
 
     def _begun(self, tasks: Sequence[Task]) -> list[_Growing]:
         return [_Growing(task, plan, next(plan)) for task in tasks for plan in [plan_for(self._denoiser, task)]]

@@ -15,6 +15,7 @@ Plan = Generator[Run, tuple[Task, bool], None]
 
 _USUAL_SLOTS = {"line": 24, "block": 32, "span": 16, "summary": 24, "words": 8, "sentence": 24, "paragraph": 48}
 _LONGEST_RUN = 16  # tokens; an untrained model repeats itself in a much longer one
+_HEAD_LENGTHS = tuple(range(2, _LONGEST_RUN + 1))  # that a length head was trained to tell apart
 _MOST_LINES = 4  # that an untrained model writes, where nothing says how many
 
 _NAME, _LETTERS = r"[\w\udc80-\udcff]+", r"(?:[^\W\d_]|[\udc80-\udcff])+"
@@ -39,13 +40,8 @@ def _ending(words: Vocabulary, tokens: GapTokens, task: Task) -> Plan:
         needed = max(len(words.encode(task.old[:400])) + 4, sum(map(len, pins)) + 6, _USUAL_SLOTS[kind])
         slots = next((size for size in SLOTS[kind] if size >= needed), max(SLOTS[kind][-1], sum(map(len, pins)) + 6))
         ends, pattern = frozenset([tokens.end]), _pattern(task)
-        first = Cell(
-            tokens.masks[kind], f"(?= ){pattern}" if head == " " else pattern, frozenset() if has_ended else ends
-        )
-        if task.kind == "word" and not (head or task.language or task.before[-1:].isalnum()):
-            first = first._replace(pattern=f" ?{pattern}")
-        elif task.kind == "word" and head == " ":
-            first = first._replace(pattern=f" {pattern}")
+        opening = _opening(task, head) + " ?" * (task.kind == "word" and not task.before[-1:].isalnum()) + pattern
+        first = Cell(tokens.masks[kind], opening, frozenset() if has_ended else ends)
         indent = kept_cells(words, head, is_shown=False) if head != " " else ()
         cells = (*indent, first, *[Cell(first.token, pattern, ends)] * (slots - len(indent) - 1))
         # It was trained to write the full stop of a sentence itself.
@@ -87,7 +83,9 @@ def _cells_of(words: Vocabulary, task: Task, *, is_trained: bool, head: str) -> 
             yield from kept_cells(words, text.removesuffix(head))
             continue
         is_indent = task.language and not (number or task.line_before or is_trained or len(group) == 1)
-        yield Cell(words.mask, f"(?= )(?:{pattern})" if head else f"{pattern}| +" if is_indent else pattern)
+        yield Cell(
+            words.mask, f"{_opening(task, head) if head or not number else ''}(?:{pattern}{'| +' * bool(is_indent)})"
+        )
         yield from [Cell(words.mask, pattern)] * (len(group) - 1)
 
 
@@ -112,16 +110,17 @@ def _lengths(denoiser: Denoiser, task: Task) -> Run:
     words, tail = denoiser.vocabulary, ""
     head = " " * (_head(words, task) == " ")
     lengths, prior, first, inner, last = _shape(task)
+    lengths = _HEAD_LENGTHS if denoiser.length_head and task.language and prior == "line" else lengths
     if task.kind in ("word", "span") or (task.kind == "line" and task.line_before.strip()):
         # A frozen token at an edge may be only a part of one: `ret` + `urn`.
-        merges = r"\S+" if task.language and task.kind != "word" else r"\w+"
+        merges = "[!-~]+" if task.language and task.kind != "word" else r"\w+"
         edges = (words.encode(task.before[-40:])[-1:], words.encode(task.after[:40])[:1])
         before, after = (words.decode(tokens) for tokens in edges)
         head = before if re.fullmatch(f" ?{merges}", before, re.ASCII) and task.before.endswith(before) else head
         tail = after if re.fullmatch(merges, after, re.ASCII) and task.after.startswith(after) else ""
     if words.joins_line_breaks and task.language and task.after.startswith("\n"):
         tail = "\n"
-    first = f"{re.escape(head)}(?:{first}){'?' * bool(head.strip())}"
+    first = f"{re.escape(head) or _opening(task, '')}(?:{first}){'?' * bool(head.strip())}"
     last = f"(?:{last})?{re.escape(tail)}" if tail else last
     # A lone token takes in both edges.
     lone = f"{re.escape(head)}.+{re.escape(tail)}" if tail else f"(?=(?:{first})\\Z).+"
@@ -160,7 +159,8 @@ def _shape(task: Task) -> tuple[tuple[int, ...], Prior, str, str, str]:
         return (1, 2, 3, 4, 5), "phrase", _WORD, _IN_PROSE, f"{_WORD}|{_STOP}" if is_unended else _WORD
     if task.kind == "span" or task.line_before.strip():
         return (1, 2, 3, 4, 5, 6, 7, 8, 10, 12), "code_span", _VISIBLE, _VISIBLE, _VISIBLE
-    first = r"\S+" if task.line_before or not task.language else r" +|\S+"
+    is_inside = task.before.rstrip().endswith((":", "{")) or task.after.lstrip("\n").startswith(" ")
+    first = r"\S+" if task.line_before or not task.language else " +" if is_inside else r" +|\S+"
     return (2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 14), "line", first, _VISIBLE, _VISIBLE
 
 
@@ -180,6 +180,12 @@ def _pattern(task: Task) -> str:
     if task.kind in ("word", *DESCRIPTIONS):
         return _DESCRIPTION if task.kind != "word" else _NAME if task.language else _LETTERS
     return ".+" if task.kind == "block" or (task.kind == "span" and task.language) else r"[^\n]+"
+
+
+def _opening(task: Task, head: str) -> str:
+    """What a run's first token must start with: the space that it stands for, or none where prose has no room for one."""
+    is_tight = not (task.language or task.kind in DESCRIPTIONS) and re.search(r"(\A|[\s(\[“])\Z", task.before[-1:])
+    return "(?= )" if head == " " else "(?! )" if is_tight else ""
 
 
 def _head(words: Vocabulary, task: Task) -> str:

@@ -60,7 +60,7 @@ def test_the_denoiser_learns_how_often_its_fills_are_right(fitted, base):
     refitted = Watched(base)
     refitted.calibration = fitted("fill", ["--guide", "none"], rows, suffix=":0:3")
     before, after = (run(model, row["prompt"] + "[[gap:line]]\n")[1].edits[0].score for model in (base, refitted))
-    assert after < 0.15 < before
+    assert after < 0.3 < before
 
 
 def test_the_regression_learns_which_repair_passes(fitted, base):

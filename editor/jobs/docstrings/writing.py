@@ -29,6 +29,7 @@ _WORDINESS_NATS = 0.6  # given back for each token, or the shortest summary woul
 _LEAST_NATS, _LEAST_NATS_FOR_ERROR = -2.6, -4.0
 _MOST_INVENTED_NATS = 3.5
 _LEAST_NATS_TO_STOP = -3.5
+_UNFOUNDED_NATS = 100.0
 _MOOD_NATS = 2.0  # for a summary that opens as the file's others do
 _GUESSED_TYPE = re.compile(r"[\w.\[\], |]{1,40}: ")
 # One sentence, without its full stop. A clause that trails it is where a model makes things up.
@@ -108,12 +109,14 @@ class Docstring:
 
     def _ranked(self, drafts: Sequence[Ranked], name: str) -> list[tuple[float, Pieces]]:
         ranked = []
-        for each in (each for each in drafts if self._holds(each.text, name)):
-            merit, likelihood = each.features.get("denoiser", 0.0), each.likelihood
+        for each in (each for each in drafts if each.text.strip() and not re.match(_UNSAFE, each.text)):
+            holds, likelihood = self._holds(each.text, name), each.likelihood
+            # With no guide to read it, every description is in doubt, so the best is offered all the same.
+            merit = each.features.get("denoiser", 0.0) - _UNFOUNDED_NATS * (not holds)
             if likelihood:
                 invented = claims.invented_nats(each.text, likelihood, self._code)
                 may_stop = each.draft.is_whole or likelihood.between(len(each.text)) > _LEAST_NATS_TO_STOP
-                if invented >= _MOST_INVENTED_NATS or not may_stop:
+                if invented >= _MOST_INVENTED_NATS or not (holds and may_stop):
                     continue
                 merit = likelihood.between() - invented
             merit += _WORDINESS_NATS * len(each.pieces)
@@ -152,16 +155,15 @@ class Docstring:
                 ranked = [it.pieces for it in sure if it.draft.is_whole] if is_type else []
                 said = {"", *(text_of(written[other]).lower() for other in wanted if other in written)}
                 ranked = ranked or [_untyped(pieces) for _, pieces in self._ranked(sure, each.name)]
-                if not (best := next((pieces for pieces in ranked if text_of(pieces).lower() not in said), ())):
+                new = [pieces for pieces in ranked if text_of(pieces).lower() not in said]
+                if not (best := next(iter(new or ranked * (not any(it.likelihood for it in drafts))), ())):
                     return []
                 written[at] = _cased(best, template[at])
         return [written[at] for at in places]
 
     def _holds(self, text: str, name: str) -> bool:
         definition, own = self._definition, self._definition.name
-        if re.match(_UNSAFE, text) or any(
-            claims.misstates_default(text, it) for it in definition.parameters if it.name == name
-        ):
+        if any(claims.misstates_default(text, it) for it in definition.parameters if it.name == name):
             return False
         if claims.promises_result(text) and definition.result_type and not (name or definition.gives):
             return False

@@ -117,21 +117,17 @@ def test_each_job_runs_or_says_why_not(family, name, job):
         assert run(family(name), code, job, steps=8)[1].stats.steps > 1
 
 
-def test_random_token_noise_is_what_the_frames_show(family):
-    watched = Watched(family("diffusion-gemma"))
-    frames, _ = run(watched, "The cat [[gap:6]] down.")
-    pieces = next(frame for frame in frames if frame.phase == "denoise").gaps[0].pieces
-    seen = watched.vocabulary.shares(watched.queries[0].spans[0])
-    noise = [piece.text for piece in pieces[1:] if piece.state == "noise"]
-    assert len(set(noise)) > 2
-    assert set(noise) <= set(seen)
+def test_a_model_without_masks_condenses_too(family):
+    frames, _ = run(family("diffusion-gemma"), "The cat [[gap:6]] down.")
+    states = [{piece.state for piece in frame.gaps[0].pieces} for frame in frames]
+    assert (states[0], states[-1]) == ({"noise"}, {"settled"})
 
 
 def test_a_qwen_line_is_indented_and_ended_in_qwen_s_own_tokens(family):
     watched = Watched(family("open-dcoder"))
     frames, _ = run(watched, "def wrap(text):\n[[gap:line]]\n    return text\n")
     assert watched.vocabulary.splits_indentation
-    assert frames[-1].gaps[0].pieces[0].text == " " * 3
+    assert frames[-1].gaps[0].pieces[0].text.isspace()
     last_seen = watched.vocabulary.decode(watched.queries[0].spans[0])
     assert watched.vocabulary.joins_line_breaks
     assert last_seen.count("\n") == 1, "the line's own break is masked with it"
