@@ -537,7 +537,7 @@ export interface components {
              * Phase
              * @enum {string}
              */
-            phase: "context" | "lengths" | "denoise" | "check" | "draft" | "rank" | "scan" | "compare" | "verify" | "done";
+            phase: "context" | "lengths" | "denoise" | "draft" | "rank" | "scan" | "compare" | "verify" | "done";
             /** Gaps */
             gaps: components["schemas"]["GapState"][];
             /**
@@ -603,11 +603,6 @@ export interface components {
              * @default null
              */
             by?: "guide" | null;
-            /**
-             * Was
-             * @default null
-             */
-            was?: string | null;
         };
     };
     responses: never;

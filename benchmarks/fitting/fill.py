@@ -20,6 +20,7 @@ from lacuna.jobs.scoring import shares_of
 from lacuna.jobs.writing import ranking
 from lacuna.model.calibration import Weights
 from lacuna.model.loading.catalog import NO_GUIDE
+from lacuna.text.whitespace import normalized
 
 _RIDGE = 1.0
 _RANK_ALONE = ("denoiser", "penalty", "tokens", "unknown_names")
@@ -83,5 +84,7 @@ def _contests(bench: Bench, row: Row) -> Row:
         patch.object(writing, "writers_for", everyone),
     ):
         infill.attempt(bench, row, "balanced")
-    verdicts = {text: infill.is_right(text, row) for text in {it["text"] for each in contests for it in each}}
+    # The drafts are as the models see them, with spaces for tabs.
+    laid_out = row | {"canonical_solution": normalized(row["canonical_solution"])}
+    verdicts = {text: infill.is_right(text, laid_out) for text in {it["text"] for each in contests for it in each}}
     return {"contests": [[it | {"is_right": verdicts[it["text"]]} for it in each] for each in contests]}

@@ -1,6 +1,8 @@
 """Cuts a window of code so that it can parse. A tree is no help here, since the window starts at any character."""
 
+import math
 import re
+from collections.abc import Iterator
 
 from lacuna.text.whitespace import indent_width
 
@@ -24,6 +26,21 @@ def whole_statements(before: str, after: str, *, cut_before: bool, cut_after: bo
             while len(tail) > 1 and tail[-1].lstrip().startswith("@"):
                 tail.pop()
     return "\n".join(head), "\n".join(tail)
+
+
+def enclosing_blocks(before: str, after: str) -> Iterator[tuple[str, str]]:
+    """Each statement that is open between the two, by its indentation, the outermost first."""
+    head, tail, starts, depth = before.split("\n"), after.split("\n"), [], math.inf
+    for index in reversed(range(len(head) - 1)):
+        if _opens_statement(head[index]) and indent_width(head[index]) < depth:
+            starts.append((index, depth := indent_width(head[index])))
+    for first, depth in reversed(starts):
+        outside = (
+            index
+            for index, line in enumerate(tail)
+            if index and line.strip() and indent_width(line) < depth + _opens_statement(line)
+        )
+        yield "\n".join(head[first:]), "\n".join(tail[: next(outside, None)]) + "\n"
 
 
 def _opens_statement(line: str) -> bool:

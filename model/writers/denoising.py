@@ -13,6 +13,7 @@ Hypothesis = tuple[Cells, ...]  # one way to fill each run
 Slot = tuple[int, int]  # a run, and a place in it
 
 _SURE_NATS = math.log(0.9)  # a token this probable does not wait for its neighbours
+_SURER_NATS = math.log(0.97)
 _BEHIND_NATS = 3.0  # a finished hypothesis, at which another is given up
 _LEAST_FORK_NATS = -4.0
 _SPARE_SLOTS = 3
@@ -126,8 +127,11 @@ class Denoising:
         pivots = [slot for run, own in zip(runs, unsure, strict=True) for slot in own[: 1 if run.ends else None]]
         pivot = max(pivots, key=nats.__getitem__, default=surest[-1])
         quota = int(len(nats) // steps_left)
-        yield self._settled(hypothesis, [*sure, pivot, *surest[:quota]])
         gap, at = pivot
+        # What stands after the pivot may shift with it, so it has to be surer still.
+        is_open = runs[gap].ends and steps_left > 1
+        held = [it for it in sure if is_open and it[0] == gap and it[1] > at and nats[it] < _SURER_NATS]
+        yield self._settled(hypothesis, [*(it for it in sure if it not in held), pivot, *surest[:quota]])
         cell, others = hypothesis[gap][at], [it for it in sure if it[0] != gap or it[1] < at or steps_left <= 1]
         # Another length is a better rival than another token, unless there is only one.
         if cell.guesses and (not self._lengths or len(nats) == len(hypothesis[0]) == 1):

@@ -42,7 +42,9 @@ class Lengths:
                 self._priors[gap, length] = odds.get(length, 0.0) - self._weights["entropy"] * entropy
             fitness = {length: self.fitness(gap, cells) for length, cells in by_length.items()}
             best = sorted(by_length, key=fitness.__getitem__, reverse=True)
-            shortlists.append([by_length[length] for length in best[: _SHORTLIST if len(probes[0]) > 1 else count]])
+            # The shortest costs little, and is the likeliest to parse where all is guesswork.
+            kept = best[:_SHORTLIST] if len(probes[0]) > 1 else dict.fromkeys([*best[: count - 1], min(best)])
+            shortlists.append([by_length[length] for length in kept])
         return sorted(product(*shortlists), key=lambda gaps: -sum(map(self.fitness, range(len(gaps)), gaps)))[:count]
 
     def fitness(self, gap: int, cells: Cells) -> float:

@@ -55,7 +55,13 @@ def test_proofreading_learns_which_changes_are_right_and_only_that_model_gets_it
 
 
 def test_the_denoiser_learns_how_often_its_fills_are_right(fitted, base):
-    row = {"task_id": "SingleLineInfilling/0", "prompt": "def add(a, b):\n", "suffix": "", "entry_point": "add"}
+    row = {
+        "task_id": "SingleLineInfilling/0",
+        "prompt": "def add(a, b):\n",
+        "suffix": "",
+        "canonical_solution": "",
+        "entry_point": "add",
+    }
     rows = [row | {"task_id": f"{row['task_id']}{n}", "test": "def check(add): assert add(1, 1) == 7"} for n in "123"]
     refitted = Watched(base)
     refitted.calibration = fitted("fill", ["--guide", "none"], rows, suffix=":0:3")

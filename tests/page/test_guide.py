@@ -25,7 +25,7 @@ def test_the_page_works_during_the_download_and_then_shows_who_wrote_what(open_e
         expect(editor.find("step")).to_have_text("Result. The denoiser proposed 0 tokens, and the guide 4")
         editor.find("proposal .lacuna-drafted").last.hover()
         expect(editor.find("author")).to_have_text("From the guide")
-        editor.step_back_until(lambda: "the guide checks" in editor.find("step").text_content())
+        editor.step_back_until(lambda: "the guide drafts" in editor.find("step").text_content())
 
         editor.field("Guide").select_option("none")
         expect(editor.page.get_by_label("Hint", exact=True)).to_be_visible()

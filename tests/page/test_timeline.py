@@ -20,20 +20,13 @@ def filled(editor):
     return fill
 
 
-def test_guesses_are_dimmed_and_a_misfit_is_struck(editor_for, tiny):
-    def script(texts, row):
-        if row == 2:
-            return {" an": 0.98, " a": 0.01} if texts[3] == " apple" else {" a": 0.7, " an": 0.2}
-        return {" apple": 0.6}
-
-    editor = editor_for(Scripted(tiny.vocabulary, script))
+def test_guesses_are_dimmed_and_surer_tokens_are_deeper(editor_for, tiny):
+    editor = editor_for(Scripted(tiny.vocabulary, lambda texts, row: {" an": 0.8} if row == 2 else {" apple": 0.6}))
     editor.paste("She ate [[gap:2]] today.")
     assert editor.fill() == ["an apple"]
     tints = editor.find("settled").evaluate_all("all => all.map(node => getComputedStyle(node).backgroundColor)")
     assert len(set(tints)) == 2
     labels = []
-    editor.step_back_until(editor.find("remasked").count)
-    expect(editor.find("remasked")).to_have_css("text-decoration-line", "line-through")
     for index in range(2):
         editor.field("Timeline").fill(str(index))
         expect(editor.find("noise").last).to_have_css("font-style", "italic")

@@ -19,7 +19,7 @@ export function colourLegend(editor: Editor) {
   ];
   const settled = [
     sample("settled", "by the denoiser", "Settled. Deeper is surer."),
-    sample("drafted", "by the guide", "Settled, in place of a guess that did not hold"),
+    sample("drafted", "by the guide", "Settled, from the left"),
     sample("unsure", "unsure", "Settled with a probability under one half"),
   ];
   const meaning = element("span", {});

@@ -26,7 +26,7 @@ export class ModelPicker {
   readonly notes = element("div", { class: "lacuna-note lacuna-placement", role: "status", hidden: "" });
   readonly menu = select("Model", { onchange: () => this.pick({ model: this.menu.value }) });
   readonly guide: GuidePicker = new GuidePicker(() => this.pick({ guide: this.guide.menu.value }));
-  private guideField = labelled("Guide", this.guide.menu, "It checks the denoiser's guesses, and ranks.");
+  private guideField = labelled("Guide", this.guide.menu, "It ranks, and drafts where there is doubt.");
   readonly fold = new Fold(
     "models",
     "Models",

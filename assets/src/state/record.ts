@@ -132,7 +132,7 @@ export class RunRecord {
     // The gap's later blocks are not in the frame, so they take the lengths that they had.
     const parting = atBlockEnd.findIndex((piece, at) => piece.text !== last[at]?.text);
     const shared = parting < 0 ? atBlockEnd.length : parting;
-    // What followed was no later block if it began the gap anew, as the guide's loop does after the denoiser's draft.
+    // What followed was no later block if it began the gap anew, as the guide does after the denoiser's draft.
     if (atBlockEnd.slice(shared).some(isSampled)) return kept;
     return [...kept.slice(0, kept.length - (atBlockEnd.length - shared)), ...last.slice(shared).map(remasked)];
   }

@@ -7,8 +7,7 @@ const PHASES: Record<string, string> = {
   context: "Reading the context",
   lengths: "Trying lengths",
   denoise: "Denoising",
-  check: "Masking doubtful tokens again",
-  draft: "The guide checks the guesses",
+  draft: "The guide drafts",
   rank: "The guide ranks the finalists",
   scan: "Scoring the text",
   compare: "Comparing versions",
@@ -17,7 +16,7 @@ const PHASES: Record<string, string> = {
 };
 
 const ORIGINS: Record<string, string> = {
-  denoiser: "Proposed by the denoiser, checked by the guide",
+  denoiser: "Written by the denoiser",
   guide: "Proposed by the guide",
   both: "Both models wrote this",
   // In edits that earlier releases stored.
@@ -72,14 +71,14 @@ export function authorship(edits: { origin?: string | null; proposed?: Schemas["
   return `The denoiser proposed ${counted(denoiser, "token")}${guide ? `, and the guide ${guide}` : ""}`;
 }
 
-export const authorOf = ({ by, was, p, state, isPinned }: Piece) =>
+export const authorOf = ({ by, p, state, isPinned }: Piece) =>
   isPinned
     ? "Pinned by you"
     : state !== "settled" && !p
       ? "Not guessed yet"
       : by
         ? "From the guide"
-        : `From the denoiser${was == null ? "" : `, in place of the guide's “${was.trim()}”`}`;
+        : "From the denoiser";
 export const shortName = (model: string) => model.split("/").at(-1) || model;
 export const phaseName = (phase: string) => PHASES[phase] ?? "Working";
 export const stepTitle = (step: number, phase: string) => `Step ${step}: ${phaseName(phase).toLowerCase()}`;

@@ -2,22 +2,25 @@
 
 import re
 from collections import Counter
+from itertools import islice
 
 from rapidfuzz import fuzz
 
 from lacuna.jobs.writing.cuts import ends_of_sentences
 from lacuna.languages import Language
-from lacuna.languages.excerpts import whole_statements
+from lacuna.languages.excerpts import enclosing_blocks, whole_statements
 from lacuna.languages.outline import Outline, outline_of
 from lacuna.model.types import DESCRIPTIONS, Task
 from lacuna.text.document import words_of
 from lacuna.text.english import content_words
 from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import indent_width
-from lacuna.verify.syntax import problems_in, unmatched_brackets
+from lacuna.verify.syntax import Problems, problems_in, unmatched_brackets
 
 # From this a draft is unusable. It dwarfs all other penalties, since the text around may have small faults of its own.
 BROKEN = 1000.0
+DOUBTED = 200.0  # a draft that is this far behind another is no rival to it
+_SMALLER_EXCERPTS = 3
 
 _NAME_PROBLEM, _IDLE_NAME, _FILLER = 0.8, 0.4, 0.8
 # A guide pays for spelling a new name. Without this, a draft that leaves the name undefined would be spared that.
@@ -48,12 +51,15 @@ def unknown_names(fill: str, task: Task) -> int:
 
 
 def _in_code(fill: str, task: Task, language: Language) -> float:
-    before, after = whole_statements(task.before, task.after, cut_before=task.is_cut[0], cut_after=task.is_cut[1])
-    problems = problems_in(before + fill + after, language)
+    excerpts = [whole_statements(task.before, task.after, cut_before=task.is_cut[0], cut_after=task.is_cut[1])]
+    # A window may begin inside a string or a bracket. Then no draft parses in it, and a smaller excerpt must tell.
+    excerpts += islice(enclosing_blocks(task.before, task.after), _SMALLER_EXCERPTS * any(task.is_cut))
+    tried = (problems_in(before + fill + after, language) for before, after in excerpts)
+    level, problems = next(((n, it) for n, it in enumerate(tried) if not it.syntax), (0, Problems(1)))
     outline = outline_of(f"{task.before}x{task.after}", language)
-    penalty = _FILLER * sum(_fillers(line, task, outline) for line in fill.split("\n"))
+    penalty = DOUBTED * level + _FILLER * sum(_fillers(line, task, outline) for line in fill.split("\n"))
     if problems.syntax or _is_out_of_step(fill, task) or _starts_again(fill, task, outline):
-        return penalty + BROKEN + 0.1 * problems.syntax
+        return penalty + BROKEN
     # The parser sees only an excerpt, so a name that the document has elsewhere may well be defined.
     uses = Counter(words_of(task.after)) if problems.undefined else {}
     lacking = sum(0 < uses.get(name, 0) == task.names.get(name) for name in problems.undefined)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from lacuna.events import Pieces
 from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
 from lacuna.jobs.writing.cuts import versions_of
-from lacuna.jobs.writing.faults import BROKEN, penalty_of, unknown_names
+from lacuna.jobs.writing.faults import BROKEN, DOUBTED, penalty_of, unknown_names
 from lacuna.languages import Language
 from lacuna.model.calibration import Calibration, Weights
 from lacuna.model.types import DESCRIPTIONS, Draft, Likelihood, SamplingParams, Task, Writer
@@ -79,7 +79,7 @@ class Ranking:
             if author == "denoiser" and version.log_probability is not None:
                 entry.features.setdefault("denoiser", version.log_probability)
         least = min((entry.features["penalty"] for entry in self._entries.values()), default=0.0)
-        sound = [entry for entry in self._entries.values() if entry.features["penalty"] < least + BROKEN / 2]
+        sound = [entry for entry in self._entries.values() if entry.features["penalty"] < least + DOUBTED / 2]
         if task.kind in DESCRIPTIONS:
             self._read_by_guide(sound, ".")
             return sound
@@ -97,6 +97,8 @@ class Ranking:
             scores = with_rivals(
                 Scorer(turn.calibration.score).chance(_known(features, turn.calibration.score)), scores
             )
+        elif author == "denoiser" and not task.is_passage:
+            scores = with_rivals(max(table[order[0]]["denoiser_score"], 1e-9), scores)
         for at, score in zip(order, scores, strict=True):
             sound[at].score = score
         return [sound[at] for at in order]
