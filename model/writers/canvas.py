@@ -178,6 +178,8 @@ class Canvas:
         ]
 
 
-def kept_cells(words: Vocabulary, text: str, *, is_shown: bool = True) -> Cells:
-    shown = iter([text] * is_shown)
-    return tuple(Cell(token, is_settled=True, kept=next(shown, "")) for token in words.encode(text))
+def kept_cells(words: Vocabulary, text: str, head: str = "") -> Cells:
+    """For text that is given, after frozen text that is spelled again. Each cell copies its share of the string."""
+    tokens, offsets = words.split(head + text)
+    ends = [max(0, offset - len(head)) for offset in offsets]
+    return tuple(Cell(it, is_settled=True, kept=text[a:b]) for it, a, b in zip(tokens, ends, ends[1:], strict=False))

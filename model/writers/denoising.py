@@ -38,6 +38,8 @@ class Denoising:
             if not self._lengths
             else self._params.steps
         )
+        if self._is_done(live[0]):
+            return live
         done: list[Hypothesis] = []
         for step in count():
             steps_left = math.inf if is_in_order else budget - step

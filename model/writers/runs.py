@@ -42,7 +42,7 @@ def _ending(words: Vocabulary, tokens: GapTokens, task: Task) -> Plan:
         ends, pattern = frozenset([tokens.end]), _pattern(task)
         opening = _opening(task, head) + " ?" * (task.kind == "word" and not task.before[-1:].isalnum()) + pattern
         first = Cell(tokens.masks[kind], opening, frozenset() if has_ended else ends)
-        indent = kept_cells(words, head, is_shown=False) if head != " " else ()
+        indent = kept_cells(words, "", head) if head != " " else ()
         cells = (*indent, first, *[Cell(first.token, pattern, ends)] * (slots - len(indent) - 1))
         # It was trained to write the full stop of a sentence itself.
         tail = "." * (task.after[:1] == "." and kind in ("summary", "sentence", "paragraph"))
@@ -56,7 +56,7 @@ def _ending(words: Vocabulary, tokens: GapTokens, task: Task) -> Plan:
 def _counted(denoiser: Denoiser, task: Task) -> Plan:
     """The length is fixed, so an end is shown after the last slot, to a model that knows of ends."""
     words, tokens, kind = denoiser.vocabulary, denoiser.gap_tokens, _mask_for(task)
-    head = _head(words, task) if task.pieces[0] is None and task.line_before.strip() else ""
+    head = _head(words, task)
     cells = list(_cells_of(words, task, is_trained=bool(tokens), head=head))
     if tokens and len(cells) >= SLOTS[kind][-1]:
         kind = "block" if task.language else "paragraph"
@@ -79,14 +79,17 @@ def _cells_of(words: Vocabulary, task: Task, *, is_trained: bool, head: str) -> 
         if group[0] is not None:
             text = "".join(map(str, group))
             # A word carries its own leading space.
-            head = " " * bool(groups[number + 1 :] and re.search(r"\S \Z", text))
-            yield from kept_cells(words, text.removesuffix(head))
+            space = " " * bool(groups[number + 1 :] and re.search(r"\S \Z", text))
+            yield from kept_cells(words, text.removesuffix(space), head)
+            head = space
             continue
+        yield from kept_cells(words, "", head) if len(head) > 1 else ()
         is_indent = task.language and not (number or task.line_before or is_trained or len(group) == 1)
         yield Cell(
             words.mask, f"{_opening(task, head) if head or not number else ''}(?:{pattern}{'| +' * bool(is_indent)})"
         )
         yield from [Cell(words.mask, pattern)] * (len(group) - 1)
+        head = ""
 
 
 def _tried(denoiser: Denoiser, task: Task) -> Plan:

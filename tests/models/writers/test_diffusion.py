@@ -81,6 +81,19 @@ def test_a_part_written_fill_is_one_canvas(tiny):
     assert (run(watched, text, gaps=[gap])[1].edits[0].text, len(watched.reads)) == ("cold pea stew", 1)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_kept_text_of_any_length_comes_back_as_it_was_given(tiny, seed):
+    random, trained = Random(seed), Watched(tiny)
+    trained.gap_tokens = GAP_TOKENS
+    kept = [
+        "".join(random.choices(["word", " ", " 🦊", "\ufffd", "[MASK]"], k=random.randint(1, 70))) + "." for _ in "ab"
+    ]
+    gap = gap_over(text := "We had X for lunch.", "X") | {"pieces": [kept[0], None, kept[1]]}
+    for denoiser in (tiny, trained):
+        fill = run(denoiser, text, gaps=[gap])[1].edits[0].text
+        assert re.fullmatch(f"{re.escape(kept[0])}.+{re.escape(kept[1])}", fill)
+
+
 def test_a_word_to_include_is_pinned_where_the_model_wants_it(tiny):
     denoiser = Ending(tiny.vocabulary, {" tea": 0.9, " hot red pea soup": 0.1})
     assert texts_of(run(denoiser, "We had [[gap]] for lunch.", words=["pea"])[1]) == ["hot red pea soup"]
