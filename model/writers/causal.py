@@ -145,6 +145,7 @@ class _Search:
         self._root, self._random, self._echoes = checker.root(task.opening), random, Echoes()
         self._temperature = max(params.temperature, _PASSAGE_TEMPERATURE * task.is_passage)
         self._width = 1 if task.kind == "again" else _WIDTH[params.effort] + task.is_passage
+        self._width -= bool(task.opening and not task.prompt)  # it is one of several for the same gap
         old = None
         if task.kind == "again" and task.old:
             old = OldText(self._words.split(self._root.held + task.old)[0])

@@ -18,7 +18,7 @@ _BEHIND_NATS = 3.0  # a finished hypothesis, at which another is given up
 _LEAST_FORK_NATS = -4.0
 _SPARE_SLOTS = 3
 _SLOTS_PER_BUDGET = 24  # a longer canvas gets the steps twice
-_STEPS_TO_READ, LEAST_NATS = 5, -16.0
+_STEPS_TO_READ, _LEAST_NATS = 5, -8.0
 
 
 class Denoising:
@@ -135,6 +135,9 @@ class Denoising:
         held = [it for it in sure if is_open and it[0] == gap and it[1] > at and nats[it] < _SURER_NATS]
         yield self._settled(hypothesis, [*(it for it in sure if it not in held), pivot, *surest[:quota]])
         cell, others = hypothesis[gap][at], [it for it in sure if it[0] != gap or it[1] < at or steps_left <= 1]
+        # Between two unsure slots and a sure one, the model may have counted wrong.
+        if is_open and any(it[0] == gap and it > min(unsure[gap][1:], default=it) for it in sure if it not in held):
+            yield self._settled(hypothesis, [*others, pivot])
         # Another length is a better rival than another token, unless there is only one.
         if cell.guesses and (not self._lengths or len(nats) == len(hypothesis[0]) == 1):
             for token, value in list(cell.guesses.nats.items())[1 : self._width + 1]:
@@ -205,9 +208,9 @@ def log_probabilities(canvas: Canvas, answers: Sequence[Sequence[int]]) -> list[
             totals[number] += sum(value for at, value in nats.items() if at not in later)
             shown = {at: Cell(wanted[at], is_settled=True) for at in nats.keys() - later}
             states[number] = tuple(shown.get(at, cell) for at, cell in enumerate(cells[: len(wanted) + _SPARE_SLOTS]))
-            if not later & nats.keys() or totals[number] < LEAST_NATS:
+            if not later & nats.keys() or totals[number] < _LEAST_NATS:
                 del states[number]
-    return [max(total, LEAST_NATS) for total in totals]
+    return [max(total, _LEAST_NATS) for total in totals]
 
 
 def _open(run: Run, cells: Cells) -> list[int]:

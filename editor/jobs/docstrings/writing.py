@@ -25,8 +25,8 @@ _CODE_IN_PROMPT = (1024, 1536, 4096)  # characters, for each effort
 _LONGEST_DESCRIPTION = 160  # characters
 _MOST_SUMMARIES = 4
 _WORDINESS_NATS = 0.6  # given back for each token, or the shortest summary would always win
-# Of the descriptions that are less likely than this, about half are false. What raises an error is seldom mistaken.
-_LEAST_NATS, _LEAST_NATS_FOR_ERROR = -2.6, -4.0
+# A description that is less likely than this is often false. What raises an error is seldom mistaken.
+_LEAST_NATS, _LEAST_NATS_FOR_ERROR = -4.5, -6.0
 _MOST_INVENTED_NATS = 3.5
 _LEAST_NATS_TO_STOP = -3.5
 _UNFOUNDED_NATS = 100.0

@@ -8,13 +8,16 @@ from functools import partial
 from lacuna.events import Frame, GapState, Pieces, text_of
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.writing.ranking import Ranked, Ranking, Turn
-from lacuna.model.types import DESCRIPTIONS, Draft, SamplingParams, Task
+from lacuna.model.types import DESCRIPTIONS, Draft, SamplingParams, Snapshot, Task, Writer
 
 States = Callable[[Sequence[Pieces]], Iterable[GapState]]  # places each task's pieces in the document
 
 # For each effort: the chance of being right from which the next writer is not asked.
-_SURE_ALONE = (0.8, 0.8, 0.9)
+_SURE_ALONE = (0.75, 0.75, 0.9)
+_SURE_ONCE_READ = (0.6, 0.6, 0.9)
 _SURE_WITH_QUICK_GUIDE = (0.0, 0.0, 0.8)
+_MOST_OPENINGS = 2
+_SURE_TOKEN = 0.8
 
 
 def writers_for(job: JobContext, task: Task) -> list[Turn]:
@@ -31,16 +34,17 @@ def writers_for(job: JobContext, task: Task) -> list[Turn]:
         return [denoiser]
     quick, large = (Turn(it, it.calibration) for it in (model.quick_guide, job.guide if effort else model.quick_guide))
     if task.kind in DESCRIPTIONS:
-        return [denoiser, large] if model.ends_gaps and task.kind == "summary" else [large]
+        return [large]
     if task.is_passage:
         # The denoiser loses the thread of a long passage, so it writes one only where the guide has failed.
         return (
             [denoiser, large] if model.ends_gaps and task.kind == "sentence" else [large._replace(sure=0.0), denoiser]
         )
     denoiser = denoiser._replace(sure=_SURE_ALONE[effort] if model.ends_gaps else math.inf)
-    if not task.language or task.kind == "block" or quick.writer is large.writer:
+    if not task.language or task.kind == "block":
         return [denoiser, large]
-    return [denoiser, quick._replace(sure=_SURE_WITH_QUICK_GUIDE[effort]), large]
+    turns = [denoiser, *[quick._replace(sure=_SURE_ONCE_READ[effort], only_reads=True)] * model.ends_gaps]
+    return [*turns, quick._replace(sure=_SURE_WITH_QUICK_GUIDE[effort]), *[large] * (large.writer is not quick.writer)]
 
 
 def write(
@@ -60,9 +64,12 @@ def write(
         for turn in turns:
             if drafted and turn is turns[0]:
                 drafts = drafted[number]
+            elif turn.only_reads:
+                yield job.frame("rank", states(shown))
+                drafts = []
             else:
-                writing = turn.writer.write([task], params)
-                (drafts,) = yield from job.shown(writing, partial(_in_place, states, shown, number))
+                writing = _drafts(turn.writer, task, _openings(task, ranked), params)
+                drafts = yield from job.shown(writing, partial(_in_place, states, shown, number))
             if (ranked := ranking.with_drafts(turn, drafts)) and ranked[0].is_sound and ranked[0].score >= turn.sure:
                 break
         shown[number] = ranked[0].pieces if ranked else ()
@@ -77,6 +84,31 @@ def read_ahead(job: JobContext, tasks: Sequence[Task]) -> Iterator[Frame]:
         yield job.frame("context")
         if not turn.sure:
             break
+
+
+def _openings(task: Task, ranked: Sequence[Ranked]) -> list[Pieces]:
+    """How the denoiser's best lines start, as far as it was sure. It can see a name that only later lines use."""
+    found: dict[str, Pieces] = {}
+    for each in (
+        it for it in ranked if task.language and not task.line_before.strip() and "by_denoiser" in it.features
+    ):
+        first = next((at for at, piece in enumerate(each.pieces) if piece.text.strip()), 0)
+        end = next((at for at, piece in enumerate(each.pieces) if at > first and piece.p < _SURE_TOKEN), 0)
+        if end and "\n" not in (text := text_of(each.pieces[:end])):
+            found.setdefault(text, each.pieces[:end])
+    return list(found.values())[:_MOST_OPENINGS]
+
+
+def _drafts(
+    writer: Writer, task: Task, openings: Sequence[Pieces], params: SamplingParams
+) -> Generator[Snapshot, None, list[Draft]]:
+    """From nothing, and on from each opening."""
+    drafted = yield from writer.write([task, *(replace(task, opening=text_of(it)) for it in openings)], params)
+    return [
+        replace(it, pieces=own + it.pieces)
+        for own, drafts in zip([(), *openings], drafted, strict=True)
+        for it in drafts
+    ]
 
 
 def _agreeing(job: JobContext, tasks: Sequence[Task], drafted: Sequence[Sequence[Draft]]) -> list[Pieces]:
@@ -100,4 +132,4 @@ def _among(tasks: Sequence[Task], fills: Sequence[Pieces], number: int) -> Task:
 
 
 def _in_place(states: States, shown: Sequence[Pieces], number: int, gaps: Sequence[Pieces]) -> Iterable[GapState]:
-    return states([*shown[:number], *gaps, *shown[number + 1 :]])
+    return states([*shown[:number], gaps[0], *shown[number + 1 :]])

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import islice
+from itertools import chain, islice
 
 from rapidfuzz import fuzz
 
@@ -15,7 +15,7 @@ from lacuna.text.document import words_of
 from lacuna.text.english import content_words
 from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import indent_width
-from lacuna.verify.syntax import Problems, problems_in, unmatched_brackets
+from lacuna.verify.syntax import problems_in, unmatched_brackets
 
 # From this a draft is unusable. It dwarfs all other penalties, since the text around may have small faults of its own.
 BROKEN = 1000.0
@@ -45,21 +45,16 @@ def penalty_of(task: Task, language: Language, fill: str) -> float:
     return own + _in_passage(fill, task) if task.is_passage and not task.pieces else own
 
 
-def unknown_names(fill: str, task: Task) -> int:
-    """The words of a draft that its document has nowhere."""
-    return sum(word.isidentifier() and word not in task.names for word in set(words_of(fill)))
-
-
 def _in_code(fill: str, task: Task, language: Language) -> float:
     excerpts = [whole_statements(task.before, task.after, cut_before=task.is_cut[0], cut_after=task.is_cut[1])]
     # A window may begin inside a string or a bracket. Then no draft parses in it, and a smaller excerpt must tell.
     excerpts += islice(enclosing_blocks(task.before, task.after), _SMALLER_EXCERPTS * any(task.is_cut))
-    tried = (problems_in(before + fill + after, language) for before, after in excerpts)
-    level, problems = next(((n, it) for n, it in enumerate(tried) if not it.syntax), (0, Problems(1)))
+    first = next(tried := (problems_in(before + fill + after, language) for before, after in excerpts))
+    level, problems = next(((n, it) for n, it in enumerate(chain([first], tried)) if not it.syntax), (0, first))
     outline = outline_of(f"{task.before}x{task.after}", language)
     penalty = DOUBTED * level + _FILLER * sum(_fillers(line, task, outline) for line in fill.split("\n"))
     if problems.syntax or _is_out_of_step(fill, task) or _starts_again(fill, task, outline):
-        return penalty + BROKEN
+        return penalty + BROKEN + 0.1 * problems.syntax
     # The parser sees only an excerpt, so a name that the document has elsewhere may well be defined.
     uses = Counter(words_of(task.after)) if problems.undefined else {}
     lacking = sum(0 < uses.get(name, 0) == task.names.get(name) for name in problems.undefined)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from lacuna.events import Pieces
 from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
 from lacuna.jobs.writing.cuts import versions_of
-from lacuna.jobs.writing.faults import BROKEN, DOUBTED, penalty_of, unknown_names
+from lacuna.jobs.writing.faults import BROKEN, DOUBTED, penalty_of
 from lacuna.languages import Language
 from lacuna.model.calibration import Calibration, Weights
 from lacuna.model.types import DESCRIPTIONS, Draft, Likelihood, SamplingParams, Task, Writer
@@ -28,6 +28,7 @@ _ALONE = {"denoiser": 1.0, "penalty": -15.0}
 _JOIN, _REST = 3, 15
 _MOST_READ, _FINALISTS = 12, 4
 _CONTENDING_NATS = 4.0
+_LEAST_NATS = -8.0
 _VARIATION_NATS = 3.0  # of noise, at a temperature of 1
 
 
@@ -35,6 +36,7 @@ class Turn(NamedTuple):
     writer: Writer
     calibration: Calibration  # for the ranking once it has written
     sure: float = math.inf  # the score from which no other is asked
+    only_reads: bool = False
 
 
 @dataclass(eq=False)
@@ -75,7 +77,7 @@ class Ranking:
         for version in (version for draft in drafts for version in versions_of(draft, task, self._language)):
             entry = self._entries.setdefault(version.text, Ranked(version))
             entry.features |= {"penalty": self.penalty(version.text), f"by_{author}": 1.0}
-            entry.features |= {"unknown_names": unknown_names(version.text, task), "tokens": len(entry.pieces)}
+            entry.features["tokens"] = len(entry.pieces)
             if author == "denoiser" and version.log_probability is not None:
                 entry.features.setdefault("denoiser", version.log_probability)
         least = min((entry.features["penalty"] for entry in self._entries.values()), default=0.0)
@@ -145,6 +147,12 @@ def filled_in(table: Sequence[Mapping[str, float]], choose: Callable[..., float]
     """What has not been read of a draft is taken to be as unlikely as the worst that has. Faults are relative."""
     read = {name: [it[name] for it in table if name in it] for name in ("denoiser", "fill", "join", "rest")}
     unread = {name: choose(values) for name, values in read.items() if values}
+    # Past a point, the denoiser's doubt says only that it did not think of the draft.
+    table = [
+        {**it, "denoiser": max(it["denoiser"], _LEAST_NATS)} if "fill" in it and "denoiser" in it else it
+        for it in table
+    ]
+    unread |= {"denoiser": max(unread["denoiser"], _LEAST_NATS)} if read["fill"] and read["denoiser"] else {}
     least = min((it["penalty"] for it in table), default=0.0)
     return [
         unread | {**it, "penalty": it["penalty"] - least, "denoiser_score": math.exp(it.get("denoiser", -math.inf))}

@@ -87,7 +87,7 @@ def test_a_repeated_description_is_no_description(tiny):
 def test_an_unsure_description_is_left_out(tiny):
     guide = describing(**SOUND)
     assert "Args:" in docstring_by(tiny, guide)
-    guide.log_probability = -3.0
+    guide.log_probability = -5.0
     assert docstring_by(tiny, guide) == "Multiply a year."
 
 
