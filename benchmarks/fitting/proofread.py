@@ -35,6 +35,7 @@ from lacuna.text.whitespace import normalized
 _RIDGE = 0.3
 _THRESHOLD = 0.5
 _DOCUMENT_SIZES = (1, 1, 1, 2, 5, 15, 60)  # sentences
+_DOUBLED = re.compile(r"\b([a-z]+) \1(?![\w'-])")
 _CONTRACTION = re.compile(r"(?<=\w)'(?=(?:t|ve|ll|re|m)\b)")
 
 
@@ -77,8 +78,11 @@ def _edited(paths: Sequence[Path], count: int, random: Random) -> Iterator[tuple
     """A sentence as it is typed, what stands before and after it, and its right form."""
     texts = ((normalized(path.read_text(encoding="utf-8")), path.name) for path in paths)
     found = [each for text, name in texts for each in Prose(text, detect_language(text, name)).all_sentences]
-    found = [each for each in found if 4 < len(each.words) < 30 and reads_as_english(each.text, 0)]
-    random.shuffle(found)
+    random.shuffle(found := [each for each in found if reads_as_english(each.text, 0)])
+    # A word that is doubled on purpose is too rare to turn up by chance.
+    for each in [each for each in found if _DOUBLED.search(each.text)][: count // 8]:
+        yield each.text, each.before, each.after, [each.text]
+    found = [each for each in found if 2 < len(each.words) < 30 and not _DOUBLED.search(each.text)]
     rare = {word: each for each in found for word in _rare_words(each)}
     chosen = [*{each.text: each for each in rare.values()}.values()][: count // 2]
     chosen += [each for each in found if not _rare_words(each)][: count - len(chosen)]

@@ -16,6 +16,7 @@ _ISE = re.compile(r"(?<=\w{3}[iy])s(?=e|ing|a)")
 _STEM_LETTERS = 5  # so that a word meets its abbreviation, as in "config"
 _NEAR_WORDS = 40
 _COMMON_USES = 2000
+_FAR_COMMONER = 100  # times
 _SAMPLE_CHARACTERS = 1000
 _LEAST_WORDS = 5
 _ENGLISH = set(
@@ -79,6 +80,13 @@ def near_words(typed: str) -> list[str]:
     reach = 1 + (len(typed) > 3) + (len(typed) > 7)
     found = process.extract(typed, _dictionary().keys(), scorer=OSA.distance, score_cutoff=reach, limit=None)
     return [word for word, *_ in sorted(found, key=lambda near: (near[1], -_dictionary()[near[0]]))[:_NEAR_WORDS]]
+
+
+def is_overshadowed(word: str) -> bool:
+    """Whether it is rare, and one key from a far commoner word, as "wether" is from "whether"."""
+    uses = _dictionary().get(word, 0)
+    near = (it for it in near_words(word) if OSA.distance(word, it) == 1) if 0 < uses <= _COMMON_USES else ()
+    return any(_dictionary()[it] > _FAR_COMMONER * uses for it in near)
 
 
 def content_words(text: str) -> set[str]:

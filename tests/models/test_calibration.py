@@ -51,7 +51,8 @@ def test_proofreading_learns_which_changes_are_right_and_only_that_model_gets_it
     (refitted := Watched(base)).calibration = found
     assert [len(run(model, text, "proofread")[1].edits) for model in (base, refitted)] == [1, 0]
     assert found.length == base.calibration.length
-    assert Lacuna(tiny_folder)._engine.load().calibration == base.calibration != found
+    assert "threshold" in found.proofread
+    assert "threshold" not in Lacuna(tiny_folder)._engine.load().calibration.proofread
 
 
 def test_the_denoiser_learns_how_often_its_fills_are_right(fitted, base):

@@ -168,8 +168,9 @@ def _states(job: JobContext, edits: Iterable[Edit]) -> Iterator[GapState]:
 
 def _notes(job: JobContext, prose: Prose, read: Sequence[Sentence], foreign: int, *, is_clean: bool) -> list[str]:
     notes = []
-    if job.guide and "threshold" not in job.guide.calibration.proofread:
-        notes.append("This guide has no calibration of its own, so the changes that it weighed are only flagged.")
+    for name, model in (("denoiser", job.model), ("guide", job.guide)):
+        if model and not notes and "threshold" not in model.calibration.proofread:
+            notes.append(f"This {name} has no calibration of its own, so the changes that it weighed are only flagged.")
     if lines := prose.lines_passed_over(job.selection):
         what = "code or markup" if job.language.is_prose else "code, directives or examples"
         notes.append(f"Passed over {_counted(lines, 'line')} of {what}.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import combinations, pairwise
+from itertools import chain, combinations, pairwise
 from typing import TYPE_CHECKING
 
 from rapidfuzz.distance import OSA
@@ -33,7 +33,6 @@ _MOST_COMPARED = 3
 _SMALL_WORDS = {*likeness.ARTICLES, *likeness.PREPOSITIONS, "is", "are", "that", "it", "be"}
 _INSERTED = {",", *(f" {word}" for word in _SMALL_WORDS)}
 _NEXT_WORD = re.compile(r" (\w+)")
-_MAY_BE_DOUBLED = ("had", "that", "very", "no", "so", "ha", "bye")
 
 
 class Corrections:
@@ -48,7 +47,9 @@ class Corrections:
             for it in self.free
             if likeness.contraction_for(self._text[slice(*it)]) or self._lacks_capital(it) or self._other_article(it)
         ]
-        self._doubts = Doubts(self._passage, self.free + self.unknown, self.unknown + by_rule)
+        self._doubled = [pair for pair in pairwise(self.free) if self._is_doubled(*pair)]
+        suspects = [*self.unknown, *by_rule, *chain(*self._doubled)]
+        self._doubts = Doubts(self._passage, self.free + self.unknown, suspects)
         self._tokens = self._doubts.tokens
 
     @property
@@ -77,9 +78,11 @@ class Corrections:
             if self._doubts.oddness(word) > ODD and cloze.regret() > _SPARE_NATS
         ]
         spare = sorted(odd, key=lambda word: -self._doubts.clozes[word].regret())[:_MOST_ADDED_OR_DROPPED]
-        doubled = [(first[1], second[1]) for first, second in pairwise(self.free) if self._is_doubled(first, second)]
-        slips += [_slip(span, "", "doubled") for span in doubled]
-        slips += [] if doubled else [_slip((start - 1, end), "", "delete") for start, end in spare]
+        # In "log in in the morning" the denoiser expects each "in", though the sentence may be likelier with one.
+        for pair in (pair for pair in self._doubled if set(pair) <= self._tokens.keys()):
+            surprise = -sum(self._doubts.fit(word, self._text[slice(*word)]) for word in pair)
+            slips.append(_slip((pair[0][1], pair[1][1]), "", "doubled", denoiser=surprise))
+        slips += [] if self._doubled else [_slip((start - 1, end), "", "delete") for start, end in spare]
         return [*slips, *self._respaced(), *self._insertions()]
 
     def weigh(self, slips: Sequence[Proposal]) -> None:
@@ -182,8 +185,7 @@ class Corrections:
             yield _slip(word, other, rule, **({"denoiser": nats} if last == first + 1 else {}))
 
     def _is_doubled(self, first: Span, second: Span) -> bool:
-        word = self._text[slice(*first)].lower()
-        return self._text[first[1] : second[1]] == f" {word}" and word not in _MAY_BE_DOUBLED
+        return self._text[first[1] : second[1]] == f" {self._text[slice(*first)].lower()}"
 
     def _respaced(self) -> Iterator[Proposal]:
         """As "maybe" for "may be", and "with out" or "to gether" for one word."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lacuna.jobs.proofread import likeness
 from lacuna.model.types import TokenSpan
 from lacuna.text.document import Span
-from lacuna.text.english import is_word
+from lacuna.text.english import is_overshadowed, is_word
 
 if TYPE_CHECKING:
     from lacuna.model.passage import Cloze, Passage
@@ -63,6 +63,9 @@ class Doubts:
         if word in self._suspects or not self._glance or self.oddness(word) > ODD:
             return True
         typed, glance = self._passage.text[slice(*word)], self._glance[self.tokens[word][0]]
+        # In plain view, each token of a word vouches for the others.
+        if self._passage.count_tokens(self._spaced(word, typed)) > 1 and is_overshadowed(typed.lower()):
+            return True
         own = glance.log_probability(self._spaced(word, typed))
         rivals = [(glance.log_probability(self._spaced(word, it)) - own, "pair") for it in likeness.soundalikes(typed)]
         for nats, other, rule in self._rivals(word, glance, _RIVALS_AT_A_GLANCE):

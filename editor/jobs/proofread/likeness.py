@@ -51,6 +51,7 @@ _CONTRACTIONS = {
 # Without its apostrophe, each of these is a word too.
 _AMBIGUOUS = {"its", "were", "well", "wed", "ill", "id", "hell", "shell", "shed", "lets", "cant", "wont"}
 _SOUNDALIKES = [{"its", "it's"}, {"your", "you're"}, {"their", "there", "they're"}, {"whose", "who's"}]
+_RUN_ON = ("a", "in", "of", "to", "at", "as", "the", "even", "each", "every", "no", "thank", "may", "any", "some")
 _PREFIXES = ("un", "re", "de", "pre", "non", "sub", "mis", "dis", "over", "under", "inter", "multi", "auto", "meta")
 _OPENS_WITH_VOWEL = re.compile(r"(?!e[uw]|onc?e$|u[^aeiounp][aeiou]|uni[cfoqtv])[aeiou]|hour|hon[eo][sru]|heir")
 _OPENS_EITHER_WAY = re.compile(r"un[ai](?![cfoqtv])|h(?!our|on[eo][sru]|eir)")  # "an historic", "a unanimous"
@@ -99,28 +100,8 @@ def soundalikes(typed: str) -> set[str]:
 
 def splits(typed: str) -> Iterator[str]:
     """With a lost space after a short word."""
-    for first in (
-        "a",
-        "in",
-        "of",
-        "to",
-        "at",
-        "as",
-        "the",
-        "even",
-        "each",
-        "every",
-        "no",
-        "thank",
-        "may",
-        "any",
-        "some",
-    ):
-        if (
-            typed.lower().startswith(first)
-            and len(rest := typed[len(first) :]) > 2 - (first == "may")
-            and is_word(rest)
-        ):
+    for first in filter(typed.lower().startswith, _RUN_ON):
+        if len(rest := typed[len(first) :]) > 2 - (first == "may") and is_word(rest):
             yield f"{typed[: len(first)]} {rest}"
 
 

@@ -29,7 +29,7 @@ LABELS: Mapping[str, tuple[Kind, str]] = {
     "wording": ("wording", "this reads more naturally"),
 }
 # No model need weigh these. Each has the weight of that feature.
-BY_RULE = {"contraction": "is_contraction", "article": "is_contraction", "doubled": "is_doubled"}
+BY_RULE = {"contraction": "is_contraction", "article": "is_contraction"}
 _MOST_NATS = 15.0  # beyond which more evidence says no more
 _LIKELY_NATS = 4.0
 _USUAL_WORDS = 25  # a text of few words says little of its writer
@@ -82,8 +82,8 @@ def features_of(slip: Proposal, sentence: Sequence[Proposal], habit: Habit) -> d
     own |= {name: max(-_MOST_NATS, min(own[name], _MOST_NATS)) / 3 for name in own.keys() & {"denoiser", "guide"}}
     if slip.kind in BY_RULE:
         return {BY_RULE[slip.kind]: 2.0}
-    if slip.kind == "spelling":
-        return {"is_spelling": 1.0} | {f"spelling_{name}": value for name, value in own.items()}
+    if slip.kind in ("spelling", "doubled"):
+        return {f"is_{slip.kind}": 1.0} | {f"{slip.kind}_{name}": value for name, value in own.items()}
     others = sum(is_likely(other) and not clash(slip, other) for other in sentence)
     # A word that is one of a pair, such as "an" and "a", is what the denoiser judges best.
     own |= {"pair_denoiser": own["denoiser"]} if slip.kind in ("form", "confusion", "apostrophe") else {}

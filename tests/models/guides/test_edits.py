@@ -7,6 +7,8 @@ import pytest
 
 from benchmarks.instructions import passes, read_cases
 from lacuna import InputError
+from lacuna.model.calibration import calibration_for
+from lacuna.model.loading.catalog import DEFAULT_GUIDE
 from lacuna.model.types import Likelihood
 from tests.helpers import run
 from tests.reciting import Reciting
@@ -228,6 +230,7 @@ def test_a_free_rewrite_keeps_numbers_and_negations(base):
 def test_proofreading_takes_the_guide_s_grammar_and_leaves_names_and_code(base):
     text = "She have went to Pariss with `teh_code` yesterday."
     guide = Reciting(lambda _: [" She went to Paris with `the_code` yesterday."])
+    guide.calibration_beside = lambda _: calibration_for(guide=DEFAULT_GUIDE)
     guide.score = lambda _, texts, interrupt: [
         Likelihood((1,), (-20.0 * ("She ha" in each.rpartition("Corrected:")[2]),)) for each in texts
     ]

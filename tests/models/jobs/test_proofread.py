@@ -3,8 +3,9 @@
 import pytest
 
 from lacuna import InputError
+from lacuna.model.calibration import calibration_for
 from lacuna.model.inference import Inference
-from tests.helpers import BASE, run
+from tests.helpers import BASE, Watched, run
 
 LATEX = "We recieve the values.\n\\begin{minted}{python}\nfor val in vals:\n    print(val)\n\\end{minted}\n"
 
@@ -68,6 +69,29 @@ def test_slips_are_mended(base, text, mends):
 )
 def test_an_article_agrees_with_the_next_sound(base, text, right):
     assert proofread(base, text).text == (right or text)
+
+
+@pytest.mark.parametrize(
+    ("text", "right"),
+    [
+        ("What the trouble is is a broken seal. Please log in in the morning.", None),
+        ("We gave her her coat.", None),
+        ("By then he had had enough of it.", None),
+        ("We ensure that that every file is read.", "We ensure that every file is read."),
+        ("There is no no file of that name.", "There is no file of that name."),
+    ],
+)
+def test_the_denoiser_judges_a_doubled_word(base, text, right):
+    assert proofread(base, text).text == (right or text)
+
+
+def test_a_denoiser_with_no_calibration_of_its_own_only_flags(base):
+    (unlent := Watched(base)).calibration = calibration_for(BASE)
+    text = "He told us the way. We listened. We paid. We went to the the libary, and we dont regret it."
+    reply = proofread(unlent, text)
+    assert (reply.text, reply.edits) == (text, ())
+    assert {"", "library", "don't"} <= {flag.text for flag in reply.flags}
+    assert reply.notes[0].startswith("This denoiser has no calibration of its own")
 
 
 def test_kinds_and_words_can_be_left_out(base):

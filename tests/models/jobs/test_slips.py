@@ -1,7 +1,5 @@
 """What Proofread makes of a change that the models are sure of. The models are scripted."""
 
-from dataclasses import replace
-
 import pytest
 
 from lacuna import Edit
@@ -10,6 +8,7 @@ from lacuna.jobs.proofread.likeness import other_article
 from lacuna.jobs.proofread.slips import has_close_call
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.model.calibration import calibration_for
+from lacuna.model.loading.catalog import DEFAULT_GUIDE
 from lacuna.model.passage import Passage
 from lacuna.model.types import Likelihood
 from tests.helpers import Scripted, Watched, editor_with, run
@@ -36,9 +35,7 @@ def proofread(tiny, monkeypatch):
 
         guide = Reciting(lambda _: [f" {written}"])
         guide.score = score
-        if not is_calibrated:
-            weights = {name: value for name, value in guide.calibration.proofread.items() if name != "threshold"}
-            guide.calibration = replace(guide.calibration, proofread=weights)
+        guide.calibration_beside = lambda _: calibration_for(guide=DEFAULT_GUIDE if is_calibrated else "other")
         monkeypatch.setattr(Passage, "log_likelihood_ratios", ratios)
         return run(tiny, text, "proofread", guide=guide, **options)[1]
 
