@@ -3,7 +3,7 @@
 python -m benchmarks.calibrate proofread proofreading.jsonl.gz --edited guide.md story.txt --log slips.jsonl
 
 It learns from learners' sentences with their corrections, and from sentences of edited files with slips planted in
-them. Half of those have a rare word of their own, which must stay.
+them. Half of those have a rare word of their own, which must stay. So must a word that a file doubles.
 """
 
 import re

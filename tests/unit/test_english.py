@@ -1,9 +1,13 @@
-from lacuna.text.english import content_words, is_word, may_be_name
+from lacuna.text.english import content_words, is_overshadowed, is_word, may_be_name
 
 
 def test_british_spellings_are_words_and_their_lookalikes_are_not():
     assert all(map(is_word, ("colour", "Mould", "tyres", "manoeuvre", "travelled", "centre", "organisers")))
     assert not any(map(is_word, ("parametre", "unfourtunately", "appealling", "rigourous", "verison")))
+
+
+def test_a_word_is_overshadowed_only_if_it_is_rare_and_a_key_from_a_common_one():
+    assert list(filter(is_overshadowed, ["wether", "whether", "form", "abandonment", "wehter"])) == ["wether"]
 
 
 def test_content_words_meet_in_any_form_and_in_an_abbreviation():

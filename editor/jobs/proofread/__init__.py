@@ -13,7 +13,17 @@ from lacuna.jobs.options import SelectionOptions
 from lacuna.jobs.proofread.corrections import Corrections
 from lacuna.jobs.proofread.grammar import reviewed
 from lacuna.jobs.proofread.lexicon import DAYS_AND_MONTHS, Lexicon
-from lacuna.jobs.proofread.slips import BY_RULE, LABELS, SURE, Habit, has_close_call, is_hopeless, is_likely, scored
+from lacuna.jobs.proofread.slips import (
+    BY_RULE,
+    LABELS,
+    SURE,
+    Habit,
+    has_close_call,
+    is_hopeless,
+    is_likely,
+    is_preference,
+    scored,
+)
 from lacuna.jobs.prose import Prose, Sentence
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.jobs.spec import job_spec
@@ -24,7 +34,7 @@ if TYPE_CHECKING:
 
 MOST_WORDS = 100_000
 _Word = Annotated[str, StringConstraints(max_length=200)]
-_LEAST_FLAGGED, _LEAST_FLAGGED_SPELLING, _LEAST_FLAGGED_REPEATED = 0.4, 0.15, 0.5
+_LEAST_FLAGGED, _LEAST_FLAGGED_SPELLING, _LEAST_FLAGGED_IF_MEANT = 0.4, 0.15, 0.5
 _VETOED_NATS = -7.0  # below which the guide rules a change out, which saves the denoiser most of its passes
 _CHARACTERS_AT_ONCE = 600
 _FEW_WORDS = 100  # a longer text will show by itself whether its writer is careless
@@ -139,10 +149,13 @@ class _Review:
     def _caveat(self, slip: Proposal, edit: Edit, slips: Sequence[Proposal]) -> tuple[float, str | None]:
         """The score from which it is flagged, and any reason not to apply it however high that is."""
         least = _LEAST_FLAGGED_SPELLING if slip.kind == "spelling" else _LEAST_FLAGGED
-        if slip.kind == "spelling" and self._lexicon.may_be_meant(self._prose.text[edit.start : edit.end], edit.text):
-            return _LEAST_FLAGGED_REPEATED, ", but repeated"
+        typed = self._prose.text[edit.start : edit.end]
+        if slip.kind == "spelling" and self._lexicon.may_be_meant(typed, edit.text):
+            return _LEAST_FLAGGED_IF_MEANT, ", but repeated"
         if slip.kind in ("spelling", "confusion") and may_be_name(slip.text) and slip.text not in DAYS_AND_MONTHS:
             return least, ", but it may be a name"
+        if is_preference(slip, typed):
+            return _LEAST_FLAGGED_IF_MEANT, ", but it may be right as it is"
         # A misspelt word misleads the denoiser about the form of the one before it.
         is_misled = any(other.kind == "spelling" and other.span[0] == slip.span[1] + 1 for other in slips)
         if is_misled and not self._job.guide and slip.kind in ("confusion", "apostrophe", "form", "choice"):

@@ -14,26 +14,9 @@ _UNLIKE_FORMS = ("be", "I", "we", "he", "she", "they")
 _MIXED_UP = [
     set(group.split())
     for group in (
-        *(
-            "is are am",
-            "was were",
-            "be been being",
-            "much many",
-            "less fewer",
-            "person people",
-            "their there",
-            "your you",
-        ),
-        *(
-            "its it",
-            "then than",
-            "to too",
-            "affect effect",
-            "lose loose",
-            "accept except",
-            "who whom whose",
-            "gone went",
-        ),
+        *("is are am", "was were", "be been being", "much many", "less fewer", "person people", "gone went"),
+        *("their there", "your you", "its it", "then than", "to too", "who whom whose"),
+        *("affect effect", "lose loose", "accept except"),
     )
 ]
 _IN_NUMBER_OR_SOUND = ({"a", "an"}, {"has", "have"}, {"does", "do"}, {"this", "these"}, {"that", "those"})

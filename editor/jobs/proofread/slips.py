@@ -6,8 +6,10 @@ Until it is scored, a proposal's features are the nats by which each model prefe
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 
 from lacuna.events import Kind
+from lacuna.jobs.proofread.likeness import are_mixed_up
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.text.english import is_common
 
@@ -55,6 +57,12 @@ def is_likely(slip: Proposal) -> bool:
     return slip.kind in BY_RULE or (slip.kind != "spelling" and min(nats) > 0 and max(nats) > _LIKELY_NATS)
 
 
+def is_preference(slip: Proposal, typed: str) -> bool:
+    """The models are far surer against a mistake than against a rarer tense, number or word, which is the writer's."""
+    is_swap = slip.kind in ("form", "grammar", "wording") and typed and slip.text and not are_mixed_up(typed, slip.text)
+    return bool(is_swap) and fmean(slip.features.values()) < _LIKELY_NATS
+
+
 @dataclass(frozen=True)
 class Habit:
     """How often the writer errs in grammar. In a text that is nearly clean, a doubt is more often the models' own."""
@@ -77,7 +85,7 @@ class Habit:
 
 
 def features_of(slip: Proposal, sentence: Sequence[Proposal], habit: Habit) -> dict[str, float]:
-    """What the dictionary or a rule has found is judged by weights of its own, whatever the writer's habit."""
+    """A spelling, a doubled word or a rule's finding is judged by weights of its own, whatever the writer's habit."""
     own = slip.features | {f"by_{slip.origin}": 1.0}
     own |= {name: max(-_MOST_NATS, min(own[name], _MOST_NATS)) / 3 for name in own.keys() & {"denoiser", "guide"}}
     if slip.kind in BY_RULE:
@@ -110,6 +118,8 @@ def _is_close_call(slip: Proposal) -> bool:
     nats = slip.features["denoiser"]
     if slip.kind == "apostrophe":
         return nats > _APOSTROPHE_NATS
+    if slip.kind == "confusion" and slip.text.isalpha():  # it favours "wether" as it does "it's"
+        return True
     if slip.kind != "spelling":
         return slip.score > (_UNLIKELY_FORM if slip.kind == "form" else _UNLIKELY) or nats > _MISSED_NATS
     return nats <= 0 if slip.score > SURE else slip.score > _UNLIKELY_SPELLING or _is_one_key_off(slip)

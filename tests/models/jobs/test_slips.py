@@ -19,15 +19,15 @@ from tests.reciting import Reciting
 def proofread(tiny, monkeypatch):
     """The guide writes `written`. Both models like a version by how near it is to the nearest of `rights`."""
 
-    def call(text, written, *rights, also_liked="", is_calibrated=True, **options):
+    def call(text, written, *rights, also_liked="", is_calibrated=True, nats=30.0, denoiser=tiny, **options):
         def merit(version):
-            return -30.0 * min(len(set(version.split()) ^ set(right.split())) for right in rights or [written])
+            return -nats / 2 * min(len(set(version.split()) ^ set(right.split())) for right in rights or [written])
 
         def score(_, texts, interrupt):
             """They come in pairs: up to a change, with it and without."""
             liked = (each.rpartition("Corrected:")[2].split()[-2:] for each in texts)
             return [
-                Likelihood((1,), (0.0 if " ".join(words) in f"{written} {also_liked}" else -30.0,)) for words in liked
+                Likelihood((1,), (0.0 if " ".join(words) in f"{written} {also_liked}" else -nats,)) for words in liked
             ]
 
         def ratios(passage, versions, stride):
@@ -37,7 +37,7 @@ def proofread(tiny, monkeypatch):
         guide.score = score
         guide.calibration_beside = lambda _: calibration_for(guide=DEFAULT_GUIDE if is_calibrated else "other")
         monkeypatch.setattr(Passage, "log_likelihood_ratios", ratios)
-        return run(tiny, text, "proofread", guide=guide, **options)[1]
+        return run(denoiser, text, "proofread", guide=guide, **options)[1]
 
     return call
 
@@ -87,6 +87,38 @@ def test_a_change_that_undoes_another_is_left_out(proofread, monkeypatch, noun, 
     rights = [proposal.applied_to(text).replace("has", "have")] if is_kept else [by_guide, proposal.applied_to(text)]
     reply = proofread(text, by_guide, *rights, also_liked=f"opening {noun}, {noun} of")
     assert (reply.text, reply.flags) == (rights[0], ())
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("We receive it.", "We received it."),
+        ("It is late.", "It was late."),
+        ("She wept with wild abandonment today.", "She wept with wild abandon today."),
+    ],
+)
+def test_a_likelier_tense_or_word_is_no_mistake_unless_the_models_are_sure(proofread, monkeypatch, text, written):
+    monkeypatch.setattr(Scorer, "chance", lambda *_: 0.8)
+    reply = proofread(text, written, nats=3.0)
+    assert (reply.text, [flag.reason.endswith("right as it is") for flag in reply.flags]) == (text, [True])
+    assert proofread(text, written, nats=9.0).text == written
+
+
+@pytest.mark.parametrize("written", ["Please log in in the morning.", "Please log in the morning."])
+def test_the_guide_decides_on_a_doubled_word_that_the_denoiser_did_not_expect(tiny, written):
+    guide = Reciting(lambda _: [f" {written}"])
+    guide.calibration_beside = lambda _: calibration_for(guide=DEFAULT_GUIDE)
+    guide.score = lambda _, texts, interrupt: [
+        Likelihood((1,), (0.0 if each.rpartition("Corrected: ")[2] in written else -10.0,)) for each in texts
+    ]
+    assert run(reading(tiny), "Please log in in the morning.", "proofread", guide=guide)[1].text == written
+
+
+def test_a_rare_word_that_is_a_key_from_a_common_one_is_doubted_even_in_a_clean_text(proofread, tiny):
+    denoiser = reading(tiny, masked={" if": 0.6, " whether": 0.3})
+    text, right = (f"{CLEAN * 6}Tell me {word} you agree." for word in ("wether", "whether"))
+    reply = proofread(text, "Tell me whether you agree.", denoiser=denoiser)
+    assert (reply.text, [edit.kind for edit in reply.edits]) == (right, ["spelling"])
 
 
 def test_short_comments_in_another_language_are_passed_over(proofread):
