@@ -28,6 +28,7 @@ _ODD_IF_MISSING, _ODD_IF_JOINED = -4.5, -6.0  # the oddness from which a word is
 _SPARE_NATS = 3.0
 _LEAST_NATS = {"form": 1.0, "confusion": 3.0, "choice": 4.0, "apostrophe": -5.5}  # for a rival to be worth weighing
 _LEAST_ARTICLE_FIT = -5.0
+_RARE_WORD_FIT = -8.0  # what a word of several tokens is credited with, where it stands
 _MOST_ADDED_OR_DROPPED = 2
 _MOST_COMPARED = 3
 _SMALL_WORDS = {*likeness.ARTICLES, *likeness.PREPOSITIONS, "is", "are", "that", "it", "be"}
@@ -181,8 +182,9 @@ class Corrections:
         rivals = self._doubts.rivals(word) if "'" not in typed else []
         nats, other, rule = max(rivals, key=lambda it: it[0] - _LEAST_NATS[it[2]], default=(0.0, "", "form"))
         if nats > _LEAST_NATS[rule]:
-            # A word of several tokens cannot be weighed by its first.
-            yield _slip(word, other, rule, **({"denoiser": nats} if last == first + 1 else {}))
+            # A word of several tokens cannot be weighed by its first, nor against a shorter one by all of them.
+            nats = nats if last == first + 1 else min(nats, self._doubts.fit(word, other) - _RARE_WORD_FIT)
+            yield _slip(word, other, rule, **({"denoiser": nats} if last == first + 1 or rule == "confusion" else {}))
 
     def _is_doubled(self, first: Span, second: Span) -> bool:
         return self._text[first[1] : second[1]] == f" {self._text[slice(*first)].lower()}"

@@ -118,7 +118,7 @@ def _is_close_call(slip: Proposal) -> bool:
     nats = slip.features["denoiser"]
     if slip.kind == "apostrophe":
         return nats > _APOSTROPHE_NATS
-    if slip.kind == "confusion" and slip.text.isalpha():  # it favours "wether" as it does "it's"
+    if slip.kind == "confusion" and slip.text.isalpha():  # the denoiser cannot tell if a rare word was meant
         return True
     if slip.kind != "spelling":
         return slip.score > (_UNLIKELY_FORM if slip.kind == "form" else _UNLIKELY) or nats > _MISSED_NATS
