@@ -35,6 +35,7 @@ from lacuna.text.whitespace import normalized
 _RIDGE = 0.3
 _THRESHOLD = 0.5
 _DOCUMENT_SIZES = (1, 1, 1, 2, 5, 15, 60)  # sentences
+_THINNING = 4
 _DOUBLED = re.compile(r"\b([a-z]+) \1(?![\w'-])")
 _CONTRACTION = re.compile(r"(?<=\w)'(?=(?:t|ve|ll|re|m)\b)")
 
@@ -53,6 +54,8 @@ def fitted(bench: Bench) -> Fitted:
     documents = [[bench.result(_found, text, text, "", "", rights)] for text, rights in pairs]
     edited = [bench.result(_found, each[0], *each) for each in _edited(arguments.edited, arguments.sentences, random)]
     source = f"rows {arguments.skip + 1} to {arguments.skip + len(bench.rows)}, and {len(edited)} edited sentences"
+    # Slips are planted far more thickly than a careful writer makes them, so one document has only a few.
+    documents.append([each for at, each in enumerate(edited) if at % _THINNING == 0 or not _errs_in_grammar(each)])
     while edited:
         documents.append(edited[: (size := random.choice(_DOCUMENT_SIZES))])
         edited = edited[size:]
@@ -61,6 +64,10 @@ def fitted(bench: Bench) -> Fitted:
     # A few rows may not show every kind of slip.
     weights = logistic(samples, _RIDGE, bench.calibration.proofread.keys() - {"threshold"})
     return {"proofread": weights | {"threshold": _THRESHOLD}}, {"proofreading": source}
+
+
+def _errs_in_grammar(result: Row) -> bool:
+    return any(it["right"] and it["kind"] != "spelling" for each in result["sentences"] for it in each)
 
 
 def _samples(document: Sequence[Row]) -> list[Sample]:

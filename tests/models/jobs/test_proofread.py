@@ -77,7 +77,7 @@ def test_an_article_agrees_with_the_next_sound(base, text, right):
         ("What the trouble is is a broken seal. Please log in in the morning.", None),
         ("We gave her her coat.", None),
         ("By then he had had enough of it.", None),
-        ("We ensure that that every file is read.", "We ensure that every file is read."),
+        ("We have had had three letters from him.", "We have had three letters from him."),
         ("There is no no file of that name.", "There is no file of that name."),
     ],
 )
