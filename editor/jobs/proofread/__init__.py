@@ -180,7 +180,7 @@ def _states(job: JobContext, edits: Iterable[Edit]) -> Iterator[GapState]:
 
 
 def _notes(job: JobContext, prose: Prose, read: Sequence[Sentence], foreign: int, *, is_clean: bool) -> list[str]:
-    notes = []
+    notes: list[str] = []
     for name, model in (("denoiser", job.model), ("guide", job.guide)):
         if model and not notes and "threshold" not in model.calibration.proofread:
             notes.append(f"This {name} has no calibration of its own, so the changes that it weighed are only flagged.")

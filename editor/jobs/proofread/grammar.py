@@ -82,8 +82,8 @@ def _kind(old: str, new: str) -> str:
     for mark, kind in (("'", "apostrophe"), (",", "comma"), (" ", "confusion")):
         if old.replace(mark, "").split() == new.replace(mark, "").split():
             return kind
-    if old.isalpha() and new.isalpha() and (kind := relation(old.lower(), new.lower())) in ("form", "confusion"):
-        return kind
+    if old.isalpha() and new.isalpha() and (alike := relation(old.lower(), new.lower())) and alike != "choice":
+        return alike
     before, after = (text.lower().replace("'", " ").replace(",", " ").split() for text in (old, new))
     unmatched = (
         word
