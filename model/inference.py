@@ -8,7 +8,7 @@ from lacuna.model.memory import Memory
 from lacuna.model.passage import Passage
 from lacuna.model.runtime.hardware import give_back_memory
 from lacuna.model.types import Interrupt
-from lacuna.model.writers.causal import Causal
+from lacuna.model.writers.causal import Causal as Causal
 from lacuna.model.writers.diffusion import Diffusion
 
 

@@ -21,9 +21,8 @@ from lacuna.text.whitespace import indent_width
 from lacuna.verify.syntax import problems_in
 
 if TYPE_CHECKING:
-    from lacuna.model.inference import Inference
+    from lacuna.model.inference import Causal, Inference
     from lacuna.model.passage import Passage
-    from lacuna.model.writers.causal import Causal
 
 # On each side. More than the model's window holds, so that the parser can see whole functions.
 CONTEXT_CHARACTERS = 4000

@@ -48,8 +48,8 @@ class Denoising:
             if self._lengths and not step:
                 live = self._lengths.fittest(live, [states for _, states in answers], self._width)
                 yield from [Snapshot("lengths", shown(live[0]))] * any(len(run.starts) > 1 for run in canvas.runs)
-            fitted = self._fitted if steps_left > 1 else tuple
-            families = [list(map(fitted, self._children(each, steps_left))) for each in live]
+            families = [list(self._children(each, steps_left)) for each in live]
+            families = [list(map(self._fitted, each)) for each in families] if steps_left > 1 else families
             firsts, forks = [it[0] for it in families], [fork for it in families for fork in it[1:]]
             if self._wants_variety or self._lengths:
                 forks = sorted(forks, key=self.merit, reverse=True)[: max(0, self._width - len(firsts) - len(done))]

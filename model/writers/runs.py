@@ -186,7 +186,7 @@ def _pattern(task: Task) -> str:
 
 
 def _opening(task: Task, head: str) -> str:
-    """What a run's first token must start with: the space that it stands for, or none where prose has no room for one."""
+    """A run's first token holds the space that it stands for, and none where prose has no room for one."""
     is_tight = not (task.language or task.kind in DESCRIPTIONS) and re.search(r"(\A|[\s(\[“])\Z", task.before[-1:])
     return "(?= )" if head == " " else "(?! )" if is_tight else ""
 

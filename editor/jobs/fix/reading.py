@@ -17,7 +17,7 @@ from lacuna.text.document import Span, Spans, apply_edits, smallest_edit, words_
 from lacuna.text.whitespace import line_at, lines_in
 
 if TYPE_CHECKING:
-    from lacuna.model.writers.causal import Causal
+    from lacuna.model.inference import Causal
 
 _CHARACTERS_BEFORE = 1400
 _TOKENS_AFTER = 10  # a change is weighed with these

@@ -15,7 +15,7 @@ from lacuna.text.whitespace import line_at
 from lacuna.verify.checks import check_spans
 
 if TYPE_CHECKING:
-    from lacuna.model.writers.causal import Causal
+    from lacuna.model.inference import Causal
 
 _LONGEST_STRETCH = 1200  # characters
 _MOST_STRETCHES = 4

@@ -22,7 +22,7 @@ from lacuna.verify.checks import check_spans
 from lacuna.verify.syntax import meaning_of, problems_in
 
 if TYPE_CHECKING:
-    from lacuna.model.writers.causal import Causal
+    from lacuna.model.inference import Causal
 
 # The first seven are made by rule, the next by the denoiser, and the last three by both models.
 KINDS = (

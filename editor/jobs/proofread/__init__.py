@@ -30,7 +30,7 @@ from lacuna.jobs.spec import job_spec
 from lacuna.text.english import may_be_name, reads_as_english
 
 if TYPE_CHECKING:
-    from lacuna.model.writers.causal import Causal
+    from lacuna.model.inference import Causal
 
 MOST_WORDS = 100_000
 _Word = Annotated[str, StringConstraints(max_length=200)]

@@ -18,7 +18,7 @@ from lacuna.text.document import Span
 from lacuna.text.english import content_words, is_word
 
 if TYPE_CHECKING:
-    from lacuna.model.writers.causal import Causal
+    from lacuna.model.inference import Causal
 
 # The same for every sentence, so that it is read once.
 _EXAMPLES = Prompt(

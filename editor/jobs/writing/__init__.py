@@ -36,10 +36,10 @@ def writers_for(job: JobContext, task: Task) -> list[Turn]:
     if task.kind in DESCRIPTIONS:
         return [large]
     if task.is_passage:
-        # The denoiser loses the thread of a long passage, so it writes one only where the guide has failed.
-        return (
-            [denoiser, large] if model.ends_gaps and task.kind == "sentence" else [large._replace(sure=0.0), denoiser]
-        )
+        if model.ends_gaps and task.kind == "sentence":
+            return [denoiser, large]
+        # A guide that knows the ending may rush to it in every draft. The denoiser loses the thread, so it comes last.
+        return [large._replace(sure=0.0), large._replace(sure=0.0, is_told=False), denoiser]
     denoiser = denoiser._replace(sure=_SURE_ALONE[effort] if model.ends_gaps else math.inf)
     if not task.language or task.kind == "block":
         return [denoiser, large]
@@ -60,7 +60,7 @@ def write(
             drafted = yield from job.shown(first.write(tasks, params), states)
             shown = _agreeing(job, tasks, drafted)
     for number, turns in enumerate(plans):
-        ranking, ranked = Ranking(task := _among(tasks, shown, number), job.language, params), []
+        ranking, ranked = Ranking(task := _among(tasks, shown, number), job.language, params), list[Ranked]()
         for turn in turns:
             if drafted and turn is turns[0]:
                 drafts = drafted[number]
@@ -68,7 +68,8 @@ def write(
                 yield job.frame("rank", states(shown))
                 drafts = []
             else:
-                writing = _drafts(turn.writer, task, _openings(task, ranked), params)
+                told = task if turn.is_told else replace(task, request="")
+                writing = _drafts(turn.writer, told, _openings(task, ranked), params)
                 drafts = yield from job.shown(writing, partial(_in_place, states, shown, number))
             if (ranked := ranking.with_drafts(turn, drafts)) and ranked[0].is_sound and ranked[0].score >= turn.sure:
                 break

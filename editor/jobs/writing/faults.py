@@ -120,7 +120,7 @@ def _in_passage(fill: str, task: Task) -> float:
     restates = any(_restates(own, other) for own in sentences_in(fill) for other in [*before[-1:], *after[:2]])
     new_names = sum(name not in around for name in set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", fill)))
     is_short = len(ends_of_sentences(f"{fill}{task.after[:1]}\n", task)) < count - (count > 2)
-    return _NEW_NAME * new_names + gives_away + 2 * restates + BROKEN * (is_short and count > 1)
+    return _NEW_NAME * new_names + gives_away + BROKEN * (restates or (is_short and count > 1))
 
 
 def _restates(sentence: str, other: str) -> bool:

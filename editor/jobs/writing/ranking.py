@@ -37,6 +37,7 @@ class Turn(NamedTuple):
     calibration: Calibration  # for the ranking once it has written
     sure: float = math.inf  # the score from which no other is asked
     only_reads: bool = False
+    is_told: bool = True  # the task's request
 
 
 @dataclass(eq=False)
