@@ -11,7 +11,7 @@ from lacuna.model.types import Pieces as Pieces
 from lacuna.model.types import fixed as fixed
 from lacuna.model.types import text_of as text_of
 
-# Which models proposed the tokens of a text that the guide then checked.
+# Which models wrote the tokens of a text.
 Origin = Literal["denoiser", "guide", "both"]
 # Of a change that Proofread makes or flags.
 Kind = Literal["spelling", "apostrophe", "capital", "repetition", "grammar", "punctuation", "wording", "name"]

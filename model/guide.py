@@ -20,7 +20,7 @@ class Root:
 
 
 class Checker(Protocol):
-    """The guide after one prompt, as the loop uses it. A path is the tokens after that prompt."""
+    """The guide after one prompt, as a search uses it. A path is the tokens after that prompt."""
 
     @property
     def room(self) -> int:

@@ -37,7 +37,7 @@ class Options(Body):
     language: str | None = Field(default=None, description="prose or a Pygments alias. Detected when left out.")
     seed: int | None = Field(default=None, ge=0, lt=2**63)
     temperature: _Temperature | None = Field(default=None, description=f"0 for seed 0, else {VARIATION_TEMPERATURE}.")
-    steps: int | None = Field(default=None, ge=1, le=256, description=f"The most for one block ({USUAL_STEPS}).")
+    steps: int | None = Field(default=None, ge=1, le=256, description=f"The most for one canvas ({USUAL_STEPS}).")
     order: Literal["confidence", "left-to-right"] | None = None
 
     def check(self, text: str, language: Language) -> None:

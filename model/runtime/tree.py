@@ -1,6 +1,6 @@
 """What a causal network predicts after one prefix and the many continuations that branch from it.
 
-Every hypothesis advances in one pass, and no token is read twice. Predictions stay on the device, which hands over
+Every draft advances in one pass, and no token is read twice. Predictions stay on the device, which hands over
 only the few numbers that are asked for.
 """
 
