@@ -48,7 +48,8 @@ def test_a_users_test_never_goes_to_the_server(lacuna, share, tiny, tmp_path, mo
     ("flags", "is_used"),
     [
         ({"guide": "g"}, True),
-        ({"guide": "none", "device": "cpu", "adapter": "none"}, True),
+        ({"guide": "none", "device": "cpu"}, True),
+        ({"guide": "g", "adapter": "none"}, False),
         *(
             ({"guide": "g", name: "other"}, False)
             for name in ("model", "guide", "family", "adapter", "device", "precision")

@@ -2,13 +2,13 @@
 
 import pytest
 
-from lacuna.jobs.rewrite.prompts import Task
+from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.jobs.rewrite.rules import by_rule
 from lacuna.languages.detection import language_named
 
 
 def ruled(instruction, text, language="prose", **around):
-    return by_rule(Task(instruction, text, language_named(language), **around))
+    return by_rule(Instructed(instruction, text, language_named(language), **around))
 
 
 # What goes stands between < and >.

@@ -19,7 +19,7 @@ _CHARACTERS_PER_LINE, _CHARACTERS_PER_SENTENCE = 320, 200  # at most
 _KEYWORDS = " ".join([*keyword.kwlist, "const function public private static struct switch"])
 _TERSE_WORDS = 13  # in a sentence; a guide is wordier than that unless it is told
 _FOLLOWING_CHARACTERS = 300
-_SENTENCE = r"[^\n]*?(?<!\b[DM]r)(?<!\bMrs)(?<!\b[MS][st])[.!?][\"”’]?(?=\s)"
+_SENTENCE = r"(?>[^\n]*?(?<!\b[DM]r)(?<!\bMrs)(?<!\b[MS][st])[.!?][\"”’]?(?=\s))"
 # A small guide may take the request for a part of the story.
 _ABOUT_THE_TASK = ("passage", "sentence", "notes", "step", "ending", "story")
 

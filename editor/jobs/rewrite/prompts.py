@@ -97,7 +97,7 @@ class Instructed:
             request=self.for_denoiser(),
             prompt=self.for_guide(advice),
             opening=self.opening,
-            ends=f"(?:.*?{closer}){{{0 if self.is_code else self.old.count(closer)}}}.*?(?={closer})",
+            ends=f"(?>.*?{closer}){{{0 if self.is_code else self.old.count(closer)}}}.*?(?={closer})",
             refuses=rf"\s*(?:{'|'.join(chat)})\b" if chat and self.old else Task.refuses,
             longest=self.longest_answer,
         )

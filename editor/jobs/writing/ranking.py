@@ -26,7 +26,7 @@ _PHRASE = {"denoiser": 0.8, "fill": 0.5, "join": 0.6, "rest": 0.6, "penalty": -1
 _ALONE = {"denoiser": 1.0, "penalty": -15.0}
 # Words and marks after the gap. The first few are read after every draft, and the rest after the best.
 _JOIN, _REST = 3, 15
-_MOST_READ, _FINALISTS = 12, 4
+_MOST_KEPT, _MOST_NEW, _FINALISTS = 6, 10, 4
 _CONTENDING_NATS = 4.0
 _LEAST_NATS = -8.0
 _VARIATION_NATS = 3.0  # of noise, at a temperature of 1
@@ -65,6 +65,7 @@ class Ranking:
         self._task, self._language, self._params = task, language, params
         self.penalty = cache(partial(penalty_of, task, language))
         self._entries: dict[str, Ranked] = {}
+        self._ranked: list[Ranked] = []
         self._readers: dict[str, Writer] = {}
         random = Random(params.seed)
         self._noise = cache(lambda _: -_VARIATION_NATS * params.temperature * math.log(random.expovariate(1) or 1e-300))
@@ -97,14 +98,14 @@ class Ranking:
         scores = shares_of([merits[at] for at in order])
         if task.language and not task.is_passage:
             features = winner_features(table[order[0]], scores[0], sound[order[0]].text)
-            scores = with_rivals(
-                Scorer(turn.calibration.score).chance(_known(features, turn.calibration.score)), scores
-            )
+            chance = Scorer(turn.calibration.score).chance(_known(features, turn.calibration.score))
+            scores = with_rivals(chance, scores)
         elif author == "denoiser" and not task.is_passage:
             scores = with_rivals(max(table[order[0]]["denoiser_score"], 1e-9), scores)
         for at, score in zip(order, scores, strict=True):
             sound[at].score = score
-        return [sound[at] for at in order]
+        self._ranked = [sound[at] for at in order]
+        return self._ranked
 
     def _weights(self, turn: Turn) -> Weights:
         task, is_alone = self._task, turn.writer.author == "denoiser"
@@ -113,10 +114,10 @@ class Ranking:
         return turn.calibration.rank if task.language else _ALONE if is_alone else _PHRASE
 
     def _finalists(self, entries: list[Ranked], weights: Weights) -> list[Ranked]:
-        """The guide reads them all, and then both models read on in the best few."""
-        entries = sorted(entries, key=lambda it: ("by_denoiser" not in it.features, it.features["penalty"]))[
-            :_MOST_READ
-        ]
+        """The guide reads the new drafts and the best earlier ones, and then both models read on in the best few."""
+        old = [entry for entry in self._ranked if entry in entries][:_MOST_KEPT]
+        new = sorted((entry for entry in entries if not entry.score), key=lambda entry: entry.features["penalty"])
+        entries = list(dict.fromkeys([*old, *new[:_MOST_NEW]]))
         for entry in entries:
             entry.features.pop("rest", None)  # which was another guide's
         self._read_by_guide(entries, _opening(self._task.after, _JOIN))
