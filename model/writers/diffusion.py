@@ -14,8 +14,8 @@ from lacuna.model.writers.lengths import mean_nats
 from lacuna.model.writers.runs import Plan, plan_for
 
 # For each effort.
-_WINDOW = (256, 320, 608)  # frozen tokens that a trained denoiser reads
-_WIDTH = (2, 4, 6)  # hypotheses in a step
+_WINDOW = (320, 608, 608)  # frozen tokens that a trained denoiser reads
+_WIDTH = (3, 4, 6)  # hypotheses in a step
 _MOST_DRAFTS = 6
 _LONG_PIECES = 24  # past which a second hypothesis costs more than it gains
 _ANSWER_BLOCK, _LONGEST_ANSWER, _TOKENS_FROM_NOTHING = 32, 1024, 128
