@@ -1,6 +1,6 @@
 """Lines that call into another file of their project, filled with and without that project as context.
 
-python -m benchmarks.context pygls importlinter hypothesis pathspec gradio_client
+python -m benchmarks.context pygls importlinter hypothesis pathspec gradio_client peft
 
 Each argument is an installed Python package. A line counts if it comes back exactly, but for spaces.
 """

@@ -49,7 +49,7 @@ export interface components {
             temperature?: number | null;
             /**
              * Steps
-             * @description The most for one block (16).
+             * @description The most for one canvas (16).
              */
             steps?: number | null;
             /** Order */
@@ -137,7 +137,7 @@ export interface components {
             temperature?: number | null;
             /**
              * Steps
-             * @description The most for one block (16).
+             * @description The most for one canvas (16).
              */
             steps?: number | null;
             /** Order */
@@ -211,7 +211,7 @@ export interface components {
             temperature?: number | null;
             /**
              * Steps
-             * @description The most for one block (16).
+             * @description The most for one canvas (16).
              */
             steps?: number | null;
             /** Order */
@@ -346,7 +346,7 @@ export interface components {
             temperature?: number | null;
             /**
              * Steps
-             * @description The most for one block (16).
+             * @description The most for one canvas (16).
              */
             steps?: number | null;
             /** Order */
@@ -439,7 +439,7 @@ export interface components {
             temperature?: number | null;
             /**
              * Steps
-             * @description The most for one block (16).
+             * @description The most for one canvas (16).
              */
             steps?: number | null;
             /** Order */
