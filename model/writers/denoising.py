@@ -161,7 +161,10 @@ class Denoising:
     def _without_stutter(self, gap: int, cells: Sequence[Cell], at: int) -> int:
         """Neighbours that settle in one step have not seen each other, and often guess the same word."""
         cell, texts = cells[at], self._canvas.words.texts
-        near = {it.token for it in cells[max(0, at - 1) : at + 2] if it.is_settled and texts[it.token][1:].isalpha()}
+        sides = (reversed(cells[:at]), cells[at + 1 :])
+        # A full stop between the two is no excuse.
+        nearest = (next((it for it in side if set(texts[it.token]) != {"."}), cell) for side in sides)
+        near = {it.token for it in nearest if it.is_settled and texts[it.token][1:].isalpha()}
         # In prose, an untrained model says any word again.
         if self._canvas.runs[gap].prior in ("sentence", "summary"):
             near |= {it.token for it in cells if it.is_settled and len(texts[it.token]) > 4}

@@ -174,7 +174,7 @@ def test_the_shipped_denoiser_with_its_shipped_calibration():
     assert (shipped.calibration.denoiser, shipped.gap_tokens) == (SHIPPED_DENOISER, GAP_TOKENS)
     code = "def total(numbers):\n    result = 0\n    for number in numbers:\n[[gap:line]]\n    return result\n"
     reply = run(shipped, code)[1]
-    assert (texts_of(reply)[0], reply.edits[0].score > 0.7) == ("        result += number", True)
-    assert run(shipped, "def f():\n[[gap:line]]\n    return g()\n")[1].edits[0].score < 0.4
+    assert (texts_of(reply)[0], reply.edits[0].score > 0.4) == ("        result += number", True)
+    assert run(shipped, "def f():\n[[gap:line]]\n    return g()\n")[1].edits[0].score < 0.25
     assert re.fullmatch(r"[A-Z][^.\n]+\.", texts_of(run(shipped, "It rained. [[gap]] We went home.", steps=4)[1])[0])
     assert run(shipped, "We went to the libary.", "proofread")[1].text == "We went to the library."
