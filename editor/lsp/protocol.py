@@ -3,7 +3,13 @@
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams, JsonRpcInvalidRequest, JsonRpcMethodNotFound
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcMethodNotFound,
+    JsonRpcServerNotInitialized,
+)
 from pygls.protocol import LanguageServerProtocol
 from pygls.protocol.json_rpc import RPCRequest
 
@@ -19,11 +25,20 @@ class AnsweringProtocol(LanguageServerProtocol):
     def handle_message(self, message: Any) -> None:
         if not hasattr(message, "jsonrpc"):
             self._handle_wrong(message)
-        elif not (isinstance(message, RPCRequest) and (self._shutdown or message.jsonrpc != self.VERSION)):
+        elif isinstance(message, RPCRequest) and (error := self._objection(message)):
+            self.refuse(message.id, error)
+        # Before `initialize`, every notification but `exit` is dropped.
+        elif self._workspace or getattr(message, "method", None) in (types.INITIALIZE, types.EXIT):
             super().handle_message(message)
-        else:
-            cause = "The server has been shut down." if self._shutdown else "The request is not JSON-RPC 2.0."
-            self.refuse(message.id, JsonRpcInvalidRequest(cause))
+
+    def _objection(self, request: RPCRequest) -> JsonRpcException | None:
+        if request.jsonrpc != self.VERSION:
+            return JsonRpcInvalidRequest("The request is not JSON-RPC 2.0.")
+        if self._shutdown:
+            return JsonRpcInvalidRequest("The server has been shut down.")
+        if request.method == types.INITIALIZE:
+            return JsonRpcInvalidRequest("The server has been initialized already.") if self._workspace else None
+        return None if self._workspace else JsonRpcServerNotInitialized("Send 'initialize' first.")
 
     def _handle_wrong(self, message: object) -> None:
         match message:

@@ -329,7 +329,7 @@ class LacunaServer(LanguageServer):
     def _takes_versions(self) -> bool:
         workspace = self.client_capabilities.workspace
         edits = workspace and workspace.workspace_edit
-        return not edits or edits.document_changes is not False
+        return bool(edits and edits.document_changes)
 
     def _say(self, message: str, kind: types.MessageType) -> None:
         self.window_show_message(types.ShowMessageParams(kind, message))

@@ -19,10 +19,12 @@ _TEMPLATES = (
     ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),
     ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),
     ("<[fim-prefix]>", "<[fim-suffix]>", "<[fim-middle]>"),
+    ("<|code_prefix|>", "<|code_suffix|>", "<|code_middle|>"),
     ("<PRE> ", " <SUF>", " <MID>"),
     ("<｜fim▁begin｜>", "<｜fim▁hole｜>", "<｜fim▁end｜>"),
 )
-_NEXT_FILE = re.compile(r"<\|?file_sep(?:arator)?\|?>")
+_NEXT_FILE = re.compile(r"<\|?file_sep(?:arator)?\|?>|<\|?repo_name\|?>[^<\n]*")
+_CODEGEEX_TURN = re.compile(r"(?s)<\|user\|>(.*<\|code_middle\|>)<\|assistant\|>\n?")
 # Codestral's has the suffix first and no end. Other files go before the prefix, each under its name.
 _CODESTRAL = re.compile(r"(?s)(?:<s>)?\[SUFFIX\](.*?)\[PREFIX\](.*)")
 _CODESTRAL_FILE = re.compile(r"(?m)^\+{5} (.*)\n")
@@ -44,11 +46,16 @@ def cursor_in(prompt: str, suffix: str | None, most_tokens: int | None) -> Curso
     if not suffix and (sides := _CODESTRAL.fullmatch(prompt)):
         *others, before = _CODESTRAL_FILE.split(sides[2])[::2]
         return Cursor(before, sides[1], most_tokens, _as_files(others))
-    for opening, middle, closing in () if suffix else _TEMPLATES:
-        head, has_opening, rest = prompt.removesuffix(closing).partition(opening)
-        before, has_middle, after = rest.partition(middle)
-        if has_opening and has_middle and prompt.endswith(closing):
-            return Cursor(before, after, most_tokens, _as_files(_NEXT_FILE.split(head)))
+    marked = turn[1] if (turn := _CODEGEEX_TURN.fullmatch(prompt)) else prompt
+    for *marks, closing in () if suffix else _TEMPLATES:
+        if not (marked.endswith(closing) and all(mark in marked for mark in marks)):
+            continue
+        # Either side may come first: Seed-Coder and CodeGeeX were trained with the suffix there.
+        first, second = sorted(marks, key=marked.index)
+        head, _, rest = marked.removesuffix(closing).partition(first)
+        one, _, other = rest.partition(second)
+        before, after = (one, other) if first == marks[0] else (other, one)
+        return Cursor(before, after, most_tokens, _as_files(_NEXT_FILE.split(head)))
     return Cursor(prompt, suffix or "", most_tokens)
 
 

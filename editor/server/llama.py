@@ -1,5 +1,6 @@
 """llama.cpp's routes: `/infill`, `/completion` and `/health`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -16,6 +17,7 @@ from lacuna.server.transport import JsonRoute, server_event
 from lacuna.session import SharedLacuna
 
 _STOP_TYPES = {"whole": "eos", "stop": "word", "limit": "limit"}
+_MOST_PROMPTS = 16
 
 
 class _Chunk(Body):
@@ -24,16 +26,35 @@ class _Chunk(Body):
 
 
 class _LlamaBody(CompletionBody):
-    prompt: str | None = None
     n_predict: int | None = None
+    max_tokens: int | None = None
     response_fields: list[str] | None = None
 
     @property
     def most_tokens(self) -> int | None:
-        return self.n_predict if self.n_predict is not None and self.n_predict >= 0 else None
+        most = self.max_tokens if self.n_predict is None else self.n_predict
+        return most if most is not None and most >= 0 else None
+
+
+class _CompletionBody(_LlamaBody):
+    prompt: Any = None
+
+    @property
+    def prompts(self) -> list[str]:
+        given = self.prompt if isinstance(self.prompt, list) else ["" if self.prompt is None else self.prompt]
+        texts = [
+            it.get("prompt_string") if isinstance(it, dict) and not it.get("multimodal_data") else it for it in given
+        ]
+        prompts = [text for text in texts if isinstance(text, str)]
+        if len(prompts) < len(texts):
+            raise InputError("'prompt' must be a text or a list of texts; Lacuna reads neither token ids nor media.")
+        if not 0 < len(prompts) <= _MOST_PROMPTS:
+            raise InputError(f"'prompt' holds {len(prompts)} prompts; send from 1 to {_MOST_PROMPTS}.")
+        return prompts
 
 
 class _InfillBody(_LlamaBody):
+    prompt: str | None = None
     input_prefix: str = ""
     input_suffix: str = ""
     input_extra: list[_Chunk] | None = None
@@ -44,6 +65,7 @@ def llama_router(editor: SharedLacuna) -> APIRouter:
     router = APIRouter(route_class=JsonRoute)
 
     @router.get("/health")
+    @router.get("/v1/health")
     async def health() -> Response:
         if (status := editor.status).status == "ready":
             return JSONResponse({"status": "ok"})
@@ -53,21 +75,24 @@ def llama_router(editor: SharedLacuna) -> APIRouter:
     async def infill(body: _InfillBody, http: Request) -> Response:
         others = [OtherFile(text=chunk.text, filename=_if_text(chunk.filename)) for chunk in body.input_extra or []]
         before = body.input_prefix + (body.prompt or "")
-        return await answer(
-            Cursor(before, body.input_suffix, body.most_tokens, others, _known(body.language)), body, http
-        )
+        cursor = Cursor(before, body.input_suffix, body.most_tokens, others, _known(body.language))
+        return await answer([cursor], body, http)
 
     @router.post("/completion")
-    async def completion(body: _LlamaBody, http: Request) -> Response:
-        return await answer(cursor_in(body.prompt or "", None, body.most_tokens), body, http)
+    @router.post("/completions")
+    async def completion(body: _CompletionBody, http: Request) -> Response:
+        return await answer([cursor_in(prompt, None, body.most_tokens) for prompt in body.prompts], body, http)
 
-    async def answer(cursor: Cursor, body: _LlamaBody, http: Request) -> Response:
-        reply = _reply(*await complete(editor, http, cursor, body))
+    async def answer(cursors: Sequence[Cursor], body: _LlamaBody, http: Request) -> Response:
+        replies = [_reply(index, *await complete(editor, http, cursor, body)) for index, cursor in enumerate(cursors)]
         if not body.stream:
-            # Timings asked for by their path are given under it.
-            paths = {f"timings/{name}": value for name, value in reply["timings"].items()}
-            return JSONResponse(reply | {path: paths[path] for path in body.response_fields or [] if path in paths})
-        events = [{"index": 0, "content": reply["content"], "stop": False}, reply | {"content": ""}]
+            replies = [reply | _unnested(reply, body.response_fields or []) for reply in replies]
+            return JSONResponse(replies if len(replies) > 1 else replies[0])
+        events = (
+            event
+            for it in replies
+            for event in ({"index": it["index"], "content": it["content"], "stop": False}, it | {"content": ""})
+        )
         return EventSourceResponse(map(server_event, events))
 
     return router
@@ -85,10 +110,16 @@ def _known(language: Any) -> str | None:
         return None
 
 
-def _reply(model: str, completion: Completion) -> dict[str, Any]:
+def _unnested(reply: dict[str, Any], paths: Sequence[str]) -> dict[str, Any]:
+    """A field that is asked for by its path is given under it."""
+    nested = {f"{key}/{name}": it[name] for key, it in reply.items() if isinstance(it, dict) for name in it}
+    return {path: nested[path] for path in paths if path in nested}
+
+
+def _reply(index: int, model: str, completion: Completion) -> dict[str, Any]:
     reading = _timings("prompt", completion.context_tokens, completion.reading_seconds)
     return {
-        "index": 0,
+        "index": index,
         "content": completion.text,
         "model": model,
         "stop": True,

@@ -31,14 +31,21 @@ _MESSAGE = "LACUNA-MESSAGE"
 _ROLE = "You are a careful editor."  # in place of a template's own, which is longer
 _SAMPLE = "def add(first, second):\n    return first + second + 1\n"
 # Before the text that precedes a gap, the text that follows it, and the gap's own: Qwen's and CodeGemma's, StarCoder's,
-# DeepSeek's and Code Llama's.
+# DeepSeek's, Code Llama's and Seed-Coder's, which was trained with the text that follows first.
+_SUFFIX_FIRST = ("<[fim-prefix]>", "<[fim-suffix]>", "<[fim-middle]>")
 _MIDDLE_MARKS = (
     ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),
     ("<fim_prefix>", "<fim_suffix>", "<fim_middle>"),
     ("<\uff5cfim▁begin\uff5c>", "<\uff5cfim▁hole\uff5c>", "<\uff5cfim▁end\uff5c>"),
     ("▁<PRE>", "▁<SUF>", "▁<MID>"),
+    _SUFFIX_FIRST,
 )
-_ENDS_OF_MIDDLE = ("<|fim_pad|>", "<|file_sep|>", "<|file_separator|>", "▁<EOT>")
+# Besides the end of a text and the marks themselves.
+_ENDS_OF_MIDDLE = (
+    *("<|fim_pad|>", "<|file_sep|>", "<|repo_name|>", "<|file_separator|>"),
+    *("<fim_pad>", "<file_sep>", "<repo_name>"),
+    *("<\uff5cend▁of▁sentence\uff5c>", "▁<EOT>"),
+)
 _TOKENS_AFTER = 96
 # What may be only the beginning of a token. The model writes it again, so that it can choose a longer one.
 _LOOSE_END = re.compile(r"(?:\n\s{0,64}| {1,64}| ?\w{1,16}| ?[!-/:-@\[-^`{-~]{1,4})\Z", re.ASCII)
@@ -57,7 +64,9 @@ class CausalGuide(Guide):
         first, named = self._tokenizer.bos_token_id, self._tokenizer.backend_tokenizer.token_to_id
         marks = (tuple(token for token in map(named, names) if token is not None) for names in _MIDDLE_MARKS)
         self._marks: Tokens = next((it for it in marks if len(it) == 3), ())
-        self.stops |= {token for token in map(named, _ENDS_OF_MIDDLE) if self._marks and token is not None}
+        self._is_suffix_first = self._marks == tuple(map(named, _SUFFIX_FIRST))
+        if self._marks:
+            self.stops |= {token for token in (*self._marks, *map(named, _ENDS_OF_MIDDLE)) if token is not None}
         # A prefix cannot be empty, and most models were trained to start after the end of another text.
         self._begin = (first if first in self._tokenizer.encode("a") else self._end_of_text(),)
         # A copy, since the vocabulary stops a tokenizer from reading control tokens.
@@ -105,10 +114,17 @@ class CausalGuide(Guide):
         before, most = self._split(prompt.text)[0], self.longest * 3 // 4
         if prompt.after is None or not self._marks:
             return (self._conversation(prompt.turns) + before)[-most:]
+        prefix, suffix, middle = self._marks
+        after = self._without_added_space(prompt.after)[:_TOKENS_AFTER]
+        if after and self._is_suffix_first:
+            return (*self._begin, suffix, *after, prefix, *before[len(after) + 4 - most :], middle)
         # Even with nothing after it, code has the first mark, so that drafts and their ranking share what is cached.
-        after = self.vocabulary.split(prompt.after)[0][:_TOKENS_AFTER]
-        ending = (self._marks[1], *after, self._marks[2]) if after else ()
-        return (*self._begin, self._marks[0], *(before + ending)[2 - most :])
+        ending = (suffix, *after, middle) if after else ()
+        return (*self._begin, prefix, *(before + ending)[2 - most :])
+
+    def _without_added_space(self, text: str) -> Tokens:
+        """SentencePiece puts a space before a text. Here that goes to a sign which joins with nothing."""
+        return self.vocabulary.split(f"☺{text}")[0][len(self.vocabulary.split("☺")[0]) :]
 
     def _split(self, text: str) -> tuple[Tokens, int]:
         """The tokens that no continuation of the text can change, and the offset at which they end."""
@@ -134,7 +150,9 @@ class CausalGuide(Guide):
         frames = conversation_text(self._tokenizer, messages).split(_MESSAGE)
         tokens: Tokens = ()
         for frame, turn in zip(frames, [*turns, ""], strict=True):
-            tokens += (*self._tokenizer.encode(frame, add_special_tokens=False), *self.vocabulary.split(turn)[0])
+            bare = frame.removesuffix(" ") if turn else frame  # a word carries its leading space
+            tokens += tuple(self._tokenizer.encode(bare, add_special_tokens=False))
+            tokens += self._without_added_space(frame[len(bare) :] + turn)
         return tokens
 
     def _end_of_text(self) -> int:

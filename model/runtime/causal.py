@@ -119,9 +119,17 @@ class LlamaPasses(CausalPasses):
             seen = self._stored(layer, slots, bias.shape[-1], keys, values)
             if layer == len(layers.kinds) - 1 and not predicts:
                 return hidden
-            mixed = scaled_dot_product_attention(queries, *seen, bias, enable_gqa=True)
+            mixed = _grouped_attention(queries, *seen, bias)
             hidden = layers.finish(layer, hidden, mixed[0].transpose(0, 1).flatten(1))
         return layers.read_out(hidden, hidden).logits
+
+
+def _grouped_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+    """On CUDA, `enable_gqa` with a mask takes torch's slowest kernel. So the heads that share keys become more rows."""
+    groups = queries.shape[1] // keys.shape[1]
+    rows = queries.reshape(1, keys.shape[1], -1, queries.shape[3])  # [1, key heads, groups * rows, head_size]
+    bias = bias[:, :, None].expand(-1, -1, groups, -1, -1).flatten(2, 3)
+    return scaled_dot_product_attention(rows, keys, values, bias).reshape(queries.shape)
 
 
 def window_of(network: Any) -> float:

@@ -12,15 +12,19 @@ CAPABILITIES = {"window": {"workDoneProgress": True}, "workspace": {"workspaceEd
 
 
 class Client:
-    def __init__(self, *flags, encoding="utf-16", options=None, window=None):
+    def __init__(self, *flags, encoding="utf-16", options=None, window=None, declares=CAPABILITIES):
         command = [sys.executable, ROOT / "app.py", "lsp", "--stdio", *flags]
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._watchdog = threading.Timer(HANG_SECONDS, self.process.kill)
         self._watchdog.daemon = True
         self._watchdog.start()
         self.heard, self._ids, self.choice = [], count(), None
-        capabilities = CAPABILITIES | {"general": {"positionEncodings": [encoding]}}
-        capabilities["window"] = capabilities["window"] | (window or {})
+        if declares is not None:
+            self.initialize(declares, encoding, options, window)
+
+    def initialize(self, declares, encoding="utf-16", options=None, window=None):
+        capabilities = declares | {"general": {"positionEncodings": [encoding]}}
+        capabilities["window"] = capabilities.get("window", {}) | (window or {})
         self.offer = self.result(self.ask("initialize", capabilities=capabilities, initializationOptions=options))
         self.tell("initialized")
 

@@ -66,6 +66,21 @@ def test_positions_are_right_after_crlf_a_form_feed_and_astral_characters(connec
     assert (edit["range"], "Paris" in edit["newText"]) == (span((2, column), (2, column + 4)), True)
 
 
+def test_nothing_is_served_before_initialize_and_a_client_gets_only_the_edits_that_it_declared(connect, tiny, tmp_path):
+    client = connect(parisian(tiny.vocabulary), declares=None)
+    early = client.open(tmp_path / "early.txt", "A [[gap]].")
+    place = {"textDocument": early, "range": span((0, 0)), "context": {"diagnostics": []}}
+    for method, params in [("textDocument/codeAction", place), ("shutdown", {}), ("other", {})]:
+        assert client.response(client.ask(method, **params))["error"]["code"] == -32002
+    client.initialize({})
+    assert (client.actions(early), client.heard) == ({}, [])
+    assert client.response(client.ask("initialize", capabilities={}))["error"]["code"] == -32600
+    document = client.open(tmp_path / "a.txt", "France's capital: [[gap:word]].")
+    client.start(client.actions(document)["Fill the markers"])
+    edit = client.next("workspace/applyEdit")["edit"]
+    assert (list(edit), list(edit["changes"])) == (["changes"], [document["uri"]])
+
+
 def test_an_edit_is_small_and_never_splits_a_line_end():
     buffer = Buffer("untitled:1", 3, "one two\r\nthree", None, "utf-16")
     for new, expected in [("one 2\r\nthree", ("0:4-0:7", "2")), ("one two\nthree", ("0:7-1:0", "\n"))]:

@@ -63,7 +63,27 @@ def test_the_fields_that_llama_vim_and_llama_vscode_read(url):
     reply = infill(url, response_fields=paths).json()
     assert all(reply[path] == reply["timings"][path.removeprefix("timings/")] > 0 for path in paths)
     assert 0 < reply["tokens_cached"] < reply["generation_settings"]["n_ctx"]
-    assert httpx.get(f"{url}/health").json() == {"status": "ok"}
+    assert infill(url, response_fields=["generation_settings/n_ctx", "a/b"]).json()["generation_settings/n_ctx"] > 0
+    assert [httpx.get(f"{url}{path}").json() for path in ("/health", "/v1/health")] == [{"status": "ok"}] * 2
+
+
+def test_completion_takes_each_form_of_prompt_that_is_text(url):
+    def complete(prompt, path="/completion", **fields):
+        return httpx.post(url + path, json={"prompt": prompt, "max_tokens": 1} | fields, timeout=HANG_SECONDS)
+
+    both = [f"<PRE> {BEFORE} <SUF>{AFTER} <MID>", "<PRE> import  <SUF>\n\nprint(json.dumps([1, 2]))\n <MID>"]
+    assert [(it["index"], it["content"]) for it in complete(both).json()] == [(0, "a"), (1, "json")]
+    events = data_of(complete(both, stream=True))
+    assert [(it["index"], it["content"]) for it in events] == [(0, "a"), (0, ""), (1, "json"), (1, "")]
+    for prompt in (both[:1], {"prompt_string": both[0]}):
+        assert complete(prompt, "/completions").json()["content"] == "a"
+    for prompt, cause in [
+        ([12, "a", 34], "token ids"),
+        ({"prompt_string": "a", "multimodal_data": ["AA=="]}, "media"),
+        ([], "0 prompts"),
+        (["a"] * 17, "17 prompts"),
+    ]:
+        assert ((refused := complete(prompt)).status_code, cause in refused.text) == (400, True)
 
 
 @pytest.mark.parametrize(
@@ -87,6 +107,10 @@ def test_continue_sends_both_sides_in_one_prompt(url, client, template):
         ("[SUFFIX]{after}[PREFIX]{before}", []),
         ("[SUFFIX]{after}[PREFIX]+++++ a.py \nA = 1\n\n+++++ b.py\n{before}", ["A = 1\n\n"]),
         ("<[fim-prefix]>{before}<[fim-suffix]>{after}<[fim-middle]>", []),
+        ("<[fim-suffix]>{after}<[fim-prefix]>{before}<[fim-middle]>", []),
+        ("<fim_suffix>{after}<fim_prefix>{before}<fim_middle>", []),
+        ("<|user|>\n<|code_suffix|>{after}<|code_prefix|>{before}<|code_middle|><|assistant|>\n", []),
+        ("<|repo_name|>a\n<|file_sep|>A = 1<|fim_prefix|>{before}<|fim_suffix|>{after}<|fim_middle|>", ["A = 1"]),
         ("<file_sep>A = 1<file_sep><fim_prefix>{before}<fim_suffix>{after}<fim_middle>", ["A = 1"]),
     ],
 )

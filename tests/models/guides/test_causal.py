@@ -7,9 +7,11 @@ from random import Random
 import pytest
 import torch
 import transformers
+from tokenizers import Tokenizer, decoders, models, normalizers
 
 from lacuna.model.guides.causal import CausalGuide
 from lacuna.model.loading.checkpoints import checkpoint_folder
+from lacuna.model.runtime import causal
 from lacuna.model.runtime.causal import CausalPasses, LlamaPasses
 from lacuna.model.runtime.hardware import Hardware, choose_hardware
 from lacuna.model.runtime.int8 import Int8Linear, _best_kernel, _onednn, int8_works
@@ -114,6 +116,49 @@ def test_the_kernels_agree():
     weight, rows = torch.randn(96, 128), torch.randn(5, 128)
     first, second = (Int8Linear(weight, None, kernel)(rows) for kernel in (_best_kernel(), _onednn))
     assert torch.allclose(first, second, atol=1e-3)
+
+
+def test_heads_that_share_keys_are_never_left_to_torch_to_group(monkeypatch):
+    stock, heads = causal.scaled_dot_product_attention, []
+    monkeypatch.setattr(causal, "scaled_dot_product_attention", lambda *it: heads.extend(it[:3]) or stock(*it))
+    queries, (keys, values), bias = torch.randn(1, 6, 5, 8), torch.randn(2, 1, 2, 9, 8), torch.randn(1, 1, 5, 9)
+    wanted = stock(queries, keys, values, bias, enable_gqa=True)
+    assert torch.allclose(causal._grouped_attention(queries, keys, values, bias), wanted, atol=1e-5)
+    assert [it.shape[1] for it in heads] == [2, 2, 2]
+
+
+def guide_with_marks(marks, folder):
+    """Its tokenizer puts a space before a text, as SentencePiece does."""
+    pieces = ["<s>", "</s>", "▁", "☺", *map(chr, range(10, 127))]
+    tokenizer = Tokenizer(models.BPE({piece: number for number, piece in enumerate(pieces)}, []))
+    tokenizer.normalizer = normalizers.Sequence([normalizers.Prepend("▁"), normalizers.Replace(" ", "▁")])
+    tokenizer.decoder = decoders.Fuse()
+    tokenizer.add_special_tokens(marks)
+    template = "{% for it in messages %}[INST] {{ it.content }}{% endfor %}"
+    wrapped = transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token="</s>", chat_template=template)
+    wrapped.save_pretrained(folder)
+    network_of("gpt2").save_pretrained(folder)
+    return CausalGuide(folder, choose_hardware("cpu", "float32"), nullcontext())
+
+
+@pytest.mark.parametrize(
+    ("marks", "wanted"),
+    [
+        ("▁<PRE> ▁<SUF> ▁<MID> ▁<EOT>", "▁<PRE>▁f(a▁<SUF>)▁<MID>"),
+        ("<fim_prefix> <fim_suffix> <fim_middle> <file_sep> <fim_pad>", "<fim_prefix>▁f(a<fim_suffix>)<fim_middle>"),
+        ("<[fim-prefix]> <[fim-suffix]> <[fim-middle]>", "<[fim-suffix]>)<[fim-prefix]>▁f(a<[fim-middle]>"),
+    ],
+)
+def test_each_family_gets_the_middle_as_it_was_trained_and_stops_at_its_marks(marks, wanted, tmp_path):
+    guide = guide_with_marks(marks.split(), tmp_path)
+
+    def spelled(prompt):
+        return "".join(guide._tokenizer.convert_ids_to_tokens(guide._prefix(prompt)))
+
+    assert spelled(Prompt("f(a,", after=")")) == f"</s>{wanted}"
+    assert set(guide._tokenizer.convert_tokens_to_ids(marks.split())) < guide.stops
+    assert len(guide._prefix(Prompt("a " * 3000, after="b " * 3000))) == guide.longest * 3 // 4
+    assert "[INST]▁Hello" in spelled(Prompt("", ("Hello",)))
 
 
 def test_a_guide_with_marks_for_the_middle_drafts_code_with_the_text_after_the_gap(tiny, tmp_path, monkeypatch):
