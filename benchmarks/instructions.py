@@ -78,11 +78,15 @@ def _parts(text: str, case: Row) -> list[str]:
 def attempt(bench: Bench, case: Row) -> Row:
     before, after = case["before"], case["after"]
     fields = {"selection": {"start": len(before), "end": len(before + case["old"])}, "language": case["language"]}
-    request = bench.request("rewrite", before + case["old"] + after, instruction=case["ask"], **fields)
-    frames, reply = events_of(request, bench.denoiser, bench.guide)
+    asks, new = [*case.get("earlier", ()), case["ask"]], case["old"]
+    for number, ask in enumerate(asks):
+        fields |= {"instruction": ask, "earlier": asks[:number], "draft": new if number else None}
+        request = bench.request("rewrite", before + case["old"] + after, **fields)
+        frames, reply = events_of(request, bench.denoiser, bench.guide)
+        new = reply.text.removeprefix(before).removesuffix(after)
     last = (it for it, following in pairwise(frames) if it.phase == "draft" and following.phase in ("context", "done"))
     return diffusion_in(frames, reply) | {
-        "new": reply.text.removeprefix(before).removesuffix(after),
+        "new": new,
         "answers": [text_of(frame.gaps[0].pieces) for frame in last],
         "notes": reply.notes,
         "seconds": reply.stats.seconds,

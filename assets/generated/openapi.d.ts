@@ -457,8 +457,13 @@ export interface components {
              */
             instruction?: string | null;
             /**
+             * Earlier
+             * @description Instructions that still hold.
+             */
+            earlier?: string[] | null;
+            /**
              * Draft
-             * @description A version of it, to change in its place.
+             * @description What the earlier instructions made of it.
              */
             draft?: string | null;
             /** Text */

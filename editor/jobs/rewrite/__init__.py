@@ -21,7 +21,8 @@ _SAME_MEANING = "Say exactly the same in other words."
 class RewriteOptions(SelectionOptions):
     strength: float | None = Field(default=None, gt=0, le=1, description=f"Share of words to mask ({USUAL_STRENGTH}).")
     instruction: Instruction | None = Field(default=None, description="How to change it. Without a guide, only a hint.")
-    draft: str | None = Field(default=None, max_length=20_000, description="A version of it, to change in its place.")
+    earlier: list[Instruction] | None = Field(default=None, max_length=20, description="Instructions that still hold.")
+    draft: str | None = Field(default=None, max_length=20_000, description="What the earlier instructions made of it.")
 
     @property
     def wants_variety(self) -> bool:
@@ -31,6 +32,8 @@ class RewriteOptions(SelectionOptions):
         """With an instruction, a model may write from nothing."""
         if self.draft is not None and (self.wants_variety or not checked_text(self.draft).strip()):
             raise InputError("A draft needs some text, and an instruction that says how to change it; give both.")
+        if self.earlier and self.wants_variety:
+            raise InputError("Earlier instructions need a latest one; give that as the instruction.")
         if self.wants_variety:
             super().check(text, language)
 
@@ -39,7 +42,8 @@ class RewriteOptions(SelectionOptions):
 def rewrite(job: JobContext, options: RewriteOptions) -> Events:
     if instruction := (options.instruction or "").strip():
         if can_follow(job):
-            return follow_instruction(job, instruction, options.draft)
+            told = [instruction] if options.draft else [*(options.earlier or ()), instruction]
+            return follow_instruction(job, "\n".join(told), options.draft)
         others = f"use a --guide that can, or a model such as --model {SMALLEST_INSTRUCTED}."
         if options.draft or not job.source.text.strip():
             raise InputError(f"This model cannot write from an instruction alone, or refine a draft; {others}")
@@ -47,4 +51,4 @@ def rewrite(job: JobContext, options: RewriteOptions) -> Events:
     # Words drawn at random say something else. A strength asks for just that.
     elif options.strength is None and job.language.is_prose and can_follow(job):
         return follow_instruction(job, _SAME_MEANING)
-    return renoise(job, options.strength or USUAL_STRENGTH, instruction)
+    return renoise(job, options.strength or USUAL_STRENGTH, " ".join([*(options.earlier or ()), instruction]))

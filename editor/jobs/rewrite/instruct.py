@@ -70,7 +70,9 @@ def follow_instruction(job: JobContext, instruction: str, draft: str | None = No
             yield job.frame("done")
         else:
             edits += yield from _offered(job, span, own, answer.pieces)
-    if reasons or not edits:
+    if draft and not (edits or flags) and answer.text != task.old:
+        job.notes.append("That is your original text again, so the draft is withdrawn.")
+    elif reasons or not edits:
         advice = "check the flagged changes, or try other words" if flags else "try other words or another seed"
         because = " and ".join(dict.fromkeys(reasons or [_NOTHING_NEW.reason]))
         job.notes.append(f"The answer was not applied, because {because}; {advice}.")
