@@ -12,7 +12,7 @@ from lacuna.model.types import fixed as fixed
 from lacuna.model.types import text_of as text_of
 
 # Which models wrote the tokens of a text.
-Origin = Literal["denoiser", "guide", "both"]
+Origin = Literal["denoiser", "guide", "served", "both"]
 # Of a change that Proofread makes or flags.
 Kind = Literal["spelling", "apostrophe", "capital", "repetition", "grammar", "punctuation", "wording", "name"]
 
@@ -23,17 +23,18 @@ class Proposed:
 
     denoiser: int
     guide: int
+    served: int | None = None
 
     @classmethod
     def of(cls, pieces: Iterable[Piece]) -> "Proposed":
         proposers = [piece.by for piece in pieces if piece.step is not None and piece.text.strip()]
-        return cls(proposers.count(None), proposers.count("guide"))
+        return cls(proposers.count(None), proposers.count("guide"), proposers.count("served") or None)
 
     @property
     def origin(self) -> Origin | None:
-        if self.guide:
-            return "both" if self.denoiser else "guide"
-        return "denoiser" if self.denoiser else None
+        counts: dict[Origin, int | None] = {"denoiser": self.denoiser, "guide": self.guide, "served": self.served}
+        authors = [author for author, count in counts.items() if count]
+        return "both" if len(authors) > 1 else next(iter(authors), None)
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class Frame:
     tokens: int = 0  # in the blocks that are finished
     progress: float | None = None
     heat: tuple[Heat, ...] | None = None  # of the text just scanned
+    ahead: int | None = None  # while it is queued: how many jobs go first
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Stats:
     steps: int
     tokens: int
     seconds: float
-    guides: tuple[str, ...] | None = None  # that took part
+    guides: tuple[str, ...] | None = None  # that took part, with the served model
 
 
 @dataclass(frozen=True)

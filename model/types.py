@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from lacuna.model.surroundings import Surroundings
 
-Phase = Literal["context", "lengths", "denoise", "draft", "rank", "scan", "compare", "verify", "done"]
+Phase = Literal[
+    "queued", "context", "lengths", "denoise", "draft", "served", "rank", "scan", "compare", "verify", "done"
+]
 Tokens = tuple[int, ...]
 TokenSpan = tuple[int, int]
 Interrupt = Callable[[], None]  # called many times in a pass, and raises to abandon it
+Aside = Callable[[], AbstractContextManager[object]]  # within it other jobs may have the models, and this one may not
 Report = Callable[[str, float | None], None]  # what is happening, and the fraction done if it is known
 FAST_STEPS, USUAL_STEPS, THOROUGH_STEPS = 4, 16, 32
 
@@ -108,7 +112,7 @@ class Piece:
     p: float
     step: int | None = None  # at which it settled
     runners_up: tuple[Option, ...] | None = None
-    by: Literal["guide"] | None = None  # who proposed a token that has a step; otherwise the denoiser
+    by: Literal["guide", "served"] | None = None  # who proposed a token that has a step; otherwise the denoiser
 
 
 Pieces = tuple[Piece, ...]
@@ -174,7 +178,7 @@ Writing = Generator[Snapshot, None, list[list[Draft]]]  # gives the drafts for e
 
 class Writer(Protocol):
     @property
-    def author(self) -> Literal["denoiser", "guide"]: ...
+    def author(self) -> Literal["denoiser", "guide", "served"]: ...
 
     def write(self, tasks: Sequence[Task], params: SamplingParams) -> Writing:
         """Where gaps share a canvas, the drafts in the same place of each list were written together."""

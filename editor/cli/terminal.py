@@ -14,6 +14,8 @@ from lacuna.events import Edit, Flag, Frame, Reply, Status
 from lacuna.text.whitespace import LINE_END
 
 _PHASES = {
+    "queued": "waiting for its turn",
+    "served": "the served model writes",
     "context": "reading the context",
     "lengths": "trying lengths",
     "denoise": "denoising",

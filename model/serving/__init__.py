@@ -1,0 +1,1 @@
+"""Speaks to a model behind an HTTP server. Free of torch."""
