@@ -35,6 +35,27 @@ unittest.main()
 """,
         "failed, passed, skipped, skipped, failed",
     ),
+    "a base that is no test": (
+        _DOUBLE
+        + """import unittest
+
+class Base(unittest.TestCase):
+    __test__ = False
+
+    def test_doubles(self):
+        self.assertEqual(f(self.n), 2 * self.n)
+
+class One(Base):
+    __test__, n = True, 1
+
+class Parts(unittest.TestCase):
+    def test_parts(self):
+        for n in (1, 0):
+            with self.subTest(n):
+                self.assertEqual(f(n), 0)
+""",
+        "passed, failed",
+    ),
     "pytest": (
         _DOUBLE
         + """import pytest

@@ -23,6 +23,13 @@ _DIRECTIVE = re.compile(
     r"//(go:|export |nolint|line )|/[/*] *(@ts-(expect-error|ignore)|[\w-]+-(disable-next-line|ignore)\b"
     r"|(istanbul|c8|v8) ignore|tslint:disable-next-line|noinspection|\$Flow\w+|[@#]__\w+__)"
 )
+# A comment that a program reads, and that stays above a doc comment.
+_PREAMBLE = re.compile(
+    r"#!|# *(-\*-|(en)?coding[:=]|(frozen_string_literal|typed|warn_indent|shareable_constant_value|rubocop|vim?):"
+    r"|shellcheck )"
+)
+# How C#, Rust and Kotlin let a keyword be a name, and what comes before JavaScript's rest.
+_MARKED = re.compile(r"^(?:@|r#|\.\.\.)|`")
 # Comments that must follow a Python signature.
 _SIGNATURE_COMMENTS = re.compile(r"(?: *# *(?:type: *\(|pylint: *disable=).*\n)*")
 _LINE_DIRECTIVE = re.compile(r"[^#\n]*# *(type:|noqa|pylint:|pyright:|pragma:|fmt:|nosec)")
@@ -191,7 +198,7 @@ def _has_doc_comment(first: Node, form: DocstringForm, family: _Family) -> bool:
         # Across a blank line, a comment is about the file, except where the compiler attaches it anyway.
         if above.end_point.row < node.start_point.row - 1 and not form.crosses_blank_lines:
             return False
-        if re.match(form.existing, text_of(above)) and not _DIRECTIVE.match(text_of(above)):
+        if re.match(form.existing, text := text_of(above)) and not (_DIRECTIVE.match(text) or _PREAMBLE.match(text)):
             return True
         node = above
     return False
@@ -200,7 +207,7 @@ def _has_doc_comment(first: Node, form: DocstringForm, family: _Family) -> bool:
 def _parameters(match: Match, outline: Outline) -> Iterator[Parameter]:
     listed, lone = part_of(match, "parameters"), part_of(match, "parameter")
     for index, child in enumerate(listed.named_children if listed else filter(None, [lone])):
-        name = text_of(next((it for it in walk(child) if outline.is_a(it, "parameter")), None)).removeprefix("...")
+        name = _MARKED.sub("", text_of(next((it for it in walk(child) if outline.is_a(it, "parameter")), None)))
         if name and not (index == 0 and name in ("self", "cls", "this", "mcs")):
             # A pattern that takes a value apart has no name.
             is_plain = name.lstrip("*").replace("$", "_").isidentifier()

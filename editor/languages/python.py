@@ -60,8 +60,11 @@ _NAMES = """
 [(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope @backwards
 (class_definition body: (_) @members)
 """
-# A notebook's. It goes on after a backslash, or inside brackets.
-_MAGIC = r"^ *(?:\w+ = )?((?:%{1,2}[a-z]|![a-z./]).*(?:(?:(?<=\\)\n|(?<=[,(\[{])\n(?=[ )\]}])).*)*)"
+# A notebook's. A command goes on after a backslash, or inside brackets.
+_COMMAND = r"(?:%{1,2}[a-z]|!{1,2}[A-Za-z./~${]|! [a-z]).*(?:(?:(?<=\\)\n|(?<=[,(\[{])\n(?=[ )\]}])).*)*"
+# In the margin only, since a docstring's sentence may end with a word and a question mark on a line of its own.
+_HELP = r"^(?:\?{1,2} ?%{0,2}[\w.*]+\?{0,2}|[\w.*]+(?:\[-?\d+\][\w.]*)*\?{1,2}) *$"
+_MAGIC = rf"^ *(?:\w+ = )?({_COMMAND}|{_HELP})"
 _STYLE_SIGNS = {
     "google": r"(?m)^ *(Args|Arguments|Returns|Raises|Yields):$",
     "numpy": r"(?m)^ *(Parameters|Returns|Raises|Yields)\n *---",

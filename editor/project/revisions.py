@@ -1,5 +1,6 @@
 """The lines of a file that differ from a git revision."""
 
+import os
 import shutil
 from functools import cache
 from pathlib import Path
@@ -44,11 +45,14 @@ class Revision:
 
 
 def _content(path: Path, commit: str) -> bytes | None:
-    """Under the name that the file had then."""
-    if (content := git(path.parent, "cat-file", "blob", f"{commit}:./{path.name}")) is not None:
+    """As git would check it out, from under the name that the file had then."""
+    own = os.fsdecode(git(path.parent, "rev-parse", "--show-prefix") or b"").removesuffix("\n") + path.name
+    # A filter is a program that the repository's configuration names.
+    has_filter = names_in(git(path.parent, "check-attr", "-z", "filter", "--", path.name))[-1:] != ["unspecified"]
+    show = ("cat-file", "blob") if has_filter else ("cat-file", "--filters", f"--path={own}")
+    if (content := git(path.parent, *show, f"{commit}:{own}")) is not None:
         return content
     moves = ("diff", "-z", "--name-status", "--find-renames", "--diff-filter=R", "--no-relative", commit, "--")
     names = names_in(git(path.parent, *moves))
-    own = names_in(git(path.parent, "ls-files", "-z", "--full-name", "--", path.name))
-    old = next((old for old, new in zip(names[1::3], names[2::3], strict=True) if new in own), None)
-    return git(path.parent, "cat-file", "blob", f"{commit}:{old}") if old else None
+    old = next((old for old, new in zip(names[1::3], names[2::3], strict=True) if new == own), None)
+    return git(path.parent, *show, f"{commit}:{old}") if old else None

@@ -69,6 +69,26 @@ def test_only_the_edited_line_of_a_moved_file_has_changed(repository):
     assert changed(repository / "b.md") == ["edited"]
 
 
+@pytest.mark.parametrize(
+    ("attribute", "encoding"),
+    [("working-tree-encoding=UTF-16", "utf-16"), ("working-tree-encoding=CP1252", "cp1252"), ("ident", "utf-8")],
+)
+def test_a_file_that_git_converts_is_compared_as_it_is_checked_out(repository, attribute, encoding):
+    write(repository, {".gitattributes": f"/docs/b.md {attribute}\n"})
+    (path := repository / "docs/b.md").write_text(f"$Id$\nThe café is naïve.\n{OLD}", encoding)
+    for words in (["add", "."], ["commit", "-m", "Second"], ["rm", path], ["checkout", "HEAD", path]):
+        git(repository, *words)
+    assert changed(path) == []
+    path.write_text(path.read_text(encoding).replace("line 4", "edited"), encoding)
+    assert changed(path) == ["edited"]
+
+
+def test_no_filter_of_the_repository_s_is_run(repository):
+    write(repository, {".gitattributes": "*.md filter=own\n"})
+    git(repository, "config", "filter.own.smudge", "touch ran")
+    assert (changed(repository / "docs/a.md"), list(repository.rglob("ran"))) == ([], [])
+
+
 def test_a_hook_in_a_linked_worktree_sees_the_changed_lines(repository, tmp_path, monkeypatch):
     git(repository, "worktree", "add", linked := tmp_path / "linked")
     write(linked, {"docs/a.md": OLD.replace("line 4", "edited")})

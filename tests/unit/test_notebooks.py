@@ -175,6 +175,14 @@ def test_magics_parse_and_are_frozen():
         assert bool(guarded(reply, code, PYTHON, "syntax", lambda: None).edits) == (part == "if a")
 
 
+@pytest.mark.parametrize(
+    "line", ["len?", "os.path.join??", "?len", "??os.path", "os.*dir*?", "%time?", "! pip list", "!!ls"]
+)
+def test_asking_for_help_parses_and_is_frozen(line):
+    code = f'import os\n{line}\ndef f():\n    """Is it\n    so?\n    """\n'
+    assert (problems_in(code, PYTHON).syntax, [it[0] for it in PYTHON.frozen_lines(code)]) == (0, [line])
+
+
 @pytest.mark.parametrize("job", ["fix", "proofread", "rewrite"])
 @pytest.mark.parametrize("filename", ["a.json", "Cargo.lock", "pnpm-lock.yaml"])
 def test_data_changes_only_in_a_gap(tiny, job, filename):

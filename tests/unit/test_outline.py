@@ -75,6 +75,12 @@ def test_every_query_fits_its_grammar(language):
         ),
         ("cpp", "template <class T>\nT &A::f(T a, int &b = 2) { throw E(); }\n", "X.\n * @throws E X.\n */\ntemplate"),
         ("csharp", "[Pure]\nclass A {}\n", "/// <summary>X.</summary>\n[Pure]"),
+        ("csharp", "/// B.\nclass B\n{\n    void Fire(int @event) {}\n}\n", 'name="event"'),
+        ("rust", "fn f(r#type: u8) {}\n", "* `type` - X."),
+        ("kotlin", "fun f(`in`: Int) {}\n", "@param in X."),
+        ("ruby", "#!/usr/bin/env ruby\ndef f\nend\n", "ruby\n# X.\ndef f"),
+        ("ruby", "# encoding: utf-8\n# frozen_string_literal: true\ndef f\nend\n", "true\n# X.\ndef f"),
+        ("bash", "#!/bin/sh\n# shellcheck disable=SC2120\nf() {\n  echo a\n}\n", "SC2120\n# X.\nf()"),
         ("ruby", "# A.\nclass A\n  def f(a, b: 1)\n  end\nend\n", "  # @param a X.\n  # @param b X.\n  def f"),
         (
             "php",

@@ -44,7 +44,8 @@ def run_tests(module: ModuleType, watch: Watch, *, has_conftest: bool) -> None:
     own = {name: each for name, each in vars(module).items() if _module_of(each) == module.__name__}
     cases = {name for name, each in own.items() if isinstance(each, type) and issubclass(each, unittest.TestCase)}
     others = [name for name in own.keys() - cases if name.startswith("Test" if inspect.isclass(own[name]) else "test")]
-    if others or (cases and "pytest" in vars(module)):
+    # Only pytest heeds `__test__`, so a file that sets it is meant for pytest.
+    if others or (cases and "pytest" in vars(module)) or any(hasattr(own[name], "__test__") for name in cases):
         _run_pytest(module, _Pytests(watch, has_conftest=has_conftest))
     elif cases:
         watch.begin("unittest", is_setup=True)
