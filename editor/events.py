@@ -133,6 +133,14 @@ class Checks:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """What Fix makes of code that it leaves unchanged."""
+
+    level: Literal["likely", "possible", "none"]  # that there is a bug
+    reason: str  # a sentence, which is also among the notes
+
+
+@dataclass(frozen=True)
 class Reply:
     text: str
     edits: tuple[Edit, ...]
@@ -142,6 +150,7 @@ class Reply:
     heat: tuple[Heat, ...] | None = None
     checks: Checks | None = None
     flags: tuple[Flag, ...] | None = None
+    finding: Finding | None = None
 
 
 Events = Iterator[Frame | Reply]

@@ -14,7 +14,7 @@ export interface components {
             /** Score */
             score: number;
             /** Origin */
-            origin?: ("denoiser" | "guide" | "both") | null;
+            origin?: ("denoiser" | "guide" | "served" | "both") | null;
             proposed?: components["schemas"]["Proposed"] | null;
         };
         /**
@@ -100,7 +100,7 @@ export interface components {
              */
             alternatives?: components["schemas"]["Alternative"][];
             /** Origin */
-            origin?: ("denoiser" | "guide" | "both") | null;
+            origin?: ("denoiser" | "guide" | "served" | "both") | null;
             /** Kind */
             kind?: ("spelling" | "apostrophe" | "capital" | "repetition" | "grammar" | "punctuation" | "wording" | "name") | null;
             /** Reason */
@@ -194,6 +194,19 @@ export interface components {
              * @description Send server-sent events: frames, then a result or an error.
              */
             stream?: boolean | null;
+        };
+        /**
+         * Finding
+         * @description What Fix makes of code that it leaves unchanged.
+         */
+        Finding: {
+            /**
+             * Level
+             * @enum {string}
+             */
+            level: "likely" | "possible" | "none";
+            /** Reason */
+            reason: string;
         };
         /** FixBody */
         FixBody: {
@@ -395,6 +408,8 @@ export interface components {
             denoiser: number;
             /** Guide */
             guide: number;
+            /** Served */
+            served?: number | null;
         };
         /**
          * Range
@@ -422,6 +437,7 @@ export interface components {
             checks?: components["schemas"]["Checks"] | null;
             /** Flags */
             flags?: components["schemas"]["Flag"][] | null;
+            finding?: components["schemas"]["Finding"] | null;
         };
         /** RewriteBody */
         RewriteBody: {
@@ -542,7 +558,7 @@ export interface components {
              * Phase
              * @enum {string}
              */
-            phase: "context" | "lengths" | "denoise" | "draft" | "rank" | "scan" | "compare" | "verify" | "done";
+            phase: "queued" | "context" | "lengths" | "denoise" | "draft" | "served" | "rank" | "scan" | "compare" | "verify" | "done";
             /** Gaps */
             gaps: components["schemas"]["GapState"][];
             /**
@@ -565,6 +581,11 @@ export interface components {
              * @default null
              */
             heat?: components["schemas"]["Heat"][] | null;
+            /**
+             * Ahead
+             * @default null
+             */
+            ahead?: number | null;
         };
         /** GapState */
         GapState: {
@@ -607,7 +628,7 @@ export interface components {
              * By
              * @default null
              */
-            by?: "guide" | null;
+            by?: ("guide" | "served") | null;
         };
     };
     responses: never;

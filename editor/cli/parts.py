@@ -48,6 +48,7 @@ def joined(text: str, runs: Sequence[Iterator[Frame | Reply]]) -> Iterator[Frame
     }
     if "suggestions" in lists:
         lists["suggestions"] = tuple(sorted(lists["suggestions"], key=lambda suggestion: -suggestion.score))
+        lists["finding"] = max(replies, key=lambda it: it.suggestions[0].score if it.suggestions else 0.0).finding
     yield replace(
         replies[0], text=apply_edits(text, edits), edits=tuple(edits), stats=Stats(steps, tokens, seconds), **lists
     )
