@@ -1,9 +1,11 @@
 """`--interactive`: the user decides on each edit, or picks one of Fix's suggestions."""
 
+import re
 import sys
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from lacuna.cli.refining import Conversation
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import InputError
 from lacuna.events import Edit, Reply, Suggestion
@@ -11,6 +13,8 @@ from lacuna.text.document import apply_edits
 
 _WORDS = {"yes": "y", "no": "n", "all": "a", "quit": "q"}
 _QUESTION = "Make this edit? y: yes, n: no, a: this and all the rest, q: none of the rest"
+_DOUBTED = "Make the flagged changes as well? y: yes, n: no, q: stop"
+_REFINING = ", r WORDS: a further instruction, u [N]: take an instruction back"
 
 
 class Asking:
@@ -28,15 +32,36 @@ class Asking:
         if offers_suggestions and reply.suggestions and not reply.edits:
             kept = self._picked(text, reply.suggestions)
         else:
-            kept = [edit for edit in reply.edits if self._takes(text, edit)]
-        # The checks were run with all the edits.
-        checks = reply.checks if tuple(kept) == reply.edits else None
-        return replace(reply, text=apply_edits(text, kept), edits=tuple(kept), checks=checks)
+            kept = [edit for edit in reply.edits if self._answer_to(text, edit) in "ya"]
+        return _with_only(text, reply, kept)
 
-    def _takes(self, text: str, edit: Edit) -> bool:
+    def refined(self, text: str, reply: Reply, conversation: Conversation) -> Reply:
+        """Any question may be answered with a further instruction. Flags are always asked about, and go together."""
+        while reply.edits or reply.flags:
+            doubted = [Edit(it.start, it.end, it.text, it.score) for it in reply.flags or ()]
+            kept, answer = sorted([*reply.edits, *doubted], key=lambda it: (it.start, it.end)), ""
+            if not self._standing or doubted:
+                conversation.show(kept)
+            for group in filter(None, [*([edit] for edit in reply.edits), doubted]):
+                if group is doubted and not self.has_quit:
+                    answer = self._ask(_DOUBTED, "ynq", conversation)
+                else:
+                    answer = self._answer_to(text, group[0], conversation)
+                if answer[0] in "ru":
+                    break
+                kept = [it for it in kept if answer in "ya" or it not in group]
+            if answer[0] == "r":
+                reply = conversation.refined(reply, answer[2:], kept)
+            elif answer[0] == "u":
+                reply = conversation.without(reply, int(answer[2:] or len(conversation.instructions)))
+            else:
+                return _with_only(text, reply, kept)
+        return reply
+
+    def _answer_to(self, text: str, edit: Edit, conversation: Conversation | None = None) -> str:
         if not self._standing:
             self._terminal.show_edit(text, edit)
-        return (self._standing or self._ask(_QUESTION, "ynaq")) in "ya"
+        return self._standing or self._ask(_QUESTION, "ynaq", conversation)
 
     def _picked(self, text: str, suggestions: Sequence[Suggestion]) -> list[Edit]:
         """Always asked: an earlier "all" was said of edits."""
@@ -46,10 +71,20 @@ class Asking:
         answer = self._ask(f"Take this suggestion? y: yes, {others}n: none, q: stop", [*edits, *"ynq"])
         return [edits[number]] if (number := answer.replace("y", "1")) in edits else []
 
-    def _ask(self, question: str, answers: Collection[str]) -> str:
+    def _ask(self, question: str, answers: Collection[str], conversation: Conversation | None = None) -> str:
+        numbers = range(1, len(conversation.instructions) + 1) if conversation else ()
+        answers = [*answers, *["u"] * bool(conversation), *(f"u {number}" for number in numbers)]
         while True:
-            self._terminal.say(question)
-            typed = (sys.stdin.readline() or "q").strip().lower()
-            if (answer := _WORDS.get(typed, typed)) in list(answers):
+            self._terminal.say(question + _REFINING * bool(conversation))
+            typed = (sys.stdin.readline() or "q").strip()
+            if conversation and (further := re.fullmatch(r"[rR]\s+(.+)", typed)):
+                return f"r {further[1]}"
+            if (answer := _WORDS.get(typed.lower(), typed.lower())) in answers:
                 self._standing = answer if answer in ("a", "q") else self._standing
                 return answer
+
+
+def _with_only(text: str, reply: Reply, kept: Sequence[Edit]) -> Reply:
+    # The checks were run with all the edits.
+    checks = reply.checks if tuple(kept) == reply.edits else None
+    return replace(reply, text=apply_edits(text, kept), edits=tuple(kept), checks=checks)

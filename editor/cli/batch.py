@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +14,7 @@ from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, wi
 from lacuna.cli.missing import missing_docstrings
 from lacuna.cli.output import diff_root, is_terminal, write_out
 from lacuna.cli.parts import joined, options_for, selection_of
+from lacuna.cli.refining import Conversation
 from lacuna.cli.signals import stopping_cleanly
 from lacuna.cli.suspect_files import suspect_files
 from lacuna.cli.targets import Targets
@@ -245,7 +246,7 @@ class _Batch:
         options = with_project(self.spec, options, settings, path, text)
         return options_for(self._revision.changed_spans(file), text, options) if self._revision else [options]
 
-    def _runs(self, file: TextFile, path: Path | None = None) -> list[Iterator[Frame | Reply]]:
+    def _runs(self, file: TextFile, path: Path | None = None, **more: Any) -> list[Iterator[Frame | Reply]]:
         name, text = None if file.name == STANDARD_INPUT else file.name, file.decoded.text
         test: Verifier | None = None
         if self.test:
@@ -254,7 +255,7 @@ class _Batch:
             language = language_of(text, self.options["language"], name)
             test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "document"))
         parts = self._parts(file, path)
-        return [self.editor.stream(self.spec.name, text, filename=name, test=test, **each) for each in parts]
+        return [self.editor.stream(self.spec.name, text, filename=name, test=test, **each | more) for each in parts]
 
     def _list_missing(self, name: str) -> None:
         if lines := "".join(missing_docstrings(file := self._read(name), self._parts(file))):
@@ -263,18 +264,15 @@ class _Batch:
 
     def _work_on(self, name: str) -> None:
         file = self._read(name)
-        has_project = name != STANDARD_INPUT and os.path.isfile(name)
-        if not (runs := self._runs(file, Path(name) if has_project else None)):
+        path = Path(name) if name != STANDARD_INPUT and os.path.isfile(name) else None
+        if not (runs := self._runs(file, path)):
             return
-        events = runs[0] if len(runs) == 1 else joined(file.decoded.text, runs)
         if file.decoded.warning:
             self.terminal.say(f"Warning: {file.decoded.warning}")
-        with self.terminal.frames(file.decoded.text) as draw:
-            while isinstance(reply := next(events), Frame):
-                draw(reply)
-        self.terminal.conclude(file.decoded.text, reply)
-        is_checking = bool(self.test or self.examples)
-        if self._asking:
+        reply, is_checking = self._watched(file, runs), bool(self.test or self.examples)
+        if self._asking and "earlier" in self.spec.options.model_fields:
+            reply = self._asking.refined(file.decoded.text, reply, self._conversation(file, path))
+        elif self._asking:
             reply = self._asking.reviewed(file.decoded.text, reply, offers_suggestions=not is_checking)
         elif reply.suggestions and not (reply.edits or is_checking):
             self.terminal.say("Take a suggestion with --interactive, or have them tried with --test or --examples.")
@@ -289,6 +287,23 @@ class _Batch:
         elif self.write and content != file.content:
             replace_file(file, content)
         write_out(self._output(file, reply, content))
+
+    def _watched(self, file: TextFile, runs: list[Iterator[Frame | Reply]]) -> Reply:
+        events = runs[0] if len(runs) == 1 else joined(file.decoded.text, runs)
+        with self.terminal.frames(file.decoded.text) as draw:
+            while isinstance(reply := next(events), Frame):
+                draw(reply)
+        self.terminal.conclude(file.decoded.text, reply)
+        return reply
+
+    def _conversation(self, file: TextFile, path: Path | None) -> Conversation:
+        def again(options: Mapping[str, Any]) -> Reply:
+            return self._watched(file, self._runs(file, path, **options))
+
+        text, (first, *others) = file.decoded.text, self._parts(file)
+        chosen = first["selection"] or {"start": 0, "end": len(text)}
+        span = None if others else (chosen["start"], chosen["end"])
+        return Conversation(self.terminal, text, span, self.options["instruction"], again)
 
     def _output(self, file: TextFile, reply: Reply, content: bytes) -> bytes:
         """Bytes, so that no platform translates the line ends or the encoding."""

@@ -14,7 +14,7 @@ from lacuna.languages import Language
 from lacuna.model.loading.catalog import SMALLEST_INSTRUCTED
 from lacuna.text.document import checked_text
 
-USUAL_STRENGTH = 0.35
+USUAL_STRENGTH, LONGEST_DRAFT = 0.35, 20_000
 _SAME_MEANING = "Say exactly the same in other words."
 
 
@@ -22,7 +22,7 @@ class RewriteOptions(SelectionOptions):
     strength: float | None = Field(default=None, gt=0, le=1, description=f"Share of words to mask ({USUAL_STRENGTH}).")
     instruction: Instruction | None = Field(default=None, description="How to change it. Without a guide, only a hint.")
     earlier: list[Instruction] | None = Field(default=None, max_length=20, description="Instructions that still hold.")
-    draft: str | None = Field(default=None, max_length=20_000, description="What the earlier instructions made of it.")
+    draft: str | None = Field(default=None, max_length=LONGEST_DRAFT, description="What the earlier ones made of it.")
 
     @property
     def wants_variety(self) -> bool:
