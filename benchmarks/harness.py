@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import json
+import os
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +21,8 @@ from lacuna.model.loading.catalog import DEFAULT_GUIDE, DEFAULT_MODEL, NO_GUIDE
 from lacuna.model.loading.choice import choose
 from lacuna.model.loading.guides import GuideChoice, usual_guides
 from lacuna.model.runtime.hardware import hardware_options
+from lacuna.model.serving.address import NO_WRITER
+from lacuna.preferences import writer_named
 
 Row = dict[str, Any]
 
@@ -37,6 +40,7 @@ def options(description: str | None, rows: int, *, takes_data: bool = True) -> a
     parser.add_argument("--skip", type=int, default=0, help="rows to pass over first")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--guide", default=DEFAULT_GUIDE, help=f"or {NO_GUIDE}")
+    parser.add_argument("--writer", default=NO_WRITER, help="a served model; with --guide none, as the default is")
     parser.add_argument("--one-guide", action="store_true", help="without the smaller one that the default brings")
     parser.add_argument("--adapter")
     parser.add_argument("--device", default="auto")
@@ -49,6 +53,8 @@ def options(description: str | None, rows: int, *, takes_data: bool = True) -> a
 class Bench:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.arguments = arguments
+        # Every job of this process has it, as it would in the command.
+        os.environ["LACUNA_WRITER"] = getattr(arguments, "writer", NO_WRITER)
         self._diffusion: Row = {}  # of the latest reply
         logged = read_rows(arguments.log) if arguments.log and arguments.log.exists() else []
         self._known = {tuple(result["key"]): result for result in logged}
@@ -99,6 +105,7 @@ class Bench:
                 getattr(self.arguments, option)
                 for option in ("model", "guide", "one_guide", "adapter", "precision", "seed")
             ),
+            *{os.environ["LACUNA_WRITER"]} - {NO_WRITER},
             name,
         )
         if key not in self._known:
@@ -111,7 +118,7 @@ class Bench:
 
 
 def events_of(request: Request, denoiser: Denoiser, guide: Guide | None = None) -> tuple[list[Frame], Reply]:
-    *frames, reply = request.events(Inference(denoiser, lambda: None, guide))
+    *frames, reply = request.events(Inference(denoiser, lambda: None, guide, server=writer_named(None)))
     assert isinstance(reply, Reply)
     return [frame for frame in frames if isinstance(frame, Frame)], reply
 

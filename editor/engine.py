@@ -3,6 +3,7 @@
 import gc
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -12,7 +13,8 @@ from lacuna.guide_slot import GuideSlot, GuideSource
 from lacuna.model.errors import DeviceError, GuideDeviceError
 from lacuna.model.memory import Memory
 from lacuna.model.privacy import private_cache
-from lacuna.model.types import Interrupt, Report
+from lacuna.model.serving.server import ModelServer
+from lacuna.model.types import Aside, Interrupt, Report
 
 if TYPE_CHECKING:
     from lacuna.model.denoiser import Denoiser
@@ -42,6 +44,7 @@ class Engine:
         self.loaders, self._on_status = loaders, on_status
         self.status = Status("loading", next(iter(loaders)), "Loading the model")
         self._denoiser: Denoiser | None = None
+        self.expects_writer = False  # then no guide is fetched before a job wants one
         self._lock, self._memory = threading.RLock(), _memories()
         self.guides = GuideSlot(guides, self._lock, lambda: self._set(self.status))
 
@@ -66,7 +69,7 @@ class Engine:
                     raise LacunaError(self.status.message) from cause
                 # First, so that no client sees a status that is ready and silent about a guide to come.
                 if self.guides.in_background and not self.guides.status:
-                    self.guides.start()
+                    self.guides.start(self.guides.usual(self.expects_writer))
                 traits = (bool(denoiser.chat), denoiser.is_proven)
                 self._set(Status("ready", model, "Ready", None, *traits, **whereabouts(denoiser.placement)))
             return self._denoiser
@@ -77,12 +80,18 @@ class Engine:
             gc.collect()
 
     def run(
-        self, work: Work[Event], model: str | None = None, guide: str | None = None, interrupt: Interrupt = lambda: None
+        self,
+        work: Work[Event],
+        model: str | None = None,
+        guide: str | None = None,
+        interrupt: Interrupt = lambda: None,
+        server: ModelServer | None = None,
+        aside: Aside = nullcontext,
     ) -> Iterator[Event]:
         """In the caller's thread. If a device fails, its model moves on and the work starts again."""
         while True:
             try:
-                yield from self._run(work, model, guide, interrupt)
+                yield from self._run(work, model, guide or self.guides.usual(bool(server)), interrupt, server, aside)
                 return
             except DeviceError as error:
                 is_guide = isinstance(error, GuideDeviceError)
@@ -97,22 +106,44 @@ class Engine:
                 self._denoiser = None
             return moves
 
-    def _run(self, work: Work[Event], model: str | None, guide: str | None, interrupt: Interrupt) -> Iterator[Event]:
+    def _run(
+        self,
+        work: Work[Event],
+        model: str | None,
+        guide: str,
+        interrupt: Interrupt,
+        server: ModelServer | None,
+        aside: Aside,
+    ) -> Iterator[Event]:
         """The lock is held for a step at a time, so an unfinished stream blocks no other."""
         denoiser = self.load(model)
         from lacuna.model.inference import Inference
 
+        @contextmanager
+        def unlocked() -> Iterator[None]:
+            self._lock.release()
+            try:
+                with aside():
+                    yield
+            finally:
+                self._lock.acquire()
+
         guidance = self.guides.take(guide, interrupt)
         with self._lock:
-            events = work(Inference(denoiser, interrupt, *guidance, memory=self._memory()))
-        while True:
-            with self._lock:
+            inference = Inference(denoiser, interrupt, *guidance, self._memory(), server, unlocked)
+            events = work(inference)
+        try:
+            while True:
+                with self._lock:
+                    interrupt()
+                    event = next(events, None)
+                if event is None:
+                    return
                 interrupt()
-                event = next(events, None)
-            if event is None:
-                return
-            interrupt()
-            yield event
+                yield event
+        finally:
+            if inference.served:
+                inference.served.close()
 
     def _set(self, status: Status) -> None:
         self.status = replace(status, guide=self.guides.status)

@@ -37,13 +37,16 @@ class GuideSlot:
         self.sources, self._exclusively, self._on_change = sources, exclusively, on_change
         self.status: GuideStatus | None = None
         self.in_background = False  # then a job waits for a guide that is loading, but not for a download
+        self.is_named = False  # by the user, who then wants it beside a served model too
         self._guide: Guide | None = None
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
 
-    def start(self, name: str | None = None) -> str | None:
+    def usual(self, has_writer: bool) -> str:
+        return NO_GUIDE if has_writer and not self.is_named else next(iter(self.sources()), NO_GUIDE)
+
+    def start(self, name: str) -> str | None:
         """Sets about loading a guide, unless one is on its way. Gives its name, if one is wanted."""
-        name = name or next(iter(self.sources()), NO_GUIDE)
         with self._lock:
             if name != NO_GUIDE and not self._is_busy and not (self.status and self.status.model == name):
                 self._guide = None
@@ -64,9 +67,9 @@ class GuideSlot:
             self.unload()
             self.start(status.model)
 
-    def take(self, name: str | None, interrupt: Interrupt) -> tuple["Guide | None", str]:
+    def take(self, name: str, interrupt: Interrupt) -> tuple["Guide | None", str]:
         """The guide, or else a sentence on why there is none."""
-        if not (name := self.start(name)):
+        if not self.start(name):
             return None, ""
         while self._thread and self._is_busy and self.status and self.status.status == "loading":
             interrupt()

@@ -3,136 +3,181 @@
 import logging
 import threading
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
-from contextvars import Context, copy_context
-from dataclasses import dataclass, field
-from enum import IntEnum
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from dataclasses import replace
+from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
 from lacuna.engine import Engine, Event, Work
 from lacuna.errors import InputError, LacunaError, UnavailableError
+from lacuna.events import Frame
 from lacuna.model.loading.catalog import NO_GUIDE
+from lacuna.model.serving.server import ModelServer
+from lacuna.turns import Claim, Turns
+from lacuna.turns import Urgency as Urgency
 
-Deliver = Callable[[Event | LacunaError], object]
+Deliver = Callable[[Event | Frame | LacunaError], object]
 
 MOST_WAITING = 32
 _STOPPING = "The server is stopping; start it again, and repeat this."
-
-
-class Urgency(IntEnum):
-    IDLE = 0
-    BACKGROUND = 1
-    ASKED = 2
-    TYPING = 3
-
-
-@dataclass(eq=False)
-class _Job:
-    work: Work[Any]
-    deliver: Deliver[Any]
-    model: str
-    guide: str
-    urgency: Urgency
-    is_cancelled: bool = False
-    context: Context = field(default_factory=copy_context)  # which says whose it is
-
-    def may_interrupt(self, other: "_Job") -> bool:
-        """Not if it would unload the other's models."""
-        has_its_models = self.model == other.model and (
-            self.guide == other.guide or NO_GUIDE in (self.guide, other.guide)
-        )
-        return self.urgency > other.urgency and has_its_models
+_POLL_SECONDS = 0.1
 
 
 class _CancelledError(Exception):
     pass
 
 
+class _Workers:
+    """Threads that are used again, the latest first, since torch keeps a pool of its own for each."""
+
+    def __init__(self) -> None:
+        self._idle: list[SimpleQueue[Callable[[], object] | None]] = []
+        self._threads: list[threading.Thread] = []
+        self._is_closed = False
+
+    def start(self, work: Callable[[], object]) -> None:
+        try:
+            inbox = self._idle.pop()
+        except IndexError:
+            # A daemon, because nothing can interrupt a load and Ctrl-C should not wait for one.
+            thread = threading.Thread(target=self._serve, args=[inbox := SimpleQueue()], name="engine", daemon=True)
+            self._threads.append(thread)
+            thread.start()
+        inbox.put(work)
+
+    def close(self) -> None:
+        self._is_closed = True
+        while self._idle:
+            self._idle.pop().put(None)
+        for thread in self._threads:
+            thread.join(timeout=2 / len(self._threads))
+
+    def _serve(self, inbox: SimpleQueue[Any]) -> None:
+        """Work gives what is to be done once its thread is free again. No document outlives its run here."""
+        while not self._is_closed and (work := inbox.get()):
+            finish = work()
+            self._idle.append(inbox)
+            finish()
+            del work, finish
+
+
 class Queue:
-    """One thread loads the model, and then runs jobs as they came. A more urgent one runs between two steps."""
+    """Loads the model, and then runs jobs as `Turns` allows. A job that is under way has a thread."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine, engine.guides.in_background = engine, True
-        # Ordered sets, which any thread may change.
-        self._waiting: dict[_Job, bool] = {}
-        self._listeners: dict[_Job, bool] = {}
-        self._turns: SimpleQueue[bool] = SimpleQueue()
-        self._is_closed = False
-        # A daemon, because nothing can interrupt a load and Ctrl-C should not wait for one.
-        self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
-        self._thread.start()
+        self._listeners: dict[Claim, Deliver[Any]] = {}
+        self._is_closed, self._workers = False, _Workers()
+        loading = Claim(next(iter(engine.loaders)), NO_GUIDE, Urgency.IDLE, lambda: None, lambda _: None)
+        self._turns = Turns(loading)
+
+        def load() -> Callable[[], None]:
+            with suppress(LacunaError, _CancelledError):
+                self._load(None)
+            return partial(self._turns.leave, loading)
+
+        self._workers.start(load)
 
     def submit(
-        self, work: Work[Event], deliver: Deliver[Event], model: str | None, guide: str | None, urgency: Urgency
+        self,
+        work: Work[Event],
+        deliver: Deliver[Event],
+        model: str | None,
+        guide: str | None,
+        urgency: Urgency,
+        server: ModelServer | None = None,
     ) -> Callable[[], None]:
-        """Gives the function that cancels the work. Until then `deliver` gets its events, or an error."""
+        """Gives the function that cancels the work. Until then `deliver` gets its place, its events, or an error."""
         if model is not None and model not in self._engine.loaders:
             offered = " or ".join(self._engine.loaders)
             raise InputError(f"This server does not offer that model; use {offered}, or leave it out.")
         if guide not in (None, *(guides := [*self._engine.guides.sources(), NO_GUIDE])):
             raise InputError(f"This server does not offer that guide; use {' or '.join(guides)}, or leave it out.")
-        if len(self._waiting) >= MOST_WAITING:
+        # Those that wait for a model server count too, since each has a thread.
+        if len(self._turns.waiting) >= MOST_WAITING or len(self._listeners) >= 2 * MOST_WAITING:
             raise UnavailableError(f"{MOST_WAITING} requests are already waiting; try again shortly.")
         if self._is_closed:
             raise UnavailableError(_STOPPING)
-        job = _Job(work, deliver, model or next(iter(self._engine.loaders)), guide or guides[0], urgency)
-        self._listeners[job] = self._waiting[job] = True
-        self._turns.put(True)
+        has_turn, context = threading.Event(), copy_context()  # which says whose the job is
+
+        def start() -> None:
+            claim.on_turn = has_turn.set
+            self._workers.start(lambda: context.run(self._run, work, claim, has_turn, server))
+
+        model, guide = model or next(iter(self._engine.loaders)), guide or self._engine.guides.usual(bool(server))
+        latest = Frame(0, "queued", ())
+
+        def pass_on(event: Any) -> None:
+            nonlocal latest
+            latest = event if isinstance(event, Frame) else latest
+            deliver(event)
+
+        claim = Claim(
+            model, guide, urgency, start, lambda it: deliver(replace(latest, phase="queued", heat=None, ahead=it))
+        )
+        self._listeners[claim] = pass_on
+        self._turns.join(claim)
 
         def cancel() -> None:
-            job.is_cancelled = True
-            self._waiting.pop(job, None)
-            self._listeners.pop(job, None)
+            self._listeners.pop(claim, None)
+            self._turns.withdraw(claim)
 
         return cancel
 
     def stop(self) -> None:
         """Ends every job with an error, while its client can still be told."""
         self._is_closed = True
-        self._turns.put(False)
         while self._listeners:
-            self._listeners.popitem()[0].deliver(UnavailableError(_STOPPING))
+            self._listeners.popitem()[1](UnavailableError(_STOPPING))
 
     def close(self) -> None:
         self._listeners.clear()
         self.stop()
-        self._thread.join(timeout=2)
+        self._workers.close()
 
-    def _work(self) -> None:
-        with suppress(LacunaError):
-            self._load(None)
-        while self._turns.get() and not self._is_closed:
-            self._run_next()
-
-    def _run_next(self, before: _Job | None = None) -> bool:
-        """Gives whether there was one. A job is bound to no name elsewhere, so that no document outlives its run."""
-        due = [job for job in list(self._waiting) if before is None or job.may_interrupt(before)]
-        if due and self._waiting.pop(job := max(due, key=lambda job: job.urgency), False):
-            job.context.run(self._run, job)
-        return bool(due)
-
-    def _run(self, job: _Job) -> None:
+    def _run(
+        self, work: Work[Any], claim: Claim, has_turn: threading.Event, server: ModelServer | None
+    ) -> Callable[[], None]:
         def interrupt() -> None:
-            if job.is_cancelled or self._is_closed:
+            if claim not in self._listeners or self._is_closed:
                 raise _CancelledError
 
+        def deliver(event: object) -> None:
+            if listener := self._listeners.get(claim):
+                listener(event)
+
+        def wait_for_turn() -> None:
+            while not has_turn.wait(_POLL_SECONDS):
+                interrupt()
+            has_turn.clear()
+
+        @contextmanager
+        def aside() -> Iterator[None]:
+            with self._turns.without(claim):
+                yield
+            wait_for_turn()
+
         try:
-            self._load(job.model)
-            for event in self._engine.run(job.work, job.model, job.guide, interrupt):
-                job.deliver(event)
-                while self._run_next(before=job):
-                    pass
+            interrupt()
+            self._load(claim.model)
+            for event in self._engine.run(work, claim.model, claim.guide, interrupt, server, aside):
+                deliver(event)
+                if self._turns.gives_way(claim):
+                    wait_for_turn()
         except _CancelledError:
             pass
         except LacunaError as error:
-            job.deliver(error.with_traceback(None))
+            deliver(error.with_traceback(None))
         except Exception as error:
             # Without the error's own message, which may quote the document.
             trace = "".join(traceback.format_tb(error.__traceback__))
             logging.getLogger("lacuna").error("A run failed with %s:\n%s", type(error).__name__, trace)
-            job.deliver(LacunaError(f"The run failed ({type(error).__name__}); the server's terminal has more."))
+            deliver(LacunaError(f"The run failed ({type(error).__name__}); the server's terminal has more."))
+        self._listeners.pop(claim, None)
+        return partial(self._turns.leave, claim)
 
     def _load(self, model: str | None) -> None:
         def leave_if_closed() -> None:

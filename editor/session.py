@@ -23,6 +23,8 @@ from lacuna.jobs.proofread import ProofreadOptions
 from lacuna.jobs.rewrite import RewriteOptions
 from lacuna.jobs.spec import JobSpec
 from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
+from lacuna.model.serving.server import ModelServer
+from lacuna.preferences import writer_named
 from lacuna.queueing import Queue
 from lacuna.queueing import Urgency as Urgency
 from lacuna.sharing import Server
@@ -60,13 +62,14 @@ def _method(job: str, options: Callable[_Own, Options]) -> "Callable[Concatenate
 
 
 class Lacuna:
-    """An editor with a denoiser and a guide. They are looked up and loaded by the first job, or by `load`."""
+    """An editor with a denoiser, and a guide or a served `writer`. The first job loads them, unless `load` has."""
 
     def __init__(
         self,
         model: str | PathLike[str] | None = None,
         *,
         guide: str | PathLike[str] | None = None,
+        writer: str | None = None,
         family: str | None = None,
         adapter: str | PathLike[str] | None = None,
         device: str = "auto",
@@ -74,7 +77,7 @@ class Lacuna:
         seed: int = 0,
         on_status: Callable[[Status], None] | None = None,
     ) -> None:
-        name, self.seed = fspath(model or DEFAULT_MODEL), seed
+        name, self.seed, self._writer = fspath(model or DEFAULT_MODEL), seed, writer_named(writer)
 
         def choice() -> "Choice":
             # Late, because it imports torch, and help and mistakes should answer at once.
@@ -96,6 +99,7 @@ class Lacuna:
 
         self._choice = cache(choice)
         self._engine = Engine({name: lambda report: self._choice().load(report)}, cache(guides), on_status)
+        self._engine.guides.is_named, self._engine.expects_writer = bool(named), bool(self._writer)
 
     fill = _method("fill", _FillArguments)
     fix = _method("fix", _FixArguments)
@@ -125,7 +129,7 @@ class Lacuna:
         text, body, restored = opened(text, body, filename)
         request = spec.request(text, body, filename=filename)
         if test is None and not examples:
-            return restored(self._engine.run(request.events))
+            return restored(self._events(request))
         if not spec.checked:
             raise InputError(f"'test' and 'examples' are for {', '.join(it.name for it in JOBS if it.checked)}.")
         if test is None:
@@ -133,18 +137,21 @@ class Lacuna:
         elif examples or not (callable(test) or isinstance(test, Verifier)):
             raise InputError("'test' is a function from a text to whether it passes; give it or 'examples', not both.")
         verifier = test if isinstance(test, Verifier) else FunctionVerifier(test)
-        return restored(spec.checked(request, verifier, lambda request: self._engine.run(request.events)))
+        return restored(spec.checked(request, verifier, self._events))
 
     def load(self) -> Status:
         """Loads the models now, after downloading them if need be."""
         self._engine.load()
-        self._engine.guides.start()
+        self._engine.guides.start(self._engine.guides.usual(bool(self._writer)))
         return self._engine.status
 
     def close(self) -> None:
         """Frees the models' memory. A later job loads them again."""
         self._engine.guides.unload()
         self._engine.unload()
+
+    def _events(self, request: Request) -> Iterator[Frame | Reply]:
+        return self._engine.run(request.events, server=self._writer)
 
     def _options(self, job: str, text: str, options: dict[str, Any]) -> tuple[JobSpec, Options]:
         if not (spec := next((spec for spec in JOBS if spec.name == job), None)):
@@ -178,6 +185,18 @@ class SharedLacuna(Lacuna):
     @property
     def status(self) -> Status:
         return self._engine.status
+
+    @property
+    def writer(self) -> ModelServer | None:
+        return self._writer
+
+    @property
+    def keeps_guide(self) -> bool:
+        """Beside a served model."""
+        return self._engine.guides.is_named
+
+    def expect_writer(self) -> None:
+        self._engine.expects_writer = True
 
     def request(self, job: str, text: str, *, filename: str | None = None, **options: Any) -> Request:
         """A job that has been checked, for the queue."""
@@ -214,6 +233,7 @@ class BorrowingLacuna(Lacuna):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.server = Server.serving(arguments)
+        self.destination = self._writer and self._writer.destination
 
     def stream(self, job: str, text: str, **options: Any) -> Iterator[Frame | Reply]:
         events = super().stream(job, text, **options)  # which refuses wrong input, and runs nothing yet

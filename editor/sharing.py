@@ -12,7 +12,7 @@ from functools import cache
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 import psutil
 from platformdirs import user_state_path
@@ -21,10 +21,13 @@ from pydantic import TypeAdapter
 from lacuna.errors import InputError, LacunaError
 from lacuna.events import Frame, Reply
 from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
+from lacuna.model.serving.address import NO_WRITER
+from lacuna.preferences import writer_named
 
 # Of a record, and of what its server understands.
-_FORMAT = 3
+_FORMAT = 4
 BACKGROUND_HEADER = "Lacuna-Background"
+WRITER_HEADER = "Lacuna-Writer"  # in percent-encoding
 CACHE_COOKIE = "lacuna-cache"
 _WATCH_SECONDS = 1
 _LOST = "The running 'lacuna serve' has stopped answering; run this again."
@@ -42,6 +45,7 @@ def _setup(flags: Mapping[str, Any]) -> dict[str, str]:
     # A server keeps the adapter that it loaded, though its file may since have been replaced.
     stamp = os.stat(own["adapter"]).st_mtime_ns if os.path.isfile(own["adapter"]) else ""
     own["adapter"] += f"{stamp}"
+    own["writer"] = str(writer.address) if (writer := writer_named(flags.get("writer"))) else NO_WRITER
     return own | {name: flags.get(name) or "auto" for name in ("device", "precision")}
 
 
@@ -68,11 +72,14 @@ class Server:
     fields: Mapping[str, str]  # that each request needs
     pid: int
     cache_key: str
+    writer: str
 
     @classmethod
     def serving(cls, flags: Mapping[str, Any]) -> "Server | None":
         """One that would give the same results as a `Lacuna` with these arguments."""
-        wanted = _setup(flags)
+        wanted, served = _setup(flags), writer_named(flags.get("writer"))
+        writer = wanted.pop("writer")
+        wanted["guide"] = wanted["guide"] or (NO_GUIDE if served else "")
         # A server can leave its guide out, and the device matters only to one who names it.
         needed = {name: it for name, it in wanted.items() if it != "auto" and (name, it) != ("guide", NO_GUIDE)}
         for path in [] if os.environ.get("LACUNA_SERVER") == "none" else sorted(_folder().glob("*.json")):
@@ -84,12 +91,15 @@ class Server:
                 elif _is_suspended(int(path.stem)):
                     continue
                 elif record["format"] == _FORMAT and needed.items() <= record["setup"].items():
+                    # One that is shared takes no other writer, and none has this process's keys.
+                    if served and writer != record["setup"]["writer"] and (record["token"] or served.address.key):
+                        continue
                     fields = {"guide": NO_GUIDE} if "guide" not in needed else {}
-                    return cls(record["url"], record["token"], fields, int(path.stem), record["cache_key"])
+                    return cls(record["url"], record["token"], fields, int(path.stem), record["cache_key"], writer)
         return None
 
     def call(self, path: str, body: Mapping[str, Any], *, in_background: bool = False) -> "Call":
-        headers = {"Cookie": f"{CACHE_COOKIE}={self.cache_key}"}
+        headers = {"Cookie": f"{CACHE_COOKIE}={self.cache_key}", WRITER_HEADER: quote(self.writer)}
         headers |= {"Authorization": f"Bearer {self.token}"} if self.token else {}
         headers |= {BACKGROUND_HEADER: "1"} if in_background else {}
         return Call(self, path, {**body, **self.fields}, headers)

@@ -1,5 +1,6 @@
 """All that a job may ask of the models, in text and scores."""
 
+from contextlib import nullcontext
 from functools import partial
 
 from lacuna.model.denoiser import Denoiser, ModelRunner
@@ -7,9 +8,11 @@ from lacuna.model.guide import Guide
 from lacuna.model.memory import Memory
 from lacuna.model.passage import Passage
 from lacuna.model.runtime.hardware import give_back_memory
-from lacuna.model.types import Interrupt
+from lacuna.model.serving.server import ModelServer
+from lacuna.model.types import Aside, Interrupt
 from lacuna.model.writers.causal import Causal as Causal
 from lacuna.model.writers.diffusion import Diffusion
+from lacuna.model.writers.served import Served
 
 
 class Inference:
@@ -22,21 +25,27 @@ class Inference:
         guide: Guide | None = None,
         caveat: str = "",
         memory: Memory | None = None,
+        server: ModelServer | None = None,
+        aside: Aside = nullcontext,
     ) -> None:
         """`caveat` tells the user why there is no guide, where one was wanted."""
         give_back_memory()
         runner = ModelRunner(denoiser, interrupt)
         guides: list[Causal] = []
+        others: list[Causal | Served] = []
 
         def passes() -> int:
-            return runner.passes + sum(each.passes for each in guides)
+            return runner.passes + sum(each.passes for each in others)
 
         guides += (
             Causal(it, it.calibration_beside(denoiser), interrupt, passes)
             for it in (guide, guide and guide.quick)
             if it
         )
-        self._passes, self._guides, self.caveat = passes, guides, caveat
+        self.served = Served(server, interrupt, aside, passes) if server else None
+        others += [*guides, *filter(None, [self.served])]
+        self._passes, self._guides, self.caveat, self.aside = passes, others, caveat, aside
+        self.is_on_cpu = not denoiser.placement or str(denoiser.placement.hardware).startswith("cpu")
         self.diffusion, self.passage = Diffusion(runner), partial(Passage, runner)
         self.guide = guides[0] if guides else None
         self.quick_guide = guides[-1] if guides else None

@@ -21,6 +21,7 @@ from tests.helpers import BASE, GUIDE, quietly, serving
 
 # A test that wants a guide names one; the default is several gigabytes.
 os.environ["LACUNA_GUIDE"] = "none"
+os.environ["LACUNA_WRITER"] = "none"
 # Nor does a test use a server that another has started, or the developer's own.
 os.environ["LACUNA_SERVER"] = "none"
 if "PYTEST_XDIST_WORKER" in os.environ:

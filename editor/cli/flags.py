@@ -64,6 +64,9 @@ def _words(word: str) -> list[str]:
 MODEL_FLAGS: Flags = {
     "model": flag(str | None, None, "NAME|FOLDER", f"A checkpoint; {DEFAULT_MODEL} by default.", "--model"),
     "guide": flag(str | None, None, "NAME|FOLDER|none", f"A causal model; {DEFAULT_GUIDE} by default.", "--guide"),
+    "writer": flag(
+        str | None, None, "MODEL@SERVER|none", "A model on your own server, as in qwen3:8b@ollama.", "--writer"
+    ),
     "family": flag(str | None, None, "NAME", "The kind of checkpoint, where its config does not say.", "--family"),
     "adapter": flag(str | None, None, "PATH|bundled|none", "What 'lacuna train' wrote; Lacuna's own by default."),
     "device": flag(str, "auto", "NAME", "auto, cpu, cuda, cuda:N or mps."),

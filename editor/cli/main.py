@@ -76,7 +76,9 @@ def _app() -> Typer:
         app.command(spec.command or spec.name, help=f"{spec.summary}.")(job_command(spec))
     for command in (serve, lsp):
         app.command()(with_flags(command, MODEL_FLAGS))
-    app.command()(with_flags(train, {name: flag for name, flag in MODEL_FLAGS.items() if name != "guide"}))
+    app.command()(
+        with_flags(train, {name: flag for name, flag in MODEL_FLAGS.items() if name not in ("guide", "writer")})
+    )
     app.command()(with_flags(models, {**MODEL_FLAGS, "guide": GUIDE_TO_CHECK}))
     return app
 

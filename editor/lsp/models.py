@@ -72,7 +72,7 @@ class Models:
         if not self._is_loaded:
             self._own.__enter__()
             self._is_loaded = True
-        return lambda deliver: self._own.submit(work, deliver, None, None, urgency)
+        return lambda deliver: self._own.submit(work, deliver, None, None, urgency, self._own.writer)
 
 
 def _from_server(call: Call, events: Callable[[], Iterator[Any]], deliver: _Deliver) -> Callable[[], None]:

@@ -3,9 +3,9 @@
 import errno
 import os
 import socket
-from ipaddress import ip_address
 
 from lacuna.errors import InputError
+from lacuna.model.serving.address import is_loopback as is_loopback
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -25,10 +25,3 @@ def url_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False

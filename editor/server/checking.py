@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import asdict
 from queue import Empty, SimpleQueue
 from typing import Annotated, Any
@@ -43,7 +43,7 @@ _Typed = Annotated[str, StringConstraints(max_length=20_000)]
 _Waiting = dict[str, SimpleQueue[list[Report]]]
 
 _POLL_SECONDS = 0.05
-_SILENT_SECONDS = 120  # for which a page may hold the queue without an answer
+_SILENT_SECONDS = 120  # for which a page may go without an answer
 _TRIALS_AT_ONCE = 25
 
 
@@ -64,6 +64,7 @@ class _BrowserExamples(Examples):
         super().__init__(language, extra)
         self._send, self._waiting = send, waiting
         self.interrupt: Interrupt = lambda: None
+        self.aside: Callable[[], AbstractContextManager[object]] = nullcontext
 
     def _run(self, trials: Sequence[Trial]) -> Iterator[Report]:
         for start in range(0, len(trials), _TRIALS_AT_ONCE):
@@ -75,11 +76,12 @@ class _BrowserExamples(Examples):
             asked = {"id": ticket, "language": self.language.name, "spare_seconds": SPARE_SECONDS}
             self._send(Aside(asked | {"trials": list(map(asdict, trials))}, "trials"))
             deadline = time.monotonic() + _SILENT_SECONDS
-            while time.monotonic() < deadline:
-                self.interrupt()
-                with suppress(Empty):
-                    if len(reports := answers.get(timeout=_POLL_SECONDS)) == len(trials):
-                        return reports
+            with self.aside():
+                while time.monotonic() < deadline:
+                    self.interrupt()
+                    with suppress(Empty):
+                        if len(reports := answers.get(timeout=_POLL_SECONDS)) == len(trials):
+                            return reports
             raise LacunaError("The page did not answer with the results of the checks; try again.")
         finally:
             del self._waiting[ticket]
@@ -134,7 +136,7 @@ def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec, waiting: _W
 
         def work(model: Any) -> Events:
             assert spec.checked
-            verifier.interrupt = model.interrupt
+            verifier.interrupt, verifier.aside = model.interrupt, model.aside
             return spec.checked(request, verifier, lambda request: request.events(model))
 
         events: Stream[Reply] = submit(editor, work, http, body.model, body.guide, inbox)

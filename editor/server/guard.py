@@ -18,6 +18,8 @@ _UNUSED_ROUTES = ("/gradio_api/", "/custom_component/", "/vibe-")
 _PUBLIC_ROUTES = ("/manifest.json", "/pwa_icon")
 # Clients that must send an API key send a placeholder, which anyone could guess.
 _SHORTEST_KEY = 32
+# In a request's scope: whether the server is shared with no other machine or user.
+IS_PRIVATE = "lacuna.is_private"
 
 
 class Guard:
@@ -30,6 +32,9 @@ class Guard:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
         OWNER.set(self._owner(request := HTTPConnection(scope)))
+        # Through a proxy, the client is the one that the proxy names.
+        is_here = request.client and is_loopback(request.client.host) and "forwarded" not in request.headers
+        scope[IS_PRIVATE] = bool(self._loopback_only and self._token is None and is_here)
         await (self._answer(request) or self._app)(scope, receive, send)
 
     def _owner(self, request: HTTPConnection) -> object:

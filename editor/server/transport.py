@@ -17,6 +17,7 @@ from starlette.types import Message
 from lacuna.errors import InputError, LacunaError, UnavailableError
 from lacuna.events import Frame
 from lacuna.jobs.options import refusal
+from lacuna.server.writers import writer_for
 from lacuna.session import SharedLacuna, Urgency, Work
 from lacuna.sharing import BACKGROUND_HEADER
 from lacuna.text.document import MOST_CHARACTERS
@@ -82,7 +83,10 @@ def submit(
     """
     loop, inbox = asyncio.get_running_loop(), inbox or asyncio.Queue()
     urgency = Urgency.BACKGROUND if BACKGROUND_HEADER in http.headers else urgency
-    cancel = editor.submit(work, lambda it: loop.call_soon_threadsafe(inbox.put_nowait, it), model, guide, urgency)
+    writer = writer_for(editor, http)
+    cancel = editor.submit(
+        work, lambda it: loop.call_soon_threadsafe(inbox.put_nowait, it), model, guide, urgency, writer
+    )
 
     async def cancel_when_client_leaves() -> None:
         while (await http.receive())["type"] != "http.disconnect":

@@ -203,7 +203,7 @@ def test_a_completion_goes_ahead_of_a_long_job_and_reads_the_project(held, share
         position=span((1, 4))["start"],
         context={"triggerKind": 1},
     )
-    wait_until(lambda: any(job.urgency == Urgency.TYPING for job in list(share.editor._queue._waiting)))
+    wait_until(lambda: any(job.urgency == Urgency.TYPING for job in share.editor._queue._turns.waiting))
     watched.may_step.set()
     (item,) = client.result(asked)["items"]
     assert item["range"] == span((1, 4))

@@ -144,8 +144,8 @@ def test_a_completion_goes_between_two_steps_of_a_long_job(tiny):
             wait_until(lambda: not watched.may_step.is_set())
         watched.may_step.set()
         wait_until(lambda: len(ended) == 3)
-    assert [text[0] for text in ended] == ["C", "A", "B"]
-    assert ended[1] == run(tiny, "A [[gap:40]].")[1].text
+    assert [text[0] for text in ended] == ["C", "B", "A"]
+    assert ended[2] == run(tiny, "A [[gap:40]].")[1].text
 
 
 def test_the_openai_client_completes_plain_and_streamed(client):

@@ -18,10 +18,27 @@ _SURE_ONCE_READ = (0.6, 0.6, 0.9)
 _SURE_WITH_QUICK_GUIDE = (0.0, 0.0, 0.8)
 _MOST_OPENINGS = 2
 _SURE_TOKEN = 0.8
+_VARIED = 0.7  # the temperature of a served model's second draft
 
 
 def writers_for(job: JobContext, task: Task) -> list[Turn]:
-    """In the order in which they are asked. None, if no model that is loaded can do the task."""
+    """In the order in which they are asked. None, if no model that is at hand can do the task."""
+    model, local = job.model, _local_writers(job, task)
+    if not model.served:
+        return local
+    served = Turn(model.served, model.calibration, sure=0.0)
+    if task.kind == "again":
+        return [served, *local]
+    is_quick = model.ends_gaps and not (job.params.effort or task.kind in DESCRIPTIONS)
+    if is_quick or task.pieces or job.params.reveal != "confidence":
+        return local
+    # It is asked again where its draft is of no use, and on Thorough for a second one. A guide only stands in for it.
+    first = served._replace(sure=math.inf) if job.params.effort > 1 else served
+    guides = (turn for turn in local if turn.writer is not model.diffusion)
+    return [Turn(model.diffusion, model.calibration), first, served._replace(varies=True), *guides]
+
+
+def _local_writers(job: JobContext, task: Task) -> list[Turn]:
     model, effort = job.model, job.params.effort
     denoiser = Turn(model.diffusion, model.calibration)
     if task.kind == "again":
@@ -53,6 +70,11 @@ def write(
     """Gives the drafts for each task, the best first. Several tasks are neighbours, and share the first canvas."""
     params, plans = params or job.params, [writers_for(job, task) for task in tasks]
     shown, results, drafted = list[Pieces]([()] * len(tasks)), [], None
+    served = job.model.served
+    # Where both would use this CPU, each would only slow the other.
+    is_apart = served and not (served.is_here and job.model.is_on_cpu)
+    if served and is_apart and len(tasks) == 1 and any(turn.writer is served for turn in plans[0]):
+        served.begin(_among(tasks, shown, 0), params)
     # A writer that cannot see past a gap writes neighbours together only where the job gives them one prompt.
     if all(turns and turns[0].writer is plans[0][0].writer for turns in plans):
         first = plans[0][0].writer
@@ -64,6 +86,20 @@ def write(
         for turn in turns:
             if drafted and turn is turns[0]:
                 drafts = drafted[number]
+            elif served and turn.writer is served:
+                if served.has_failed or (served.is_out_of_context and turn.varies):
+                    continue
+                shown[number] = ranked[0].pieces if ranked else ()
+                yield job.frame("served", states(shown))
+                own = (
+                    replace(params, seed=params.seed + 1, temperature=max(params.temperature, _VARIED))
+                    if turn.varies
+                    else params
+                )
+                (drafts,) = yield from job.shown(served.write([task], own), partial(_in_place, states, shown, number))
+                job.notes += map(str, served.troubles)
+                if not ranking.can_use(drafts):
+                    continue
             elif turn.only_reads:
                 yield job.frame("rank", states(shown))
                 drafts = []

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from lacuna.events import Pieces
 from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
+from lacuna.jobs.writing import serving
 from lacuna.jobs.writing.cuts import versions_of
 from lacuna.jobs.writing.faults import BROKEN, DOUBTED, penalty_of
 from lacuna.languages import Language
@@ -38,6 +39,7 @@ class Turn(NamedTuple):
     sure: float = math.inf  # the score from which no other is asked
     only_reads: bool = False
     is_told: bool = True  # the task's request
+    varies: bool = False  # from what the same writer gave before
 
 
 @dataclass(eq=False)
@@ -66,6 +68,7 @@ class Ranking:
         self.penalty = cache(partial(penalty_of, task, language))
         self._entries: dict[str, Ranked] = {}
         self._ranked: list[Ranked] = []
+        self._has_served = False
         self._readers: dict[str, Writer] = {}
         random = Random(params.seed)
         self._noise = cache(lambda _: -_VARIATION_NATS * params.temperature * math.log(random.expovariate(1) or 1e-300))
@@ -75,6 +78,8 @@ class Ranking:
         task, author = self._task, turn.writer.author
         if task.kind == "again":
             return [Ranked(draft, {"penalty": 0.0}) for draft in drafts]
+        if author == "served":
+            return self._with_served(drafts)
         self._readers[author] = turn.writer
         for version in (version for draft in drafts for version in versions_of(draft, task, self._language)):
             entry = self._entries.setdefault(version.text, Ranked(version))
@@ -105,6 +110,35 @@ class Ranking:
         for at, score in zip(order, scores, strict=True):
             sound[at].score = score
         self._ranked = [sound[at] for at in order]
+        return self._ranked
+
+    def can_use(self, drafts: Sequence[Draft]) -> bool:
+        """A served model's, which are versions of one answer."""
+        return bool(drafts if self._task.kind == "again" else self._served_version(drafts))
+
+    def _served_version(self, drafts: Sequence[Draft]) -> Draft | None:
+        task, least = self._task, min((it.features["penalty"] for it in self._ranked), default=math.inf)
+        versions = [it for draft in drafts for it in versions_of(draft, task, self._language)]
+        best = serving.best_version(versions, task, self.penalty, DOUBTED / 2)
+        return best if best and self.penalty(best.text) < min(least + DOUBTED / 2, 2 * BROKEN) else None
+
+    def _with_served(self, drafts: Sequence[Draft]) -> list[Ranked]:
+        if not (draft := self._served_version(drafts)):
+            return self._ranked
+        task, penalty = self._task, self.penalty(draft.text)
+        entry = self._entries.setdefault(draft.text, Ranked(draft))
+        entry.features |= {"penalty": penalty, "by_served": 1.0, "tokens": len(entry.pieces)}
+        if task.kind in DESCRIPTIONS:
+            return [it for it in self._entries.values() if "by_served" in it.features]
+        rivals = [it for it in self._ranked if it.features["penalty"] < penalty + DOUBTED / 2 and it is not entry]
+        least = rivals[0].features["penalty"] if rivals else penalty
+        # In a passage a score is only a share, and the denoiser's is seldom worth keeping.
+        trust = serving.TRUST_IN_PASSAGE if task.is_passage and not self._has_served else 1.0
+        local = [trust * it.score * math.exp(min(0.0, penalty - least)) for it in (entry, *rivals)]
+        chance = serving.chance_of(draft) * math.exp(min(0.0, least - penalty) * (not task.is_passage))
+        for each, score in zip((entry, *rivals), serving.joined(local, chance), strict=True):
+            each.score = score
+        self._ranked, self._has_served = sorted((entry, *rivals), key=lambda it: -it.score), True
         return self._ranked
 
     def _weights(self, turn: Turn) -> Weights:
