@@ -32,8 +32,8 @@ def go_on():
     pass
 
 
-def editor_with(denoiser, guide=None):
-    editor = Lacuna("first")
+def editor_with(denoiser, guide=None, writer=None):
+    editor = Lacuna("first", writer=writer)
     editor._engine.guides.sources = lambda: {"guide": Source(guide)} if guide else {}
     editor._engine.loaders["first"] = lambda report: denoiser
     return editor
@@ -67,8 +67,8 @@ def wait_until(condition):
 
 
 @contextmanager
-def serving(load, token=None, port=0, guide=None, told=lambda editor: None, **others):
-    told(editor := SharedLacuna("first"))
+def serving(load, token=None, port=0, guide=None, told=lambda editor: None, writer=None, **others):
+    told(editor := SharedLacuna("first", writer=writer))
     editor._engine.guides.sources = lambda: {"guide": guide} if guide else {}
     editor._engine.loaders.update(first=load, **others)
     with listen("127.0.0.1", port) as listener, editor:
