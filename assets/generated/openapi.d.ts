@@ -479,7 +479,7 @@ export interface components {
             earlier?: string[] | null;
             /**
              * Draft
-             * @description What the earlier instructions made of it.
+             * @description What the earlier ones made of it.
              */
             draft?: string | null;
             /** Text */

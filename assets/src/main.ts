@@ -6,6 +6,7 @@ import { readAhead, wordDiffs } from "./api/client";
 import type { Props } from "./api/types";
 import { ActionBar } from "./panels/actions";
 import { Autosave } from "./panels/autosave";
+import { ReviewCard } from "./panels/card";
 import { ChecksBox } from "./panels/checks";
 import { Comparison } from "./panels/comparison";
 import { ContextFiles } from "./panels/context";
@@ -21,27 +22,27 @@ import { editNavigation } from "./panels/navigation";
 import { Opening } from "./panels/opening";
 import { JobOptions } from "./panels/options";
 import { ProofreadingBox } from "./panels/proofreading";
-import { roamingControls } from "./panels/roaming";
 import { savingActions } from "./panels/saving";
 import { selectionActions } from "./panels/selection";
 import { SettingsBox } from "./panels/settings";
 import { type ShortcutActions, installShortcuts } from "./panels/shortcuts";
 import { Timeline } from "./panels/timeline";
 import { verdictPanel } from "./panels/verdict";
+import { currentProposal } from "./state/current";
 import { toggleMask } from "./state/gaps";
 import { IdleReader } from "./state/idle";
+import { toggleLook } from "./state/looks";
 import { isRunning, setOverlay } from "./state/overlay";
 import { Preferences } from "./state/preferences";
 import { chosenOf } from "./state/proposals";
-import { accept, nearestProposal, nextAlternative, reject, shownProposals } from "./state/review";
+import { accept, nextAlternative, reject, shownProposals } from "./state/review";
 import { Runner } from "./state/runner";
 import { settingsFrom } from "./state/settings";
 import { formName, sourceFile, unshownCells } from "./state/source";
-import { clearError, notice } from "./state/status";
+import { clearError, notice, statusText } from "./state/status";
 import { browserStore } from "./state/store";
 import { Workspace } from "./state/workspace";
 import { ignoreSecondClicks } from "./view/clicks";
-import { reviewHost } from "./view/controls";
 import { decorations } from "./view/decorations";
 import { element, group, setText } from "./view/dom";
 import { highlighting } from "./view/highlighting";
@@ -70,12 +71,7 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
       tooltips({ tooltipSpace: ({ dom }) => dom.getBoundingClientRect() }),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Document" }),
-      EditorView.updateListener.of(() => inspector.closeIfStale()),
-      reviewHost.of({
-        mayRetry: (job) => jobs.some(({ name, is_random }) => name === job && is_random),
-        retry: (id) => runner.retry(id),
-        addWord: (span) => proofreading.addWord(span),
-      }),
+      EditorView.updateListener.of(() => (inspector.closeIfStale(), card.place())),
       selectionActions({
         jobs,
         kindOfText,
@@ -113,7 +109,7 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
   const preferences = new Preferences(() => localStorage);
   const picker = new ModelPicker(offers, preferences, {
     onModel: instruction.describeFor,
-    onChange: () => clearError(view),
+    onChange: onServerChange,
     isAwaited: () => isRunning(view.state),
   });
   const settings = new SettingsBox(
@@ -139,13 +135,13 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
   const bar = new ActionBar(view, runner, jobs, kindOfText, navigation.dom);
   const legend = colourLegend(view);
   const failures = verdictPanel(view);
-  const roaming = roamingControls(view);
+  const card = new ReviewCard(view, runner, (span) => proofreading.addWord(span));
   const autosave = new Autosave(workspace, tabs);
   const saving = savingActions(view, () => language.current.extension);
 
   // An edit that is out of sight is first brought into it, and nothing is done to it unseen.
-  const onNearest = (act: (id: string) => unknown) => () => {
-    const proposal = nearestProposal(view.state);
+  const onCurrent = (act: (id: string) => unknown) => () => {
+    const proposal = currentProposal(view.state);
     if (!proposal) return;
     if (!isOnScreen(view, chosenOf(proposal))) return navigation.goTo(proposal);
     act(proposal.id);
@@ -157,13 +153,16 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
     main: () => bar.doMain(),
     cancel,
     instruct: instruction.focus,
+    continueHere: () => runner.continueHere(),
     nextEdit: () => navigation.go(1),
     previousEdit: () => navigation.go(-1),
-    acceptOne: onNearest((id) => accept(view, id)),
-    rejectOne: onNearest((id) => reject(view, id)),
+    acceptOne: onCurrent((id) => accept(view, id)),
+    rejectOne: onCurrent((id) => reject(view, id)),
     rejectAll: () => void reject(view),
-    retryOne: () => (view.state.field(notice)?.retry ?? onNearest((id) => runner.retry(id)))(),
-    next: onNearest((id) => nextAlternative(view, id)),
+    retryOne: () => (view.state.field(notice)?.retry ?? onCurrent((id) => runner.retry(id)))(),
+    next: onCurrent((id) => nextAlternative(view, id)),
+    old: () => toggleLook(view, "old"),
+    authors: () => toggleLook(view, "authors"),
     inspect: () => inspector.open(),
     stepBack: () => timeline.step(-1),
     stepForward: () => timeline.step(1),
@@ -210,7 +209,7 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
     legend,
     failures,
     settings,
-    roaming,
+    card,
     autosave,
     instruction,
     idle,
@@ -222,6 +221,21 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
     if (runner.stop() || timeline.leave() || comparison.close()) return true;
     view.dispatch({ effects: setOverlay.of({ heat: [] }) });
     return false;
+  }
+
+  // What failed while the server was away is asked again.
+  function onServerChange() {
+    clearError(view);
+    language.detectAgain();
+    opening.askAgain();
+    checks.lookSoon();
+    draw();
+  }
+
+  // A job that fails for the reason that the header gives says so beside Retry, and once is enough.
+  function hideRepeat() {
+    const said = picker.status.textContent;
+    picker.status.classList.toggle("lacuna-repeat", Boolean(said) && statusText(view.state).includes(said));
   }
 
   function onLeave() {
@@ -246,6 +260,7 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
   function draw() {
     for (const panel of panels) panel.update();
     top.update(view.state);
+    hideRepeat();
     welcome.hidden = view.state.doc.length > 0;
     setText(form, formName(view.state.field(sourceFile)));
     setText(unshown, unshownCells(view.state));
@@ -253,9 +268,9 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
   }
 
   await Promise.race([workspace.start(), new Promise((resolve) => setTimeout(resolve, STORAGE_MILLISECONDS))]);
-  root.append(top.dom, autosave.dom, picker.notes, picker.guide.dom, bar.dom, roaming.dom, unshown);
+  root.append(top.dom, autosave.dom, picker.notes, picker.guide.dom, bar.dom, unshown);
   root.append(
-    element("div", { class: "lacuna-text" }, view.dom, welcome),
+    element("div", { class: "lacuna-text" }, view.dom, welcome, card.dom),
     legend.dom,
     failures.dom,
     instruction.dom,
@@ -272,6 +287,7 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
     for (const fold of folds) if (opened && fold !== opened && fold.isOpen) fold.toggle(false);
     draw();
   });
+  new MutationObserver(hideRepeat).observe(picker.status, { childList: true });
   ignoreSecondClicks();
   draw();
   picker.watch();

@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { undo, undoDepth } from "@codemirror/commands";
-import { contentOf, contentWith, titleOf } from "../src/state/document";
+import { NO_DETAILS } from "../src/state/details";
+import { type StoredDocument, contentOf, contentWith, titleOf } from "../src/state/document";
 import { changesBetween } from "../src/state/diff";
 import { gapsOf, toggleMask } from "../src/state/gaps";
 import { accept, proposalsOf, review } from "../src/state/review";
+import { tooLarge } from "../src/state/sizes";
 import { base64, formName, sourceFile } from "../src/state/source";
-import { statusText } from "../src/state/status";
+import { notice, statusText } from "../src/state/status";
 import { type Version, goBackTo, withVersions } from "../src/state/versions";
 import { inPageTerms } from "../src/state/wording";
 import { Browser, MemoryStorage, type Tab } from "./browser";
@@ -229,4 +231,54 @@ test("a message names a control, or says where its flag belongs", () => {
 test("a file longer than one chunk keeps every byte", () => {
   const bytes = Uint8Array.from({ length: 20_000 }, (_, index) => index * 7);
   assert.equal(base64(bytes), Buffer.from(bytes).toString("base64"));
+});
+
+test("a tab says that another has deleted its document, and can bring it back", async () => {
+  const { browser, first } = await withOneSaved();
+  const { workspace } = await browser.open();
+  await first.workspace.remove(first.workspace.id);
+  await workspace.sync();
+  assert.equal(statusText(workspace.state), "“one” was deleted in another tab.");
+  workspace.state.field(notice)?.offer?.action();
+  await workspace.save();
+  assert.deepEqual([workspace.state.sliceDoc(), browser.texts], ["one", ["one"]]);
+});
+
+test("a version 3 document opens whole, and is merged with what a closing version 3 tab left", async () => {
+  const settings = { seed: 0, instruction: "Shout" };
+  const candidate = { from: 0, to: 3, text: "ONE", score: 1, pieces: [], diff: [] };
+  const proposals = [{ id: "p", runId: "r", candidates: [candidate], choice: 0 }];
+  const { further: _, ...details } = { ...NO_DETAILS, notes: "Rain." };
+  const review = { proposals, flags: [], runs: [{ id: "r", job: "rewrite", settings }] };
+  const content = (text: string) => ({ text, masks: [], file: FILE, details, review });
+  const stored = (revision: string, text: string) => ({
+    version: 3,
+    id: "a",
+    revision,
+    savedAt: 1,
+    content: content(text),
+  });
+  const browser = new Browser();
+  browser.store.documents.set("a", asSent(stored("2", "one two 3 four")) as StoredDocument);
+  const write = {
+    document: stored("3", "one two three four five"),
+    bases: ["1"],
+    base: content("one two three four"),
+    versions: [],
+  };
+  browser.shared.setItem("lacuna.unsaved.1", JSON.stringify({ version: 3, writes: [write] }));
+  const { workspace, runner } = await browser.open();
+  const whole = {
+    ...content("one two 3 four five"),
+    details: { ...details, further: "" },
+    review: { ...review, declined: [] },
+  };
+  assert.deepEqual([asSent(contentOf(workspace.state)), runner.instructions], [whole, ["Shout"]]);
+});
+
+test("a file that is too large is told the limit that it is over", () => {
+  assert.equal(tooLarge({ name: "a.ipynb", size: 10e6 }), undefined);
+  assert.match(tooLarge({ name: "a.ipynb", size: 20e6 })!, /20 MB.*notebooks of up to 15 MB/);
+  assert.match(tooLarge({ name: "a.txt", size: 10e6 })!, /10 MB.*2,097,152 characters/);
+  assert.match(tooLarge({ name: "a.txt", size: 10e6 }, 200_000)!, /200,000 characters/);
 });

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { moveLineDown, moveLineUp, redo, undo } from "@codemirror/commands";
+import { currentProposal } from "../src/state/current";
 import { gapsOf, toggleMask } from "../src/state/gaps";
 import { setOverlay } from "../src/state/overlay";
 import { type Proposal, chosenOf } from "../src/state/proposals";
-import { accept, nearestProposal, nextAlternative, proposalsOf, reject, setReview } from "../src/state/review";
+import { accept, nextAlternative, proposalsOf, reject, setReview } from "../src/state/review";
 import { DISTINCT, TestEditor, forSeeds, spliced } from "./support";
 
 function proposal(id: number, ...spans: [number, number, string][]): Proposal {
@@ -72,7 +73,7 @@ test("a part of an accepted proposal can be masked again", () => {
 test("the nearest proposal is measured from its edge", () => {
   const editor = reviewing(proposal(1, [20, 22, ""]), proposal(2, [0, 15, ""]));
   editor.select({ from: 17, to: 17 });
-  assert.equal(nearestProposal(editor.state)?.id, "2");
+  assert.equal(currentProposal(editor.state)?.id, "2");
 });
 
 test("rejecting, accepting and typing under an edit are each undone with the edit waiting again", () => {

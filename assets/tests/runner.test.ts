@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { undo } from "@codemirror/commands";
+import { isolateHistory, moveLineDown, moveLineUp, undo } from "@codemirror/commands";
 import type { Schemas } from "../src/api/types";
+import { changeDetails, details } from "../src/state/details";
 import { gapsOf, toggleMask } from "../src/state/gaps";
 import { isRunning, overlay } from "../src/state/overlay";
 import { chosenOf } from "../src/state/proposals";
 import { accept, nextAlternative, proposalsOf, reject } from "../src/state/review";
 import { Runner } from "../src/state/runner";
 import type { Settings } from "../src/state/settings";
-import { statusText } from "../src/state/status";
+import { nextStep, statusText } from "../src/state/status";
 import { UNREACHABLE } from "../src/state/wording";
-import { FILL, FIX, REWRITE, TestEditor, allTurns, asSent, noise, settled } from "./support";
+import { FILL, FIX, REWRITE, Random, TestEditor, allTurns, asSent, noise, settled } from "./support";
 
 const TWO_GAPS = "🦊 [[gap]] and [[gap]].";
 const [FIRST, SECOND] = [
@@ -76,7 +77,7 @@ test("a fill follows typing before it, and is dropped by typing inside it", asyn
   assert.deepEqual(editor.state.field(overlay).frame, [{ from: 5, to: 12, pieces: [noise("o")] }]);
   server().reply([edit(FIRST, "one"), edit(SECOND, "two")]);
   await done;
-  assert.equal(statusText(editor.state), "1 edit to review. 1 edit dropped, as you typed there. Done in 2 steps.");
+  assert.equal(statusText(editor.state), "1 edit to review. 1 edit dropped, because you typed there.");
   accept(editor);
   assert.equal(editor.text, "A 🦊 one and [[!gap]].");
 });
@@ -87,7 +88,7 @@ test("a run stops when all its gaps have been edited", () => {
   editor.dispatch({ changes: { from: 3, to: 10 } });
   server().frame({ ...FIRST, pieces: [noise("o")] });
   assert.ok(server().signal.aborted && !isRunning(editor.state));
-  assert.equal(statusText(editor.state), "Stopped, because the gaps were edited.");
+  assert.equal(statusText(editor.state), "Stopped, because you changed the text that was being written.");
 });
 
 for (const ending of ["stopped", "failed"]) {
@@ -343,7 +344,13 @@ test("a further instruction changes the draft without the edits that were reject
   await answer(runner.start("rewrite"), edit({ start: 0, end: 1 }, "A"), edit({ start: 4, end: 5 }, "C"));
   reject(editor, first().id);
   await answer(runner.refine("Louder", true), edit({ start: 2, end: 5 }, "B C!"));
-  const asked = { text: "a b c d", instruction: "Louder", draft: "a b C", selection: { start: 0, end: 5 } };
+  const asked = {
+    text: "a b c d",
+    earlier: ["Shout"],
+    instruction: "Louder",
+    draft: "a b C",
+    selection: { start: 0, end: 5 },
+  };
   assert.deepEqual([server().request, waiting()], [{ ...asked, seed: 5 }, ["B C!"]]);
   await answer(runner.retry(first().id), edit({ start: 2, end: 5 }, "B C!!"));
   assert.deepEqual([server().request, waiting()], [{ ...asked, seed: 6 }, ["B C!!"]]);
@@ -379,4 +386,120 @@ test("a fill that was rejected is not offered again, until the text changes", as
   reject(editor);
   editor.dispatch({ changes: { from: 0, insert: "A" } });
   assert.equal(runner.mayRefine, false);
+});
+
+test("every instruction goes with the original, one can be taken back, and the original again withdraws", async () => {
+  const { editor, runner, settings, server, answer, waiting } = setUp("a b c");
+  const word = (start: number, text: string) => edit({ start, end: start + 1 }, text);
+  const asked = () => ["earlier", "instruction", "draft"].map((field) => server().request[field]);
+  settings.instruction = "One";
+  await answer(runner.start("rewrite"), word(0, "A"));
+  await answer(runner.refine("Two", true), word(0, "A"), word(2, "B"));
+  await answer(runner.refine("Three", true), word(0, "A"), word(2, "B"), word(4, "C"));
+  assert.deepEqual([server().request.text, asked()], ["a b c", [["One", "Two"], "Three", "A B c"]]);
+  await answer(runner.takeBack(1), word(0, "A"), word(4, "C"));
+  assert.deepEqual(
+    [asked(), waiting(), runner.instructions],
+    [
+      [["One"], "Three", undefined],
+      ["A", "C"],
+      ["One", "Three"],
+    ],
+  );
+  await answer(runner.refine("As it was", true));
+  assert.deepEqual([waiting(), runner.instructions, statusText(editor.state)], [[], [], "The draft is withdrawn."]);
+  undo(editor);
+  assert.deepEqual(
+    [waiting(), runner.instructions],
+    [
+      ["A", "C"],
+      ["One", "Three"],
+    ],
+  );
+});
+
+test("an instruction that fails is not listed, and leaves the draft and the words in their box", async () => {
+  const { editor, runner, settings, server, answer, waiting } = setUp("a b c");
+  settings.instruction = "One";
+  await answer(runner.start("rewrite"), edit({ start: 0, end: 1 }, "A"));
+  changeDetails(editor, { further: "Two" });
+  const done = runner.refine("Two", true);
+  server().fail(new Error(UNREACHABLE));
+  await done;
+  assert.deepEqual([waiting(), runner.instructions, editor.state.field(details).further], [["A"], ["One"], "Two"]);
+  await answer(runner.retryAll(), edit({ start: 2, end: 3 }, "B"));
+  assert.deepEqual([waiting(), runner.instructions, editor.state.field(details).further], [["B"], ["One", "Two"], ""]);
+});
+
+test("taking back what refined a fill fills its gap again", async () => {
+  const { runner, server, fillBoth, answer, waiting } = setUp(TWO_GAPS);
+  await fillBoth();
+  await answer(runner.refine("Longer", true), edit(FIRST, "one more"));
+  await answer(runner.takeBack(0), edit(FIRST, "one"));
+  assert.deepEqual([server().job, server().request.instruction, waiting()], ["fill", undefined, ["two", "one"]]);
+});
+
+test("after a reject the next step accepts the rest, even after typing, until there is a new gap", async () => {
+  const { editor, fillBoth, first } = setUp(TWO_GAPS);
+  await fillBoth();
+  reject(editor, first().id);
+  editor.dispatch({ changes: { from: 0, insert: "A " } });
+  assert.equal(nextStep(editor.state), "accept");
+  editor.dispatch({ changes: { from: 0, insert: "[[gap]] " } });
+  assert.equal(nextStep(editor.state), "fill");
+  undo(editor);
+  accept(editor);
+  assert.equal(nextStep(editor.state), "fill");
+});
+
+test("accepting all never takes an edit that is held, and an alternative is held only for its own reason", async () => {
+  const { editor, runner, answer, waiting, first } = setUp(TWO_GAPS);
+  const held = { ...edit(FIRST, "one"), held: "It does not exist.", alternatives: [{ text: "three", score: 0.5 }] };
+  await answer(runner.start("fill"), held, edit(SECOND, "two"));
+  assert.equal(statusText(editor.state), "1 edit to review. 1 edit in doubt, which Accept all leaves.");
+  assert.deepEqual([accept(editor), accept(editor), waiting()], [true, false, ["one"]]);
+  nextAlternative(editor, first().id);
+  accept(editor);
+  assert.equal(editor.text, "🦊 three and two.");
+});
+
+test("a run follows its gaps however lines are moved, and moved back", async () => {
+  for (let seed = 1; seed <= 200; seed++) {
+    const random = new Random(seed * 7919);
+    const { editor, runner, server, answer } = setUp("one\ntwo [[gap]]\nthree\nfour [[gap]]\nfive");
+    const places = [8, 27].map((start) => ({ start, end: start + 7 }));
+    const done = runner.start("fill");
+    for (let steps = 0; steps < 4; steps++) {
+      server().frame(...places.map((place) => ({ ...place, pieces: [noise("o")] })));
+      editor.select(random.span(editor.text, 9));
+      [moveLineUp, moveLineDown][random.upTo(1)]!(editor);
+      const isUndone = !random.upTo(2);
+      if (isUndone) undo(editor);
+      editor.dispatch({ annotations: isolateHistory.of("full") });
+      const covered = editor.state.field(overlay).frame.map(({ from, to }) => editor.text.slice(from, to));
+      assert.deepEqual(covered, ["[[gap]]", "[[gap]]"], `seed ${seed}`);
+    }
+    await answer(done, edit(places[0]!, "2"), edit(places[1]!, "4"));
+    accept(editor);
+    assert.deepEqual(editor.text.split("\n").sort(), ["five", "four 4", "one", "three", "two 2"], `seed ${seed}`);
+  }
+});
+
+test("resuming leaves a gap that was finished as it is, and keeps the other's earlier texts", async () => {
+  const { editor, runner, server, answer } = setUp(TWO_GAPS);
+  const offer = (range: Schemas["Range"], text: string) => ({
+    ...edit(range, text),
+    alternatives: [{ text: `${text}!`, score: 0.5 }],
+  });
+  const done = runner.start("fill");
+  server().frame({ ...FIRST, pieces: [settled("one")] }, { ...SECOND, pieces: [noise("t")] });
+  await answer(done, offer(FIRST, "one"), offer(SECOND, "two"));
+  await answer(runner.resumeFrom(0), edit(FIRST, "one"), edit(SECOND, "three"));
+  assert.deepEqual(
+    proposalsOf(editor.state).map(({ candidates }) => candidates.map(({ text }) => text)),
+    [
+      ["one", "one!"],
+      ["three", "two", "two!"],
+    ],
+  );
 });

@@ -70,7 +70,7 @@ export const jobWith = (name: string, ...fields: string[]): Job => ({
 });
 export const FILL = jobWith("fill", "gaps", "words", "temperature", "instruction");
 export const FIX = { ...jobWith("fix", "selection", "traceback"), is_random: false };
-export const REWRITE = jobWith("rewrite", "selection", "instruction", "draft");
+export const REWRITE = jobWith("rewrite", "selection", "instruction", "earlier", "draft");
 
 export const settled = (text: string): Piece => ({ text, state: "settled", p: 0.9, step: 1 });
 export const noise = (text: string): Piece => ({ text, state: "noise", p: 0.1 });

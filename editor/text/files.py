@@ -18,6 +18,7 @@ from lacuna.text.notebooks import Notebook, is_notebook
 
 STANDARD_INPUT = "-"
 MOST_BYTES = 4 * MOST_CHARACTERS + 4
+_NOTEBOOK_MB = 128
 _LONGEST_LABEL = 400
 
 # Deletes a file when its own input closes, which a kill of Lacuna does too.
@@ -73,6 +74,8 @@ def text_file(name: str, content: bytes, encoding: str | None = None) -> TextFil
     if len(content) > _most_bytes(name):
         if b"\0\0" in content:
             raise NothingToDoError(f"{label_of(name)} is a binary file; give a text file.")
+        if is_notebook(name):
+            raise InputError(f"{label_of(name)} is too large; clear its outputs, to get under {_NOTEBOOK_MB} MB.")
         raise InputError(f"{label_of(name)} is too large; give at most {MOST_CHARACTERS:,} characters.")
     if not is_notebook(name):
         return TextFile(name, content, decode(content, label_of(name), encoding))
@@ -83,7 +86,7 @@ def text_file(name: str, content: bytes, encoding: str | None = None) -> TextFil
 
 def _most_bytes(name: str) -> int:
     """Most of a notebook is images, which no job reads."""
-    return MOST_BYTES * (16 if is_notebook(name) else 1)
+    return _NOTEBOOK_MB * 2**20 if is_notebook(name) else MOST_BYTES
 
 
 def replace_file(file: TextFile, content: bytes) -> None:

@@ -115,9 +115,17 @@ class Editor:
         """Does something that starts a run, waits for its end, and gives its request."""
         with self.page.expect_request("**/api/v1/*") as sent:
             action()
-        expect(self.button("Stop")).to_be_hidden()
-        assert "Done in" in self.message.text_content()
+        self.wait_for_result()
         return sent.value.post_data_json
+
+    def wait_for_result(self):
+        expect(self.button("Stop")).to_be_hidden()
+        assert self.message.get_attribute("data-tone") in ("done", "warning"), self.message.text_content()
+
+    def tell(self, label, words):
+        """Gives an instruction in one of the boxes, and then its request."""
+        self.field(label).fill(words)
+        return self.sending(lambda: self.field(label).press("Enter"))
 
     def run(self, button):
         return self.sending(lambda: self.click(button))

@@ -60,7 +60,7 @@ def test_paste_mask_fill_watch_accept_and_undo(real_editor):
 
     editor.page.evaluate(RECORD_FRAMES)
     assert editor.fill() == ["a + b"]
-    expect(editor.find("proposal del")).to_have_text(["a - c"])
+    expect(editor.find("was")).to_have_text("a - c")
     frames = {frame["html"] for frame in editor.page.evaluate("seen")}
     assert len(frames) >= 3
     assert any("lacuna-noise" in html for html in frames)
@@ -104,7 +104,8 @@ def test_typed_pasted_and_inserted_markers_become_gaps(editor):
     expect(editor.find("gap")).to_have_text(["word", "3 tokens", "gap"])
     editor.find("gap").last.click()
     first, second = editor.fill()
-    editor.button("Accept this edit").last.click()
+    editor.find("proposal").last.click()
+    editor.click("Accept this edit")
     editor.click("Reject all")
     expect(editor.find("gap")).to_have_text(["word"])
     assert first.isalpha()
@@ -127,7 +128,7 @@ def test_astral_characters_do_not_shift_the_mask(editor):
     editor.press("ControlOrMeta+e")
     expect(editor.find("mask")).to_have_text("1")
     assert editor.run("Fill")["gaps"] == [{"start": 9, "end": 10}]
-    expect(editor.find("proposal del")).to_have_text("1")
+    expect(editor.find("was")).to_have_text("1")
     fill = editor.find("proposal ins").text_content()
     editor.click("Accept all")
     assert editor.copy_all() == f"# 🦊𝔸\nn = {fill}"

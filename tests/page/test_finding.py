@@ -36,8 +36,8 @@ def test_next_and_previous_go_round_the_edits_and_no_key_ends_one_unseen(editor)
     editor.paste(text)
     editor.run("Rewrite")
     expect(editor.content.get_by_text("FIRST", exact=True)).to_be_in_viewport()
-    expect(editor.find("count")).to_have_text("3 edits")
-    moves = [(editor.click, "Next edit", 1), (editor.press, "F8", 2), (editor.press, "F8", 3), (editor.press, "F8", 1)]
+    expect(editor.find("count")).to_have_text("1 of 3")
+    moves = [(editor.click, "Next edit", 2), (editor.press, "F8", 3), (editor.press, "F8", 1)]
     for act, name, number in [*moves, (editor.click, "Previous edit", 3), (editor.press, "Shift+F8", 2)]:
         act(name)
         expect(editor.find("count")).to_have_text(f"{number} of 3")
@@ -82,7 +82,7 @@ def test_a_gap_that_comes_back_unchanged_is_retried_until_something_is_new(edito
     editor.click("Mask as a shape")
     editor.click("Word")
     assert editor.fill() == []
-    expect(editor.message).to_contain_text("Unchanged")
+    expect(editor.message).to_contain_text("Nothing new was written")
     expect(editor.find("mask")).to_have_count(0)
     expect(editor.button("Accept all")).to_be_hidden()
     editor.answer("fill", {}, {"edits": [edit_of("We had fish.", "fish", "rice")]})
@@ -108,3 +108,17 @@ def test_a_refusal_is_retried_with_another_seed(editor, refusal):
     expect(editor.button("Retry")).to_be_visible()
     assert editor.sending(lambda: editor.press("Alt+Shift+R"))["seed"] == 1
     expect(editor.find("proposal ins")).to_have_text("ate")
+
+
+def test_the_token_card_opens_in_sight_on_the_current_edit(editor):
+    editor.paste(f"A [[gap:word]].\n{FILLER}We had [[gap:word]].\n{FILLER}")
+    editor.fill()
+    editor.press("F8")
+    for scroll in (200, -400, 2000):
+        editor.page.locator(".cm-scroller").evaluate("(node, by) => (node.scrollTop += by)", scroll)
+        editor.press("Alt+Shift+T")
+        expect(editor.find("inspector")).to_be_focused()
+        expect(editor.find("inspector")).to_be_in_viewport(ratio=1)
+        expect(editor.page.locator(".cm-line", has_text="We had").locator(".lacuna-inspected")).to_be_in_viewport()
+        editor.press("Escape")
+        expect(editor.content).to_be_focused()

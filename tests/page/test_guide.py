@@ -22,10 +22,11 @@ def test_the_page_works_during_the_download_and_then_shows_who_wrote_what(open_e
         expect(editor.page.get_by_label("Instruction", exact=True)).to_be_visible()
         editor.field("Story notes").fill("An orchard.")
         assert editor.run("Fill")["notes"] == "An orchard."
-        expect(editor.find("step")).to_have_text("Result. The denoiser proposed 0 tokens, and the guide 4")
-        editor.find("proposal .lacuna-drafted").last.hover()
+        expect(editor.find("step")).to_have_text("Result. The guide wrote 4 tokens")
+        editor.click("Who wrote it")
+        editor.find("proposal .lacuna-by-guide").last.hover()
         expect(editor.find("author")).to_have_text("From the guide")
-        editor.step_back_until(lambda: "the guide drafts" in editor.find("step").text_content())
+        editor.step_back_until(lambda: "the guide writes" in editor.find("step").text_content())
 
         editor.field("Guide").select_option("none")
         expect(editor.page.get_by_label("Hint", exact=True)).to_be_visible()
@@ -55,7 +56,7 @@ def test_the_box_is_a_hint_until_a_model_that_follows_instructions_is_picked(edi
     editor.page.keyboard.type("Fix the grammar")
     sent = editor.sending(lambda: editor.press("Enter"))
     assert (sent["instruction"], sent["selection"]) == ("Fix the grammar", {"start": 6, "end": 24})
-    expect(editor.page.get_by_label("Instruction", exact=True)).to_have_value("Fix the grammar")
+    expect(editor.find("asked span")).to_have_text("Fix the grammar")
     editor.click("Accept all")
     assert editor.copy_all() == "Look. She has two cats."
     editor.field("Model").select_option("dream")
@@ -82,21 +83,16 @@ def test_a_draft_is_refined_and_a_doubted_or_rejected_one_gives_way_to_another(o
     guide = Reciting(lambda _: [answers.pop(0) if len(answers) > 1 else answers[0]])
     with serving(lambda report: scripted, guide=Source(guide)) as url:
         editor = open_editor(url)
-
-        def typed(label, words):
-            editor.field(label).fill(words)
-            return editor.sending(lambda: editor.field(label).press("Enter"))
-
         editor.paste("You gotta take 5 mg with lotsa water.")
         expect(editor.page.get_by_label("Refine")).to_be_hidden()
         answers = ["You must take 50 mg with plenty of water."]
-        typed("Instruction", "Make it formal")
-        expect(editor.find("flags")).to_contain_text("5 mg became 50 mg")
+        editor.tell("Instruction", "Make it formal")
+        expect(editor.find("reason")).to_contain_text("50")
         answers = ["You must take 5 mg with plenty of water."]
-        assert typed("Refine", "Keep the dose")["instruction"] == "Make it formal. Keep the dose"
-        expect(editor.find("flags")).to_be_hidden()
+        assert editor.tell("Refine", "Keep the dose")["earlier"] == ["Make it formal"]
+        expect(editor.find("reason")).to_be_hidden()
         answers = ["Please take 5 mg with plenty of water."]
-        assert typed("Refine", "Say please")["draft"] == "You must take 5 mg with plenty of water."
+        assert editor.tell("Refine", "Say please")["draft"] == "You must take 5 mg with plenty of water."
         expect(editor.field("Refine")).to_have_value("")
         editor.click("Reject all")
         answers = [*answers, "Kindly take 5 mg with plenty of water."]
@@ -106,11 +102,10 @@ def test_a_draft_is_refined_and_a_doubted_or_rejected_one_gives_way_to_another(o
         assert editor.copy_all() == answers[0]
 
         editor.paste("It was noon. [[gap:sentence]] Then we left.")
-        editor.field("Instruction").fill("")
         answers = ["We ate pears."]
         editor.fill()
         answers = ["We ate ripe pears."]
-        typed("Refine", "Say what they were like")
+        editor.tell("Refine", "Say what they were like")
         editor.click("Accept all")
         assert editor.copy_all() == "It was noon. We ate ripe pears. Then we left."
         editor.page.close()

@@ -25,10 +25,10 @@ def test_a_narrow_window_in_each_theme_with_reduced_motion(open_editor, context,
     expect(editor.page.locator(".cm-editor")).to_have_css("background-color", paper)
     controls = editor.page.locator(".lacuna :is(button, select, input):visible")
     assert editor.find("primary").count() == 1
-    assert controls.count() <= 20
+    assert controls.count() <= 22
     assert editor.page.locator(".cm-editor").bounding_box()["height"] > 700 / 2
     expect(editor.message).to_be_in_viewport(ratio=1)
-    assert all(min(box["width"], box["height"]) >= 40 for box in boxes(editor.find("controls button")))
+    assert all(min(box["width"], box["height"]) >= 40 for box in boxes(editor.find("controls button:visible")))
     assert controls.evaluate_all("all => all.every(node => node.getBoundingClientRect().right <= innerWidth)")
     assert controls.evaluate_all(
         r"all => all.every(node => /\w/.test(node.ariaLabel ?? (node.labels[0] ?? node).textContent))"
@@ -50,11 +50,12 @@ def test_review_buttons_stay_under_the_pointer(editor, starts):
     editor.answer("fix", {"edits": offers[:1], "suggestions": offers})
     editor.paste("def f(ab):\n    return ab\n")
     editor.run("Fix bugs")
-    places = boxes(editor.find("controls button"))
+    editor.button("Next alternative").hover()
+    places = boxes(editor.find("controls button:visible"))
     for number in (2, 3, 1):
         editor.click("Next alternative")
         expect(editor.button("Next alternative")).to_contain_text(f"{number}/3")
-        assert boxes(editor.find("controls button")) == places
+        assert boxes(editor.find("controls button:visible")) == places
 
 
 def test_a_selection_has_its_actions_beside_it(editor):

@@ -19,6 +19,7 @@ def test_the_first_download_shows_its_failure_its_retry_and_its_progress(open_ed
         editor.paste("We had [[gap:word]].")
         editor.click("Fill")
         expect(editor.message).to_contain_text("too many requests")
+        expect(editor.page.get_by_text("too many requests").filter(visible=True)).to_have_count(1)
 
         hub.refusal = lambda method, name: None
         hub.may_send.clear()
@@ -42,11 +43,26 @@ def test_an_open_page_follows_a_server_that_is_started_with_other_models(open_ed
         editor.paste("We had [[gap:word]].")
     editor.click("Fill")
     expect(editor.message).to_contain_text("cannot be reached")
+    expect(editor.find("model")).to_contain_text("cannot be reached")
+    expect(editor.page.get_by_text("cannot be reached").filter(visible=True)).to_have_count(1)
     with serving(load, port=httpx.URL(address).port, new=load):
         expect(editor.field("Model").locator("option")).to_have_text(["first", "new"])
         expect(editor.message).not_to_contain_text("cannot be reached")
         request = editor.run("Retry")
         assert (request["model"], request["guide"], request["seed"]) == ("first", "none", 0)
+        editor.page.close()
+    editor.expect_failed_requests()
+
+
+def test_the_language_and_the_checks_are_found_when_the_server_returns(open_editor, scripted):
+    with serving(lambda report: scripted) as address:
+        editor = open_editor(address)
+    with editor.page.expect_event("requestfailed", lambda sent: sent.url.endswith("/page/checks")):
+        editor.page.keyboard.insert_text(CODE)
+    expect(editor.find("language")).not_to_contain_text("(detected)")
+    with serving(lambda report: scripted, port=httpx.URL(address).port):
+        expect(editor.find("language")).to_contain_text("Python (detected)")
+        expect(editor.find("checks-opener")).to_have_text("Checks: 1")
         editor.page.close()
     editor.expect_failed_requests()
 

@@ -57,7 +57,6 @@ def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(
     editor.field("Words to include").fill("a, b")
     editor.field("Traceback").fill("line 2")
     editor.field("What is wrong").fill("it subtracts")
-    editor.page.get_by_label("Hint", exact=True).fill("be brief")
     selection = {"selection": {"start": 21, "end": 31}}
     jobs = [
         ("Fill", {"gaps": [{"start": 34, "end": 41}], "words": ["a", "b"], "instruction": "be brief"}, True),
@@ -68,5 +67,6 @@ def test_each_job_is_sent_its_own_settings_and_only_a_random_one_can_be_retried(
     ]
     shared = {"text": CODE + " + [[gap]]", "seed": 0, "model": "first", "guide": "none", "stream": True}
     for label, own, is_random in jobs:
+        editor.page.get_by_label("Hint", exact=True).fill("be brief")
         assert editor.run(label) == shared | own
         expect(editor.button("Retry")).to_be_visible(visible=is_random)

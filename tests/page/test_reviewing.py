@@ -44,12 +44,12 @@ def test_only_an_unsure_fill_says_so(editor_for, scripted, tiny):
     editor = editor_for(scripted, guessing=tiny)
     editor.paste("A [[gap:word]].")
     editor.fill()
-    expect(editor.find("score")).to_have_text("60%")
-    expect(editor.find("proposal ins")).to_have_css("border-bottom-style", "solid")
+    expect(editor.find("score")).to_have_text("score 60%")
+    expect(editor.find("new")).to_have_css("border-bottom-style", "solid")
     editor.field("Model").select_option("guessing")
     editor.fill()
     expect(editor.find("score")).to_contain_text("unsure")
-    expect(editor.find("proposal ins")).to_have_css("border-bottom-style", "dashed")
+    expect(editor.find("new")).to_have_css("border-bottom-style", "dashed")
 
 
 def test_the_good_part_is_kept_and_the_rest_masked(editor):
@@ -57,6 +57,7 @@ def test_the_good_part_is_kept_and_the_rest_masked(editor):
     (fill,) = editor.fill()
     tokens = editor.find("proposal .lacuna-token")
     kept = "".join(tokens.all_text_contents()[:2])
+    editor.click("Who wrote it")
     tokens.nth(1).hover()
     editor.click("Keep up to here")
     expect(editor.find("mask")).to_have_text(fill.removeprefix(kept).strip())
@@ -70,7 +71,7 @@ def test_the_best_suggestion_is_on_show_and_one_key_away(editor):
     editor.paste(CORRECT)
     assert editor.fill("Fix bugs") == [">="]
     expect(editor.message).to_contain_text("1 suggestion to review")
-    expect(editor.find("score")).to_have_text("suggestion, 40%")
+    expect(editor.find("score")).to_have_text("suggestion · score 40%")
     expect(editor.find("primary")).to_have_text("Use suggestion")
     expect(editor.find("heat")).to_have_text("[0]")
     expect(editor.find("legend")).to_contain_text("How likely the bug is here")
@@ -100,7 +101,7 @@ def test_an_added_word_is_accepted_from_then_on(editor):
     editor.sending(lambda: editor.press("Alt+Shift+P"))
     expect(editor.find("score").first).to_contain_text("spelling")
     expect(editor.button("Retry this edit")).to_have_count(0)
-    editor.click("Add word to your dictionary")
+    editor.click("Add to dictionary")
     expect(editor.find("proposal")).to_have_count(1)
     editor.reload()
     assert editor.run("Proofread")["dictionary"] == ["libary"]
@@ -150,7 +151,7 @@ def test_a_review_needs_no_mouse(editor, context):
     expect(editor.find("inspector p")).to_contain_text(best)
     editor.press("Tab")
     expect(editor.find("runner-up").first).to_be_focused()
-    editor.press("Escape", "Alt+Shift+A", "Alt+Shift+X")
+    editor.press("Escape", "Alt+Shift+X", "Alt+Shift+A")
     expect(editor.find("proposal")).to_have_count(0)
     assert editor.copy_all() == f"We had [[gap:word]] for lunch and {best} for dinner."
     # Tab leaves the text only for two seconds after Escape.
@@ -158,7 +159,7 @@ def test_a_review_needs_no_mouse(editor, context):
     editor.press("ControlOrMeta+z", "Escape", "Tab")
     expect(editor.find("proposal")).to_have_count(1)
     expect(editor.content).not_to_be_focused()
-    assert editor.copy_all() == f"We had [[gap:word]] for lunch and {best} for dinner."
+    assert editor.copy_all() == TWO_GAPS
     editor.press("F1")
     expect(editor.page.get_by_role("dialog", name="Keyboard shortcuts")).to_contain_text("Alt+Shift+A")
 

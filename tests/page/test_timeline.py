@@ -24,6 +24,7 @@ def test_guesses_are_dimmed_and_surer_tokens_are_deeper(editor_for, tiny):
     editor = editor_for(Scripted(tiny.vocabulary, lambda texts, row: {" an": 0.8} if row == 2 else {" apple": 0.6}))
     editor.paste("She ate [[gap:2]] today.")
     assert editor.fill() == ["an apple"]
+    editor.click("Who wrote it")
     tints = editor.find("settled").evaluate_all("all => all.map(node => getComputedStyle(node).backgroundColor)")
     assert len(set(tints)) == 2
     labels = []
@@ -31,7 +32,7 @@ def test_guesses_are_dimmed_and_surer_tokens_are_deeper(editor_for, tiny):
         editor.field("Timeline").fill(str(index))
         expect(editor.find("noise").last).to_have_css("font-style", "italic")
         labels.append(editor.find("step").text_content())
-    assert labels == ["Step 0: reading the context", "Step 2: denoising"]
+    assert labels == ["Step 0: reading the text", "Step 2: the denoiser writes"]
 
 
 def test_the_readout_and_plot_match_the_run(editor, filled):
@@ -56,13 +57,13 @@ def test_a_replay_keeps_the_real_times_pauses_and_runs_to_the_result_even_after_
     editor.click("Replay")
     editor.click("Pause")
     clock.run_for(2 * milliseconds)
-    expect(editor.find("step")).to_have_text("Step 0: reading the context")
+    expect(editor.find("step")).to_have_text("Step 0: reading the text")
     expect(editor.content).to_have_text("It rained. ······. We went home.")
     editor.click("Replay")
     clock.run_for(milliseconds // 2)
     expect(editor.button("Pause")).to_be_visible()
     clock.run_for(milliseconds)
-    expect(editor.find("step")).to_have_text("Result. The denoiser proposed 6 tokens")
+    expect(editor.find("step")).to_have_text("Result. The denoiser wrote 6 tokens")
     clock.resume()
     assert editor.copy_all() == STORY.replace("[[gap:6]]", filled)
 
@@ -78,6 +79,7 @@ def test_resuming_keeps_what_was_settled_and_changes_the_seed(editor, filled):
 
 
 def test_a_runner_up_can_be_pinned(editor, filled):
+    editor.click("Who wrote it")
     editor.find("proposal .lacuna-settled").nth(1).hover()
     expect(editor.find("inspector p")).to_contain_text(re.compile(r"\d+%, step \d+"))
     runner_up = editor.find("runner-up").first
@@ -85,7 +87,7 @@ def test_a_runner_up_can_be_pinned(editor, filled):
     pieces = editor.sending(runner_up.click)["gaps"][0]["pieces"]
     assert [piece and piece.strip() for piece in pieces] == [None, word, None, None, None, None]
     assert editor.find("proposal ins").text_content().split()[1] == word != filled.split()[1]
-    expect(editor.find("score")).to_contain_text("pinned, unsure")
+    expect(editor.find("score")).to_contain_text("pinned · unsure")
     editor.find("proposal .lacuna-settled").nth(1).hover()
     editor.sending(editor.find("runner-up").filter(has_text=filled.split()[1]).click)
     assert editor.find("proposal ins").text_content().split()[1] == filled.split()[1]
@@ -118,7 +120,7 @@ def test_the_comparison_takes_a_step_for_each_token(editor, filled):
     editor.click("Compare")
     diffusion, left_to_right = editor.find("comparison figure").all()
     expect(left_to_right).to_contain_text(
-        re.compile(r"Same weights, one token a step.*7 steps, [\d.]+ s. The denoiser proposed 6 tokensIt")
+        re.compile(r"The same model, one token a step.*7 steps, [\d.]+ s. The denoiser wrote 6 tokensIt")
     )
     expect(diffusion).to_contain_text(filled)
     expect(left_to_right.locator(".lacuna-settled")).to_have_count(6)
@@ -132,6 +134,7 @@ def test_markup_stays_text_everywhere_and_the_export_stands_alone(editor_for, ti
     editor.paste(f"{MARKUP}[[gap:3]] <i>old</i>")
     editor.find("gap").wait_for()
     assert editor.fill() == ["<b>"]
+    editor.click("Who wrote it")
     editor.find("proposal .lacuna-settled").first.hover()
     expect(editor.find("runner-up code").first).to_have_text("</")
     editor.click("Compare")
@@ -143,9 +146,9 @@ def test_markup_stays_text_everywhere_and_the_export_stands_alone(editor_for, ti
     replay, requests = context.new_page(), []
     replay.on("request", lambda sent: requests.append(sent.url))
     replay.goto((tmp_path / "run.html").as_uri())
-    expect(replay.locator("pre .noise")).to_have_count(3)
-    replay.get_by_role("button", name="Play").click()
     expect(replay.locator("pre")).to_have_text(f"{MARKUP}<b> <i>old</i>")
+    replay.get_by_label("Timeline").fill("0")
+    expect(replay.locator("pre .noise")).to_have_count(3)
     assert (replay.evaluate("window.ran"), replay.locator("img, b").count(), len(requests)) == (None, 0, 1)
 
 
@@ -171,6 +174,7 @@ def test_the_steps_of_the_example_bug_move_in_the_page_and_in_its_export(editor_
     editor.run("A bug")
     editor.downloaded("Export").save_as(tmp_path / "run.html")
     replay = context.new_page()
+    replay.emulate_media(reduced_motion="reduce")
     replay.goto((tmp_path / "run.html").as_uri())
     for slider, text, heat in [
         (editor.field("Timeline"), editor.content, ".lacuna-heat"),
@@ -185,3 +189,34 @@ def test_the_steps_of_the_example_bug_move_in_the_page_and_in_its_export(editor_
         assert all(one != other for one, other in pairwise(pictures))
         assert doubts[0] == 0 < doubts[-1]
     expect(editor.find("obstacle")).to_contain_text("Fix bugs has one result")
+
+
+def test_an_export_plays_by_itself_and_follows_the_writing(editor, context, tmp_path):
+    editor.paste("It rained.\n" * 100 + STORY)
+    (fill,) = editor.fill()
+    editor.downloaded("Export").save_as(tmp_path / "run.html")
+    replay = context.new_page()
+    replay.goto((tmp_path / "run.html").as_uri())
+    expect(replay.locator("output")).to_contain_text("Result")
+    expect(replay.locator("pre .denoiser").last).to_have_text(fill.split()[-1])
+    expect(replay.locator("pre .denoiser").last).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(("width", "height"), [(1280, 600), (600, 600), (390, 700)])
+def test_the_comparison_leaves_the_other_panels_their_room(editor, filled, width, height):
+    editor.page.set_viewport_size({"width": width, "height": height})
+    editor.click("Compare")
+    expect(editor.find("comparison figure").last).to_contain_text("The denoiser wrote")
+    for part in ("comparison pre", "timeline :is(button, input)", "actions button:visible", "settings-opener", "text"):
+        for node in editor.find(part).all():
+            expect(node).to_be_in_viewport(ratio=1)
+    assert editor.find("comparison pre").last.bounding_box()["height"] > 40
+
+
+def test_resuming_a_docstring_from_its_summary_keeps_its_sections(editor):
+    editor.paste("def twice(x):\n    return 2 * x\n")
+    editor.fill("Add docstrings")
+    editor.field("Timeline").fill("1")
+    expect(editor.find("running")).not_to_contain_text("Args")
+    editor.run("Resume here")
+    expect(editor.find("proposal")).to_have_text(re.compile(r"Args:\s+x: \w.*Returns:\s+\w", re.DOTALL))

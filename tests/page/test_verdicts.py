@@ -13,7 +13,7 @@ PASSES = {"checks": {"passed": 1, "total": 1, "failed_before": 1}, "notes": ["Pa
 
 def fix(editor):
     editor.click("Fix bugs")
-    expect(editor.message).to_contain_text("Done in")
+    editor.wait_for_result()
 
 
 def test_the_failing_check_is_shown_with_its_output_until_the_text_changes(editor):
@@ -36,7 +36,7 @@ def test_a_pass_goes_when_the_text_or_the_checks_change(editor):
         fix(editor)
         expect(editor.find("score")).to_have_text("passes the checks")
         change()
-        expect(editor.find("score")).to_have_text("90%")
+        expect(editor.find("score")).to_have_text("score 90%")
         expect(editor.message).to_have_text("1 edit to review.")
 
 

@@ -16,18 +16,21 @@ import type {
 // With this header a refusal comes back as a 200 that has it too, which the console does not log.
 const PAGE_HEADER = "Lacuna-Page";
 
+// Sent with every request.
+export const pageHeaders: Record<string, string> = {};
+
 const unreachable = () => Promise.reject(new Error(UNREACHABLE));
 const refusal = ({ error }: Schemas["Error"]) => new Error(error);
 
 async function post(path: string, body: object, signal?: AbortSignal) {
-  const headers = { "Content-Type": "application/json", [PAGE_HEADER]: "1" };
+  const headers = { ...pageHeaders, "Content-Type": "application/json", [PAGE_HEADER]: "1" };
   const options = { method: "POST", headers, body: JSON.stringify(body), signal };
   const response = await fetch(path, options).catch(unreachable);
   if (!response.ok || response.headers.has(PAGE_HEADER)) throw refusal(await response.json());
   return response;
 }
 
-const call = async <Result>(route: string, body: object, signal?: AbortSignal): Promise<Result> =>
+export const call = async <Result>(route: string, body: object, signal?: AbortSignal): Promise<Result> =>
   (await post(`/page/${route}`, body, signal)).json();
 
 export const detectLanguage = (text: string, name?: string) => call<string>("language", { text, name });
@@ -41,7 +44,7 @@ export const readAhead = (request: object, signal: AbortSignal) => call<null>("r
 
 export const loadModel = (model: string) => call<null>("load", { model });
 export const modelStatus = (): Promise<ServerStatus> =>
-  fetch("/page/status")
+  fetch("/page/status", { headers: pageHeaders })
     .then((response) => (response.ok ? response.json() : unreachable()))
     .catch(() => ({ status: "failed", model: "", message: UNREACHABLE }));
 

@@ -38,7 +38,12 @@ export type FoundChecks = { is_code: boolean; count: number; loose: string[]; pr
 export type WordDiff = ["equal" | "delete" | "insert", string][];
 
 // What the server offers. It may be started again with other models while a page is open.
-export type Offers = { models: Model[]; guides: string[]; seed: number };
+export type Offers = {
+  models: Model[];
+  guides: string[];
+  seed: number;
+  writer: { name: string | null; may_name: boolean; keeps_guide: boolean };
+};
 // `start` is new at each start of the server. An answer that did not come from it has neither that nor offers.
 export type ServerStatus = Schemas["Status"] & { offers?: Offers; start?: string };
 export type Defaults = { qualities: [string, number][]; steps: number; temperature: number; strength: number };

@@ -33,7 +33,7 @@ export class ChecksBox {
   readonly fold = new Fold(
     "checks",
     "Checks",
-    "What a repair must pass",
+    "Examples and tests that a change must pass",
     this.offers,
     this.input,
     row(this.when, this.note),
@@ -60,7 +60,7 @@ export class ChecksBox {
       const reply = await streamJob(job, request, signal, onFrame);
       if (job !== "fix" || !(reply.edits.length || reply.suggestions?.length)) return reply;
       const offer = found.loose.length ? "; confirm the examples under Checks to have them run" : "";
-      return { ...reply, notes: [`Not checked${offer}.`, ...(reply.notes ?? [])] };
+      return { ...reply, notes: [`No test was run${offer}.`, ...(reply.notes ?? [])] };
     }
     try {
       return await streamChecked(job, { ...request, checks }, signal, onFrame, (them) =>
@@ -80,7 +80,7 @@ export class ChecksBox {
     this.seen = inputs;
   }
 
-  private lookSoon() {
+  lookSoon() {
     clearTimeout(this.timer);
     this.timer = setTimeout(() => this.look(), LOOK_AFTER_MILLISECONDS);
   }

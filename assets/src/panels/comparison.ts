@@ -3,7 +3,7 @@ import { streamJob } from "../api/client";
 import type { Editor } from "../state/editor";
 import { RunRecord } from "../state/record";
 import { notify } from "../state/status";
-import { authorship, counted, messageOf } from "../state/wording";
+import { authorship, counted, messageOf, queueText } from "../state/wording";
 import { element, iconButton } from "../view/dom";
 import { excerptNodes } from "../view/tokens";
 
@@ -21,7 +21,7 @@ function pane(title: string) {
     const { steps, seconds } = stats || { steps: frame?.step ?? 0, seconds: frame?.seconds ?? 0 };
     const progress = `${counted(steps, "step")}, ${seconds.toFixed(1)} s${stats ? "" : "…"}`;
     const authors = stats && authorship(record.reply?.edits ?? []);
-    figures.textContent = frame || stats ? progress + (authors ? `. ${authors}` : "") : "Waiting for the model…";
+    figures.textContent = frame || stats ? progress + (authors ? `. ${authors}` : "") : queueText();
   }
   function scrollTo(offset: number) {
     let passed = 0;
@@ -36,7 +36,7 @@ function pane(title: string) {
 export class Comparison {
   private controller?: AbortController;
   private diffusion = pane("Diffusion, as recorded");
-  private leftToRight = pane("Same weights, one token a step from the left, no guide");
+  private leftToRight = pane("The same model, one token a step from the left");
   readonly dom: HTMLElement = element(
     "section",
     { class: "lacuna-comparison", "aria-label": "Comparison", hidden: "" },
@@ -61,6 +61,7 @@ export class Comparison {
     show(0);
     try {
       other.reply = await streamJob(job.name, other.request, signal, (frame) => {
+        if (frame.phase === "queued") return;
         // The recorded run keeps to the same clock.
         const { seconds } = other.add(frame);
         const reached = record.frames.findLastIndex((recorded) => recorded.seconds <= seconds);

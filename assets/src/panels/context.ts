@@ -41,7 +41,7 @@ export class ContextFiles {
     const id = this.documentId();
     try {
       for (const file of files) {
-        const { text } = await readText(file);
+        const { text } = await readText(file, LONGEST_FILE);
         if (id !== this.documentId()) return;
         const others = this.files.filter(({ filename }) => filename !== file.name);
         if (text.length > LONGEST_FILE)

@@ -1,12 +1,16 @@
 // The card over a token: its probability, its step and its runners-up.
 import type { EditorView } from "@codemirror/view";
-import { isRunning } from "../state/overlay";
-import { isSampled, textOf } from "../state/pieces";
+import { currentProposal } from "../state/current";
+import { looks, toggleLook } from "../state/looks";
+import { isRunning, overlay } from "../state/overlay";
+import { isMeasured, isSampled, textOf } from "../state/pieces";
+import { chosenOf } from "../state/proposals";
 import { accept } from "../state/review";
 import type { Runner } from "../state/runner";
 import { notify } from "../state/status";
 import { authorOf, probability } from "../state/wording";
 import { button, closest, element } from "../view/dom";
+import { revealing } from "../view/reveal";
 import { type Token, tokenOf } from "../view/tokens";
 
 const LINGER_MILLISECONDS = 250;
@@ -26,34 +30,57 @@ export class Inspector {
     private runner: Runner,
   ) {
     this.dom.hidden = true;
-    view.contentDOM.addEventListener("mousemove", (event) => this.hover(closest(event, ".lacuna-token")));
+    view.contentDOM.addEventListener("mousemove", (event) => this.hover(closest(event, this.query)));
     view.contentDOM.addEventListener("mouseleave", () => this.hover(null));
-    view.scrollDOM.addEventListener("scroll", () => this.close());
+    view.scrollDOM.addEventListener("scroll", () => (this.hasKeyboard ? this.place() : this.close()));
     this.dom.addEventListener("mouseenter", () => clearTimeout(this.timer));
     this.dom.addEventListener("mouseleave", () => this.hover(null));
     this.dom.addEventListener("keydown", (event) => this.onKey(event));
   }
 
-  // From the keyboard: opens on the first token, and the arrow keys move on.
-  open(node = this.tokens()[0]) {
+  // From the keyboard: opens on the first token of the current edit or of the frame, and the arrow keys move on.
+  open() {
+    const { view } = this;
+    const proposal = currentProposal(view.state);
+    const gap = view.state.field(overlay).frame[0] ?? (proposal && chosenOf(proposal));
+    if (!gap) return notify(view, "There is no draft to inspect.");
+    if (proposal) toggleLook(view, "authors", true);
+    view.dispatch({ effects: revealing(view, [gap]) });
+    // Text that was out of sight has no nodes until the editor has scrolled, in the next frame.
+    const first = () => this.tokens().find((node) => tokenOf.get(node)?.gap.from === gap.from);
+    if (first()) this.moveTo(first());
+    else requestAnimationFrame(() => this.moveTo(first()));
+  }
+
+  closeIfStale() {
+    if (this.node && !(this.node.isConnected && this.node.matches(this.query))) this.close();
+  }
+
+  // A draft is plain text until the user asks who wrote it.
+  private get query() {
+    return this.view.state.field(looks).authors ? ".lacuna-token" : ".lacuna-running .lacuna-token";
+  }
+
+  private get hasKeyboard() {
+    return this.dom.contains(document.activeElement);
+  }
+
+  private moveTo(node?: Element) {
     if (!node) return;
+    node.scrollIntoView({ block: "nearest" });
     this.show(node);
     this.dom.focus();
   }
 
-  closeIfStale() {
-    if (this.node && !this.node.isConnected) this.close();
-  }
-
   private close() {
-    if (this.dom.contains(document.activeElement)) this.view.focus();
+    if (this.hasKeyboard) this.view.focus();
     this.node?.classList.remove("lacuna-inspected");
     this.node = undefined;
     this.dom.hidden = true;
   }
 
   private tokens() {
-    return [...this.view.contentDOM.querySelectorAll(".lacuna-token")].filter((node) => node.textContent.trim());
+    return [...this.view.contentDOM.querySelectorAll(this.query)].filter((node) => node.textContent.trim());
   }
 
   private hover(node: Element | null) {
@@ -68,7 +95,7 @@ export class Inspector {
     const by = ARROWS[event.key];
     const next = by && tokens[tokens.findIndex((node) => node === this.node) + by];
     if (event.key === "Escape") this.close();
-    if (next) this.open(next);
+    if (next) this.moveTo(next);
     if (next || event.key === "Escape") event.stopPropagation();
   }
 
@@ -80,15 +107,23 @@ export class Inspector {
     const { piece } = token;
     const when = piece.step == null ? UNSETTLED[piece.state] : `, step ${piece.step}`;
     this.dom.replaceChildren(
-      element("p", { role: "status" }, code(piece.text), ` ${isSampled(piece) ? probability(piece.p) + when : ""}`),
+      element("p", { role: "status" }, code(piece.text), ` ${isMeasured(piece) ? probability(piece.p) + when : ""}`),
       ...(isSampled(piece) ? [element("div", { class: "lacuna-note lacuna-author" }, authorOf(piece))] : []),
       ...(isRunning(this.view.state) ? [] : [...this.pinButtons(token), ...this.keepButtons(token)]),
     );
     this.dom.hidden = false;
-    const { left, top, bottom } = [...node.getClientRects()].at(-1) ?? node.getBoundingClientRect();
+    this.place();
+  }
+
+  // It goes with its token, and closes once that is out of sight.
+  private place() {
+    if (!this.node) return;
+    const { left, top, bottom } = [...this.node.getClientRects()].at(-1) ?? this.node.getBoundingClientRect();
+    const frame = this.view.scrollDOM.getBoundingClientRect();
+    if (bottom < frame.top || top > frame.bottom) return this.close();
     const { offsetWidth, offsetHeight } = this.dom;
     this.dom.style.left = `${Math.max(4, Math.min(left, innerWidth - offsetWidth - 4))}px`;
-    this.dom.style.top = `${bottom + offsetHeight < innerHeight ? bottom + 2 : top - offsetHeight - 2}px`;
+    this.dom.style.top = `${bottom + offsetHeight < innerHeight ? bottom + 2 : Math.max(4, top - offsetHeight - 2)}px`;
   }
 
   private pinButtons({ gap, piece, index, proposalId }: Token) {
@@ -97,7 +132,7 @@ export class Inspector {
         this.close();
         this.runner.pin(gap, index, text, proposalId);
       };
-      const node = button("", "Pin this token and redraw the rest", pin, { class: "lacuna-runner-up" });
+      const node = button("", "Use this, and write the rest again", pin, { class: "lacuna-runner-up" });
       node.append(code(text), element("span", {}, probability(p)));
       return node;
     });

@@ -1,63 +1,80 @@
-// The boxes for an instruction, and for a further one under a draft.
+// The box for an instruction and, under a draft, the instructions so far and the box for a further one.
 // With a model that cannot follow one, it is a hint, and says so.
 import type { EditorView } from "@codemirror/view";
 import type { Model } from "../api/types";
+import { changeDetails } from "../state/details";
 import { gapsOf } from "../state/gaps";
+import { isEqual } from "../state/merge";
 import { isRunning } from "../state/overlay";
-import { proposalsOf } from "../state/review";
 import type { Runner } from "../state/runner";
-import { consume, element, setText } from "../view/dom";
+import { consume, element, iconButton, setText } from "../view/dom";
 import { bind } from "../view/fields";
 import { keysOf } from "./shortcuts";
 
-export function instructionBox(view: EditorView, runner: Runner) {
-  const label = element("label", { for: "lacuna-instruction" });
-  const input = element("input", { type: "text", id: "lacuna-instruction", maxlength: 2000, autocomplete: "off" });
+function box(id: string, onEnter: (words: string) => unknown) {
+  const input = element("input", { type: "text", id, maxlength: 2000, autocomplete: "off" });
   input.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.isComposing) return;
     consume(event);
-    const [isTold, hasGaps] = [input.value.trim(), gapsOf(view.state).length];
-    if (!isTold && !hasGaps) return;
-    view.focus();
-    runner.start(isTold && (!hasGaps || !view.state.selection.main.empty) ? "rewrite" : "fill");
+    onEnter(input.value.trim());
   });
+  return { input, label: element("label", { for: id }) };
+}
 
-  let isFollowed = false;
-  const further = element("input", { type: "text", id: "lacuna-further", maxlength: 2000, autocomplete: "off" });
-  const refining = [element("label", { for: "lacuna-further" }, "Refine"), further];
-  further.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.isComposing) return;
+export function instructionBox(view: EditorView, runner: Runner) {
+  let [isFollowed, latest] = [false, ""];
+  const first = box("lacuna-instruction", (words) => {
+    const hasGaps = gapsOf(view.state).length;
+    if (!words && !hasGaps) return;
+    view.focus();
+    runner.start(words && (!hasGaps || !view.state.selection.main.empty) ? "rewrite" : "fill");
+  });
+  const further = box("lacuna-further", (words) => (view.focus(), runner.refine(words, isFollowed && Boolean(words))));
+  const refreshers = [bind(view, first.input, "instruction"), bind(view, further.input, "further")];
+  further.label.append("Refine");
+  first.input.title = `Enter rewrites the selection or, with none, fills the gaps. ↑ brings back your last instruction. (${keysOf("instruct")})`;
+  first.input.addEventListener("keydown", (event) => {
+    if (event.key !== "ArrowUp" || first.input.value) return;
     consume(event);
-    const told = further.value.trim();
-    view.focus();
-    runner.refine(told, isFollowed && Boolean(told));
+    changeDetails(view, { instruction: latest });
   });
 
-  const updateInput = bind(view, input, "instruction");
-  let proposals = proposalsOf(view.state);
+  const list = element("ol", { class: "lacuna-asked", "aria-label": "Your instructions so far" });
+  let listed: unknown;
+  function entry(words: string, at: number) {
+    const takeBack = iconButton("✕", `Take back “${words}”`, () => (view.focus(), runner.takeBack(at)));
+    takeBack.disabled = isRunning(view.state);
+    return element("li", { title: words }, element("span", {}, words), takeBack);
+  }
+
   function update() {
-    updateInput();
-    // The words stay until a new draft has come of them.
-    const before = new Set(proposals.map(({ id }) => id));
-    proposals = proposalsOf(view.state);
-    if (proposals.some(({ id }) => !before.has(id)) && document.activeElement !== further) further.value = "";
-    for (const node of refining) node.hidden = isRunning(view.state) || !runner.mayRefine;
+    for (const refresh of refreshers) refresh();
+    const { instructions } = runner;
+    const now = [instructions, isRunning(view.state)];
+    if (!isEqual(now, listed)) list.replaceChildren(...instructions.map(entry));
+    listed = now;
+    latest = instructions[0] ?? latest;
+    list.hidden = !instructions.length;
+    further.label.hidden = further.input.hidden = !runner.mayRefine;
+    further.input.disabled = isRunning(view.state);
+    const usual = isFollowed
+      ? "Say how to change the selection: make it shorter, add type hints"
+      : "Words to steer a fill. This model cannot follow instructions; a guide can.";
+    first.input.placeholder = runner.mayRefine ? "Start something new" : usual;
   }
 
   function describeFor({ follows_instructions }: Model) {
     isFollowed = Boolean(follows_instructions);
-    further.placeholder = `${isFollowed ? "Say what else to change" : "A further hint"}, or press Enter for another draft`;
-    setText(label, follows_instructions ? "Instruction" : "Hint");
-    input.placeholder = follows_instructions
-      ? "Say how to change the selection: make it shorter, add type hints"
-      : "Words to steer a fill. This model cannot follow instructions; a guide can.";
+    further.input.placeholder = `${isFollowed ? "Say what else to change" : "A further hint"}, or press Enter for another draft`;
+    setText(first.label, isFollowed ? "Instruction" : "Hint");
+    update();
   }
 
-  input.title = `Enter rewrites the selection as told or, with none, fills the gaps (${keysOf("instruct")})`;
+  const boxes = element("div", { class: "lacuna-row" }, further.label, further.input, first.label, first.input);
   return {
-    dom: element("div", { class: "lacuna-row lacuna-instruction" }, label, input, ...refining),
+    dom: element("div", { class: "lacuna-instruction" }, list, boxes),
     update,
-    focus: () => (input.focus(), input.select()),
+    focus: () => (first.input.focus(), first.input.select()),
     describeFor,
   };
 }

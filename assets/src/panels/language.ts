@@ -40,6 +40,11 @@ export class LanguageMenu {
     this.detected = this.seen = undefined;
   }
 
+  // For when the server is back.
+  detectAgain() {
+    this.seen = undefined;
+  }
+
   update() {
     const { doc } = this.view.state;
     this.refresh();

@@ -1,9 +1,8 @@
 // Going from one waiting edit to the next.
 import type { EditorView } from "@codemirror/view";
+import { currentProposal, inReadingOrder, neighbouringProposal, pointAt } from "../state/current";
 import { type Proposal, chosenOf } from "../state/proposals";
-import { inReadingOrder, nearestProposal, neighbouringProposal, shownProposals } from "../state/review";
-import { touching } from "../state/spans";
-import { counted } from "../state/wording";
+import { shownProposals } from "../state/review";
 import { REPEATS } from "../view/clicks";
 import { element, iconButton, setText } from "../view/dom";
 import { revealing } from "../view/reveal";
@@ -21,20 +20,19 @@ export function editNavigation(view: EditorView) {
     arrow("↓", "Next edit", keysOf("nextEdit"), 1),
   );
 
-  // The cursor goes there, so that the keys for the nearest edit mean this one.
   function goTo(proposal?: Proposal) {
     if (!proposal) return;
-    view.dispatch({ selection: { anchor: chosenOf(proposal).from }, effects: revealing(view, [chosenOf(proposal)]) });
+    const effects = [pointAt.of(proposal.id), ...revealing(view, [chosenOf(proposal)])];
+    view.dispatch({ selection: { anchor: chosenOf(proposal).from }, effects });
     view.focus();
   }
 
   const go = (by: 1 | -1) => goTo(neighbouringProposal(view.state, by));
 
   function update() {
-    const [all, nearest] = [inReadingOrder(shownProposals(view.state)), nearestProposal(view.state)];
-    const isThere = nearest && touching(view.state.selection.main)(chosenOf(nearest));
-    setText(count, isThere ? `${all.indexOf(nearest) + 1} of ${all.length}` : counted(all.length, "edit"));
-    dom.hidden = !all.length;
+    const all = inReadingOrder(shownProposals(view.state));
+    setText(count, `${all.indexOf(currentProposal(view.state)!) + 1} of ${all.length}`);
+    dom.hidden = all.length < 2;
   }
 
   return { dom, go, goTo, update };

@@ -52,6 +52,11 @@ export class Opening {
     this.dialog.showModal();
   }
 
+  // For when the server is back.
+  askAgain() {
+    this.asked = new WeakSet();
+  }
+
   // A version 1 draft did not store its file's form, nor every later one the cells that a notebook does not show.
   async update() {
     const { workspace } = this;

@@ -23,7 +23,7 @@ export class ProofreadingBox {
     onchange: () => this.store(() => wordsIn(this.words.value)),
   });
   private kinds: HTMLInputElement[];
-  readonly flags = element("ul", { class: "lacuna-flags", "aria-label": "Flagged, and not changed" });
+  readonly flags = element("ul", { class: "lacuna-flags", "aria-label": "Places to check" });
   private shown?: Flag[];
   readonly options: HTMLElement;
 
@@ -68,7 +68,7 @@ export class ProofreadingBox {
     const more = flags.length - MOST_LISTED;
     this.flags.replaceChildren(
       ...flags.slice(0, MOST_LISTED).map((flag) => this.entry(flag)),
-      ...(more > 0 ? [element("li", { class: "lacuna-note" }, `and ${counted(more, "more flag")}`)] : []),
+      ...(more > 0 ? [element("li", { class: "lacuna-note" }, `and ${counted(more, "more place")}`)] : []),
     );
   }
 

@@ -1,16 +1,13 @@
 // From a file that the user has chosen to its text. The server decodes it.
 import { decodeFile } from "../api/client";
 import type { SourceFile } from "../api/types";
-import { base64, isNotebook } from "../state/source";
+import { base64 } from "../state/source";
+import { tooLarge } from "../state/sizes";
 
-const MOST_BYTES = 9_000_000;
-
-export async function readBytes(file: File): Promise<SourceFile> {
-  const advice = isNotebook(file)
-    ? "clear its outputs to bring it under 9 MB, or use the lacuna command"
-    : "open a text of at most about 2 MB";
-  if (file.size > MOST_BYTES) throw new Error(`'${file.name}' is too large; ${advice}.`);
+export async function readBytes(file: File, mostCharacters?: number): Promise<SourceFile> {
+  const refusal = tooLarge(file, mostCharacters);
+  if (refusal) throw new Error(refusal);
   return { name: file.name, content: base64(new Uint8Array(await file.arrayBuffer())) };
 }
 
-export const readText = async (file: File) => decodeFile(await readBytes(file));
+export const readText = async (file: File, mostCharacters: number) => decodeFile(await readBytes(file, mostCharacters));

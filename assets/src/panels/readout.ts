@@ -1,5 +1,5 @@
 // A run's figures, and its plot of confidence by step.
-import { isSampled } from "../state/pieces";
+import { isMeasured } from "../state/pieces";
 import type { Frame, RunRecord } from "../state/record";
 import { shortName } from "../state/wording";
 import { svg } from "../view/dom";
@@ -24,7 +24,7 @@ export function confidencePlot() {
   function draw(frames: Frame[], current?: Frame) {
     const x = ({ step }: Frame) => (120 * step) / (frames.at(-1)?.step || 1);
     const points = frames.flatMap((frame) => {
-      const pieces = frame.gaps.flatMap((gap) => gap.pieces).filter((piece) => isSampled(piece) && piece.text);
+      const pieces = frame.gaps.flatMap((gap) => gap.pieces).filter((piece) => isMeasured(piece) && piece.text);
       const confidence = pieces.reduce((sum, piece) => sum + piece.p, 0) / pieces.length;
       return pieces.length ? `${x(frame)},${23 - 22 * confidence}` : [];
     });

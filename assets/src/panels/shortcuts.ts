@@ -9,25 +9,28 @@ export const MOD = IS_MAC ? "⌘" : "Ctrl";
 const ALT = IS_MAC ? "Control" : "Alt";
 
 const SHORTCUTS = {
-  mask: ["Mod+E", "Mask the selection; with none, insert or lift a gap"],
+  mask: ["Mod+E", "Mask the selection; with none, insert or remove a gap"],
   main: ["Mod+Enter", "The main button: fill the gaps, accept every edit or the suggestion, or run the job"],
   cancel: ["Escape", "Stop, or leave the timeline or a field"],
   instruct: ["Alt+Shift+H", "Type an instruction or a hint"],
+  continueHere: ["Alt+Shift+C", "Continue from here"],
   nextEdit: ["F8", "Go to the next edit"],
   previousEdit: ["Shift+F8", "Go to the previous edit"],
-  acceptOne: ["Alt+Shift+A", "Accept the edit nearest the cursor"],
+  acceptOne: ["Alt+Shift+A", "Accept the edit at the cursor"],
   rejectOne: ["Alt+Shift+X", "Reject that edit"],
   rejectAll: ["Alt+Shift+Q", "Reject every edit"],
   retryOne: ["Alt+Shift+R", "Retry that edit, or a run that gave none"],
   next: ["Alt+Shift+N", "Its next alternative"],
-  inspect: ["Alt+Shift+T", "Inspect tokens; ← and → move, Tab reaches the runners-up"],
+  old: ["Alt+Shift+O", "Show or hide the old text"],
+  authors: ["Alt+Shift+V", "Show or hide who wrote each token"],
+  inspect: ["Alt+Shift+T", "Inspect its tokens; ← and → move, Tab reaches the runners-up"],
   stepBack: ["Alt+Shift+J", "Step back in the timeline"],
   play: ["Alt+Shift+K", "Replay or pause"],
   stepForward: ["Alt+Shift+L", "Step forward"],
   resume: ["Alt+Shift+S", "Resume from this step with another seed"],
   open: ["Mod+O", "Open a file"],
   download: ["Mod+S", "Download the text"],
-  shortcuts: ["F1", "This sheet"],
+  shortcuts: ["F1", "This list"],
 } as const;
 // In a field these keys are the field's, and must not reach the review.
 const FOR_THE_TEXT: string[] = [SHORTCUTS.mask[0], SHORTCUTS.main[0], SHORTCUTS.cancel[0]];

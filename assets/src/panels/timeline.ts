@@ -24,14 +24,16 @@ export class Timeline {
   private forward = control("›", "Step forward", () => this.step(1));
   private slider = element("input", { type: "range", min: 0, max: 0, value: 0, "aria-label": "Timeline" });
   private speed = select("Replay speed", {}, ...SPEEDS.map((speed) => option(speed, `${speed}×`)));
-  private resume = button("Resume here", "Go on from this step with another seed", () => this.resumeHere());
-  private compare = this.recordButton("Compare", "Decode the same gaps one token at a time from the left", (record) =>
+  private resume = button("Resume here", "Keep what was written by this step, and write the rest again", () =>
+    this.resumeHere(),
+  );
+  private compare = this.recordButton("Compare", "Write the same gaps one token at a time from the left", (record) =>
     this.comparison.run(record),
   );
   private export = this.recordButton("Export", "Save this run as a web page", exportReplay);
   private label = element("span", { class: "lacuna-step" });
   private obstacle = element("span", { class: "lacuna-note lacuna-obstacle" });
-  private readout = element("span", { class: "lacuna-readout", title: "The context pass is included" });
+  private readout = element("span", { class: "lacuna-readout", title: "This includes reading your text" });
   private plot = confidencePlot();
   readonly fold = new Fold(
     "timeline",

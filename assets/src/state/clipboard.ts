@@ -6,7 +6,7 @@ import { type Review, joined, review, setReview } from "./review";
 import { type Span, changedSpans, within } from "./spans";
 
 // Spans count from the start of `text`.
-type Passage = Review & { text: string; masks: Gap[] };
+type Passage = Omit<Review, "declined"> & { text: string; masks: Gap[] };
 
 const shifted = <T extends Span>(span: T, by: number) => ({ ...span, from: span.from + by, to: span.to + by });
 

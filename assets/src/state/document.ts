@@ -3,9 +3,11 @@ import { history } from "@codemirror/commands";
 import { EditorState, type Extension, type TransactionSpec } from "@codemirror/state";
 import type { SourceFile } from "../api/types";
 import { clipboardState } from "./clipboard";
-import { type Details, NO_DETAILS, details, setDetails } from "./details";
+import { pointed } from "./current";
+import { type Details, NO_DETAILS, details, isInstructionNew, setDetails } from "./details";
 import { changesBetween } from "./diff";
 import { type Gap, gapState, masks, setMasks } from "./gaps";
+import { looks } from "./looks";
 import { overlay } from "./overlay";
 import type { Proposal } from "./proposals";
 import { NO_REVIEW, type Review, joined, review, reviewState, setReview } from "./review";
@@ -14,7 +16,7 @@ import { notice } from "./status";
 import { verdict } from "./verdict";
 import { withdrawals } from "./withdrawals";
 
-export const FORMAT = 3;
+export const FORMAT = 4;
 const TITLE_CHARACTERS = 32;
 
 export type Content = { text: string; masks: Gap[]; review: Review; file: SourceFile | null; details: Details };
@@ -43,24 +45,16 @@ export function contentOfDraft({ version, text, masks, language, file }: Draft):
   return { ...contentWith(text, { name: file?.name ?? "", language }, file), masks };
 }
 
-// Version 2 had fewer details, and kept suggestions apart from the edits.
-export function upgraded(document: StoredDocument): StoredDocument {
-  if (document.version !== 2) return document;
-  const { content } = document;
-  const { weak, proposals, ...rest } = content.review as Review & { weak: Proposal[] };
-  const review = {
-    ...rest,
-    proposals: joined(
-      weak.map((one) => ({ ...one, isSuggestion: true })),
-      proposals,
-    ),
-  };
-  return {
-    ...document,
-    version: FORMAT,
-    content: { ...content, review, details: { ...NO_DETAILS, ...content.details } },
-  };
+// Versions 2 and 3 had fewer details and no declined gaps, and version 2 kept suggestions apart from the edits.
+export function upgradedContent<T extends Pick<Content, "review" | "details">>(content: T): T {
+  const { weak = [], proposals, ...rest } = content.review as Review & { weak?: Proposal[] };
+  const suggestions = weak.map((one) => ({ ...one, isSuggestion: true }));
+  const review = { ...NO_REVIEW, ...rest, proposals: joined(suggestions, proposals) };
+  return { ...content, review, details: { ...NO_DETAILS, ...content.details } };
 }
+
+export const upgraded = (document: StoredDocument): StoredDocument =>
+  document.version < FORMAT ? { ...document, version: FORMAT, content: upgradedContent(document.content) } : document;
 
 export const contentOf = (state: EditorState): Content => ({
   text: state.doc.toString(),
@@ -82,7 +76,8 @@ export const stateOf = (content: Content, view: Extension = []) =>
       review.init(() => content.review),
       sourceFile.init(() => content.file),
       details.init(() => content.details),
-      [history(), gapState, sourceState, overlay, reviewState, clipboardState, withdrawals, verdict, notice, view],
+      [history(), gapState, sourceState, overlay, reviewState, clipboardState, withdrawals, verdict, notice],
+      [pointed, looks, isInstructionNew, view],
     ],
   });
 

@@ -2,20 +2,21 @@
 // changes until a result has arrived.
 import type { StateEffect } from "@codemirror/state";
 import type { Job, Schemas, StreamJob, WordDiff } from "../api/types";
+import { markRun } from "./details";
 import { type Editor, dispatchUndoStep } from "./editor";
 import { gapsOf, masks } from "./gaps";
 import { shownBy, withoutRepeats } from "./novelty";
 import { isRunning, overlay, setOverlay, trackOf } from "./overlay";
 import { type Proposal, chosenOf, proposalsIn } from "./proposals";
 import { type Frame, type RequestGap, type Run, RunRecord } from "./record";
-import { asOneEdit, toldFurther } from "./refining";
+import { asOneEdit, toldFurther, withDraftInDoubt } from "./refining";
 import { type Merge, arrival } from "./results";
-import { proposalsOf, review } from "./review";
+import { proposalsOf } from "./review";
 import type { Settings } from "./settings";
-import { type Span, colliding, inOrder, mapAllIntact, mapWide, sameAs, touching } from "./spans";
-import { type Notice, setNotice } from "./status";
+import { type Span, colliding, inOrder, sameAs, touching } from "./spans";
+import { type Notice, notify, setNotice } from "./status";
 import { setVerdict } from "./verdict";
-import { UNREACHABLE, messageOf, percent, phaseName } from "./wording";
+import { UNREACHABLE, activityName, messageOf, percent, queueText } from "./wording";
 
 export interface RunnerHost {
   streamJob: StreamJob;
@@ -60,9 +61,9 @@ export class Execution {
   private repetition(merge: Merge, keepsSeed = false) {
     const { run, record, typed } = this.overlay.running!;
     const own = record.gaps.filter((gap) => !gap.isContext);
-    const gaps = mapAllIntact(own, typed);
+    const gaps = typed.intact(own);
     const [scope, selection, place] = [run.selection, record.selection, merge.place].map(
-      (span) => span && mapWide(span, typed),
+      (span) => span && typed.wide(span),
     );
     if ((own.length && !gaps.length) || !(keepsSeed || record.job.is_random)) return undefined;
     return (further?: string) => {
@@ -73,13 +74,18 @@ export class Execution {
       const waiting = proposalsOf(this.editor.state).filter(
         (one) => one.runId === run.id || gaps.some(touching(chosenOf(one))),
       );
-      // With a further instruction, a draft that was in doubt may be right after all.
-      const doubted = further ? [] : this.editor.state.field(review).flags;
-      const earlier = typed.empty ? (merge.shown ?? []) : [];
-      const shown = keepsSeed && !merge.shown ? undefined : [...earlier, ...shownBy(waiting), ...doubted];
+      const earlier = typed.isEmpty ? (merge.shown ?? []) : [];
+      const shown = keepsSeed && !merge.shown ? undefined : [...earlier, ...shownBy(waiting)];
       const now = { ...merge, place, shown, tries: undefined };
-      return gaps.length ? this.fill(next, gaps, now) : this.send(next, now, [], selection);
+      return gaps.length ? this.fill(next, gaps, now) : this.redo(next, now, selection);
     };
+  }
+
+  // A refined fill that has lost its draft is a fill again, of the gap that was its selection.
+  redo(run: Run, merge: Merge, selection = run.selection) {
+    if (run.job !== "fill" || !selection) return this.send(run, merge, [], selection);
+    const gap = gapsOf(this.editor.state).find(sameAs(selection)) ?? selection;
+    return this.fill({ ...run, selection: undefined }, [gap], { ...merge, replaces: "place" });
   }
 
   fill(run: Run, gaps: RequestGap[], merge: Merge = { replaces: "place" }) {
@@ -121,15 +127,20 @@ export class Execution {
   send(run: Run, merge: Merge, gaps: RequestGap[] = [], selection = run.selection, job = run.job): Promise<void> {
     const { host } = this;
     return this.during(run, this.record(run, job, gaps, selection), merge, async (record, signal) => {
-      const onFrame = (frame: Schemas["Frame"]) => signal.aborted || this.show(record, record.add(frame));
-      const answer = await host.streamJob(record.job.name, record.request, signal, onFrame);
+      const onFrame = (frame: Schemas["Frame"]) => {
+        if (signal.aborted) return;
+        if (frame.phase === "queued") notify(this.editor, queueText(frame.ahead), "busy");
+        else this.show(record, record.add(frame));
+      };
+      const sent = await host.streamJob(job, record.request, signal, onFrame);
       if (signal.aborted) return;
+      const answer = job === "rewrite" ? withDraftInDoubt(sent) : sent;
       const whole = run.isOfGap && record.selection ? asOneEdit(record, answer) : answer;
       const reply = merge.shown ? withoutRepeats(record, whole, merge.shown) : whole;
       const { tries = 1 } = merge;
       const temperature = BOLDER_TEMPERATURES[tries - 1];
       const isEmpty = !reply.edits.length && !reply.suggestions?.length && !reply.flags?.length;
-      if (merge.shown && isEmpty && temperature && this.overlay.running?.typed.empty) {
+      if (merge.shown && isEmpty && temperature && this.overlay.running?.typed.isEmpty) {
         const next = this.again(run);
         const settings = {
           ...next.settings,
@@ -155,9 +166,9 @@ export class Execution {
     if (isRunning(this.editor.state)) return;
     const { signal } = (this.controller = new AbortController());
     const started = setOverlay.of({ running: trackOf(run, record), frame: [], replayed: undefined });
-    const waiting = setNotice.of({ text: "Waiting for the model…", tone: "busy" });
+    const waiting = setNotice.of({ text: queueText(), tone: "busy" });
     const places = this.host.reveal(record.gaps.filter((gap) => !gap.isContext));
-    this.editor.dispatch({ effects: [started, waiting, setVerdict.of(null), ...places] });
+    this.editor.dispatch({ effects: [started, waiting, markRun.of(null), setVerdict.of(null), ...places] });
     await work(record, signal).catch((error) => {
       if (signal.aborted) return;
       const text = messageOf(error);
@@ -177,14 +188,14 @@ export class Execution {
     const { running, latest, heat: earlier, frame: drawn } = this.overlay;
     if (!running) return;
     const own = record.gaps.filter((gap) => !gap.isContext);
-    if (own.length && !mapAllIntact(own, running.typed).length)
-      return this.abandon({ text: "Stopped, because the gaps were edited." });
+    if (own.length && !running.typed.intact(own).length)
+      return this.abandon({ text: "Stopped, because you changed the text that was being written." });
     const isOwn = (gap: Span) => !record.isContext(gap);
-    const frame = mapAllIntact(record.gapsAt().filter(isOwn), running.typed);
+    const frame = running.typed.intact(record.gapsAt().filter(isOwn));
     // The view follows the run to each new place, unless the user is typing elsewhere.
-    const begun = running.typed.empty ? current.gaps.filter((gap) => isOwn(gap) && !drawn.some(touching(gap))) : [];
-    const heat = [...(latest?.record === record ? earlier : []), ...mapAllIntact(scanned, running.typed)];
-    const text = `${phaseName(phase)}… step ${step}${progress ? `, ${percent(progress)}` : ""}`;
+    const begun = running.typed.isEmpty ? current.gaps.filter((gap) => isOwn(gap) && !drawn.some(touching(gap))) : [];
+    const heat = [...(latest?.record === record ? earlier : []), ...running.typed.intact(scanned)];
+    const text = `${activityName(phase)}… ${progress ? percent(progress) : `step ${step}`}`;
     this.editor.dispatch({
       effects: [
         setOverlay.of({ frame, heat, latest: running }),

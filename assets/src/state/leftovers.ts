@@ -1,6 +1,6 @@
 // Writing that is in web storage and not yet among the documents: a version 1 draft, and the last
 // moments of a tab that has closed, since only web storage can be written while a page unloads.
-import { FORMAT, contentOfDraft, upgraded } from "./document";
+import { FORMAT, contentOfDraft, upgraded, upgradedContent } from "./document";
 import { newId } from "./editor";
 import type { Write } from "./store";
 import { messageOf } from "./wording";
@@ -21,7 +21,11 @@ function writesIn(key: string, stored: string): Write[] {
   const value = JSON.parse(stored);
   if (key !== DRAFT_KEY) {
     if (value.version > FORMAT) throw new Error("it is from a newer Lacuna");
-    return value.writes.map((write: Write) => ({ ...write, document: upgraded(write.document) }));
+    return value.writes.map((write: Write) => ({
+      ...write,
+      document: upgraded(write.document),
+      base: write.base && upgradedContent(write.base),
+    }));
   }
   const content = contentOfDraft(value);
   // Under one id, the same draft from two tabs is one document, and another draft is a copy.

@@ -55,6 +55,7 @@ export function merged(base: Base, mine: Content, theirs: Content): Content | un
   const review = {
     proposals: joined(fromOther, own.review.proposals.filter(waits)),
     flags: mergedSpans(old.review.flags, own.review.flags, other.review.flags),
+    declined: mergedSpans(old.review.declined, own.review.declined, other.review.declined),
     runs: [...other.review.runs.filter(({ id }) => !own.review.runs.some((run) => run.id === id)), ...own.review.runs],
   };
   const masks = mergedSpans(old.masks, own.masks, other.masks);

@@ -1,12 +1,13 @@
 // A run's frames and heat. They are drawn over the document, which changes only on accept,
 // so no failure can cost the user any text.
-import { type ChangeDesc, ChangeSet, type EditorState, StateEffect, StateField } from "@codemirror/state";
+import { type EditorState, StateEffect, StateField, type Transaction } from "@codemirror/state";
 import type { GapState } from "./pieces";
 import type { HeatSpot, Run, RunRecord } from "./record";
-import { type Span, mapAllIntact, mapIntact, mapWide } from "./spans";
+import type { Span } from "./spans";
+import { Trail } from "./trail";
 
 // `typed` leads from the record's text to the document.
-export type Track = { run: Run; record: RunRecord; typed: ChangeDesc };
+export type Track = { run: Run; record: RunRecord; typed: Trail };
 
 interface Overlay {
   frame: GapState[];
@@ -20,27 +21,23 @@ interface Overlay {
 
 export const setOverlay = StateEffect.define<Partial<Overlay>>();
 
-export const trackOf = (run: Run, record: RunRecord): Track => ({
-  run,
-  record,
-  typed: ChangeSet.empty(record.text.length).desc,
-});
+export const trackOf = (run: Run, record: RunRecord): Track => ({ run, record, typed: new Trail() });
 
-const mapTrack = (changes: ChangeDesc, track?: Track) => track && { ...track, typed: track.typed.composeDesc(changes) };
+const mapTrack = (change: Transaction, track?: Track) => track && { ...track, typed: track.typed.after(change) };
 
-const mapOverlay = ({ frame, running, latest }: Overlay, changes: ChangeDesc): Overlay => ({
-  frame: running ? mapAllIntact(frame, changes) : [],
+const mapOverlay = ({ frame, running, latest }: Overlay, change: Transaction): Overlay => ({
+  frame: running ? new Trail().after(change).intact(frame) : [],
   heat: [],
-  running: mapTrack(changes, running),
-  latest: mapTrack(changes, latest),
+  running: mapTrack(change, running),
+  latest: mapTrack(change, latest),
 });
 
 export const overlay = StateField.define<Overlay>({
   create: () => ({ frame: [], heat: [] }),
-  update: (before, { changes, docChanged, effects }) =>
-    effects.reduce(
+  update: (before, transaction) =>
+    transaction.effects.reduce(
       (value, effect) => (effect.is(setOverlay) ? { ...value, ...effect.value } : value),
-      docChanged ? mapOverlay(before, changes.desc) : before,
+      transaction.docChanged ? mapOverlay(before, transaction) : before,
     ),
 });
 
@@ -52,8 +49,8 @@ export function located<T extends Span>(state: EditorState, spans: T[]) {
   const { latest } = state.field(overlay);
   if (!latest) return [];
   return spans.flatMap((span) => {
-    const wide = mapWide(span, latest.typed);
+    const wide = latest.typed.wide(span);
     const isOwn = latest.record.textsAt(span).includes(state.sliceDoc(wide.from, wide.to));
-    return isOwn ? wide : (mapIntact(span, latest.typed) ?? []);
+    return isOwn ? wide : latest.typed.intact([span]);
   });
 }

@@ -7,6 +7,9 @@ export type GapState = Span & { pieces: Piece[] };
 export const textOf = (pieces: Piece[]) => pieces.map((piece) => piece.text).join("");
 export const isSampled = (piece: Piece) =>
   piece.isPinned || piece.step != null || piece.by != null || piece.p < 1 || piece.state !== "settled";
+// A model server may give text alone.
+export const isMeasured = (piece: Piece) =>
+  isSampled(piece) && (piece.by !== "served" || Boolean(piece.runners_up?.length));
 export const proposerOf = (piece: Piece) =>
   piece.state === "settled" && isSampled(piece) && !piece.isPinned ? (piece.by ?? "denoiser") : undefined;
 // What a request holds for a piece: null to sample it again. White space is layout, and stays.

@@ -6,17 +6,21 @@ import { type GapState, textOf, withPins } from "./pieces";
 import type { RunRecord } from "./record";
 import { type Span, sameAs } from "./spans";
 
+// An edit that is `held` is in doubt, for that reason. It is empty in one that only belongs to a draft in doubt.
+type Held = { held?: string | null };
+export type Reply = Omit<Schemas["Reply"], "edits"> & { edits: (Schemas["Edit"] & Held)[] };
 // With `passes`, the checks were run with it, and all passed.
-export type Candidate = GapState & {
-  text: string;
-  score: number;
-  origin?: string | null;
-  proposed?: Schemas["Proposed"] | null;
-  kind?: Kind | null;
-  reason?: string | null;
-  diff: WordDiff;
-  passes?: boolean;
-};
+export type Candidate = GapState &
+  Held & {
+    text: string;
+    score: number;
+    origin?: string | null;
+    proposed?: Schemas["Proposed"] | null;
+    kind?: Kind | null;
+    reason?: string | null;
+    diff: WordDiff;
+    passes?: boolean;
+  };
 // `candidates[choice]` is on show, and each candidate has its own span.
 export type Proposal = {
   id: string;
@@ -25,6 +29,8 @@ export type Proposal = {
   choice: number;
   // The job is not sure that anything should change here.
   isSuggestion?: boolean;
+  // It is only possible, so the main button does not offer it.
+  isFaint?: boolean;
   // For Retry: the last of the candidates that has been on show, and the texts that earlier tries showed here.
   furthest?: number;
   earlier?: string[];
@@ -35,6 +41,27 @@ const plainPieces = (text: string): Piece[] =>
 
 // A proposal that loses its chosen candidate is dropped, so there always is one.
 export const chosenOf = ({ candidates, choice }: Proposal) => candidates[choice]!;
+
+const LOW_SCORE = 0.3;
+export const isUnsure = ({ passes, score }: Candidate) => !passes && score < LOW_SCORE;
+
+export const isHeld = (proposal: Proposal) => chosenOf(proposal).held != null;
+
+// Of a draft that is held back, only the words that the doubt is about.
+export function isInDoubt(proposal: Proposal) {
+  const edit = chosenOf(proposal);
+  return isHeld(proposal) ? Boolean(edit.held) : proposal.isSuggestion || isUnsure(edit);
+}
+
+// The parts of the document that an edit takes out.
+export function removedBy({ from, diff }: Candidate): Span[] {
+  let position = from;
+  const runs = diff.filter(([tag]) => tag !== "insert");
+  return runs.flatMap(([tag, text]) => {
+    const span = { from: position, to: (position += text.length) };
+    return tag === "delete" ? span : [];
+  });
+}
 
 // What is left of proposals when each candidate is moved or dropped.
 export const mapCandidates = (proposals: Proposal[], map: (candidate: Candidate) => Candidate | undefined) =>
@@ -55,17 +82,23 @@ const withEdit = (record: RunRecord, edit: Schemas["Suggestion"]) => {
 export async function proposalsIn(
   record: RunRecord,
   runId: string,
-  { edits, suggestions, checks }: Schemas["Reply"],
+  { edits, suggestions, checks, finding }: Reply,
   wordDiffs: (pairs: string[][]) => Promise<WordDiff[]>,
 ): Promise<Proposal[]> {
   const isOther = (one: Schemas["Suggestion"]) =>
     edits.every((edit) => withEdit(record, edit) !== withEdit(record, one));
-  const groups: Schemas["Suggestion"][][] =
+  const groups: Reply["edits"][] =
     suggestions?.length && edits.length < 2
       ? [[...edits.map(({ alternatives: _, ...edit }) => edit), ...suggestions.filter(isOther)]]
       : edits.map(({ alternatives = [], ...edit }) => [
           edit,
-          ...alternatives.map((other) => ({ ...edit, origin: undefined, proposed: undefined, ...other })),
+          ...alternatives.map((other) => ({
+            ...edit,
+            origin: undefined,
+            proposed: undefined,
+            held: undefined,
+            ...other,
+          })),
         ]);
   const spans = groups.map((group) => group.map(record.offsets.toSpan));
   const replaced = (span: Span) =>
@@ -83,9 +116,10 @@ export async function proposalsIn(
         score: Math.min(span.score, ceiling, ...pins.map(({ p }) => p)),
         pieces,
         diff: diffs.shift() ?? [],
-        passes: passes && index === 0,
+        passes: passes && index === 0 && span.held == null,
       };
     });
-    return { id: newId(), runId, candidates, choice: 0, ...(edits.length ? {} : { isSuggestion: true }) };
+    const doubt = edits.length ? {} : { isSuggestion: true, isFaint: finding?.level === "possible" };
+    return { id: newId(), runId, candidates, choice: 0, ...doubt };
   });
 }

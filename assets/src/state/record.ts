@@ -17,12 +17,21 @@ export type RequestGap = Gap & {
   ceiling?: number;
 };
 // What the user asked for. It is plain data, and is stored with the edits that came of it. With `isOfGap`, it refines
-// a fill, whose gap is its selection.
-export type Run = { id: string; job: string; settings: Settings; selection?: Span; isOfGap?: boolean };
+// a fill, whose gap is its selection. `shape` is that of a gap which is neither a mask nor a marker.
+export type Run = { id: string; job: string; settings: Settings; selection?: Span; isOfGap?: boolean; shape?: string };
 export type HeatSpot = Span & { value: number };
 export type Frame = Omit<Schemas["Frame"], "gaps" | "heat"> & { seconds: number; gaps: GapState[]; heat: HeatSpot[] };
 
 type GapBody = Schemas["GapBody"];
+
+// A docstring's summary is written before its sections are laid out. They go where the summary's closing text was.
+function withLaterSections(kept: (string | null)[], pieces: Piece[], last: Piece[]) {
+  const isLayout = (piece: Piece) => !isSampled(piece) && Boolean(piece.text.trim());
+  const [own, all] = [pieces.filter(isLayout), last.filter(isLayout)];
+  if (!own.length || all.length <= own.length) return kept;
+  const later = last.slice(last.indexOf(all[own.length - 1]!));
+  return [...kept.slice(0, pieces.findLastIndex(isLayout)), ...later.map(remasked)];
+}
 
 export class RunRecord {
   readonly offsets = offsetsIn(this.text);
@@ -58,7 +67,11 @@ export class RunRecord {
     const selection = this.selection && toRange(this.selection);
     // With no gaps given the server looks for markers, and so explains a malformed one.
     const own = { text: this.text, gaps: gaps.length ? gaps : undefined, selection };
-    const all = { ...this.settings, ...own, words: hasOneGap ? undefined : words };
+    // To a job that takes one instruction, those so far are one hint.
+    const { earlier, instruction } = this.settings;
+    const hint =
+      earlier?.length && !this.job.fields.includes("earlier") ? [...earlier, instruction].join("; ") : instruction;
+    const all = { ...this.settings, ...own, instruction: hint, words: hasOneGap ? undefined : words };
     return Object.fromEntries(Object.entries(all).filter(([field]) => this.job.fields.includes(field)));
   }
 
@@ -125,6 +138,7 @@ export class RunRecord {
 
   private template(gap: GapState, index: number) {
     const kept = gap.pieces.map((piece) => (piece.state === "settled" ? piece.text : null));
+    if (this.job.name === "docstrings") return withLaterSections(kept, gap.pieces, this.piecesAt(gap) ?? []);
     const next = this.frames.findIndex((frame, at) => at > index && frame.phase === "context");
     const atBlockEnd = next < 0 ? undefined : this.piecesAt(gap, next - 1);
     const last = this.piecesAt(gap);

@@ -1,11 +1,14 @@
-// A further instruction changes a draft that is on show. After one that is not, it joins the first instruction.
+// Refining is a conversation: a run keeps every instruction so far, and each request has them all.
 import type { EditorState } from "@codemirror/state";
 import type { Schemas } from "../api/types";
-import { type Proposal, chosenOf } from "./proposals";
+import { type Proposal, type Reply, chosenOf } from "./proposals";
 import type { Run, RunRecord } from "./record";
 import { type Span, inOrder } from "./spans";
 
 type Change = Span & { text: string };
+
+// The reason that the server gives for the changes that are not themselves in doubt.
+const ONLY_ALONG = "part of the same answer";
 
 function withChanges(text: string, { from, to }: Span, changes: Change[]) {
   const ordered = inOrder(changes);
@@ -21,19 +24,40 @@ export function draftOf(state: EditorState, proposals: Proposal[], scope: Span =
   return { selection, draft: withChanges(state.sliceDoc(), selection, edits) };
 }
 
-export function toldFurther(run: Run, further?: string): Run {
-  const instruction = [run.settings.instruction?.replace(/\.$/, ""), further].filter(Boolean).join(". ");
-  return further ? { ...run, settings: { ...run.settings, instruction } } : run;
+export const instructionsOf = ({ settings: { earlier, instruction } }: Run) =>
+  instruction ? [...(earlier ?? []), instruction] : [];
+
+// The run with these instructions, on the original text or on a draft that all but the last have made.
+export function told(run: Run, instructions: string[], draft?: string): Run {
+  const earlier = instructions.length > 1 ? instructions.slice(0, -1) : undefined;
+  return { ...run, settings: { ...run.settings, earlier, instruction: instructions.at(-1), draft } };
+}
+
+// Without its draft, a gap has no text to change, so it is filled again, and the instructions are hints.
+export const toldAfresh = (run: Run, instructions: string[]) =>
+  told(run.isOfGap ? { ...run, job: "fill", isOfGap: undefined } : run, instructions);
+
+export const toldFurther = (run: Run, further?: string) =>
+  further ? toldAfresh(run, [...instructionsOf(run), further]) : run;
+
+// A rewrite that is in doubt comes as flags. It is reviewed as any draft is, but is not accepted along with others.
+export function withDraftInDoubt({ flags, ...reply }: Schemas["Reply"]): Reply {
+  const held = (flags ?? []).map(({ kind: _, reason, ...flag }) => ({
+    ...flag,
+    held: reason === ONLY_ALONG ? "" : reason,
+  }));
+  return { ...reply, edits: [...reply.edits, ...held].toSorted((a, b) => a.start - b.start) };
 }
 
 // What takes a gap's place is one edit, however much it shares with the text under the gap.
-export function asOneEdit(record: RunRecord, reply: Schemas["Reply"]): Schemas["Reply"] {
+export function asOneEdit(record: RunRecord, reply: Reply): Reply {
   const { selection, offsets } = record;
-  const joined = <T extends Schemas["Suggestion"]>(changes: T[]): T[] =>
-    changes.slice(0, 1).map((first) => ({
-      ...first,
-      ...offsets.toRange(selection!),
-      text: withChanges(record.text, selection!, changes.map(offsets.toSpan)),
-    }));
-  return { ...reply, edits: joined(reply.edits), flags: reply.flags && joined(reply.flags) };
+  const reasons = new Set(reply.edits.flatMap(({ held }) => held ?? []));
+  const edits = reply.edits.slice(0, 1).map((first) => ({
+    ...first,
+    ...offsets.toRange(selection!),
+    text: withChanges(record.text, selection!, reply.edits.map(offsets.toSpan)),
+    held: reasons.size ? [...reasons].join(" ").trim() : undefined,
+  }));
+  return { ...reply, edits };
 }

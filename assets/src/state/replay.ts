@@ -81,7 +81,7 @@ export function replayOf(record: RunRecord) {
     };
   });
   const models = [settings.model, ...(reply?.stats.guides ?? [])].join(" with ");
-  const about = `${models}, seed ${settings.seed}. Every frame is a real state of the sampler, at its real time.`;
+  const about = `${models}, seed ${settings.seed}. Each step is shown as it really was, at its real time.`;
   const shown = stretches.map((stretch) =>
     isShown(stretch) ? text.slice(stretch.from, stretch.to) : standIn(stretch),
   );

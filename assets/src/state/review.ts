@@ -3,9 +3,9 @@ import { EditorState, StateEffect, StateField, Transaction } from "@codemirror/s
 import type { Schemas } from "../api/types";
 import { changesChecks } from "./details";
 import { type Editor, dispatchUndoStep, undoable } from "./editor";
-import { addMask, markers } from "./gaps";
+import { addMask, gapsOf, markers } from "./gaps";
 import { isReplaying, overlay, setOverlay } from "./overlay";
-import { type Proposal, chosenOf, mapCandidates } from "./proposals";
+import { type Proposal, chosenOf, isHeld, mapCandidates } from "./proposals";
 import type { Run } from "./record";
 import { type Span, changedSpans, colliding, followEdit, footingOf, mapIntact, mapWide, moved } from "./spans";
 import { overlapping, sameAs } from "./spans";
@@ -17,19 +17,22 @@ export interface Review {
   flags: Flag[];
   // Those that the proposals came of, the latest last.
   runs: Run[];
+  // The gaps that have had their answer, and got no edit or lost it, while other edits still wait.
+  declined: Span[];
 }
 
-export const NO_REVIEW: Review = { proposals: [], flags: [], runs: [] };
+export const NO_REVIEW: Review = { proposals: [], flags: [], runs: [], declined: [] };
 export const setReview = StateEffect.define<Partial<Review>>();
 export const chooseNext = StateEffect.define<string>();
 const restoreReview = StateEffect.define<Review>();
 
-function mapReview({ proposals, flags, runs }: Review, transaction: Transaction): Review {
+function mapReview({ proposals, flags, runs, declined }: Review, transaction: Transaction): Review {
   const scope = (selection: Span) => moved(selection, transaction) ?? mapWide(selection, transaction.changes);
   return {
     proposals: mapCandidates(unchecked(proposals), (candidate) => followEdit(candidate, transaction)),
     flags: flags.flatMap((flag) => followEdit(flag, transaction) ?? []),
     runs: runs.map((run) => (run.selection ? { ...run, selection: scope(run.selection) } : run)),
+    declined: declined.flatMap((gap) => followEdit(gap, transaction) ?? []),
   };
 }
 
@@ -70,7 +73,7 @@ export const review = StateField.define<Review>({
     }
     if (after === before) return before;
     const inUse = new Set(after.proposals.map(({ runId }) => runId));
-    return { ...after, runs: after.runs.filter(({ id }) => inUse.has(id)) };
+    return { ...after, runs: after.runs.filter(({ id }) => inUse.has(id)), declined: inUse.size ? after.declined : [] };
   },
 });
 
@@ -123,33 +126,23 @@ const named = (state: EditorState, id?: string) => shownProposals(state).filter(
 function without(state: EditorState, ended: Proposal[]) {
   const left = proposalsOf(state).filter((proposal) => !ended.includes(proposal));
   const proposals = unchecked(left, ({ runId }) => ended.every((one) => one.runId !== runId));
-  return [setReview.of({ proposals }), markRejected.of(ended)];
+  const gaps = gapsOf(state).filter((gap) => ended.map(chosenOf).some(overlapping(gap)));
+  const declined = [...state.field(review).declined, ...gaps.map(({ from, to }) => ({ from, to }))];
+  return [setReview.of({ proposals, declined }), markRejected.of(ended)];
 }
 
-export const inReadingOrder = (proposals: Proposal[]) =>
-  proposals.toSorted((a, b) => chosenOf(a).from - chosenOf(b).from);
-
-// Of two that meet at the cursor, it is the one that starts there.
-export function nearestProposal(state: EditorState, among = shownProposals(state)) {
-  const { head } = state.selection.main;
-  const distance = ({ from, to }: Span) => (from === head ? -1 : Math.max(from - head, head - to, 0));
-  return among.toSorted((a, b) => distance(chosenOf(a)) - distance(chosenOf(b)))[0];
+// What accepting them all takes. Suggestions come once nothing sure waits, and what is held never.
+export function acceptable(state: EditorState) {
+  const free = shownProposals(state).filter((one) => !isHeld(one));
+  const sure = free.filter(({ isSuggestion }) => !isSuggestion);
+  return sure.length ? sure : free;
 }
 
-// The edit after the cursor, or the one before it. They come round again.
-export function neighbouringProposal(state: EditorState, by: 1 | -1) {
-  const [all, { head }] = [inReadingOrder(shownProposals(state)), state.selection.main];
-  return by > 0
-    ? (all.find((one) => chosenOf(one).from > head) ?? all[0])
-    : (all.findLast((one) => chosenOf(one).from < head) ?? all.at(-1));
-}
-
-// One edit, or all when `id` is left out, which takes suggestions only if nothing else waits.
+// The edits of these ids, or else all that are acceptable.
 // `mask` is a part of the new text to mask again, in the offsets that it will have.
-export function accept(editor: Editor, id?: string, mask?: Span) {
+export function accept(editor: Editor, ids?: string | string[], mask?: Span) {
   const { state } = editor;
-  const sure = named(state, id).filter(({ isSuggestion }) => !isSuggestion);
-  const ended = sure.length ? sure : named(state, id);
+  const ended = ids ? shownProposals(state).filter(({ id }) => [ids].flat().includes(id)) : acceptable(state);
   if (!ended.length) return false;
   const changes = state.changes(ended.map(chosenOf).map(({ from, to, text }) => ({ from, to, insert: text })));
   const others = proposalsOf(state).filter((proposal) => !ended.includes(proposal));
@@ -157,7 +150,12 @@ export function accept(editor: Editor, id?: string, mask?: Span) {
   const left = setReview.of({
     proposals: mapCandidates(unchecked(others, isOfSameRun), (candidate) => mapIntact(candidate, changes)),
   });
-  dispatchUndoStep(editor, { changes, effects: mask ? [left, addMask.of(mask)] : left, userEvent: "input.accept" });
+  const effects = mask ? [left, addMask.of(mask)] : left;
+  // Writing goes on after text that was added at the cursor.
+  const { empty, head } = state.selection.main;
+  const isAtCursor = empty && ended.map(chosenOf).some(sameAs({ from: head, to: head }));
+  const selection = isAtCursor ? { anchor: changes.mapPos(head, 1) } : undefined;
+  dispatchUndoStep(editor, { changes, effects, selection, userEvent: "input.accept" });
   return true;
 }
 

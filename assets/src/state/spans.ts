@@ -61,7 +61,7 @@ export function followEdit<T extends Span>(edit: T, transaction: Transaction) {
   const read: Read = (from, to) => startState.sliceDoc(from, to);
   const footing = footingOf(edit, read);
   if (sameAs(edit)(footing)) return moved(edit, transaction) ?? mapIntact(edit, changes);
-  if (!transaction.isUserEvent("move")) return mapEdit(edit, changes, read);
+  if (!isMove(transaction)) return mapEdit(edit, changes, read);
   // Lines are often laid out alike, so the words on each side must have come along too.
   const { doc } = startState;
   const lines = { from: doc.lineAt(footing.from).from, to: doc.lineAt(footing.to).to };
@@ -76,9 +76,17 @@ export const mapWide = <T extends Span>(span: T, changes: ChangeDesc) => ({
   to: changes.mapPos(span.to, 1),
 });
 
-// CodeMirror moves a line, or dragged text, by deleting it and inserting it elsewhere. This is where a span went.
+// CodeMirror moves a line, or dragged text, by deleting it and inserting it elsewhere. So does undoing that.
+export function isMove(transaction: Transaction) {
+  if (!transaction.isUserEvent("undo") && !transaction.isUserEvent("redo")) return transaction.isUserEvent("move");
+  const { changes } = transaction;
+  const [one, other, ...more] = changedSpans(changes).map(({ from, to }) => from === to);
+  return changes.length === changes.newLength && other !== undefined && one !== other && !more.length;
+}
+
+// Where a span went in a move.
 export function moved<T extends Span>(span: T, transaction: Transaction) {
-  if (!transaction.isUserEvent("move")) return undefined;
+  if (!isMove(transaction)) return undefined;
   const { changes, startState, newDoc } = transaction;
   let from = changes.mapPos(span.from, 1);
   const source = changedSpans(changes).find((cut) => cut.from <= span.from && span.from < cut.to);

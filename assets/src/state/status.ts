@@ -4,9 +4,9 @@ import { changesChecks, setDetails } from "./details";
 import type { Editor } from "./editor";
 import { gapsOf } from "./gaps";
 import { isReplaying, isRunning } from "./overlay";
-import { chosenOf } from "./proposals";
-import { chooseNext, proposalsOf, review, setReview } from "./review";
-import { overlapping } from "./spans";
+import { chosenOf, isHeld } from "./proposals";
+import { acceptable, chooseNext, proposalsOf, review, setReview } from "./review";
+import { overlapping, sameAs } from "./spans";
 import { verdict } from "./verdict";
 import { withdrawalText } from "./withdrawals";
 import { counted, inPageTerms } from "./wording";
@@ -15,7 +15,7 @@ export type Offer = { label: string; action(): unknown };
 // The outcome of the last thing that was done. With `retry`, it was a run that left nothing to review somewhere.
 export type Notice = {
   text: string;
-  tone?: "busy" | "warning" | "error";
+  tone?: "busy" | "done" | "warning" | "error";
   offer?: Offer;
   retry?(further?: string): unknown;
 };
@@ -49,11 +49,13 @@ export function clearError(editor: Editor, text = "") {
 export function statusText(state: EditorState) {
   const { proposals, flags } = state.field(review);
   const { text = "" } = state.field(notice) ?? {};
-  const suggested = proposals.filter(({ isSuggestion }) => isSuggestion).length;
+  const [held, suggested] = [proposals.filter(isHeld), proposals.filter((one) => one.isSuggestion && !isHeld(one))];
+  const sure = proposals.length - held.length - suggested.length;
   const counts = [
-    proposals.length > suggested ? `${counted(proposals.length - suggested, "edit")} to review.` : "",
-    suggested ? `${counted(suggested, "suggestion")} to review.` : "",
-    flags.length ? `${counted(flags.length, "doubt")} flagged, and not changed.` : "",
+    sure ? `${counted(sure, "edit")} to review.` : "",
+    held.length ? `${counted(held.length, "edit")} in doubt${sure ? ", which Accept all leaves" : ""}.` : "",
+    suggested.length ? `${counted(suggested.length, "suggestion")} to review.` : "",
+    flags.length ? `${counted(flags.length, "place")} to check.` : "",
   ];
   return [...counts, withdrawalText(state), inPageTerms(text)].filter(Boolean).join(" ");
 }
@@ -67,6 +69,9 @@ export function openGaps(state: EditorState) {
 export function nextStep(state: EditorState) {
   if (isRunning(state)) return "stop";
   if (isReplaying(state)) return "result";
-  if (openGaps(state).length) return "fill";
-  return proposalsOf(state).length ? "accept" : "job";
+  // While edits wait, a gap that has had its answer is not what comes next.
+  const { declined } = state.field(review);
+  if (openGaps(state).some((gap) => !declined.some(sameAs(gap)))) return "fill";
+  if (acceptable(state).some(({ isFaint }) => !isFaint)) return "accept";
+  return proposalsOf(state).some(isHeld) ? "retry" : "job";
 }

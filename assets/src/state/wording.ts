@@ -3,22 +3,28 @@ import type { Piece, Schemas } from "../api/types";
 
 export const UNREACHABLE = "The Lacuna server cannot be reached; start it again, and your text will still be here.";
 
-const PHASES: Record<string, string> = {
-  context: "Reading the context",
-  lengths: "Trying lengths",
-  denoise: "Denoising",
-  draft: "The guide drafts",
-  rank: "The guide ranks the finalists",
-  scan: "Scoring the text",
-  compare: "Comparing versions",
-  verify: "Running the checks",
-  done: "Done",
+// What the message says is going on, and how the timeline, which tells the models apart, names the step.
+const PHASES: Record<string, [activity: string, step: string]> = {
+  context: ["Reading your text", "reading the text"],
+  lengths: ["Writing", "the denoiser tries lengths"],
+  denoise: ["Writing", "the denoiser writes"],
+  draft: ["Writing", "the guide writes"],
+  served: ["Your model is writing", "your model writes"],
+  rank: ["Choosing the best draft", "the guide ranks the drafts"],
+  scan: ["Looking for mistakes", "looking for mistakes"],
+  compare: ["Weighing the changes", "weighing the changes"],
+  verify: ["Running your checks", "running your checks"],
+  done: ["Writing", "done"],
 };
+
+const AUTHORS = { denoiser: "the denoiser", guide: "the guide", served: "your model" };
+type Author = keyof typeof AUTHORS;
 
 const ORIGINS: Record<string, string> = {
   denoiser: "Written by the denoiser",
-  guide: "Proposed by the guide",
-  both: "Both models wrote this",
+  guide: "Written by the guide",
+  served: "Written by your model",
+  both: "More than one model wrote this",
   // In edits that earlier releases stored.
   revised: "Drafted by the guide, changed by the denoiser, chosen by the guide",
 };
@@ -29,6 +35,7 @@ const CONTROLS: Record<string, string> = {
   gaps: "A gap",
   selection: "The selection",
   instruction: "The instruction",
+  earlier: "The list of instructions",
   draft: "The draft",
   filename: "The file's name",
   words: "Words to include, under Job options,",
@@ -65,23 +72,23 @@ export const originName = (origin?: string | null) => ORIGINS[origin ?? ""];
 export function authorship(edits: { origin?: string | null; proposed?: Schemas["Proposed"] | null }[]) {
   const counts = edits.flatMap(({ proposed }) => proposed ?? []);
   if (!counts.length) return edits.length === 1 ? originName(edits[0]?.origin) : undefined;
-  const total = (model: "denoiser" | "guide") => counts.reduce((sum, count) => sum + count[model], 0);
-  const [denoiser, guide] = [total("denoiser"), total("guide")];
-  if (!denoiser && !guide) return "No model wrote a token of this";
-  return `The denoiser proposed ${counted(denoiser, "token")}${guide ? `, and the guide ${guide}` : ""}`;
+  const total = (author: Author) => counts.reduce((sum, count) => sum + (count[author] ?? 0), 0);
+  const [first, ...others] = (Object.keys(AUTHORS) as Author[]).filter(total);
+  if (!first) return "No model wrote any of this";
+  const rest = others.map((author) => `, and ${AUTHORS[author]} ${total(author)}`).join("");
+  return `${AUTHORS[first].replace(/^./, (letter) => letter.toUpperCase())} wrote ${counted(total(first), "token")}${rest}`;
 }
 
-export const authorOf = ({ by, p, state, isPinned }: Piece) =>
-  isPinned
-    ? "Pinned by you"
-    : state !== "settled" && !p
-      ? "Not guessed yet"
-      : by
-        ? "From the guide"
-        : "From the denoiser";
+export function authorOf({ by, p, state, isPinned }: Piece) {
+  if (isPinned) return "Pinned by you";
+  return state !== "settled" && !p ? "Not guessed yet" : `From ${AUTHORS[by ?? "denoiser"]}`;
+}
+
+export const queueText = (ahead?: number | null) =>
+  ahead ? `Waiting: ${counted(ahead, "job")} ${ahead > 1 ? "go" : "goes"} first…` : "Waiting for the models…";
 export const shortName = (model: string) => model.split("/").at(-1) || model;
-export const phaseName = (phase: string) => PHASES[phase] ?? "Working";
-export const stepTitle = (step: number, phase: string) => `Step ${step}: ${phaseName(phase).toLowerCase()}`;
+export const activityName = (phase: string) => PHASES[phase]?.[0] ?? "Working";
+export const stepTitle = (step: number, phase: string) => `Step ${step}: ${PHASES[phase]?.[1] ?? "working"}`;
 export const counted = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 export const percent = (share: number) => `${Math.round(share * 100)}%`;
 export const probability = (p: number) => (p < 0.01 ? "<1%" : percent(p));

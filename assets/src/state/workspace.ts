@@ -3,7 +3,7 @@ import { isolateHistory } from "@codemirror/commands";
 import { type EditorState, type Extension, Transaction, type TransactionSpec } from "@codemirror/state";
 import { setDetails } from "./details";
 import { type Content, FORMAT, type StoredDocument, becoming, contentOf, contentWith } from "./document";
-import { hasSameContent, stateOf, upgraded } from "./document";
+import { hasSameContent, stateOf, titleOf, upgraded } from "./document";
 import { type Editor, newId } from "./editor";
 import { UNSAVED_PREFIX, type WebStorage, leave, leftoversIn } from "./leftovers";
 import { isEqual, merged } from "./merge";
@@ -150,7 +150,7 @@ export class Workspace implements Editor {
       for (const open of this.open.filter(({ bases }) => bases.length)) {
         const stored = await this.stored(open.id);
         if (stored) this.takeIn(open, stored);
-        else if (!this.problem && !isUnsaved(open)) await this.close(open.id, false);
+        else if (!this.problem && !isUnsaved(open)) await this.closeDeleted(open);
       }
     });
   }
@@ -210,6 +210,16 @@ export class Workspace implements Editor {
     this.show(
       next ? (this.open.find((open) => open.id === next.id) ?? this.loaded(next)) : this.opened(contentWith("")),
     );
+  }
+
+  // This tab still has what the user was looking at, and can give it back.
+  private async closeDeleted(open: Open) {
+    const wasOnShow = open === this.current;
+    await this.close(open.id, false);
+    if (!wasOnShow || open === this.current) return;
+    const content = contentOf(open.state);
+    const offer = { label: "Bring it back", action: () => this.create(content) };
+    notify(this, `“${titleOf(content.details.name, content.text)}” was deleted in another tab.`, "warning", offer);
   }
 
   private storedForm({ id, state }: Open, savedAt: number): StoredDocument {

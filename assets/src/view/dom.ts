@@ -53,3 +53,10 @@ export function setText(node: Node, text: string) {
 
 export const quiet = (label: string, title: string, action: Action) =>
   button(label, title, action, { class: "lacuna-quiet" });
+
+// The server's sentences have code in backticks.
+export function setWithCode(node: HTMLElement, text: string) {
+  if (node.dataset.text === text) return;
+  node.dataset.text = text;
+  node.replaceChildren(...text.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", {}, part) : part)));
+}

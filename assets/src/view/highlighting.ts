@@ -1,7 +1,7 @@
 // Syntax highlighting, keyed by the server's language names.
 import { jsxLanguage, typescriptLanguage } from "@codemirror/lang-javascript";
 import { pythonLanguage } from "@codemirror/lang-python";
-import { StreamLanguage, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { StreamLanguage, indentUnit, language, syntaxHighlighting, syntaxTree } from "@codemirror/language";
 import { c, cpp, csharp, java, kotlin } from "@codemirror/legacy-modes/mode/clike";
 import { css } from "@codemirror/legacy-modes/mode/css";
 import { go } from "@codemirror/legacy-modes/mode/go";
@@ -12,9 +12,10 @@ import { shell } from "@codemirror/legacy-modes/mode/shell";
 import { standardSQL } from "@codemirror/legacy-modes/mode/sql";
 import { html, xml } from "@codemirror/legacy-modes/mode/xml";
 import { yaml } from "@codemirror/legacy-modes/mode/yaml";
-import { Compartment, type Extension } from "@codemirror/state";
+import { Compartment, type EditorState, type Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
-import { classHighlighter } from "@lezer/highlight";
+import { classHighlighter, highlightTree } from "@lezer/highlight";
+import type { Span } from "../state/spans";
 
 const PLAIN: Extension = [];
 const SUPPORT: Record<string, Extension> = {
@@ -31,7 +32,28 @@ const current = new Compartment();
 
 export const highlighting = [current.of(PLAIN), syntaxHighlighting(classHighlighter)];
 
-export function highlightAs(view: EditorView, language: string) {
-  const support = SUPPORT[language] ?? PLAIN;
+export function highlightAs(view: EditorView, name: string) {
+  const support = SUPPORT[name] ?? PLAIN;
   if (current.get(view.state) !== support) view.dispatch({ effects: current.reconfigure(support) });
+}
+
+export type Colour = Span & { classes: string };
+const AROUND_CHARACTERS = 2000;
+
+// The colours that a text would have in a span's place, in that text's offsets. Its own lines are parsed, with the
+// whole of a string or a comment that it is in.
+export function coloursOf(state: EditorState, { from, to, text }: Span & { text: string }) {
+  const colours: Colour[] = [];
+  const parser = state.facet(language)?.parser;
+  if (!parser) return colours;
+  const node = syntaxTree(state).resolveInner(from);
+  const quoted = /string|comment/i.test(node.name) ? node : { from, to };
+  const start = Math.max(state.doc.lineAt(quoted.from).from, from - AROUND_CHARACTERS);
+  const end = Math.min(state.doc.lineAt(Math.max(to, quoted.to)).to, to + AROUND_CHARACTERS);
+  const lead = from - start;
+  const tree = parser.parse(state.sliceDoc(start, from) + text + state.sliceDoc(to, end));
+  const add = (from: number, to: number, classes: string) =>
+    colours.push({ from: from - lead, to: to - lead, classes });
+  highlightTree(tree, classHighlighter, add, lead, lead + text.length);
+  return colours;
 }

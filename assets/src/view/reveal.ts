@@ -2,7 +2,6 @@
 import { EditorView } from "@codemirror/view";
 import type { Span } from "../state/spans";
 
-// An edit's buttons may have a row above it.
 const MARGIN_PIXELS = 40;
 
 // Whether some of it can be seen.

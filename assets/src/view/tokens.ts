@@ -1,7 +1,6 @@
-// The nodes for a gap's pieces and for a proposal's diff.
+// The nodes for a gap's pieces.
 import type { Piece } from "../api/types";
-import { type GapState, isSampled } from "../state/pieces";
-import type { Candidate } from "../state/proposals";
+import { type GapState, isMeasured, isSampled } from "../state/pieces";
 import { element } from "./dom";
 
 const UNSURE = 0.5;
@@ -10,39 +9,21 @@ const UNSURE = 0.5;
 export type Token = { gap: GapState; piece: Piece; index: number; proposalId?: string };
 export const tokenOf = new WeakMap<Element, Token>();
 
-function pieceNode(piece: Piece, text = piece.text) {
-  if (!isSampled(piece)) return element("span", { class: "lacuna-token" }, text);
-  const isSettled = piece.state === "settled";
-  const classes = `lacuna-token lacuna-${piece.state}${isSettled && piece.p < UNSURE ? " lacuna-unsure" : ""}`;
-  return element(
-    "span",
-    { class: classes + (piece.by ? " lacuna-drafted" : ""), style: `--p: ${piece.p}` },
-    text || (isSettled ? "" : "·"),
-  );
+function pieceNode(piece: Piece, content: (Node | string)[]) {
+  if (!isSampled(piece)) return element("span", { class: "lacuna-token" }, ...content);
+  const isUnsure = piece.state === "settled" && isMeasured(piece) && piece.p < UNSURE;
+  const classes = ["token", piece.state, isUnsure && "unsure", piece.by && `by-${piece.by}`].filter(Boolean);
+  return element("span", { class: `lacuna-${classes.join(" lacuna-")}`, style: `--p: ${piece.p}` }, ...content);
 }
 
-function tokenNode(token: Token, text?: string) {
-  const node = pieceNode(token.piece, text);
+export function tokenNode(token: Token, content?: (Node | string)[]) {
+  const { text, state } = token.piece;
+  const node = pieceNode(token.piece, content ?? [text || (state === "settled" ? "" : "·")]);
   tokenOf.set(node, token);
   return node;
 }
 
 export const gapNodes = (gap: GapState) => gap.pieces.map((piece, index) => tokenNode({ gap, piece, index }));
-
-// A diff's runs, cut at the edges of the tokens so that each can be inspected.
-export function diffNodes(gap: Candidate, proposalId: string) {
-  let position = 0;
-  return gap.diff.map(([tag, text]) => {
-    if (tag === "delete") return element("del", {}, text);
-    const [start, end] = [position, (position += text.length)];
-    let offset = 0;
-    const nodes = gap.pieces.flatMap((piece, index) => {
-      const part = gap.text.slice(Math.max(offset, start), Math.min((offset += piece.text.length), end));
-      return part ? tokenNode({ gap, piece, index, proposalId }, part) : [];
-    });
-    return element(tag === "insert" ? "ins" : "span", {}, ...nodes);
-  });
-}
 
 // Gaps in their text, with `margin` characters before the first and after the last.
 export function excerptNodes(text: string, gaps: GapState[], margin: number) {

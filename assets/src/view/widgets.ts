@@ -1,13 +1,11 @@
 // What stands in the text for a marker, a running gap and a proposal.
+import type { Language } from "@codemirror/language";
 import { type EditorView, WidgetType } from "@codemirror/view";
 import type { GapState } from "../state/pieces";
-import { type Proposal, chosenOf } from "../state/proposals";
-import { authorship, probability } from "../state/wording";
-import { reviewControls } from "./controls";
+import { type Proposal, chosenOf, isInDoubt } from "../state/proposals";
 import { element } from "./dom";
-import { diffNodes, gapNodes } from "./tokens";
-
-const LOW_SCORE = 0.3;
+import { type OldLines, draftNodes, oldNodes } from "./draft";
+import { gapNodes } from "./tokens";
 
 export class MarkerWidget extends WidgetType {
   constructor(readonly shape = "") {
@@ -39,38 +37,41 @@ export class BreakWidget extends WidgetType {
   }
 }
 
-// The buttons of an edit that starts its line have a row above it, so that its indentation stays true.
-export class ControlsWidget extends WidgetType {
-  constructor(readonly proposal: Proposal) {
-    super();
-  }
-
-  override eq({ proposal }: ControlsWidget) {
-    return proposal === this.proposal;
-  }
-
-  toDOM(view: EditorView) {
-    return element("div", { class: "lacuna-above" }, reviewControls(view, this.proposal));
-  }
-}
-
-// The node lives through all frames and into the review, so that nothing blinks.
-export class OverlayWidget extends WidgetType {
+export class OldWidget extends WidgetType {
   constructor(
-    readonly gap: GapState,
-    readonly proposal?: Proposal,
-    readonly hasControls = false,
+    readonly lines: OldLines,
+    readonly text: string,
   ) {
     super();
   }
 
-  override eq({ gap, proposal, hasControls }: OverlayWidget) {
-    const [one, other] = [proposal, this.proposal].map(
-      (each) => each && `${each.id} ${each.candidates.length} ${chosenOf(each).passes}`,
-    );
-    return (
-      gap.pieces === this.gap.pieces && gap.from === this.gap.from && one === other && hasControls === this.hasControls
-    );
+  override eq({ lines, text }: OldWidget) {
+    return text === this.text && JSON.stringify(lines) === JSON.stringify(this.lines);
+  }
+
+  toDOM({ state }: EditorView) {
+    const attributes = { class: "lacuna-old", role: "note", "aria-label": "The old text" };
+    return element("div", attributes, ...oldNodes(state, this.lines, this.lines.removed));
+  }
+}
+
+type Waiting = { proposal: Proposal; isCurrent: boolean; language: Language | null };
+
+// The node lives through all frames and into the review, so that nothing blinks.
+export class OverlayWidget extends WidgetType {
+  private classes = this.waiting ? classesOf(this.waiting) : "lacuna-running";
+
+  constructor(
+    readonly gap: GapState,
+    readonly waiting?: Waiting,
+  ) {
+    super();
+  }
+
+  override eq({ gap, waiting, classes }: OverlayWidget) {
+    const isSameEdit =
+      waiting?.proposal.id === this.waiting?.proposal.id && waiting?.language === this.waiting?.language;
+    return gap.pieces === this.gap.pieces && gap.from === this.gap.from && classes === this.classes && isSameEdit;
   }
 
   toDOM(view: EditorView) {
@@ -79,34 +80,19 @@ export class OverlayWidget extends WidgetType {
     return node;
   }
 
-  override updateDOM(node: HTMLElement, view: EditorView) {
-    const { gap, proposal } = this;
-    node.className = proposal ? `lacuna-proposal${isUnsure(proposal) ? " lacuna-low" : ""}` : "lacuna-running";
-    const controls = proposal && this.hasControls ? [reviewControls(view, proposal)] : [];
-    const isShort =
-      proposal?.candidates.length === 1 && /^.{0,40}$/.test(chosenOf(proposal).text) && gap.to - gap.from <= 40;
-    node.classList.toggle("lacuna-whole", isShort && this.hasControls);
-    node.replaceChildren(...controls, ...(proposal ? reviewNodes(proposal) : gapNodes(gap)));
+  override updateDOM(node: HTMLElement, { state }: EditorView) {
+    const proposal = this.waiting?.proposal;
+    node.className = this.classes;
+    node.dataset.id = proposal?.id ?? "";
+    node.replaceChildren(...(proposal ? draftNodes(state, chosenOf(proposal), proposal.id) : gapNodes(this.gap)));
     return true;
+  }
+
+  override ignoreEvent({ type }: Event) {
+    return !this.waiting || type !== "mousedown";
   }
 }
 
-const isUnsure = (proposal: Proposal) => !chosenOf(proposal).passes && chosenOf(proposal).score < LOW_SCORE;
-
-function reviewNodes(proposal: Proposal) {
-  const { kind, reason, passes, score, pieces } = chosenOf(proposal);
-  const words = [
-    proposal.isSuggestion && "suggestion",
-    kind,
-    pieces.some(({ isPinned }) => isPinned) && "pinned",
-    isUnsure(proposal) && "unsure",
-  ];
-  const label = [...words, passes ? "passes the checks" : probability(score)].filter(Boolean).join(", ");
-  const title = reason ? `${kind}: ${reason}` : ["Score", authorship([chosenOf(proposal)])].filter(Boolean).join(". ");
-  const nodes = diffNodes(chosenOf(proposal), proposal.id);
-  // The score goes before a closing line break, or it would push the next line's text aside.
-  const last = nodes.at(-1)?.lastElementChild ?? nodes.at(-1);
-  const lineEnd = last?.textContent.match(/\n[ \t]*$/)?.[0] ?? "";
-  if (last && lineEnd) last.textContent = last.textContent.slice(0, -lineEnd.length);
-  return [...nodes, element("span", { class: "lacuna-score", title }, label), lineEnd];
+function classesOf({ proposal, isCurrent }: Waiting) {
+  return `lacuna-proposal${isInDoubt(proposal) ? " lacuna-low" : ""}${isCurrent ? " lacuna-current" : ""}`;
 }
