@@ -28,7 +28,7 @@ MARKERS = {
     "RealLine": "[[gap:line]]\n",
 }
 _STEPS = {"fast": FAST_STEPS, "thorough": THOROUGH_STEPS, "steps-1": 1, "steps-2": 2}
-_MODES = ["balanced", *_STEPS, "no-guide", "true-length", "after-idle"]
+_MODES = ["balanced", *_STEPS, "no-guide", "true-length", "after-idle", "context", "no-project"]
 _SCORE_BANDS = (0.0, 0.5, 0.7, 0.9, 1.01)
 _OTHER = """
 import json, sys
@@ -64,6 +64,11 @@ def main() -> None:
         if mode != "against":
             print(f"  the denoiser wrote {share(results, 'by_denoiser')}; a guide ran for {share(results, 'guides')}")
             print(f"  {diffusion_report(results)}")
+            held = [result for result in results if result["held"]]
+            print(
+                f"  held back: {share(results, 'held')}"
+                + f", of which right: {held and share(held, 'passed')}" * bool(held)
+            )
             for low, high in pairwise(_SCORE_BANDS):
                 if band := [result for result in results if low <= result["score"] < high]:
                     print(f"  scored {low} to {min(high, 1)}: {share(band, 'passed')}")
@@ -74,7 +79,10 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
     if mode == "true-length":
         marker = f"[[gap:{max(1, len(bench.denoiser.vocabulary.encode(true_fill(row))))}]]" + marker.partition("]]")[2]
     text, steps = row["prompt"] + marker + row["suffix"], _STEPS.get(mode, USUAL_STEPS)
-    request = bench.request("fill", text, row.get("filename"), steps=steps)
+    others = {
+        name: row.get(name) for name in {"no-project": [], "context": ["project", "context"]}.get(mode, ["project"])
+    }
+    request = bench.request("fill", text, row.get("filename"), steps=steps, **others)
     bench.forget()
     if mode == "after-idle":
         events_of(replace(request, run=read_ahead), bench.denoiser, guide)
@@ -85,6 +93,7 @@ def attempt(bench: Bench, row: Row, mode: str) -> Row:
         "passed": is_right(edit.text, row),
         "fill": edit.text,
         "score": edit.score,
+        "held": edit.held,
         "by_denoiser": bool(edit.proposed and edit.proposed.origin == "denoiser"),
         "steps": reply.stats.steps,
         "tokens": reply.stats.tokens,

@@ -43,6 +43,7 @@ class Alternative:
     score: float
     origin: Origin | None = None
     proposed: Proposed | None = None
+    held: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,24 @@ class Edit(Suggestion):
     kind: Kind | None = None
     reason: str | None = None
     proposed: Proposed | None = None
+    held: str | None = None  # why it is not to be made unless the user takes it by itself
 
     @classmethod
     def offering(cls, start: int, end: int, chosen: Alternative, others: Iterable[Alternative]) -> "Edit":
-        return cls(start, end, chosen.text, chosen.score, tuple(others), chosen.origin, proposed=chosen.proposed)
+        return cls(
+            start,
+            end,
+            chosen.text,
+            chosen.score,
+            tuple(others),
+            chosen.origin,
+            proposed=chosen.proposed,
+            held=chosen.held,
+        )
 
     @property
     def as_alternative(self) -> Alternative:
-        return Alternative(self.text, self.score, self.origin, self.proposed)
+        return Alternative(self.text, self.score, self.origin, self.proposed, self.held)
 
 
 @dataclass(frozen=True)

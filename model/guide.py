@@ -43,6 +43,7 @@ class Guide(ABC):
     vocabulary: Vocabulary
     stops: frozenset[int] = frozenset()
     follows_instructions = False
+    fills_middle = False  # whether it was trained to read what follows a gap first
     longest = 2048  # tokens in a prompt and what follows it
     placement: Whereabouts | None = None
     quick: "Guide | None" = None  # a smaller one, for the work that it does nearly as well

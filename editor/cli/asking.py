@@ -32,8 +32,8 @@ class Asking:
         if offers_suggestions and reply.suggestions and not reply.edits:
             kept = self._picked(text, reply.suggestions)
         else:
-            kept = [edit for edit in reply.edits if self._answer_to(text, edit) in "ya"]
-        return _with_only(text, reply, kept)
+            kept = [taken for edit in reply.edits for taken in self._taken(text, edit)]
+        return with_only(text, reply, kept)
 
     def refined(self, text: str, reply: Reply, conversation: Conversation) -> Reply:
         """Any question may be answered with a further instruction. Flags are always asked about, and go together."""
@@ -55,8 +55,20 @@ class Asking:
             elif answer[0] == "u":
                 reply = conversation.without(reply, int(answer[2:] or len(conversation.instructions)))
             else:
-                return _with_only(text, reply, kept)
+                return with_only(text, reply, kept)
         return reply
+
+    def _taken(self, text: str, edit: Edit) -> list[Edit]:
+        """It, one of its alternatives, or nothing. An earlier "all" does not cover one that is held."""
+        if self.has_quit or (self._standing and not edit.held):
+            return [] if self.has_quit else [edit]
+        others = {str(number): other for number, other in enumerate(edit.alternatives, 2)}
+        self._terminal.show_edit(text, edit)
+        self._terminal.show_alternatives(edit)
+        answer = self._ask(_QUESTION + ", a number: that alternative" * bool(others), [*"ynaq", *others])
+        return (
+            [Edit.offering(edit.start, edit.end, others[answer], ())] if answer in others else [edit] * (answer in "ya")
+        )
 
     def _answer_to(self, text: str, edit: Edit, conversation: Conversation | None = None) -> str:
         if not self._standing:
@@ -84,7 +96,7 @@ class Asking:
                 return answer
 
 
-def _with_only(text: str, reply: Reply, kept: Sequence[Edit]) -> Reply:
+def with_only(text: str, reply: Reply, kept: Sequence[Edit]) -> Reply:
     # The checks were run with all the edits.
     checks = reply.checks if tuple(kept) == reply.edits else None
     return replace(reply, text=apply_edits(text, kept), edits=tuple(kept), checks=checks)

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
-from lacuna.cli.asking import Asking
+from lacuna.cli.asking import Asking, with_only
 from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, with_flags
 from lacuna.cli.missing import missing_docstrings
 from lacuna.cli.output import diff_root, is_terminal, write_out
@@ -276,6 +276,10 @@ class _Batch:
             reply = self._asking.reviewed(file.decoded.text, reply, offers_suggestions=not is_checking)
         elif reply.suggestions and not (reply.edits or is_checking):
             self.terminal.say("Take a suggestion with --interactive, or have them tried with --test or --examples.")
+        elif self.write and (held := sum(bool(edit.held) for edit in reply.edits)):
+            reply = with_only(file.decoded.text, reply, [edit for edit in reply.edits if not edit.held])
+            self.terminal.say(f"Left {held} edit{'s' * (held > 1)} unwritten; to take one, use --interactive.")
+            self._status = max(self._status, 1)
         content = file.encode(reply.text)
         if self.check and content != file.content:
             self.terminal.say(f"{self.spec.label} {'changes' if self.write else 'would change'} {file.label}.")
@@ -293,6 +297,8 @@ class _Batch:
         with self.terminal.frames(file.decoded.text) as draw:
             while isinstance(reply := next(events), Frame):
                 draw(reply)
+        if self.spec.name == "fill" and not (self._asking or self.as_reply):
+            self.terminal.list_versions(file.decoded.text, reply.edits)
         self.terminal.conclude(file.decoded.text, reply)
         return reply
 

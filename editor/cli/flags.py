@@ -81,7 +81,7 @@ _OTHER_FORMS: Mapping[str, Flag | None] = {
     "traceback": flag(str | None, None, "FILE", "An error report, which narrows the search."),
     "dictionary": flag(str | None, None, "FILE", "Words to accept, in place of your own dictionary's."),
     "ignore": flag(Any, None, "A,B", f"Kinds to leave out: {', '.join(get_args(Kind))}.", parser=_kinds),
-    **dict.fromkeys(("gaps", "order", "seed", "context", "draft", "earlier")),
+    **dict.fromkeys(("gaps", "order", "seed", "context", "project", "draft", "earlier")),
 }
 
 

@@ -2,15 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from textwrap import indent
+from textwrap import dedent, indent
 
 from rich.console import Console, Group
 from rich.live import Live
 from rich.text import Text
 
-from lacuna.events import Edit, Flag, Frame, Reply, Status
+from lacuna.events import Alternative, Edit, Flag, Frame, Reply, Status
 from lacuna.text.whitespace import LINE_END
 
 _PHASES = {
@@ -96,6 +96,22 @@ class Terminal:
             lines = before[-_CHARACTERS_AROUND:] + own + after[:_CHARACTERS_AROUND]
             for line in LINE_END.split(lines.rstrip("\r\n")) if lines else ():
                 self._console.print(f"{sign} {_printable(line)}", style=style, soft_wrap=True)
+        if edit.held:
+            self.say(edit.held)
+
+    def list_versions(self, text: str, edits: Sequence[Edit]) -> None:
+        for edit in edits:
+            self.say(f"Line {len(LINE_END.findall(text, 0, edit.start)) + 1}:")
+            self._show_version(1, edit.as_alternative)
+            self.show_alternatives(edit)
+
+    def show_alternatives(self, edit: Edit) -> None:
+        for number, other in enumerate(edit.alternatives, 2):
+            self._show_version(number, other)
+
+    def _show_version(self, number: int, version: Alternative) -> None:
+        head, lines = f"  {number}. {version.score:.2f}  ", dedent(LINE_END.sub("\n", version.text)).strip("\n")
+        self.say(head + indent(lines, " " * len(head)).removeprefix(" " * len(head)) + "  (held)" * bool(version.held))
 
     @contextmanager
     def frames(self, text: str) -> Iterator[Callable[[Frame], None]]:

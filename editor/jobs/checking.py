@@ -6,6 +6,7 @@ from dataclasses import replace
 from lacuna.errors import NoneFoundError
 from lacuna.events import Edit, Events, Frame, Reply
 from lacuna.jobs.context import Request
+from lacuna.jobs.holding import as_checked, with_edits
 from lacuna.text.document import apply_edits
 from lacuna.verify.verifier import Verdict, Verifier
 
@@ -21,12 +22,14 @@ def checked_edits(request: Request, verifier: Verifier, run: Callable[[Request],
         texts = [apply_edits(request.text, edits) for edits in others]
         for edits, text, tried in zip(others, texts, verifier.screen(texts), strict=True):
             if tried.mends(verdict) and verifier.confirms(reply.text, verdict, text):
-                reply, verdict = replace(reply, text=text, edits=edits), tried
+                reply, verdict = with_edits(reply, request.text, edits), tried
                 break
     if verifier.is_required and not verdict.passes:
         raise NoneFoundError(
             f"Neither the result nor an alternative passes, so nothing was changed: {verdict.failure}."
         )
+    if verdict.passes and verdict.checks:
+        reply = with_edits(reply, request.text, list(map(as_checked, reply.edits)))
     yield with_verdict(reply, verdict, before, verifier)
 
 

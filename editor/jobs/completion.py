@@ -9,7 +9,9 @@ from lacuna.jobs.fill import fill
 from lacuna.jobs.fill.options import FillOptions, GapBody
 from lacuna.jobs.fill.references import BUDGET_TOKENS, LONGEST_FILE, MOST_FILES, OtherFile
 from lacuna.languages.detection import language_of
+from lacuna.languages.headers import header_depth
 from lacuna.text.document import checked_text
+from lacuna.text.whitespace import normalized
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Inference
@@ -27,6 +29,12 @@ class Completion:
     seconds: float = 0.0
     reading_seconds: float = 0.0  # of those, until the first step of writing
     window: int = 0  # the most tokens of context
+    held: str | None = None  # what speaks against it
+
+    @property
+    def warning(self) -> dict[str, str]:
+        """For a reply. Neither protocol has a field for it, and clients pass over one that they do not know."""
+        return {"held": self.held} if self.held else {}
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,9 @@ class Cursor:
         """Of the fill that it is."""
         language, place = language_of(self._nearby, self.language, None), len(self.before)
         ends_line = not language.is_prose and self.before.rpartition("\n")[2].strip() and self.after[:1] in "\r\n"
-        gap = GapBody(start=place, end=place, shape="line" if ends_line else None)
+        # After a header, Fill knows whether a line or a whole body is due.
+        is_line = ends_line and header_depth(normalized(self.before[-_NEARBY_CHARACTERS:]), language) is None
+        gap = GapBody(start=place, end=place, shape="line" if is_line else None)
         others: list[OtherFile] = [
             {"text": checked_text(other["text"][:LONGEST_FILE]), "filename": (other.get("filename") or "")[-200:]}
             for other in self.other_files[-MOST_FILES:]
@@ -67,9 +77,8 @@ class Cursor:
         *frames, reply = replace(fill.request(self.before + self.after, options, seed), keeps=None).events(model)
         assert isinstance(reply, Reply)
         read = next((each.seconds for each in frames if isinstance(each, Frame) and each.step), 0.0)
-        result = Completion(
-            reply.edits[0].text if reply.edits else "", seconds=reply.stats.seconds, reading_seconds=read
-        )
+        text, held = next(((edit.text, edit.held) for edit in reply.edits), ("", None))
+        result = Completion(text, seconds=reply.stats.seconds, reading_seconds=read, held=held)
         starts = model.token_starts(result.text)
         if self.most_tokens is not None and len(starts) > self.most_tokens:
             result = replace(result, text=result.text[: starts[self.most_tokens]], ending="limit")

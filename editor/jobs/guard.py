@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from lacuna.events import Edit, Reply
+from lacuna.jobs.holding import with_edits
 from lacuna.languages import Language
 from lacuna.model.types import Interrupt
 from lacuna.text.document import apply_edits
@@ -38,7 +39,7 @@ def guarded(reply: Reply, text: str, language: Language, keeps: Keeps, interrupt
         return reply
     count = len(set(reply.edits) - set(kept))
     note = f"Dropped {count} edit{'s' * (count != 1)} that would have broken the code."
-    return replace(reply, text=apply_edits(text, kept), edits=kept, notes=(*(reply.notes or ()), note))
+    return with_edits(replace(reply, notes=(*(reply.notes or ()), note)), text, kept)
 
 
 def _sound(kept: list[Edit], edits: Sequence[Edit], is_sound: Callable[[Sequence[Edit]], bool]) -> list[Edit]:

@@ -40,15 +40,18 @@ class Models:
         reply: Reply = await _result(start, on_frame)
         return reply
 
-    async def complete(self, cursor: Cursor) -> str:
+    async def complete(self, cursor: Cursor) -> tuple[str, str | None]:
+        """Its text, and why it is held if it is."""
         if cursor.without_model():
-            return ""
+            return "", None
         if server := self._server():
             sides = {"input_prefix": cursor.before, "input_suffix": cursor.after, "input_extra": cursor.other_files}
             call = server.call("/infill", sides | {"seed": self._own.seed, "language": cursor.language})
-            return str((await _result(partial(_from_server, call, lambda: iter([call.json()]))))["content"])
+            answer = await _result(partial(_from_server, call, lambda: iter([call.json()])))
+            return answer["content"], answer.get("held")
         work = partial(cursor.complete, [], self._own.seed, None)
-        return str((await _result(await self._from_own(work, Urgency.TYPING))).text)
+        completion = await _result(await self._from_own(work, Urgency.TYPING))
+        return completion.text, completion.held
 
     async def read_ahead(self, text: str, options: Mapping[str, Any]) -> None:
         """For a fill that may come. It is no reason to load the models."""

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from json import JSONDecodeError
 from pathlib import Path
@@ -15,7 +16,7 @@ from pygls.lsp.server import LanguageServer
 from rapidfuzz.distance import Postfix
 
 from lacuna.errors import LacunaError, NothingToDoError
-from lacuna.events import Frame, Reply, Suggestion
+from lacuna.events import Edit, Frame, Reply, Suggestion
 from lacuna.jobs import JOBS
 from lacuna.jobs.completion import Cursor
 from lacuna.jobs.options import refusal
@@ -36,6 +37,7 @@ from lacuna.text.notebooks import is_notebook
 _KIND = types.CodeActionKind.RefactorRewrite
 _TYPING_SECONDS = 0.2  # within which a further key makes a completion needless
 _IDLE_SECONDS = 0.7
+_ANYWAY = ("Write it anyway", "Leave it")
 _DROPPED = "The text has changed, so the action was dropped; run it again."
 
 
@@ -142,7 +144,9 @@ class LacunaServer(LanguageServer):
             reply = await self._run(action.job, buffer, options, Urgency.ASKED, show)
         if reply.notes or not reply.edits:
             self._say(" ".join(reply.notes or ["Nothing was changed."]), types.MessageType.Info)
-        edits = reply.edits or await self._picked(buffer, reply.suggestions or ())
+        edits = await (
+            self._taken(buffer, reply.edits) if reply.edits else self._picked(buffer, reply.suggestions or ())
+        )
         if not (edits and (now := self._unchanged(buffer)) and (task := asyncio.current_task())):
             return None
         self._acting[task] = None  # the next change is its own
@@ -161,6 +165,15 @@ class LacunaServer(LanguageServer):
     def _instructions(self, buffer: Buffer) -> list[str]:
         usual = self._preferences.instructions or USUAL_INSTRUCTIONS[buffer.language.is_prose]
         return list(dict.fromkeys([*self._own_instruction, *usual]))
+
+    async def _taken(self, buffer: Buffer, edits: Sequence[Edit]) -> Sequence[Suggestion]:
+        """Each that is held is asked about. An editor that shows no lists gets it as a quick fix."""
+        if self._shows_lists:
+            return [it for it in edits if not it.held or await self._chosen(it.held, _ANYWAY) == _ANYWAY[0]]
+        if held := [replace(it, reason=it.held.rstrip(".")) for it in edits if it.held]:
+            findings = self._findings.get(buffer.uri, Findings()).moved_to(buffer.text)
+            self._publish(buffer.uri, Findings(buffer.text, [*findings.found, *held]))
+        return [it for it in edits if not it.held]
 
     async def _picked(self, buffer: Buffer, suggestions: Sequence[Suggestion]) -> Sequence[Suggestion]:
         """From a list, the best first. An editor that shows no lists gets them as quick fixes."""
@@ -204,7 +217,9 @@ class LacunaServer(LanguageServer):
             await asyncio.sleep(_TYPING_SECONDS)
         place, text = buffer.offset(params.position), ""
         try:
-            text = await self._models.complete(await asyncio.to_thread(_cursor, buffer, place))
+            text, held = await self._models.complete(await asyncio.to_thread(_cursor, buffer, place))
+            if held and params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked:
+                self._say(held, types.MessageType.Warning)
         except LacunaError as error:
             if params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked:
                 self._say(str(error), types.MessageType.Error)

@@ -12,30 +12,34 @@ from lacuna.jobs.fill.references import LONGEST_FILE, MOST_FILES, OtherFile
 from lacuna.languages.detection import detect_language
 from lacuna.project.settings import Settings, root_of
 from lacuna.text.files import read_file
-from lacuna.text.folders import is_visible
+from lacuna.text.folders import visibility_in
 from lacuna.text.whitespace import normalized
 
 # For each import, the paths that it may mean, relative to the file's folder or to one above it.
 _Candidates = Iterator[list[str]]
 _PASSES_ON = ("__init__", "index", "mod", "lib")  # files that mostly export what others define
 _MOST_IMPORTS = 200
+_MOST_CHARACTERS = 600_000  # from which the imports of imported files are not followed
 
 
-def imported_files(path: Path, text: str, settings: Settings, root: Path | None = None) -> list[OtherFile]:
+def imported_files(
+    path: Path, text: str, settings: Settings, root: Path | None = None, *, is_deep: bool = False
+) -> list[OtherFile]:
+    """With `is_deep`, also what those import, which holds their bases and the types that they give."""
     path = path.resolve()
     if not (root := root or root_of(path.parent)):
         return []
-    found: list[OtherFile] = []
+    found, is_visible = list[OtherFile](), visibility_in(root)
     seen, importers = {path}, deque([(path, text)])
-    while importers and len(found) < MOST_FILES:
+    while importers and len(found) < MOST_FILES and sum(len(it["text"]) for it in found) < _MOST_CHARACTERS:
         for other in _imported_by(*importers.popleft(), root):
-            if other in seen or len(found) == MOST_FILES or settings.leaves_out(other) or not is_visible(other, root):
+            if other in seen or len(found) == MOST_FILES or settings.leaves_out(other) or not is_visible(other):
                 continue
             seen.add(other)
             with suppress(LacunaError):
                 content = read_file(str(other)).decoded.text[:LONGEST_FILE]
                 found.append({"filename": other.relative_to(root).as_posix(), "text": content})
-                importers += [(other, content)] * (other.stem in _PASSES_ON)
+                importers += [(other, content)] * (is_deep or other.stem in _PASSES_ON)
     return found
 
 

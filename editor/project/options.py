@@ -20,4 +20,6 @@ def with_project(
         options["dictionary"] = [*(options.get("dictionary") or ()), *settings.words]
     if "context" in fields and path and settings.context:
         options["context"] = imported_files(path, text, settings) or None
+    if "project" in fields and path and settings.context is not False:
+        options["project"] = imported_files(path, text, settings, is_deep=True) or None
     return options

@@ -27,7 +27,7 @@ class _Table(BaseModel):
     style: Literal["google", "numpy", "sphinx"] | None = None
     words: list[Annotated[str, StringConstraints(max_length=200)]] = []
     exclude: list[str] = []
-    context: bool = False
+    context: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Settings:
     style: str | None = None
     words: tuple[str, ...] = ()
     exclude: GitIgnoreSpec | None = None
-    context: bool = False
+    context: bool | None = None  # where it is not set, imported files give only their names
 
     def leaves_out(self, path: Path) -> bool:
         path = path.resolve()

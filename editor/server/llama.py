@@ -121,6 +121,7 @@ def _reply(index: int, model: str, completion: Completion) -> dict[str, Any]:
     return {
         "index": index,
         "content": completion.text,
+        **completion.warning,
         "model": model,
         "stop": True,
         "stop_type": _STOP_TYPES[completion.ending],

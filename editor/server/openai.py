@@ -43,7 +43,7 @@ def openai_router(editor: SharedLacuna) -> APIRouter:
             # Each family of clients reads the text from a place of its own.
             message = {"role": "assistant", "content": text}
             choice = {"index": 0, "text": text, "delta": message, "message": message, "logprobs": None}
-            return head | {"model": model, "choices": [choice | {"finish_reason": finish_reason}]}
+            return head | completion.warning | {"model": model, "choices": [choice | {"finish_reason": finish_reason}]}
 
         reason = "length" if completion.ending == "limit" else "stop"
         counts = {"prompt_tokens": completion.context_tokens, "completion_tokens": completion.tokens}

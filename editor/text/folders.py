@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,14 +17,19 @@ def files_in(folder: Path, on_closed: Callable[[Path], None] = lambda _: None) -
     return _walk(folder, None, on_closed)
 
 
-def is_visible(path: Path, root: Path) -> bool:
-    """Whether a walk from the root would come to this file."""
-    ignored, place = _ignored_in(root), root
-    for name in path.relative_to(root).parts:
-        if _is_passed_over(place := place / name, ignored):
-            return False
-        ignored = _ignored_in(place) if os.path.exists(place / ".git") else ignored
-    return True
+def visibility_in(root: Path) -> Callable[[Path], bool]:
+    """Tells whether a walk from the root would come to a file. It asks git once."""
+    ignored_in = cache(_ignored_in)
+
+    def is_visible(path: Path) -> bool:
+        ignored, place = ignored_in(root), root
+        for name in path.relative_to(root).parts:
+            if _is_passed_over(place := place / name, ignored):
+                return False
+            ignored = ignored_in(place) if os.path.exists(place / ".git") else ignored
+        return True
+
+    return is_visible
 
 
 def _is_passed_over(path: Path, ignored: set[Path]) -> bool:

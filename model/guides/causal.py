@@ -64,6 +64,7 @@ class CausalGuide(Guide):
         first, named = self._tokenizer.bos_token_id, self._tokenizer.backend_tokenizer.token_to_id
         marks = (tuple(token for token in map(named, names) if token is not None) for names in _MIDDLE_MARKS)
         self._marks: Tokens = next((it for it in marks if len(it) == 3), ())
+        self.fills_middle = bool(self._marks)
         self._is_suffix_first = self._marks == tuple(map(named, _SUFFIX_FIRST))
         if self._marks:
             self.stops |= {token for token in (*self._marks, *map(named, _ENDS_OF_MIDDLE)) if token is not None}

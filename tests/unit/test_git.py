@@ -8,7 +8,7 @@ from lacuna.errors import InputError
 from lacuna.project.revisions import Revision
 from lacuna.project.settings import settings_for
 from lacuna.text.files import read_file
-from lacuna.text.folders import files_in, is_visible
+from lacuna.text.folders import files_in, visibility_in
 
 OLD = "".join(f"line {number}\n" for number in range(9))
 
@@ -27,7 +27,7 @@ def write(folder, files):
 def seen(folder):
     names = [path.relative_to(folder).as_posix() for path in files_in(folder)]
     everything = (path for path in folder.rglob("*") if path.is_file())
-    assert sorted(names) == sorted(str(it.relative_to(folder)) for it in everything if is_visible(it, folder))
+    assert sorted(names) == sorted(str(it.relative_to(folder)) for it in everything if visibility_in(folder)(it))
     return names
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import islice
 
-from lacuna.events import Events
+from lacuna.events import Edit, Events
 from lacuna.jobs import writing
 from lacuna.jobs.checking import checked_edits
 from lacuna.jobs.context import JobContext
@@ -14,9 +14,12 @@ from lacuna.jobs.fill.filling import Filling, Window
 from lacuna.jobs.fill.options import FillOptions
 from lacuna.jobs.fill.references import References
 from lacuna.jobs.fill.shapes import with_guidance
+from lacuna.jobs.holding import with_edits
 from lacuna.jobs.spec import job_spec
 from lacuna.model.types import Task
 from lacuna.text.document import words_of
+from lacuna.text.whitespace import LINE_END, normalized
+from lacuna.verify.names import ProjectFile
 
 _NEAR_CHARACTERS = 300
 _LARGEST_GROUP = 4
@@ -27,36 +30,53 @@ def fill(job: JobContext, options: FillOptions) -> Events:
     fillings = [Filling(gap, job.original) for gap in options.gaps_in(job.original)]
     if job.language.is_prose:
         job.note_if_foreign(fillings[0].gap.start)
-    for group, tasks in _tasks(job, options, fillings):
-        results = yield from writing.write(job, tasks, partial(map, Filling.state, group))
+    files = tuple(
+        ProjectFile(file.get("filename") or "", normalized(file["text"]))
+        for file in (*(options.context or ()), *(options.project or ()))
+    )
+    for window, group, tasks in _tasks(job, options, fillings):
+        beyond = None if job.language.is_prose else window.beyond(files, job.filename)
+        results = yield from writing.write(job, tasks, partial(map, Filling.state, group), beyond=beyond)
         for filling, ranked in zip(group, results, strict=True):
             filling.take(ranked)
             job.tokens += len(filling.pieces)
         yield job.frame("done", (filling.state() for filling in group))
-    yield job.reply(filter(None, (filling.edit(has_origin=bool(job.model.guides_used)) for filling in fillings)))
+    edits = list(filter(None, (_edit(job, fillings, filling, files) for filling in fillings)))
+    yield with_edits(job.reply([]), job.original, edits)
+
+
+def _edit(job: JobContext, fillings: Sequence[Filling], own: Filling, files: tuple[ProjectFile, ...]) -> Edit | None:
+    """Its names are checked once all gaps are filled, since a later one may define them."""
+    job.model.interrupt()
+    names, line = None, len(LINE_END.findall(job.original, 0, own.gap.start)) + 1
+    if not (job.language.is_prose or own.is_given or own.is_passage):
+        window = Window(job.original, job.language, fillings, [own])
+        names = window.beyond(files, job.filename).names_for(window.around(own), job.language)
+    return own.edit(names, line, has_origin=bool(job.model.guides_used))
 
 
 def read_ahead(job: JobContext, options: FillOptions) -> Events:
     """Has the models read what Fill would read first, and writes nothing."""
     fillings = [Filling(gap, job.original) for gap in options.gaps_in(job.original)]
-    for _, tasks in islice(_tasks(job, options, fillings), 1):
+    for _, _, tasks in islice(_tasks(job, options, fillings), 1):
         yield from writing.read_ahead(job, tasks)
     yield job.reply([])
 
 
 def _tasks(
     job: JobContext, options: FillOptions, fillings: Sequence[Filling]
-) -> Iterator[tuple[list[Filling], list[Task]]]:
+) -> Iterator[tuple[Window, list[Filling], list[Task]]]:
     """Each group, once those before it are written."""
     groups = _groups([filling for filling in fillings if not filling.is_given])
     wishes = " ".join(f"{options.notes or ''} {options.instruction or ''}".split())
     references = References(options.context or (), job.original, job.language)
     names = Counter(() if job.language.is_prose else words_of(job.original))
     for group in job.each(groups) if len(groups) > 1 else groups:
-        first, *others = Window(job.original, job.language, fillings, group).tasks()
+        first, *others = (window := Window(job.original, job.language, fillings, group)).tasks()
         read = references.for_gap(first, job.model.count_tokens)
         tasks = [replace(first, before=job.with_hint(first.before, wishes)), *others]
-        yield group, [with_guidance(replace(it, references=read, names=names), job.language, wishes) for it in tasks]
+        tasks = [with_guidance(replace(it, references=read, names=names), job.language, wishes) for it in tasks]
+        yield window, group, tasks
 
 
 def _groups(fillings: Sequence[Filling]) -> list[list[Filling]]:

@@ -32,6 +32,9 @@ class FillOptions(Options):
     instruction: Instruction | None = Field(default=None, description="A hint that only the model reads.")
     notes: Instruction | None = Field(default=None, description="Characters, setting and style, to steer a story.")
     context: list[OtherFile] | None = Field(default=None, max_length=MOST_FILES, description="Other files, to read.")
+    project: list[OtherFile] | None = Field(
+        default=None, max_length=MOST_FILES, description="Other files, whose names a fill may use. No model reads them."
+    )
 
     def check(self, text: str, language: Language) -> None:
         if is_blank(text):

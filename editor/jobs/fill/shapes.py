@@ -7,13 +7,15 @@ from itertools import groupby
 from typing import cast
 
 from lacuna.languages import Language
+from lacuna.languages.headers import header_depth
 from lacuna.model.surroundings import Surroundings
 from lacuna.model.types import Task, TextKind
 from lacuna.text.document import Gap, words_of
 from lacuna.text.sentences import sentence_ends, sentences_in
-from lacuna.text.whitespace import normalized
+from lacuna.text.whitespace import indent_width, normalized
 
 _USUAL_SENTENCES, _USUAL_WORDS = 4, 6
+_USUAL_INDENT = 4
 _MOST_LINES, _MOST_LINES_OF_SPAN = 16, 3
 _CHARACTERS_PER_LINE, _CHARACTERS_PER_SENTENCE = 320, 200  # at most
 _KEYWORDS = " ".join([*keyword.kwlist, "const function public private static struct switch"])
@@ -109,6 +111,18 @@ def split_margins(old: str, place: Surroundings, language: Language) -> tuple[st
         lead = lead[: lead.rfind("\n") + 1]  # the indentation may be what is wrong
     body = old[len(lead) :].rstrip()
     return lead, body, old[len(lead) + len(body) :]
+
+
+def body_margins(place: Surroundings, language: Language) -> tuple[str, str, bool] | None:
+    """At the end of a header: what puts the fill on a line of its own, and whether a body is there already."""
+    is_closed = place.before.endswith("{") and place.line_after.lstrip().startswith("}")
+    if language.is_prose or language.is_data or (place.line_after.strip() and not is_closed):
+        return None
+    if (depth := header_depth(place.before, language)) is None:
+        return None
+    below = 0 if is_closed else indent_width(next(filter(str.strip, place.after.split("\n")), ""))
+    inner = below if below > depth else depth + (place.indent_unit or _USUAL_INDENT)
+    return "\n" + " " * inner, ("\n" + " " * depth) * is_closed, below > depth
 
 
 def _code_kind(place: Surroundings, old: str) -> TextKind:

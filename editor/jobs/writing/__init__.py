@@ -7,6 +7,7 @@ from functools import partial
 
 from lacuna.events import Frame, GapState, Pieces, text_of
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.writing.naming import Beyond, idle_openings
 from lacuna.jobs.writing.ranking import Ranked, Ranking, Turn
 from lacuna.model.types import DESCRIPTIONS, Draft, SamplingParams, Snapshot, Task, Writer
 
@@ -65,9 +66,16 @@ def _local_writers(job: JobContext, task: Task) -> list[Turn]:
 
 
 def write(
-    job: JobContext, tasks: Sequence[Task], states: States, params: SamplingParams | None = None
+    job: JobContext,
+    tasks: Sequence[Task],
+    states: States,
+    params: SamplingParams | None = None,
+    beyond: Beyond | None = None,
 ) -> Generator[Frame, None, list[list[Ranked]]]:
-    """Gives the drafts for each task, the best first. Several tasks are neighbours, and share the first canvas."""
+    """Gives the drafts for each task, the best first. Several tasks are neighbours, and share the first canvas.
+
+    With what lies `beyond` them, drafts of code are held to the names that exist.
+    """
     params, plans = params or job.params, [writers_for(job, task) for task in tasks]
     shown, results, drafted = list[Pieces]([()] * len(tasks)), [], None
     served = job.model.served
@@ -82,7 +90,9 @@ def write(
             drafted = yield from job.shown(first.write(tasks, params), states)
             shown = _agreeing(job, tasks, drafted)
     for number, turns in enumerate(plans):
-        ranking, ranked = Ranking(task := _among(tasks, shown, number), job.language, params), list[Ranked]()
+        task = _among(tasks, shown, number)
+        names = beyond.names_for(task, job.language) if beyond and not task.is_passage else None
+        ranking, ranked = Ranking(task, job.language, params, names), list[Ranked]()
         for turn in turns:
             if drafted and turn is turns[0]:
                 drafts = drafted[number]
@@ -105,7 +115,8 @@ def write(
                 drafts = []
             else:
                 told = task if turn.is_told else replace(task, request="")
-                writing = _drafts(turn.writer, told, _openings(task, ranked), params)
+                openings = idle_openings([it.draft for it in ranked], task, names) if names else []
+                writing = _drafts(turn.writer, told, [*openings, *_openings(task, ranked)], params)
                 drafts = yield from job.shown(writing, partial(_in_place, states, shown, number))
             if (ranked := ranking.with_drafts(turn, drafts)) and ranked[0].is_sound and ranked[0].score >= turn.sure:
                 break

@@ -32,6 +32,9 @@ def versions_of(draft: Draft, task: Task, language: Language) -> Iterator[Draft]
             yield replace(draft, pieces=pieces_until(draft.pieces, end), is_whole=draft.is_whole and end == whole)
         return
     is_code = task.language and not task.is_passage
+    if draft.sees_after and task.kind == "block" and is_code and not draft.is_whole:
+        # It ran out of canvases, and may have passed its end on the way.
+        draft = replace(draft, sees_after=False, log_probability=None)
     ends = (
         [len(text)]
         if draft.sees_after

@@ -7,6 +7,8 @@ from itertools import chain, islice
 from rapidfuzz import fuzz
 
 from lacuna.jobs.writing.cuts import ends_of_sentences
+from lacuna.jobs.writing.flow import falls_off, repeated_lines, unreachable_lines
+from lacuna.jobs.writing.naming import share_left_idle
 from lacuna.languages import Language
 from lacuna.languages.excerpts import enclosing_blocks, whole_statements
 from lacuna.languages.outline import Outline, outline_of
@@ -15,6 +17,7 @@ from lacuna.text.document import words_of
 from lacuna.text.english import content_words
 from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import indent_width
+from lacuna.verify.names import Names
 from lacuna.verify.syntax import problems_in, unmatched_brackets
 
 # From this a draft is unusable. It dwarfs all other penalties, since the text around may have small faults of its own.
@@ -25,6 +28,8 @@ _SMALLER_EXCERPTS = 3
 _NAME_PROBLEM, _IDLE_NAME, _FILLER = 0.8, 0.4, 0.8
 # A guide pays for spelling a new name. Without this, a draft that leaves the name undefined would be spared that.
 _LACKING_NAME = 2.0
+_MISSING_NAME, _MISFIT, _IDLE_IMPORT = 2.5, 1.5, 2.5
+_UNREACHABLE, _REPEATED, _FALLS_OFF = 3.0, 1.0, 1.5
 _NEW_NAME = 0.2
 _RESTATED = 0.6  # the share of a sentence's content words from which it only says its neighbour again
 _NEIGHBOUR_CHARACTERS = 400
@@ -33,7 +38,7 @@ _OPENS, _CLOSES = {"", "(", "[", "if", "elif", "while", "return", "and", "or"}, 
 _POINTLESS = {"==", "!=", "<=", ">=", "<", ">", "-", "/", ","}
 
 
-def penalty_of(task: Task, language: Language, fill: str) -> float:
+def penalty_of(task: Task, language: Language, fill: str, names: Names | None = None) -> float:
     # Closing a gap with nothing always reads well.
     if not fill.strip():
         return 3 * BROKEN
@@ -42,6 +47,9 @@ def penalty_of(task: Task, language: Language, fill: str) -> float:
     if task.kind in DESCRIPTIONS:
         return 0.0
     own = _in_code(fill, task, language) if task.language else _in_prose(fill, task)
+    if names and own < BROKEN:
+        own += _MISSING_NAME * min(2, len(names.missing_in(fill))) + _MISFIT * min(2, names.misfits_in(fill))
+        own += _IDLE_IMPORT * share_left_idle(fill, names)
     return own + _in_passage(fill, task) if task.is_passage and not task.pieces else own
 
 
@@ -55,6 +63,8 @@ def _in_code(fill: str, task: Task, language: Language) -> float:
     penalty = DOUBTED * level + _FILLER * sum(_fillers(line, task, outline) for line in fill.split("\n"))
     if problems.syntax or _is_out_of_step(fill, task) or _starts_again(fill, task, outline):
         return penalty + BROKEN + 0.1 * problems.syntax
+    penalty += _UNREACHABLE * bool(unreachable_lines(fill, task)) + _REPEATED * min(3, repeated_lines(fill, task))
+    penalty += _FALLS_OFF * (task.language == "python" and falls_off(fill, task))
     # The parser sees only an excerpt, so a name that the document has elsewhere may well be defined.
     uses = Counter(words_of(task.after)) if problems.undefined else {}
     lacking = sum(0 < uses.get(name, 0) == task.names.get(name) for name in problems.undefined)

@@ -18,9 +18,11 @@ from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
 from lacuna.jobs.writing import serving
 from lacuna.jobs.writing.cuts import versions_of
 from lacuna.jobs.writing.faults import BROKEN, DOUBTED, penalty_of
+from lacuna.jobs.writing.naming import mended, share_left_idle
 from lacuna.languages import Language
 from lacuna.model.calibration import Calibration, Weights
 from lacuna.model.types import DESCRIPTIONS, Draft, Likelihood, SamplingParams, Task, Writer
+from lacuna.verify.names import Names
 
 # No fill in prose is the right one, so these are set by reading, and not fitted.
 _PHRASE = {"denoiser": 0.8, "fill": 0.5, "join": 0.6, "rest": 0.6, "penalty": -15.0}
@@ -30,6 +32,7 @@ _JOIN, _REST = 3, 15
 _MOST_KEPT, _MOST_NEW, _FINALISTS = 6, 10, 4
 _CONTENDING_NATS = 4.0
 _LEAST_NATS = -8.0
+_WITH_MISSING_NAME = 0.1  # of its chance, which is left since the name may yet be defined
 _VARIATION_NATS = 3.0  # of noise, at a temperature of 1
 
 
@@ -63,9 +66,9 @@ class Ranked:
 
 
 class Ranking:
-    def __init__(self, task: Task, language: Language, params: SamplingParams) -> None:
-        self._task, self._language, self._params = task, language, params
-        self.penalty = cache(partial(penalty_of, task, language))
+    def __init__(self, task: Task, language: Language, params: SamplingParams, names: Names | None = None) -> None:
+        self._task, self._language, self._params, self._names = task, language, params, names
+        self.penalty = cache(partial(penalty_of, task, language, names=names))
         self._entries: dict[str, Ranked] = {}
         self._ranked: list[Ranked] = []
         self._has_served = False
@@ -81,12 +84,12 @@ class Ranking:
         if author == "served":
             return self._with_served(drafts)
         self._readers[author] = turn.writer
-        for version in (version for draft in drafts for version in versions_of(draft, task, self._language)):
-            entry = self._entries.setdefault(version.text, Ranked(version))
-            entry.features |= {"penalty": self.penalty(version.text), f"by_{author}": 1.0}
-            entry.features["tokens"] = len(entry.pieces)
-            if author == "denoiser" and version.log_probability is not None:
-                entry.features.setdefault("denoiser", version.log_probability)
+        for draft in drafts:
+            self._enter(draft, author)
+        others = mended(drafts[0], task, self._names) if drafts and self._names and not task.pieces else ()
+        made = [entry for draft in others for entry in self._enter(draft, "rule")]
+        if author == "denoiser":
+            self._read_by_denoiser([entry for entry in made if entry.is_sound][:_FINALISTS])
         least = min((entry.features["penalty"] for entry in self._entries.values()), default=0.0)
         sound = [entry for entry in self._entries.values() if entry.features["penalty"] < least + DOUBTED / 2]
         if task.kind in DESCRIPTIONS:
@@ -104,13 +107,24 @@ class Ranking:
         if task.language and not task.is_passage:
             features = winner_features(table[order[0]], scores[0], sound[order[0]].text)
             chance = Scorer(turn.calibration.score).chance(_known(features, turn.calibration.score))
-            scores = with_rivals(chance, scores)
+            is_flawed = self._names and self._names.missing_in(sound[order[0]].text)
+            scores = with_rivals(chance * (_WITH_MISSING_NAME if is_flawed else 1.0), scores)
         elif author == "denoiser" and not task.is_passage:
             scores = with_rivals(max(table[order[0]]["denoiser_score"], 1e-9), scores)
         for at, score in zip(order, scores, strict=True):
             sound[at].score = score
         self._ranked = [sound[at] for at in order]
         return self._ranked
+
+    def _enter(self, draft: Draft, author: str) -> list[Ranked]:
+        entries = []
+        for version in versions_of(draft, self._task, self._language):
+            entries.append(entry := self._entries.setdefault(version.text, Ranked(version)))
+            entry.features |= {"penalty": self.penalty(version.text), "tokens": len(entry.pieces), f"by_{author}": 1.0}
+            entry.features |= {"idle_import": share_left_idle(version.text, self._names)} if self._names else {}
+            if author == "denoiser" and version.log_probability is not None:
+                entry.features.setdefault("denoiser", version.log_probability)
+        return entries
 
     def can_use(self, drafts: Sequence[Draft]) -> bool:
         """A served model's, which are versions of one answer."""
@@ -151,7 +165,7 @@ class Ranking:
         """The guide reads the new drafts and the best earlier ones, and then both models read on in the best few."""
         old = [entry for entry in self._ranked if entry in entries][:_MOST_KEPT]
         new = sorted((entry for entry in entries if not entry.score), key=lambda entry: entry.features["penalty"])
-        entries = list(dict.fromkeys([*old, *new[:_MOST_NEW]]))
+        entries = list(dict.fromkeys([*old, *new[: _MOST_NEW * (1 + (self._task.kind == "block"))]]))
         for entry in entries:
             entry.features.pop("rest", None)  # which was another guide's
         self._read_by_guide(entries, _opening(self._task.after, _JOIN))
@@ -160,14 +174,17 @@ class Ranking:
         merits = {entry: merit_of(own, weights) for entry, own in zip(entries, table, strict=True)}
         ranked = sorted(entries, key=lambda entry: -merits[entry])[: _FINALISTS + self._params.effort // 2 * 2]
         best = [entry for entry in ranked if merits[entry] > merits[ranked[0]] - _CONTENDING_NATS]
-        unread = [entry for entry in best if "denoiser" not in entry.features and weights.get("denoiser")]
+        self._read_by_denoiser(best if weights.get("denoiser") else [])
+        if len(best) > 1:
+            self._read_by_guide(best, _opening(self._task.after, _REST))
+        return entries
+
+    def _read_by_denoiser(self, entries: Sequence[Ranked]) -> None:
+        unread = [entry for entry in entries if "denoiser" not in entry.features]
         if unread and (denoiser := self._readers.get("denoiser")):
             found = denoiser.read(self._task, [entry.text for entry in unread], self._params)
             for entry, likelihood in zip(unread, found or (), strict=False):
                 entry.features["denoiser"] = likelihood.between()
-        if len(best) > 1:
-            self._read_by_guide(best, _opening(self._task.after, _REST))
-        return entries
 
     def _read_by_guide(self, entries: Sequence[Ranked], after: str) -> None:
         guide, join = self._readers.get("guide"), _opening(self._task.after, _JOIN)
