@@ -45,7 +45,7 @@ def mended(draft: Draft, task: Task, names: Names) -> Iterator[Draft]:
         uses = [it.start for it in names.missing_in(draft.text) if it.name == missing.name]
         idle = _idle_imports(names) if missing.kind == "name" else []
         likeness = {
-            it: fuzz.WRatio(missing.name, it) + 100 * (it in idle) for it in missing.existing if it != missing.name
+            it: fuzz.ratio(missing.name, it) + 100 * (it in idle) for it in missing.existing if it != missing.name
         }
         # A type has few members, so any may be meant. Those that the document uses are likelier.
         fit = (it for it in likeness if (likeness[it] >= _LEAST_LIKENESS or missing.owner) and not it.startswith("__"))

@@ -90,6 +90,10 @@ class Ranking:
         made = [entry for draft in others for entry in self._enter(draft, "rule")]
         if author == "denoiser":
             self._read_by_denoiser([entry for entry in made if entry.is_sound][:_FINALISTS])
+            # One that no model has read would win for its lack of faults alone.
+            self._entries = {
+                text: it for text, it in self._entries.items() if it not in made or "denoiser" in it.features
+            }
         least = min((entry.features["penalty"] for entry in self._entries.values()), default=0.0)
         sound = [entry for entry in self._entries.values() if entry.features["penalty"] < least + DOUBTED / 2]
         if task.kind in DESCRIPTIONS:

@@ -83,8 +83,8 @@ def test_sound_code_wins_among_many_undefined_names(base):
     [("x = x", True), ("if a == a:", True), ("return f(a, b)", True), ("x = x + 1", False), ("return f(b, a)", False)],
 )
 def test_code_that_does_nothing_is_penalised(line, is_pointless):
-    after = "\n        print(a, b, x)\n" if line.endswith(":") else "\n    print(a, b, x)\n"
-    task = Task("def f(a: list[int], b=2, x=0):\n    ", after, "line", "python")
+    after = "\n            print(a, b, x)\n" if line.endswith(":") else "\n    print(a, b, x)\n"
+    task = Task("def f(a: list[int], b=2, x=0):\n    if a:\n        ", after, "line", "python")
     assert (penalty_of(task, PYTHON, line.replace("b)", "b, x)")) > 0) == is_pointless
 
 
