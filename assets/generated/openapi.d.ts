@@ -16,6 +16,8 @@ export interface components {
             /** Origin */
             origin?: ("denoiser" | "guide" | "served" | "both") | null;
             proposed?: components["schemas"]["Proposed"] | null;
+            /** Held */
+            held?: string | null;
         };
         /**
          * Checks
@@ -106,6 +108,8 @@ export interface components {
             /** Reason */
             reason?: string | null;
             proposed?: components["schemas"]["Proposed"] | null;
+            /** Held */
+            held?: string | null;
         };
         /** Error */
         Error: {
@@ -172,6 +176,11 @@ export interface components {
              * @description Other files, to read.
              */
             context?: components["schemas"]["OtherFile"][] | null;
+            /**
+             * Project
+             * @description Other files, whose names a fill may use. No model reads them.
+             */
+            project?: components["schemas"]["OtherFile"][] | null;
             /** Text */
             text: string;
             /**
