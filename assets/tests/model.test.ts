@@ -125,7 +125,7 @@ class Model {
         continue;
       }
       assert.ok(from < 0 || isAddition || mayLose, `'${name}' lost an edit whose word is as it was`);
-      assert.match(statusText(tab.workspace.state), /edits? (withdrawn|dropped|ended in another tab)/, name);
+      assert.match(statusText(tab.workspace.state), /edits? (withdrawn|dropped|dealt with in another tab)/, name);
       this.met.add(`withdrawn by ${name}`);
       this.edits.delete(text);
     }

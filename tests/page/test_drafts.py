@@ -191,3 +191,14 @@ def test_a_notebook_of_ten_megabytes_opens_and_a_larger_one_is_told_its_own_limi
     editor.open("plots.ipynb", notebook(10))
     expect(editor.content).to_contain_text("print(1)")
     assert editor.downloaded().path().read_bytes() == notebook(10)
+
+
+def test_a_card_under_the_text_does_not_push_its_edit_out_of_sight(editor):
+    text = "It rained.\n" * 15 + LETTER + "\nIt rained." * 30
+    editor.page.set_viewport_size({"width": 800, "height": 720})
+    editor.answer("rewrite", {"edits": [edit_of(text, "got", "received")]})
+    editor.paste(text)
+    editor.press("ControlOrMeta+Home")
+    editor.tell("Hint", "Make it formal")
+    expect(editor.find("proposal")).to_be_in_viewport(ratio=1)
+    expect(editor.button("Accept this edit")).to_be_visible()

@@ -1,7 +1,7 @@
 // The buttons and the score of the current edit. In a wide window it stands in the margin, level with the edit,
 // and in a narrow one under the text, so that it never covers a word.
 import type { EditorView } from "@codemirror/view";
-import { currentProposal, neighbouringProposal, pointAt } from "../state/current";
+import { currentProposal, neighbouringProposal, pointAt, pointed } from "../state/current";
 import { type Look, looks, toggleLook } from "../state/looks";
 import { type Proposal, chosenOf, isHeld, isInDoubt, isUnsure, removedBy } from "../state/proposals";
 import { accept, nextAlternative, reject, runOf } from "../state/review";
@@ -65,6 +65,8 @@ export class ReviewCard {
     for (const [look, node] of Object.entries(this.toggles))
       node.setAttribute("aria-pressed", `${state.field(looks)[look as Look]}`);
     if (proposal && proposal !== before) this.describe(proposal);
+    // Under the text it takes room, and may have pushed a result out of sight. The editor is still updating.
+    if (proposal && !before && state.field(pointed) === proposal.id) queueMicrotask(() => this.reveal());
     this.place();
   }
 

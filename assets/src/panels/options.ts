@@ -41,7 +41,7 @@ export class JobOptions {
       element(
         "p",
         { class: "lacuna-note" },
-        "Words, what is wrong and a traceback serve the next run, and later ones while this is open.",
+        "Words, what is wrong and a traceback are used once, unless you leave this panel open.",
       ),
       ...more,
     );
@@ -66,7 +66,8 @@ export class JobOptions {
     this.seen = record;
     for (const refresh of this.refreshers) refresh();
     const { inForce } = this;
-    const used = Object.keys(this.fields).filter((name) => inForce[name as TextDetail].trim());
+    const filled = Object.keys(this.fields).filter((name) => inForce[name as TextDetail].trim());
+    const used = filled.map((name) => (name === "complaint" ? "what is wrong" : name));
     if (inForce.context.length) used.push(counted(inForce.context.length, "file"));
     if (inForce.ignore.length) used.push(`${counted(inForce.ignore.length, "kind")} off`);
     setText(this.fold.opener, used.length ? `Job options: ${used.join(", ")}` : "Job options");

@@ -42,10 +42,10 @@ export class SettingsBox {
       "The quality, the seed and the style",
       labelled("Quality", this.quality, "Better takes longer."),
       labelled("Steps", steps, "The quality, as a number."),
-      labelled("Seed", seed, "One seed gives one result."),
+      labelled("Seed", seed, "The same seed gives the same text."),
       labelled("Temperature", temperature, `0 to 2. Automatic is 0 for seed 0, else ${defaults.temperature}.`),
       labelled("Python docstring style", style),
-      labelled("Rewrite strength", strength, "The share of words to mask."),
+      labelled("Rewrite strength", strength, "The share of words to replace."),
     );
   }
 

@@ -9,7 +9,7 @@ const CAUSES = {
   text: (edits: string) => `${edits} withdrawn, because the text there changed; Undo takes that back.`,
   cut: (edits: string) => `${edits} cut with the text, until you paste it.`,
   key: (edits: string) => `${edits} beside the cursor rejected, and no text deleted; Undo takes that back.`,
-  tab: (edits: string) => `${edits} ended in another tab.`,
+  tab: (edits: string) => `${edits} dealt with in another tab.`,
 };
 type Withdrawal = { id: string; cause: keyof typeof CAUSES };
 
