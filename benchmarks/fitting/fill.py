@@ -23,7 +23,7 @@ from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.text.whitespace import normalized
 
 _RIDGE = 0.3
-_RANK_ALONE = ("denoiser", "penalty", "tokens")
+_RANK_ALONE = ("denoiser", "penalty", "tokens", "twin")
 _RANK = (*_RANK_ALONE, "fill", "join", "rest")
 _SCORE_ALONE = ("denoiser", "denoiser_score", "log_share")
 _SCORE = (*_SCORE_ALONE, "fill", "join")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 
 from lacuna.events import Edit, Events
@@ -16,6 +16,7 @@ from lacuna.jobs.fill.references import References
 from lacuna.jobs.fill.shapes import with_guidance
 from lacuna.jobs.holding import with_edits
 from lacuna.jobs.spec import job_spec
+from lacuna.jobs.writing.naming import Beyond, idle_imports
 from lacuna.model.types import Task
 from lacuna.text.document import words_of
 from lacuna.text.whitespace import LINE_END, normalized
@@ -30,12 +31,8 @@ def fill(job: JobContext, options: FillOptions) -> Events:
     fillings = [Filling(gap, job.original) for gap in options.gaps_in(job.original)]
     if job.language.is_prose:
         job.note_if_foreign(fillings[0].gap.start)
-    files = tuple(
-        ProjectFile(file.get("filename") or "", normalized(file["text"]))
-        for file in (*(options.context or ()), *(options.project or ()))
-    )
-    for window, group, tasks in _tasks(job, options, fillings):
-        beyond = None if job.language.is_prose else window.beyond(files, job.filename)
+    files = _files_of(options)
+    for beyond, group, tasks in _tasks(job, options, fillings):
         results = yield from writing.write(job, tasks, partial(map, Filling.state, group), beyond=beyond)
         for filling, ranked in zip(group, results, strict=True):
             filling.take(ranked)
@@ -65,18 +62,29 @@ def read_ahead(job: JobContext, options: FillOptions) -> Events:
 
 def _tasks(
     job: JobContext, options: FillOptions, fillings: Sequence[Filling]
-) -> Iterator[tuple[Window, list[Filling], list[Task]]]:
+) -> Iterator[tuple[Beyond | None, list[Filling], list[Task]]]:
     """Each group, once those before it are written."""
     groups = _groups([filling for filling in fillings if not filling.is_given])
     wishes = " ".join(f"{options.notes or ''} {options.instruction or ''}".split())
     references = References(options.context or (), job.original, job.language)
+    files, project = _files_of(options), cache(partial(References, options.project or (), job.original, job.language))
     names = Counter(() if job.language.is_prose else words_of(job.original))
     for group in job.each(groups) if len(groups) > 1 else groups:
         first, *others = (window := Window(job.original, job.language, fillings, group)).tasks()
+        beyond = None if job.language.is_prose else window.beyond(files, job.filename)
         read = references.for_gap(first, job.model.count_tokens)
+        # Nothing of a file that the user did not give to be read goes to a model's server.
+        if beyond and options.project and not (options.context or job.model.served):
+            idle = idle_imports(beyond.names_for(first, job.language))
+            read = project().for_imports(idle, first, job.model.count_tokens) if idle else ""
         tasks = [replace(first, before=job.with_hint(first.before, wishes)), *others]
         tasks = [with_guidance(replace(it, references=read, names=names), job.language, wishes) for it in tasks]
-        yield window, group, tasks
+        yield beyond, group, tasks
+
+
+def _files_of(options: FillOptions) -> tuple[ProjectFile, ...]:
+    files = (*(options.context or ()), *(options.project or ()))
+    return tuple(ProjectFile(file.get("filename") or "", normalized(file["text"])) for file in files)
 
 
 def _groups(fillings: Sequence[Filling]) -> list[list[Filling]]:

@@ -24,6 +24,7 @@ BUDGET_TOKENS = 192
 _NEAR_CHARACTERS = 400
 _LONGEST_PASSAGE = 400
 _MOST_WEIGHED = 60
+_CONSTRUCTORS = ("__init__", "constructor")
 
 
 @with_config(strict=True, extra="forbid")
@@ -48,6 +49,22 @@ class References:
         if len(whole) < 8 * BUDGET_TOKENS and count_tokens(whole) <= BUDGET_TOKENS:
             return whole
         entries = [(number, entry) for number in range(len(self._files)) for entry in self._entries(number)]
+        return self._chosen(entries, place, count_tokens)
+
+    def for_imports(self, names: Sequence[str], place: Surroundings, count_tokens: Callable[[str], int]) -> str:
+        """Only what these imported names define: a function, a class with its constructor, or a module."""
+        entries, left = list[tuple[int, Entry]](), set(names)
+        for number, (filename, text) in enumerate(self._files):
+            if (stem := PurePath(filename).stem) in left or any(name in text for name in left):
+                own = [it for it in self._entries(number) if not it.owner and (it.name in left or stem in left)]
+                makers = [it for it in self._entries(number) if it.name in _CONSTRUCTORS and it.owner in own]
+                entries += [(number, it) for it in self._entries(number) if it in own or it in makers]
+                left -= {stem, *(it.name for it in own)}
+        return self._chosen(entries, place, count_tokens) if entries else ""
+
+    def _chosen(
+        self, entries: Sequence[tuple[int, Entry]], place: Surroundings, count_tokens: Callable[[str], int]
+    ) -> str:
         relevance = self._relevance(place, [entry for _, entry in entries])
         # Of equals the later goes first, since a plug-in sends its newest chunk last.
         ranked = sorted(entries, key=lambda each: relevance(*each))[::-1][:_MOST_WEIGHED]
@@ -89,7 +106,7 @@ class References:
             merit = sum(1 / math.sqrt(spread[word] * (4 + len(words[entry]))) for word in words[entry] & near_words)
             merit += 2 * len(own & near_words) / (1 + len(own)) + 0.5 * math.log1p(self._calls[entry.name])
             if entry.owner:
-                is_constructor = entry.name in ("__init__", "constructor")
+                is_constructor = entry.name in _CONSTRUCTORS
                 return relevance(number, entry.owner) - 0.01 if is_constructor else min(merit, 2.0) - 1
             merit += (entry.name in called_near) - (not entry.is_callable)
             # What is imported and used nowhere is most likely what the gap is for.

@@ -91,8 +91,7 @@ def write(
             shown = _agreeing(job, tasks, drafted)
     for number, turns in enumerate(plans):
         task = _among(tasks, shown, number)
-        names = beyond.names_for(task, job.language) if beyond and not task.is_passage else None
-        ranking, ranked = Ranking(task, job.language, params, names), list[Ranked]()
+        ranking, ranked = Ranking(task, job.language, params, None if task.is_passage else beyond), list[Ranked]()
         for turn in turns:
             if drafted and turn is turns[0]:
                 drafts = drafted[number]
@@ -115,7 +114,7 @@ def write(
                 drafts = []
             else:
                 told = task if turn.is_told else replace(task, request="")
-                openings = idle_openings([it.draft for it in ranked], task, names) if names else []
+                openings = idle_openings([it.draft for it in ranked], task, ranking.names) if ranking.names else []
                 writing = _drafts(turn.writer, told, [*openings, *_openings(task, ranked)], params)
                 drafts = yield from job.shown(writing, partial(_in_place, states, shown, number))
             if (ranked := ranking.with_drafts(turn, drafts)) and ranked[0].is_sound and ranked[0].score >= turn.sure:

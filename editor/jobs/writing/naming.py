@@ -35,7 +35,7 @@ class Beyond:
 
 def share_left_idle(text: str, names: Names) -> float:
     """Of the imports that only the gap could use."""
-    idle = _idle_imports(names)
+    idle = idle_imports(names)
     return sum(not re.search(rf"(?<![\w.]){re.escape(name)}\b", text) for name in idle) / (len(idle) or 1)
 
 
@@ -43,7 +43,7 @@ def mended(draft: Draft, task: Task, names: Names) -> Iterator[Draft]:
     """With each of the likest names in place of its first that does not exist. No model has weighed these yet."""
     for missing in names.missing_in(draft.text)[:1]:
         uses = [it.start for it in names.missing_in(draft.text) if it.name == missing.name]
-        idle = _idle_imports(names) if missing.kind == "name" else []
+        idle = idle_imports(names) if missing.kind == "name" else []
         likeness = {
             it: fuzz.ratio(missing.name, it) + 100 * (it in idle) for it in missing.existing if it != missing.name
         }
@@ -60,7 +60,7 @@ def mended(draft: Draft, task: Task, names: Names) -> Iterator[Draft]:
 def idle_openings(drafts: Sequence[Draft], task: Task, names: Names) -> list[Pieces]:
     """The starts of the best drafts, each as far as its value, and then an import that none of them uses."""
     found: dict[str, Pieces] = {}
-    unused = [name for name in _idle_imports(names) if not (drafts and name in drafts[0].text)]
+    unused = [name for name in idle_imports(names) if not (drafts and name in drafts[0].text)]
     for draft in drafts:
         head = _HEAD.match(task.line_before + draft.text)
         if head and (end := head.end() - len(task.line_before)) >= 0:
@@ -69,5 +69,5 @@ def idle_openings(drafts: Sequence[Draft], task: Task, names: Names) -> list[Pie
     return list(found.values())[:_MOST_OPENINGS]
 
 
-def _idle_imports(names: Names) -> list[str]:
+def idle_imports(names: Names) -> list[str]:
     return names.idle_imports if len(names.idle_imports) <= _MOST_IDLE else []

@@ -10,19 +10,21 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from lacuna.events import Pieces
+from lacuna.events import Pieces, fixed
 from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
 from lacuna.jobs.writing import serving
 from lacuna.jobs.writing.cuts import versions_of
 from lacuna.jobs.writing.faults import BROKEN, DOUBTED, penalty_of
-from lacuna.jobs.writing.naming import mended, share_left_idle
+from lacuna.jobs.writing.naming import Beyond, mended, share_left_idle
+from lacuna.jobs.writing.twins import twins_of
 from lacuna.languages import Language
 from lacuna.model.calibration import Calibration, Weights
 from lacuna.model.types import DESCRIPTIONS, Draft, Likelihood, SamplingParams, Task, Writer
-from lacuna.verify.names import Names
+from lacuna.text.whitespace import indent_width
 
 # No fill in prose is the right one, so these are set by reading, and not fitted.
 _PHRASE = {"denoiser": 0.8, "fill": 0.5, "join": 0.6, "rest": 0.6, "penalty": -15.0}
@@ -30,6 +32,7 @@ _ALONE = {"denoiser": 1.0, "penalty": -15.0}
 # Words and marks after the gap. The first few are read after every draft, and the rest after the best.
 _JOIN, _REST = 3, 15
 _MOST_KEPT, _MOST_NEW, _FINALISTS = 6, 10, 4
+_MOST_TWINS = 2
 _CONTENDING_NATS = 4.0
 _LEAST_NATS = -8.0
 _WITH_MISSING_NAME = 0.1  # of its chance, which is left since the name may yet be defined
@@ -66,9 +69,14 @@ class Ranked:
 
 
 class Ranking:
-    def __init__(self, task: Task, language: Language, params: SamplingParams, names: Names | None = None) -> None:
-        self._task, self._language, self._params, self._names = task, language, params, names
-        self.penalty = cache(partial(penalty_of, task, language, names=names))
+    def __init__(self, task: Task, language: Language, params: SamplingParams, beyond: Beyond | None = None) -> None:
+        self._task, self._language, self._params = task, language, params
+        self.names = beyond and beyond.names_for(task, language)
+        is_line = (
+            task.kind in ("line", "block") and not (task.line_before + task.line_after).strip() and not task.pieces
+        )
+        self._twins = twins_of(beyond.before + task.before, task.after + beyond.after) if beyond and is_line else {}
+        self.penalty = cache(partial(penalty_of, task, language, names=self.names))
         self._entries: dict[str, Ranked] = {}
         self._ranked: list[Ranked] = []
         self._has_served = False
@@ -86,7 +94,7 @@ class Ranking:
         self._readers[author] = turn.writer
         for draft in drafts:
             self._enter(draft, author)
-        others = mended(drafts[0], task, self._names) if drafts and self._names and not task.pieces else ()
+        others = mended(drafts[0], task, self.names) if drafts and self.names and not task.pieces else ()
         made = [entry for draft in others for entry in self._enter(draft, "rule")]
         if author == "denoiser":
             self._read_by_denoiser([entry for entry in made if entry.is_sound][:_FINALISTS])
@@ -94,6 +102,13 @@ class Ranking:
             self._entries = {
                 text: it for text, it in self._entries.items() if it not in made or "denoiser" in it.features
             }
+        elif self._ranked:
+            indent = " " * indent_width(self._ranked[0].text)
+            for line in islice(self._twins, _MOST_TWINS):
+                self._enter(
+                    Draft(tuple(it for word in re.findall(r"^ +| ?\w+| ?\S|\s", indent + line) for it in fixed(word))),
+                    "rule",
+                )
         least = min((entry.features["penalty"] for entry in self._entries.values()), default=0.0)
         sound = [entry for entry in self._entries.values() if entry.features["penalty"] < least + DOUBTED / 2]
         if task.kind in DESCRIPTIONS:
@@ -111,7 +126,7 @@ class Ranking:
         if task.language and not task.is_passage:
             features = winner_features(table[order[0]], scores[0], sound[order[0]].text)
             chance = Scorer(turn.calibration.score).chance(_known(features, turn.calibration.score))
-            is_flawed = self._names and self._names.missing_in(sound[order[0]].text)
+            is_flawed = self.names and self.names.missing_in(sound[order[0]].text)
             scores = with_rivals(chance * (_WITH_MISSING_NAME if is_flawed else 1.0), scores)
         elif author == "denoiser" and not task.is_passage:
             scores = with_rivals(max(table[order[0]]["denoiser_score"], 1e-9), scores)
@@ -125,7 +140,8 @@ class Ranking:
         for version in versions_of(draft, self._task, self._language):
             entries.append(entry := self._entries.setdefault(version.text, Ranked(version)))
             entry.features |= {"penalty": self.penalty(version.text), "tokens": len(entry.pieces), f"by_{author}": 1.0}
-            entry.features |= {"idle_import": share_left_idle(version.text, self._names)} if self._names else {}
+            entry.features |= {"idle_import": share_left_idle(version.text, self.names)} if self.names else {}
+            entry.features["twin"] = self._twins.get(version.text.strip(), 0.0)
             if author == "denoiser" and version.log_probability is not None:
                 entry.features.setdefault("denoiser", version.log_probability)
         return entries
