@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from lacuna.cli.following import Result
 from lacuna.cli.refining import Conversation
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import InputError
@@ -57,6 +58,14 @@ class Asking:
             else:
                 return with_only(text, reply, kept)
         return reply
+
+    def takes_all(self, results: Sequence[Result]) -> bool:
+        """Of edits that stand or fall together. Always asked, since they reach past what was named."""
+        for file, reply in results:
+            self._terminal.say(f"\n{file.name}:")
+            for edit in reply.edits:
+                self._terminal.show_edit(file.decoded.text, edit)
+        return not self.has_quit and self._ask("Make all of these edits? y: yes, n: none, q: stop", "ynq") == "y"
 
     def _taken(self, text: str, edit: Edit) -> list[Edit]:
         """It, one of its alternatives, or nothing. An earlier "all" does not cover one that is held."""

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,6 +11,7 @@ from typer import Argument
 
 from lacuna.cli.asking import Asking, with_only
 from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, with_flags
+from lacuna.cli.following import Followed, Follower, Result, starting_points
 from lacuna.cli.missing import missing_docstrings
 from lacuna.cli.output import diff_root, is_terminal, write_out
 from lacuna.cli.parts import joined, options_for, selection_of
@@ -23,13 +24,15 @@ from lacuna.errors import InputError, LacunaError, NoneFoundError, NothingToDoEr
 from lacuna.events import Frame, Reply, as_json
 from lacuna.jobs.spec import JobSpec
 from lacuna.languages.detection import language_of
+from lacuna.languages.renaming import Request, request_in
+from lacuna.project.neighbours import MOST_UNSEEN_FILES
 from lacuna.project.options import with_project
 from lacuna.project.revisions import Revision
 from lacuna.project.words import dictionary_words, holds_prose, project_words
 from lacuna.session import BorrowingLacuna
 from lacuna.text.diff import unified_diff
 from lacuna.text.encodings import codec_named
-from lacuna.text.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_file
+from lacuna.text.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_files
 from lacuna.verify.command import TEST_SECONDS, CommandVerifier, UntestedError, require_started, run_test
 from lacuna.verify.examples import USUAL_SECONDS
 from lacuna.verify.local import LocalExamples
@@ -126,6 +129,8 @@ class _Batch:
             for name, is_named in found.items()
             if self._has_work(name, is_named=is_named and not self.skip_unsuitable)
         ]
+        if self._request and self._is_several and not self.changed:
+            names = starting_points([self._read(it) for it in names], self.options["language"], self._request)
         if self._without_prose:
             shown = ", ".join(self._without_prose[:3]) + ", …" * (len(self._without_prose) > 3)
             count = len(self._without_prose)
@@ -135,7 +140,7 @@ class _Batch:
                 raise InputError(f"No file there has anything for {self.spec.label} to do; check the path.")
             self.terminal.say(f"There is nothing for {self.spec.label} to do.")
         self._choose_diff_root(names)
-        if names and not (self.test or self.examples or self.missing):
+        if names and not (self.test or self.examples or self.missing or self._request):
             if self.editor.server:
                 self.terminal.say(f"Using the models of the server at {self.editor.server.url}")
             else:
@@ -200,6 +205,11 @@ class _Batch:
                 raise InputError(f"--{name} is about one file; name that file alone.")
 
     @property
+    def _request(self) -> Request | None:
+        """A renaming that is spelt out, for which no model is loaded."""
+        return request_in(self.options.get("instruction") or "") if self.spec.name == "rewrite" else None
+
+    @property
     def _is_proofreading(self) -> bool:
         return "dictionary" in self.options
 
@@ -248,14 +258,18 @@ class _Batch:
 
     def _runs(self, file: TextFile, path: Path | None = None, **more: Any) -> list[Iterator[Frame | Reply]]:
         name, text = None if file.name == STANDARD_INPUT else file.name, file.decoded.text
-        test: Verifier | None = None
-        if self.test:
-            test = CommandVerifier(file, self.test, self.timeout or TEST_SECONDS, self.terminal.say)
-        elif self.examples:
-            language = language_of(text, self.options["language"], name)
-            test = LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "document"))
+        test = self._verifier(file)
         parts = self._parts(file, path)
         return [self.editor.stream(self.spec.name, text, filename=name, test=test, **each | more) for each in parts]
+
+    def _verifier(self, file: TextFile, beside: Mapping[Path, bytes] = {}) -> Verifier | None:
+        name, text = None if file.name == STANDARD_INPUT else file.name, file.decoded.text
+        if self.test:
+            return CommandVerifier(file, self.test, self.timeout or TEST_SECONDS, self.terminal.say, beside=beside)
+        if self.examples:
+            language = language_of(text, self.options["language"], name)
+            return LocalExamples(text, language, self.timeout or USUAL_SECONDS, Path(name or "document"))
+        return None
 
     def _list_missing(self, name: str) -> None:
         if lines := "".join(missing_docstrings(file := self._read(name), self._parts(file))):
@@ -269,6 +283,20 @@ class _Batch:
             return
         if file.decoded.warning:
             self.terminal.say(f"Warning: {file.decoded.warning}")
+        follower = self._follower(file) if path and self.spec.name == "rewrite" else None
+        request, selection = None if self.changed else self._request, self._parts(file)[0].get("selection")
+        if follower and request and (renamed := follower.renamed(request, selection, self.terminal)):
+            return self._deliver(renamed, is_new=True)
+        reply = self._reviewed_reply(file, path, runs)
+        if not follower:
+            return self._deliver(Followed([Result(file, reply)]))
+        followed = follower.followed(reply, self.terminal, is_reviewed=self.interactive)
+        return self._deliver(followed, is_new=any(it.reply.edits for it in followed.results[1:]))
+
+    def _follower(self, file: TextFile) -> Follower:
+        return Follower(file, self.options["language"], lambda it: self._targets.leaves_out(str(it), it.parent))
+
+    def _reviewed_reply(self, file: TextFile, path: Path | None, runs: list[Iterator[Frame | Reply]]) -> Reply:
         reply, is_checking = self._watched(file, runs), bool(self.test or self.examples)
         if self._asking and "earlier" in self.spec.options.model_fields:
             reply = self._asking.refined(file.decoded.text, reply, self._conversation(file, path))
@@ -280,17 +308,41 @@ class _Batch:
             reply = with_only(file.decoded.text, reply, [edit for edit in reply.edits if not edit.held])
             self.terminal.say(f"Left {held} edit{'s' * (held > 1)} unwritten; to take one, use --interactive.")
             self._status = max(self._status, 1)
-        content = file.encode(reply.text)
-        if self.check and content != file.content:
-            self.terminal.say(f"{self.spec.label} {'changes' if self.write else 'would change'} {file.label}.")
-            self._status = max(self._status, 1)
-        if is_checking and not (reply.checks and reply.checks.passed == reply.checks.total):
+        return reply
+
+    def _deliver(self, followed: Followed, *, is_new: bool = False) -> None:
+        """All the files or none. What `is_new` has been neither reviewed nor checked as a whole."""
+        (file, reply), *others = results = followed.results
+        if is_new and self._asking and not self._asking.takes_all([it for it in results if it.reply.edits]):
+            return
+        contents = [(it.file, new) for it in results if (new := it.file.encode(it.reply.text)) != it.file.content]
+        beside = {Path(own.name).resolve(): new for own, new in contents if own is not file}
+        if is_new and (test := self._verifier(file, beside)):
+            verdict = test.check(reply.text)
+            self.terminal.say(verdict.account())
+            reply = replace(reply, checks=verdict.since(verdict))
+        for own, _ in contents if self.check else ():
+            self.terminal.say(f"{self.spec.label} {'changes' if self.write else 'would change'} {own.label}.")
+        self._status = max(self._status, int(followed.has_left or bool(self.check and contents)))
+        if (self.test or self.examples) and not (reply.checks and reply.checks.passed == reply.checks.total):
             cause = "Checks fail" if reply.checks and reply.checks.failures else "The result is not checked"
             self.terminal.say(f"{cause}{', so nothing was written' * self.write}.")
             self._status = max(self._status, 1)
-        elif self.write and content != file.content:
-            replace_file(file, content)
-        write_out(self._output(file, reply, content))
+        elif self.write and len(beside) > MOST_UNSEEN_FILES and not self._asking:
+            raise LacunaError(
+                f"That would change {len(beside)} other files, and --write changes at most {MOST_UNSEEN_FILES} unseen, "
+                "so nothing was written; review it with --interactive, or with --diff and then git apply."
+            )
+        elif self.write and contents:
+            replace_files(contents)
+            for own, _ in contents if beside else ():
+                self.terminal.say(f"Changed {own.label}.")
+        elif beside and not (self.diff or self.check or self.as_reply):
+            self.terminal.say(f"{len(beside)} more of the project's files must change with it; use --diff or --write.")
+        self._choose_diff_root(
+            [it.file.name for it in results] * any(not it.is_relative_to(self._root) for it in beside)
+        )
+        write_out(self._output(Result(file, reply), others))
 
     def _watched(self, file: TextFile, runs: list[Iterator[Frame | Reply]]) -> Reply:
         events = runs[0] if len(runs) == 1 else joined(file.decoded.text, runs)
@@ -311,11 +363,19 @@ class _Batch:
         span = None if others else (chosen["start"], chosen["end"])
         return Conversation(self.terminal, text, span, self.options["instruction"], again)
 
-    def _output(self, file: TextFile, reply: Reply, content: bytes) -> bytes:
+    def _output(self, own: Result, others: Sequence[Result]) -> bytes:
         """Bytes, so that no platform translates the line ends or the encoding."""
         if self.as_reply:
-            named = {"file": file.name} if self._is_several else {}
-            return json.dumps(named | as_json(reply), ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
+            named: dict[str, Any] = {"file": own.file.name} if self._is_several else {}
+            more = {"others": [{"file": file.name} | as_json(reply) for file, reply in others]} if others else {}
+            return (
+                json.dumps(named | as_json(own.reply) | more, ensure_ascii=False).encode(errors="backslashreplace")
+                + b"\n"
+            )
+        return b"".join(self._shown(*it) for it in [own, *(others if self.diff else ())])
+
+    def _shown(self, file: TextFile, reply: Reply) -> bytes:
+        content = file.encode(reply.text)
         is_for_reading = is_terminal() or (file.notebook and self.diff)
         old, new = (file.decoded.text.encode(), reply.text.encode()) if is_for_reading else (file.content, content)
         if self.diff:

@@ -56,6 +56,8 @@ _NAMES = """
 (array_declarator size: (_) @value)
 [(function_definition) (compound_statement) (for_statement)] @scope
 (declaration declarator: (function_declarator) @scope)
+(field_identifier) @key
+(preproc_arg) @macro
 """
 _CPP_NAMES = f"""{_NAMES}
 (template_function name: (_) @other)

@@ -34,9 +34,11 @@ _NAMES = """
 (anonymous_object_creation_expression ["{" ","] . (identifier) @projected . ["," "}"])
 [(anonymous_object_creation_expression (identifier) @other . "=") (with_initializer . (identifier) @other)]
 [(initializer_expression (assignment_expression left: (identifier) @other)) (subpattern . (identifier) @other)]
-[(argument name: (_) @other) (attribute_argument name: (_) @other) (tuple_expression (argument (identifier) @other))]
+(invocation_expression function: (_) @receiver arguments: (_ (argument name: (_) @keyword)))
+(object_creation_expression type: (_) @receiver arguments: (_ (argument name: (_) @keyword)))
+[(attribute_argument name: (_) @other) (tuple_expression (argument (identifier) @other))]
 ((invocation_expression function: (_) @_callee arguments: (_ (argument (identifier) @other))) (#eq? @_callee "nameof"))
-[(_ type: (identifier) @other) (generic_name (identifier) @other) (member_access_expression name: (_) @other)]
+[(_ type: (identifier) @other) (generic_name (identifier) @other)]
 [(method_declaration name: (_) @hoisted) (local_function_statement name: (_) @hoisted)]
 [(parameter name: (_) @declared) (implicit_parameter) @declared (variable_declarator name: (_) @declared)]
 [

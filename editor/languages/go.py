@@ -3,6 +3,8 @@
 import tree_sitter_go
 
 from lacuna.languages.record import PREDICATE, DocstringForm, Language
+from lacuna.languages.symbols.modules import GO_MODULES
+from lacuna.languages.symbols.queries import GO_NAMES
 
 _QUERY = """
 [(function_declaration name: (_) @name) (method_declaration name: (_) @name)] @function
@@ -21,27 +23,14 @@ _QUERY = """
 [(int_literal) (float_literal)] @number
 [(identifier) (field_identifier) (type_identifier) (package_identifier)] @identifier
 """
-_NAMES = """
-(identifier) @variable
-(keyed_element key: (literal_element (identifier) @other))
-(function_declaration name: (_) @hoisted)
-[(parameter_declaration name: (_) @declared) (variadic_parameter_declaration name: (_) @declared)]
-[(var_spec name: (_) @declared) (const_spec name: (_) @declared) (type_switch_statement alias: (_) @declared)]
-[(short_var_declaration left: (_) @declared) (range_clause left: (_) @declared ":=")]
-(expression_list) @pattern
-[
-  (function_declaration) (method_declaration) (func_literal) (function_type) (block) (for_statement) (if_statement)
-  (expression_switch_statement) (type_switch_statement) (expression_case) (type_case) (default_case)
-  (communication_case)
-] @scope
-"""
 
 GO = Language(
     "go",
     "Go",
     grammar=tree_sitter_go.language,
     query=_QUERY,
-    names=_NAMES,
+    names=GO_NAMES,
+    modules=GO_MODULES,
     docstring=DocstringForm(lambda definition, _: [f"// {definition.name} {PREDICATE}."], existing=""),
     prefers_tabs=True,
     signs=(r"package \w+$|func [\w(].*\{|.*\w := |.*\bfmt\.\w+\(|type \w+ (struct|interface) \{",),

@@ -6,6 +6,8 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 
 from lacuna.languages.record import DETAIL, Definition, DocstringForm, Language, block_comment
+from lacuna.languages.symbols.modules import JAVASCRIPT_MODULES
+from lacuna.languages.symbols.queries import JAVASCRIPT_NAMES, TAG_NAMES, TYPESCRIPT_NAMES
 
 _FUNCTION = "[(arrow_function) (function_expression) (generator_function)]"
 _SHARED_QUERY = f"""
@@ -57,31 +59,6 @@ _TYPED_QUERY = f"""{_SHARED_QUERY}
 (optional_parameter) @optional
 (type_identifier) @identifier
 """
-_NAMES = """
-(identifier) @variable
-[(shorthand_property_identifier) (shorthand_property_identifier_pattern)] @shorthand
-(export_specifier name: (_) @exported !alias)
-[(export_specifier alias: (_) @other) (import_specifier name: (_) @other)]
-(export_statement (export_clause (export_specifier name: (_) @other)) source: (_))
-[(function_declaration name: (_) @hoisted) (generator_function_declaration name: (_) @hoisted)]
-[(formal_parameters (_) @declared) (arrow_function parameter: (_) @declared) (catch_clause parameter: (_) @declared)]
-[(variable_declarator name: (_) @declared) (for_in_statement kind: _ left: (_) @declared)]
-[(import_specifier alias: (_) @declared) (import_clause (identifier) @declared) (namespace_import (_) @declared)]
-[
-  (object_pattern) (array_pattern) (pair_pattern) (rest_pattern) (assignment_pattern) (object_assignment_pattern)
-] @pattern
-(_ right: (_) @value)
-[
-  (function_declaration) (generator_function_declaration) (function_expression) (generator_function) (arrow_function)
-  (method_definition) (statement_block) (for_statement) (for_in_statement) (catch_clause) (switch_body)
-] @scope
-"""
-_TAG_NAMES = "[(jsx_opening_element name: (_) @other) (jsx_self_closing_element name: (_) @other)]"
-_TYPED_NAMES = f"""{_NAMES}
-[(required_parameter) (optional_parameter)] @pattern
-[(required_parameter value: (_) @value) (optional_parameter value: (_) @value)]
-(_ [(accessibility_modifier) "readonly"] pattern: (_) @other)
-"""
 _SIGNS = (
     r"(export )?(default )?(async )?function[ (*]|(export )?(const|let|var) [\w$\[{].*=|.*console\.\w+\("
     r"|.*\) => |.* [=!]== |import .* from ['\"]|.*\brequire\(|this\."
@@ -108,14 +85,15 @@ JSX = Language(
     "jsx",
     grammar=tree_sitter_javascript.language,
     query=_PLAIN_QUERY,
-    names=_NAMES + _TAG_NAMES,
+    names=JAVASCRIPT_NAMES + TAG_NAMES,
+    modules=JAVASCRIPT_MODULES,
     docstring=DocstringForm(_jsdoc),
     newer_syntax=_NEWER,
 )
 TSX = replace(
-    JSX, name="tsx", grammar=tree_sitter_typescript.language_tsx, query=_TYPED_QUERY, names=_TYPED_NAMES + _TAG_NAMES
+    JSX, name="tsx", grammar=tree_sitter_typescript.language_tsx, query=_TYPED_QUERY, names=TYPESCRIPT_NAMES + TAG_NAMES
 )
-_TYPED = replace(TSX, name="typescript", grammar=tree_sitter_typescript.language_typescript, names=_TYPED_NAMES)
+_TYPED = replace(TSX, name="typescript", grammar=tree_sitter_typescript.language_typescript, names=TYPESCRIPT_NAMES)
 _PLAIN = replace(JSX, name="javascript")
 JAVASCRIPT = replace(_PLAIN, label="JavaScript", extension="js", signs=(_SIGNS,), dialects=(_TYPED, TSX))
 TYPESCRIPT = replace(_TYPED, label="TypeScript", extension="ts", signs=_TYPE_SIGNS, dialects=(TSX,))

@@ -27,7 +27,8 @@ _QUERY = """
 """
 _NAMES = """
 (identifier) @variable
-[(value_argument (identifier) @other . "=") (infix_expression (_) . (identifier) @other . (_))]
+(call_expression . (_) @receiver (value_arguments (value_argument (identifier) @keyword . "=")))
+(infix_expression (_) . (identifier) @other . (_))
 [(class_parameter (identifier) @other) (user_type (identifier) @other) (qualified_identifier (identifier) @other)]
 (function_declaration name: (_) @hoisted)
 [(function_value_parameters (parameter) @declared) (_ [(variable_declaration) (multi_variable_declaration)] @declared)]

@@ -40,7 +40,9 @@ _NAMES = """
 (foreach_statement "as" . (_) @declared)
 [(variable_name) (pair) (by_ref) (list_literal)] @pattern
 [(function_definition) (method_declaration) (anonymous_function) (arrow_function)] @scope
-(declaration_list) @members
+(declaration_list) @members @closed
+(method_declaration name: (_) @variable @hoisted)
+(_ function: (_) @receiver arguments: (_ (argument name: (_) @keyword)))
 """
 
 

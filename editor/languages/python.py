@@ -6,6 +6,8 @@ from collections.abc import Iterator
 import tree_sitter_python
 
 from lacuna.languages.record import DETAIL, SUMMARY, TYPE, Definition, DocstringForm, Language
+from lacuna.languages.symbols.modules import PYTHON_MODULES
+from lacuna.languages.symbols.queries import PYTHON_NAMES
 
 _QUERY = """
 (function_definition name: (_) @name) @function
@@ -41,24 +43,6 @@ _QUERY = """
 (string) @string
 [(integer) (float)] @number
 (identifier) @identifier
-"""
-_NAMES = """
-(identifier) @variable
-[(keyword_argument name: (_) @other) (keyword_pattern . (_) @other)]
-[(aliased_import name: (dotted_name (_) @other)) (import_statement (dotted_name (_) @other))]
-[(import_from_statement (dotted_name (_) @other)) (relative_import (dotted_name (_) @other))]
-[(function_definition name: (_) @hoisted) (class_definition name: (_) @hoisted)]
-[(parameters (_) @declared) (lambda_parameters (_) @declared) (as_pattern_target) @declared]
-[(assignment left: (_) @declared) (named_expression name: (_) @declared) (aliased_import alias: (_) @declared)]
-[(for_statement left: (_) @declared) (for_in_clause left: (_) @declared)]
-[
-  (pattern_list) (tuple_pattern) (list_pattern) (list_splat_pattern) (dictionary_splat_pattern) (as_pattern_target)
-  (typed_parameter) (default_parameter) (typed_default_parameter)
-] @pattern
-(_ value: (_) @value)
-[(function_definition) (lambda)] @scope
-[(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)] @scope @backwards
-(class_definition body: (_) @members)
 """
 # A notebook's. A command goes on after a backslash, or inside brackets.
 _COMMAND = r"(?:%{1,2}[a-z]|!{1,2}[A-Za-z./~${]|! [a-z]).*(?:(?:(?<=\\)\n|(?<=[,(\[{])\n(?=[ )\]}])).*)*"
@@ -129,7 +113,8 @@ PYTHON = Language(
     "py",
     grammar=tree_sitter_python.language,
     query=_QUERY,
-    names=_NAMES,
+    names=PYTHON_NAMES,
+    modules=PYTHON_MODULES,
     comment="#",
     docstring=DocstringForm(_docstring, is_inside=True),
     frozen=rf"(?m){_MAGIC}|^# %%.*",

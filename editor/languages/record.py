@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pygments.lexers import get_lexer_by_name
 
+from lacuna.languages.symbols.modules import Modules
 from lacuna.text.document import Span
 
 # In a docstring's form, each stands for a description that the model writes.
@@ -51,6 +52,7 @@ class Language:
     grammar: Callable[[], object] | None = None  # tree-sitter's; with none, only brackets are checked
     query: str = ""  # names the parts of the grammar's trees; docs/development.md lists the captures
     names: str = ""  # a query that tells variables from what is only spelt like them; with none, nothing is renamed
+    modules: Modules | None = None  # with none, a name is not followed into other files
     scan_comments: Callable[[str], Iterable[Span]] | None = None  # where the grammar finds some inside strings or data
     for_grammar: Callable[[str], str] = str  # respells, at the same offsets, what the grammar would misread
     bare_grammar: tuple[str, Callable[[], object]] | None = None  # an opening tag, and the grammar for code without one

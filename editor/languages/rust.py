@@ -23,7 +23,8 @@ _QUERY = """
 [(identifier) (field_identifier) (type_identifier)] @identifier
 """
 _NAMES = """
-(identifier) @variable
+[(identifier) (shorthand_field_identifier)] @variable
+(field_identifier) @key
 [(shorthand_field_initializer (identifier) @shorthand) (field_pattern name: (shorthand_field_identifier) @shorthand)]
 (field_pattern ["ref" (mutable_specifier)] name: (shorthand_field_identifier) @other)
 [(scoped_identifier (identifier) @other) (macro_invocation macro: (_) @other) (tuple_struct_pattern type: (_) @other)]
@@ -43,6 +44,7 @@ _NAMES = """
 ] @pattern
 [(function_item) (closure_expression) (block) (for_expression) (if_expression) (while_expression) (match_arm)] @scope
 (declaration_list) @members
+[(impl_item body: (_) @closed) (trait_item body: (_) @closed)]
 """
 
 

@@ -20,13 +20,16 @@ from lacuna.events import Edit, Frame, Reply, Suggestion
 from lacuna.jobs import JOBS
 from lacuna.jobs.completion import Cursor
 from lacuna.jobs.options import refusal
+from lacuna.languages.symbols.change import Change
 from lacuna.lsp.actions import ACTIONS, ADD_INSTRUCTION, INSTRUCT, USUAL_INSTRUCTIONS, Action, Options
 from lacuna.lsp.buffer import Buffer
 from lacuna.lsp.findings import Findings
+from lacuna.lsp.following import Follower
 from lacuna.lsp.models import Models
 from lacuna.lsp.progress import progress_shown
 from lacuna.lsp.protocol import AnsweringProtocol
 from lacuna.project.imports import imported_files
+from lacuna.project.neighbours import MOST_UNSEEN_FILES
 from lacuna.project.options import with_project
 from lacuna.project.settings import Settings, settings_for
 from lacuna.project.words import dictionary_words
@@ -140,20 +143,48 @@ class LacunaServer(LanguageServer):
             if not instruction:
                 return None
         options |= {"instruction": instruction} if instruction else {}
+        is_followed = action is INSTRUCT and buffer.path and not is_notebook(buffer.path.name)
+        follower = Follower(buffer, buffer.path, self._buffers()) if is_followed and buffer.path else None
+        if follower and (change := await asyncio.to_thread(follower.renamed, options)):
+            return await self._apply_change(follower, change, action.title)
         async with progress_shown(self, action.title, lambda: self._models.status) as show:
             reply = await self._run(action.job, buffer, options, Urgency.ASKED, show)
         if reply.notes or not reply.edits:
             self._say(" ".join(reply.notes or ["Nothing was changed."]), types.MessageType.Info)
+        if follower and reply.edits:
+            change = await asyncio.to_thread(follower.followed, reply.edits, reply.flags or ())
+            return await self._apply_change(follower, change, action.title)
         edits = await (
             self._taken(buffer, reply.edits) if reply.edits else self._picked(buffer, reply.suggestions or ())
         )
-        if not (edits and (now := self._unchanged(buffer)) and (task := asyncio.current_task())):
-            return None
-        self._acting[task] = None  # the next change is its own
-        edit = now.edit(edits, is_versioned=self._takes_versions)
-        if not (await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, action.title))).applied:
-            self._say("The editor did not take the edit.", types.MessageType.Warning)
+        if edits and (now := self._unchanged(buffer)):
+            await self._apply(now.edit(edits, is_versioned=self._takes_versions), action.title)
         return None
+
+    async def _apply_change(self, follower: Follower, change: Change, title: str) -> None:
+        """Other files change only once the user has seen their names, if the editor can ask."""
+        others = follower.others_in(change)
+        if others and self._shows_lists:
+            if not await self._chosen(
+                f"This also changes {', '.join(others)}.", [f"Change all {len(others) + 1} files"]
+            ):
+                return
+        elif len(others) > MOST_UNSEEN_FILES:
+            raise LacunaError(
+                f"That would change {len(others)} other files, so nothing was; run 'lacuna rewrite --diff'."
+            )
+        edit = follower.edit(change, self._buffers(), is_versioned=self._takes_versions)
+        if account := follower.account(change):
+            self._say(
+                " ".join(account), types.MessageType.Warning if any(change.left.values()) else types.MessageType.Info
+            )
+        await self._apply(edit, title)
+
+    async def _apply(self, edit: types.WorkspaceEdit, title: str) -> None:
+        if task := asyncio.current_task():
+            self._acting[task] = None  # the next change is its own
+        if not (await self.workspace_apply_edit_async(types.ApplyWorkspaceEditParams(edit, title))).applied:
+            self._say("The editor did not take the edit.", types.MessageType.Warning)
 
     def _add_instruction(self, arguments: Sequence[Any]) -> None:
         """For an editor in which a person can type a command's argument, but not its range."""
@@ -335,6 +366,9 @@ class LacunaServer(LanguageServer):
             return None
         encoding = _text(self.workspace.position_encoding or "utf-16")
         return Buffer(uri, document.version, document.source, document.language_id, encoding)
+
+    def _buffers(self) -> list[Buffer]:
+        return [buffer for it in self.workspace.text_documents.values() if (buffer := self._buffer(it.uri))]
 
     @property
     def _shows_lists(self) -> bool:

@@ -6,7 +6,8 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -21,8 +22,8 @@ MOST_BYTES = 4 * MOST_CHARACTERS + 4
 _NOTEBOOK_MB = 128
 _LONGEST_LABEL = 400
 
-# Deletes a file when its own input closes, which a kill of Lacuna does too.
-_SWEEPER = "import os, sys; sys.stdin.read(); os.unlink(sys.argv[1])"
+# Deletes files when its own input closes, which a kill of Lacuna does too.
+_SWEEPER = "import os, sys; sys.stdin.read(); [os.unlink(it) for it in sys.argv[1:] if os.path.exists(it)]"
 
 
 @dataclass(frozen=True)
@@ -91,20 +92,51 @@ def _most_bytes(name: str) -> int:
 
 def replace_file(file: TextFile, content: bytes) -> None:
     """Whatever happens, the file holds all of its old content or all of the new."""
-    path = Path(file.name).resolve()
-    if file.decoded.warning:
-        _refuse_new_non_ascii(file, content)
+    replace_files([(file, content)])
+
+
+def replace_files(contents: Sequence[tuple[TextFile, bytes]]) -> None:
+    """All of them or none. Each one's new content is on the disk before the first takes its place."""
+    paths = [Path(file.name).resolve() for file, _ in contents]
+    drafts = [path.with_name(f".lacuna-{secrets.token_hex(8)}") for path in paths]
+    sweeper = [sys.executable, "-I", "-S", "-c", _SWEEPER, *map(str, drafts)]
+    with subprocess.Popen(sweeper, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True):
+        for (file, content), path, draft in zip(contents, paths, drafts, strict=True):
+            if file.decoded.warning:
+                _refuse_new_non_ascii(file, content)
+            with _writing(file):
+                if not os.access(path, os.W_OK) and path.exists():
+                    raise LacunaError(
+                        f"{file.label} is read-only, so nothing was written; make it writable or leave out --write."
+                    )
+                _write_beside(path, draft, content)
+        with ExitStack() as undo:
+            for (file, _), path, draft in zip(contents, paths, drafts, strict=True):
+                with _writing(file):
+                    if path.read_bytes() != file.content:
+                        raise LacunaError(
+                            f"'{path.name}' changed while Lacuna worked on it, so nothing was written; run it again."
+                        )
+                    undo.callback(_put_back, path, draft, file.content)
+                    draft.replace(path)
+            undo.pop_all()
+
+
+@contextmanager
+def _writing(file: TextFile) -> Iterator[None]:
     try:
-        if not os.access(path, os.W_OK) and path.exists():
-            raise LacunaError(
-                f"{file.label} is read-only, so nothing was written; make it writable or leave out --write."
-            )
-        swap_in(path, content, expected=file.content)
+        yield
     except OSError as error:
         raise LacunaError(
             f"{file.label} could not be written ({error.strerror}) and is unchanged; "
             "leave out --write to print the result."
         ) from None
+
+
+def _put_back(path: Path, draft: Path, content: bytes) -> None:
+    if not draft.exists():
+        _write_beside(path, draft, content)
+        draft.replace(path)
 
 
 def _refuse_new_non_ascii(file: TextFile, content: bytes) -> None:
@@ -117,18 +149,12 @@ def _refuse_new_non_ascii(file: TextFile, content: bytes) -> None:
         )
 
 
-def swap_in(path: Path, content: bytes, *, expected: bytes) -> None:
-    new = path.with_name(f".lacuna-{secrets.token_hex(8)}")
-    sweeper = [sys.executable, "-I", "-S", "-c", _SWEEPER, str(new)]
-    with subprocess.Popen(sweeper, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True):
-        with open(new, "xb", opener=partial(os.open, mode=0o600)) as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        _copy_access(path, new)
-        if path.read_bytes() != expected:
-            raise LacunaError(f"'{path.name}' changed while Lacuna worked on it, so nothing was written; run it again.")
-        new.replace(path)
+def _write_beside(path: Path, draft: Path, content: bytes) -> None:
+    with open(draft, "xb", opener=partial(os.open, mode=0o600)) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    _copy_access(path, draft)
 
 
 def _copy_access(old: Path, new: Path) -> None:

@@ -12,9 +12,11 @@ from lacuna.text.git import git, names_in
 _LIST_IGNORED = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 
 
-def files_in(folder: Path, on_closed: Callable[[Path], None] = lambda _: None) -> Iterator[Path]:
+def files_in(
+    folder: Path, on_closed: Callable[[Path], None] = lambda _: None, enters: Callable[[Path], bool] = lambda _: True
+) -> Iterator[Path]:
     """Leaves out what is hidden, and links, which may lead outside it. Reports folders that it cannot enter."""
-    return _walk(folder, None, on_closed)
+    return _walk(folder, None, on_closed, enters)
 
 
 def visibility_in(root: Path) -> Callable[[Path], bool]:
@@ -36,7 +38,9 @@ def _is_passed_over(path: Path, ignored: set[Path]) -> bool:
     return path.name.startswith(".") or path.is_symlink() or path in ignored or path.parent in ignored
 
 
-def _walk(folder: Path, ignored: set[Path] | None, on_closed: Callable[[Path], None]) -> Iterator[Path]:
+def _walk(
+    folder: Path, ignored: set[Path] | None, on_closed: Callable[[Path], None], enters: Callable[[Path], bool]
+) -> Iterator[Path]:
     if not os.access(folder, os.R_OK | os.X_OK):
         on_closed(folder)
         return
@@ -44,7 +48,7 @@ def _walk(folder: Path, ignored: set[Path] | None, on_closed: Callable[[Path], N
         ignored = _ignored_in(folder)
     for path in (path for path in sorted(folder.iterdir()) if not _is_passed_over(path, ignored)):
         if path.is_dir():
-            yield from _walk(path, ignored, on_closed)
+            yield from _walk(path, ignored, on_closed, enters) if enters(path) else ()
         elif path.is_file():
             yield path
 

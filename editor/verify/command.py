@@ -109,9 +109,16 @@ def _names_missing_program(command: str, report: str) -> bool:
 
 class CommandVerifier(Verifier):
     def __init__(
-        self, file: TextFile, command: str, seconds: float, say: Callable[[str], None], folder: Path | None = None
+        self,
+        file: TextFile,
+        command: str,
+        seconds: float,
+        say: Callable[[str], None],
+        folder: Path | None = None,
+        beside: Mapping[Path, bytes] = {},
     ) -> None:
-        """The command is meant for `folder`, or else for the working one."""
+        """The command is meant for `folder`, or else for the working one. Each trial also has the files `beside`."""
+        self._beside = beside
         self._file, self._command, self._seconds, self._say = file, command, seconds, say
         self._path, self._folder = Path(file.name).resolve(), (folder or Path.cwd()).resolve()
         self._stamp, self._tried = 0.0, 0
@@ -147,7 +154,7 @@ class CommandVerifier(Verifier):
 
     @cached_property
     def _copy(self) -> ProjectCopy:
-        return ProjectCopy([self._path, self._folder])
+        return ProjectCopy([self._path, self._folder, *self._beside])
 
     def _first_check(self, text: str) -> Verdict:
         content, _ = self._file.encode(text), self._copy
@@ -221,13 +228,14 @@ class CommandVerifier(Verifier):
 
     def _run(self, content: bytes, seconds: float, command: str | None = None, **variables: str) -> Outcome:
         self._copy.reset()
-        (path := self._copy.of(self._path)).unlink(missing_ok=True)
-        path.write_bytes(content)
-        with suppress(OSError):
-            shutil.copymode(self._path, path)
         # Build tools and Python's bytecode cache go by the second in which a file changed.
         self._stamp = max(self._stamp, self._copy.newest, time.time() - 1) + 1
-        os.utime(path, (_LONG_AGO, self._stamp))
+        for own, held in (*self._beside.items(), (self._path, content)):
+            (path := self._copy.of(own)).unlink(missing_ok=True)
+            path.write_bytes(held)
+            with suppress(OSError):
+                shutil.copymode(own, path)
+            os.utime(path, (_LONG_AGO, self._stamp))
         # Compiling the tests can take longer than running them. Until the copy is trusted, the user's files may be run.
         bytecode = {"PYTHONDONTWRITEBYTECODE": ""} if self._is_trusted else {}
         variables |= self._variables | bytecode

@@ -6,6 +6,7 @@ from lacuna.errors import InputError
 from lacuna.events import Events
 from lacuna.jobs.checking import checked_edits
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.following import followed, renamed
 from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.rewrite.instruct import can_follow, follow_instruction
 from lacuna.jobs.rewrite.renoise import renoise
@@ -41,9 +42,11 @@ class RewriteOptions(SelectionOptions):
 @job_spec("Rewrite", "Write text again, freely or by instruction", shortcut="Alt+Shift+W", checked=checked_edits)
 def rewrite(job: JobContext, options: RewriteOptions) -> Events:
     if instruction := (options.instruction or "").strip():
+        if (options.draft or not options.earlier) and (events := renamed(job, instruction, options.draft)):
+            return events
         if can_follow(job):
             told = [instruction] if options.draft else [*(options.earlier or ()), instruction]
-            return follow_instruction(job, "\n".join(told), options.draft)
+            return followed(job, follow_instruction(job, "\n".join(told), options.draft))
         others = f"use a --guide that can, or a model such as --model {SMALLEST_INSTRUCTED}."
         if options.draft or not job.source.text.strip():
             raise InputError(f"This model cannot write from an instruction alone, or refine a draft; {others}")

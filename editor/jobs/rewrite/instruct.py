@@ -15,6 +15,7 @@ from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.jobs.rewrite.rules import by_rule
 from lacuna.jobs.writing import write, writers_for
 from lacuna.languages.markup.verbatim import passages_in
+from lacuna.languages.signatures import unready_parameters
 from lacuna.model.types import Draft, SamplingParams, Task
 from lacuna.text.attribution import attributed, edit_pieces
 from lacuna.text.changes import changed_words, separate_lines
@@ -144,6 +145,9 @@ def _doubts(job: JobContext, span: Span, task: Instructed, changes: Sequence[Edi
     old, now = (problems_in(before + text + after, task.language).syntax for text in (task.old, new))
     if now > old if task.target is task.language else first_error(new, task.target) is not None:
         yield Doubt("it has a syntax error")
+    if task.target is task.language:
+        reasons = unready_parameters(task.old, new, task.language)
+        yield from (Doubt(it, advice="Calls that leave the new parameter out must work as before.") for it in reasons)
     yield from doubts_about_code(task, new)
 
 

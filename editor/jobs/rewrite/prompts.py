@@ -12,6 +12,7 @@ from lacuna.jobs.rewrite.asking import ABOUT, MORE, SHORTER, asks
 from lacuna.languages import LANGUAGES, Language
 from lacuna.languages.detection import language_named
 from lacuna.languages.markup.verbatim import verbatim_in
+from lacuna.languages.translating import with_docs, without_docs
 from lacuna.model.types import Prompt, Task
 from lacuna.text.dates import language_asked_for, translated_dates
 from lacuna.text.document import apply_edits
@@ -60,6 +61,8 @@ class Instructed:
 
     @property
     def shown(self) -> str:
+        if self.target is not self.language:
+            return without_docs(textwrap.dedent(self.old), self.language)
         return textwrap.dedent(self.old) if self.is_code else apply_edits(self.old, self.stand_ins)
 
     def restored(self, text: str) -> str:
@@ -140,6 +143,8 @@ class Instructed:
             written = written.split(head, 1)[-1]
         if len(tail) > 3 and tail not in self.old:
             written = written.rsplit(tail, 1)[0]
+        if self.target is not self.language and written.strip():
+            written = with_docs(textwrap.dedent(written), self.target, textwrap.dedent(self.old), self.language)
         if self.is_code:
             return indented_like(self.old, written.rstrip())
         return self.restored(written.strip().removesuffix("" if self.old.endswith(tail[:1]) else tail[:1]))

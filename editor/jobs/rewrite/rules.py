@@ -7,16 +7,11 @@ from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.languages.certainty import certain_comments
 from lacuna.languages.markup.parts import without_part
 from lacuna.languages.outline import Outline
-from lacuna.languages.renaming import renamed
-from lacuna.text.document import words_of
 from lacuna.text.whitespace import line_at
 
 # A quotation, a name or a number. Other words may only describe what is meant, as in "Change it to verse".
 _LITERAL = r"""(?:["“'‘`]((?:[^"”'’`]|\b['’]\b)+)["”'’`]|([A-Z\d£$€][^\s,]*\w(?: [A-Z][\w-]+)*|\d))"""
 _SWAP = re.compile(rf"(?i:replace|change|rename) {_LITERAL} (?:with|to|by|into) {_LITERAL}\.?")
-_RENAMING = re.compile(
-    r"(?i:rename (?:the )?(?:variable |function |parameter |argument )?)`?(\w+)`? (?:to|as) `?([^\W\d]\w*)`?\.?"
-)
 _UNCOMMENTING = re.compile(rf"(?:{'|'.join(asking.REMOVAL)}) (?:all )?(?:the )?comment(s?)\.?")
 _DIRECTIVE = re.compile(r"#!|\W+(?:type:|noqa|pragma|eslint|@ts-|go:|-\*-)")  # which a program reads
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1, "final": -1}
@@ -29,9 +24,6 @@ def by_rule(task: Instructed) -> str | None:
 
 def _in_code(task: Instructed) -> str | None:
     old = task.old
-    if found := _RENAMING.fullmatch(task.instruction):
-        is_used_around = not set(found.groups()).isdisjoint(words_of(f"{task.before} {task.after}"))
-        return None if is_used_around else renamed(old, task.language, found[1], found[2])
     if not (found := _UNCOMMENTING.fullmatch(task.instruction.lower())):
         return None
     spans = certain_comments(Outline(old, task.language))

@@ -276,15 +276,22 @@ def test_what_is_spelled_out_in_code_needs_no_model(tiny, instruction, new):
     assert (reply.text, requests) == (new, [])
 
 
-@pytest.mark.parametrize("use", ["self.n = n", "return f(n=n)", "return f'{n}'", "return n + size"])
-def test_a_name_that_may_be_two_things_is_left_to_the_model(tiny, use):
-    assert told(tiny, f"def g(self, n):\n    {use}\n", "Rename n to size", language="python")[1]
+def test_a_function_that_is_selected_is_renamed_wherever_it_is_used(tiny):
+    code = "def f(a):\n    return a\n\nprint(f(1), getattr(m, 'f'))\n"
+    reply, requests = told(tiny, code, "Rename f to same", language="python", part="def f(a):\n    return a")
+    assert (reply.text, requests) == (code.replace("f(", "same("), [])
+    assert reply.notes == ("Renamed f to same in 2 places.", "Check line 4 (f was left, since it is in a string).")
+    assert [(code[it.start : it.end], it.text) for it in reply.flags] == [("f", "same")]
+
+
+def test_a_variable_that_may_be_used_unseen_is_left_to_the_model(tiny):
+    assert told(tiny, "def g(n):\n    return '{n}'.format(**locals())\n", "Rename n to size", language="python")[1]
 
 
 @pytest.mark.parametrize(
     ("instruction", "answer", "reason"),
     [
-        ("Rename n to size", "def show(size):\n    return f'{size}'", "the name _show was lost"),
+        ("Call n size", "def show(size):\n    return f'{size}'", "the name _show was lost"),
         (
             "Use str",
             "def _show(n):\n    try:\n        return str(n)\n    except OSError:\n        pass",

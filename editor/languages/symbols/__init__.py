@@ -1,0 +1,1 @@
+"""What each name in a project stands for, by syntax trees alone. docs/development.md lists the captures."""

@@ -1,0 +1,86 @@
+"""The declarations that must keep one name: a method and its overrides, say."""
+
+from collections.abc import Iterable, Iterator
+
+from tree_sitter import Node
+
+from lacuna.languages.nodes import text_of
+from lacuna.languages.symbols.project import Place, Project, Scope, Symbol
+from lacuna.languages.symbols.scopes import Source, around
+
+MAKERS = ("__init__", "constructor")
+
+
+class Family:
+    def __init__(self, project: Project, symbols: Iterable[Symbol]) -> None:
+        """Of these symbols, which have one name."""
+        self.project, self.symbols = project, set(symbols)
+        self.name = next(iter(self.symbols)).name
+        # The names of the functions whose parameter it is, where a call can name one.
+        self.takers = [*filter(None, map(self.taker_of, self.symbols))] * ("@keyword" in project.language.names)
+        self.symbols |= set(self._parameters())
+        while more := set(self._members()) - self.symbols:
+            self.symbols |= more
+
+    def __contains__(self, meaning: object) -> bool:
+        if not isinstance(meaning, Symbol):
+            return False
+        return meaning in self.symbols or (not self.is_local and self.project.origin(meaning) in self.symbols)
+
+    @property
+    def is_local(self) -> bool:
+        return all(map(self.project.is_local, self.symbols))
+
+    @property
+    def owners(self) -> list[Symbol]:
+        """The types whose member it is."""
+        return [it.home for it in self.symbols if isinstance(it.home, Symbol)]
+
+    @property
+    def declarations(self) -> list[Place]:
+        return [place for symbol in self.symbols for place in self.project.declarations(symbol)]
+
+    @property
+    def sources(self) -> list[Source]:
+        """That may use it."""
+        is_private = self.is_local and not self.takers
+        return [self.project.source(self.project.path)] if is_private else self.project.sources_with(self.name)
+
+    def holds(self, source: Source, node: Node) -> bool:
+        """Whether it lies in a local one's scope, as a macro's text may."""
+        scopes = (Symbol(Scope(source.path, it), self.name) for it in around(node))
+        return source.is_a(node, "macro") or not self.symbols.isdisjoint(scopes)
+
+    def taker_of(self, symbol: Symbol) -> Place | None:
+        if not (isinstance(home := symbol.home, Scope) and home.node):
+            return None
+        source, name = self.project.source(home.path), home.node.child_by_field_name("name")
+        return (source, name) if name and self.project.parameters(source, home.node, symbol.name) else None
+
+    def _parameters(self) -> Iterator[Symbol]:
+        """A call by keyword may reach any override, and any overload."""
+        project = self.project
+        for source, name in self.takers:
+            own = project.meanings(source, name)
+            for symbol in Family(project, own).symbols if own and text_of(name) not in MAKERS else own:
+                yield from (it for place in project.functions(symbol) for it in project.parameters(*place, self.name))
+
+    def _members(self) -> Iterator[Symbol]:
+        project, is_local = self.project, self.is_local
+        for source, node in ((own, it) for own in self.sources for it in own.named(self.name)):
+            is_declared = not is_local and source.declaration_of(node) and not source.is_a(node, "member")
+            if not (is_declared or (source.is_a(node, "field") and (source.is_variable(node) or not is_local))):
+                continue
+            own = project.meanings(source, node)
+            owners = [it.home for it in own if isinstance(it.home, Symbol)]
+            own += [it for owner in owners for it in project.members(owner, self.name)]
+            pairs = ((one, other) for one in owners for other in self.owners)
+            if self.symbols.intersection(own) or any(self._satisfies(a, b) or self._satisfies(b, a) for a, b in pairs):
+                yield from own
+
+    def _satisfies(self, owner: Symbol, interface: Symbol) -> bool:
+        """By its methods alone, as in Go."""
+        return any(
+            all(self.project.members(owner, text_of(it)) for it in source.all("field") if body in around(it))
+            for source, body in self.project.bodies(interface, "satisfied")
+        )
