@@ -157,6 +157,11 @@ export interface components {
              */
             marker?: string | null;
             /**
+             * Continues
+             * @description Go on from the end of the text.
+             */
+            continues?: boolean | null;
+            /**
              * Words
              * @description Words that the fill must contain, in this order.
              */

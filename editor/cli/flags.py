@@ -78,6 +78,7 @@ _OTHER_FORMS: Mapping[str, Flag | None] = {
     "language": flag(Any, None, "NAME", "prose or a Pygments alias.", parser=_language),
     "selection": flag(Any, None, "A-B", "Work only on these lines.", "--lines", parser=_lines),
     "words": flag(Any, None, "A,B", "Words that the fill must contain, in this order.", parser=_words),
+    "continues": flag(bool | None, None, None, "Go on from the end of the text.", "--continue"),
     "traceback": flag(str | None, None, "FILE", "An error report, which narrows the search."),
     "dictionary": flag(str | None, None, "FILE", "Words to accept, in place of your own dictionary's."),
     "ignore": flag(Any, None, "A,B", f"Kinds to leave out: {', '.join(get_args(Kind))}.", parser=_kinds),

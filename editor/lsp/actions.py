@@ -43,6 +43,14 @@ def _refill(buffer: Buffer, span: Span) -> Options | None:
     return _on(buffer, span) and {"gaps": [_range(span)]}
 
 
+def _cursor(buffer: Buffer, span: Span) -> Options | None:
+    is_cursor = span[1] - span[0] <= 1 and buffer.text[: span[0]].strip()
+    # A cursor that stands on a line's last character, as in Vim and Helix, cannot get past it.
+    end = buffer.line_at(span[0])[1]
+    place = end if end - span[0] <= 1 else span[0]
+    return {"gaps": [{**_range((place, place)), "shape": "continue"}]} if is_cursor else None
+
+
 def _function(buffer: Buffer, span: Span) -> Options | None:
     if buffer.language.is_prose:
         return None
@@ -68,6 +76,7 @@ INSTRUCT = Action("lacuna.instruct", "Edit by instruction", "rewrite", _selectio
 ACTIONS = (
     Action("lacuna.fill", "Fill the markers", "fill", _markers),
     Action("lacuna.refill", "Refill the selection", "fill", _refill),
+    Action("lacuna.continue", "Continue from here", "fill", _cursor),
     Action("lacuna.fix", "Fix this function", "fix", _function),
     Action("lacuna.docstring", "Add a docstring", "docstrings", _definition),
     Action("lacuna.proofread", "Proofread", "proofread", _selection_or_all),

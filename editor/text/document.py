@@ -11,7 +11,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from lacuna.errors import InputError, NothingToDoError
 from lacuna.events import Edit
 
-NAMED_SHAPES = ("word", "sentence", "paragraph", "line", "block")
+NAMED_SHAPES = ("word", "sentence", "paragraph", "line", "block", "continue")
 MOST_CHARACTERS = 2 * 2**20
 MOST_GAPS = 256
 MOST_TOKENS = 1024

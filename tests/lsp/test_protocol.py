@@ -2,6 +2,7 @@ import pytest
 
 from lacuna.events import Edit
 from lacuna.jobs.docstrings import docstrings
+from lacuna.jobs.fill import fill
 from lacuna.jobs.fix import fix
 from lacuna.jobs.rewrite import rewrite
 from lacuna.lsp.actions import USUAL_INSTRUCTIONS
@@ -79,6 +80,19 @@ def test_nothing_is_served_before_initialize_and_a_client_gets_only_the_edits_th
     client.start(client.actions(document)["Fill the markers"])
     edit = client.next("workspace/applyEdit")["edit"]
     assert (list(edit), list(edit["changes"])) == (["changes"], [document["uri"]])
+
+
+def test_the_text_goes_on_from_a_cursor_or_from_past_the_last_character(connect, tiny, tmp_path, monkeypatch):
+    def write_shape(job, options):
+        (gap,) = options.gaps_in(job.original)
+        yield job.reply([Edit(gap.start, gap.end, gap.shape, 1.0)])
+
+    monkeypatch.setitem(vars(fill), "run", write_shape)
+    client = connect(tiny)
+    document = client.open(tmp_path / "a.md", "It rained. We left.\r\n")
+    for cursor, place in [(10, 10), (18, 19), (19, 19)]:
+        edits = edits_of(client, client.actions(document, (0, cursor))["Continue from here"])
+        assert edits == [{"range": span((0, place)), "newText": "continue"}]
 
 
 def test_an_edit_is_small_and_never_splits_a_line_end():

@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 
 from lacuna.events import Alternative, Edit, GapState, Pieces, Proposed, fixed, text_of
 from lacuna.jobs.context import CONTEXT_CHARACTERS
+from lacuna.jobs.fill.continuing import continuation_at
 from lacuna.jobs.fill.shapes import body_margins, split_margins, task_for
 from lacuna.jobs.holding import reason_to_hold
 from lacuna.jobs.writing.naming import Beyond
@@ -40,11 +41,17 @@ class Filling:
     def task(self, around: Surroundings, language: Language, style: WhitespaceStyle) -> Task:
         self.lead, old, self.trail = split_margins(self._old, around, language)
         self._style, self._in_indentation, gap = style, not around.line_before.strip(), self.gap
+        goes_on, count = gap.shape == "continue", None
+        gap = replace(gap, shape=None) if goes_on else gap
         is_free = not (self._old or gap.pieces) and gap.shape in (None, "line", "block")
         if is_free and (margins := body_margins(around, language)):
             self.lead, self.trail, has_body = margins
             gap = replace(gap, shape=gap.shape or ("line" if has_body else "block"))
+        elif is_free and goes_on:
+            kind, count, self.lead = continuation_at(around, language)
+            gap = replace(gap, shape=kind)
         task = task_for(gap, Surroundings(around.before + self.lead, self.trail + around.after), language, old)
+        task = replace(task, count=count or task.count)
         self.is_passage = task.is_passage
         return task
 
@@ -57,7 +64,7 @@ class Filling:
         """What a neighbouring gap should take this one for. The text that was masked is never shown."""
         if self.is_given:
             return normalized(self._given)
-        stand_ins = {"sentence": "X.", "paragraph": "X.", "block": ""}
+        stand_ins = {"sentence": "X.", "paragraph": "X.", "block": "", "continue": ""}
         return self.lead + text_of(self.pieces) + self.trail if self._fills else stand_ins.get(str(self.gap.shape), "x")
 
     def take(self, ranked: Sequence[Ranked]) -> None:

@@ -28,6 +28,7 @@ class GapBody(Range):
 class FillOptions(Options):
     gaps: list[GapBody] | None = Field(default=None, description="With these, markers in the text are plain text.")
     marker: str | None = Field(default=None, max_length=40, description="Stands for [[gap]] in the text.")
+    continues: bool | None = Field(default=None, description="Go on from the end of the text.")
     words: _Words | None = Field(default=None, description="Words that the fill must contain, in this order.")
     instruction: Instruction | None = Field(default=None, description="A hint that only the model reads.")
     notes: Instruction | None = Field(default=None, description="Characters, setting and style, to steer a story.")
@@ -43,7 +44,9 @@ class FillOptions(Options):
 
     def gaps_in(self, text: str) -> tuple[Gap, ...]:
         marker = USUAL_MARKER if self.marker is None or self.gaps is not None else self.marker
-        gaps = checked_gaps(text, find_markers(text, marker) if self.gaps is None else map(_gap, self.gaps), marker)
+        given, end = find_markers(text, marker) if self.gaps is None else list(map(_gap, self.gaps)), len(text.rstrip())
+        is_open = self.continues and all(gap.end < end for gap in given)
+        gaps = checked_gaps(text, given + [Gap(end, end, "continue")] * bool(is_open), marker)
         if self.words:
             if len(gaps) > 1:
                 raise InputError(f"Words to include need one gap, and there are {len(gaps)}; fill that gap by itself.")

@@ -6,24 +6,20 @@ from dataclasses import replace
 from itertools import groupby
 from typing import cast
 
+from lacuna.jobs.fill.passages import guided
 from lacuna.languages import Language
 from lacuna.languages.headers import header_depth
 from lacuna.model.surroundings import Surroundings
 from lacuna.model.types import Task, TextKind
 from lacuna.text.document import Gap, words_of
-from lacuna.text.sentences import sentence_ends, sentences_in
+from lacuna.text.sentences import sentence_ends
 from lacuna.text.whitespace import indent_width, normalized
 
 _USUAL_SENTENCES, _USUAL_WORDS = 4, 6
 _USUAL_INDENT = 4
 _MOST_LINES, _MOST_LINES_OF_SPAN = 16, 3
-_CHARACTERS_PER_LINE, _CHARACTERS_PER_SENTENCE = 320, 200  # at most
+_CHARACTERS_PER_LINE = 320  # at most
 _KEYWORDS = " ".join([*keyword.kwlist, "const function public private static struct switch"])
-_TERSE_WORDS = 13  # in a sentence; a guide is wordier than that unless it is told
-_FOLLOWING_CHARACTERS = 300
-_SENTENCE = r"(?>[^\n]*?(?<!\b[DM]r)(?<!\bMrs)(?<!\b[MS][st])[.!?][\"”’]?(?=\s))"
-# A small guide may take the request for a part of the story.
-_ABOUT_THE_TASK = ("passage", "sentence", "notes", "step", "ending", "story")
 
 
 def task_for(gap: Gap, place: Surroundings, language: Language, old: str) -> Task:
@@ -52,11 +48,7 @@ def with_guidance(task: Task, language: Language, wishes: str) -> Task:
             task, ends=r" ?[\w'’]+(?=[^\w'’])", refuses=r"\s\s|\s*[^\w\s]" + r"|\s" * task.before[-1:].isspace()
         )
     if task.is_passage:
-        count, own = task.count or 1, f"{task.before} {task.after} {wishes} {' '.join(task.words)}".lower()
-        foreign = "|".join(word for word in _ABOUT_THE_TASK if word not in own) or "(?!)"
-        refuses = rf"\s\s|\s*[^\w\s\"“'’,]|(?i:.*\b(?:{foreign})s?\Z)|(?!(?:{_SENTENCE}){{{max(1, count - 1)}}}).*\n"
-        ends, longest = rf"(?:{_SENTENCE}){{{count}}}|[^\n]*(?=\n)", count * _CHARACTERS_PER_SENTENCE
-        return replace(task, request=_passage_request(task, wishes), ends=ends, refuses=refuses, longest=longest)
+        return guided(task, wishes)
     if task.kind == "span" and language.is_prose:
         word, most = r"(?>[\w'’-]+)", max(_USUAL_WORDS, len(task.old.split()) * 3 // 2)
         ends = rf" ?{word}(?:(?:,? {word}){{{most - 1}}}(?=.)|(?:,? {word})*+(?=,? ?[^\w, ]|, ?,))"
@@ -75,20 +67,6 @@ def with_guidance(task: Task, language: Language, wishes: str) -> Task:
         arrives = rf"[^\n]*(?=\n+(?: *{following} *\n|```{leaves})|\n\n\n)"
     ends = rf"(?:[^\n]*\n){{0,{lines - 1}}}?{arrives}|(?:[^\n]*\n){{{lines - 1}}}[^\n]*(?=\n)"
     return replace(task, ends=ends, refuses=refuses, longest=_CHARACTERS_PER_LINE + 60 * (lines - 1))
-
-
-def _passage_request(task: Task, wishes: str) -> str:
-    nearby = f"{task.before[-600:]} {task.after[:600]}"
-    is_terse = len(nearby.split()) < _TERSE_WORDS * len(sentences_in(nearby))
-    request = f"Write a very short passage{' in plain, short sentences of under ten words' * is_terse}."
-    request += f" Follow these notes: {wishes}" * bool(wishes)
-    request += f" Use the words {', '.join(task.words)}." * bool(task.words)
-    if not (following := " ".join(sentences_in(task.after.lstrip(".!? \n")[:_FOLLOWING_CHARACTERS])[:2]).strip()):
-        return request
-    if (task.count or 1) == 1:
-        return f"{request} Tell step by step what leads up to this ending, without giving it away:\n\n{following}"
-    events = "Tell the events that cause this, one after another. Each sentence says what someone does next."
-    return f"{request} Its last sentence is:\n\n{following}\n\n{events}"
 
 
 def _with_words(gap: Gap) -> tuple[str | None, ...]:

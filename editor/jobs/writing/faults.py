@@ -6,15 +6,14 @@ from itertools import chain, islice
 
 from rapidfuzz import fuzz
 
-from lacuna.jobs.writing.cuts import ends_of_sentences
 from lacuna.jobs.writing.flow import falls_off, repeated_lines, unreachable_lines
 from lacuna.jobs.writing.naming import share_left_idle
+from lacuna.jobs.writing.voice import penalty_in_story, restates
 from lacuna.languages import Language
 from lacuna.languages.excerpts import enclosing_blocks, whole_statements
 from lacuna.languages.outline import Outline, outline_of
 from lacuna.model.types import DESCRIPTIONS, Task
 from lacuna.text.document import words_of
-from lacuna.text.english import content_words
 from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import indent_width
 from lacuna.verify.names import Names
@@ -30,8 +29,6 @@ _NAME_PROBLEM, _IDLE_NAME, _FILLER = 0.8, 0.4, 0.8
 _LACKING_NAME = 2.0
 _MISSING_NAME, _MISFIT, _IDLE_IMPORT = 2.5, 1.5, 2.5
 _UNREACHABLE, _REPEATED, _FALLS_OFF = 3.0, 1.0, 1.5
-_NEW_NAME = 0.2
-_RESTATED = 0.6  # the share of a sentence's content words from which it only says its neighbour again
 _NEIGHBOUR_CHARACTERS = 400
 # Around and between two uses of one name, where that does nothing.
 _OPENS, _CLOSES = {"", "(", "[", "if", "elif", "while", "return", "and", "or"}, {"", ":", ")", "]", ";"}
@@ -50,7 +47,9 @@ def penalty_of(task: Task, language: Language, fill: str, names: Names | None = 
     if names and own < BROKEN:
         own += _MISSING_NAME * min(2, len(names.missing_in(fill))) + _MISFIT * min(2, names.misfits_in(fill))
         own += _IDLE_IMPORT * share_left_idle(fill, names)
-    return own + _in_passage(fill, task) if task.is_passage and not task.pieces else own
+    if task.is_passage and not task.pieces:
+        own += penalty_in_story(fill, task) + BROKEN * restates(fill, task)
+    return own
 
 
 def _in_code(fill: str, task: Task, language: Language) -> float:
@@ -119,25 +118,3 @@ def _in_prose(fill: str, task: Task) -> float:
         copied += max(0.0, likeness - 0.6) / 0.4
         known.append(sentence)
     return copied + BROKEN * (unmatched_brackets(before + fill + after) > unmatched_brackets(before + after))
-
-
-def _in_passage(fill: str, task: Task) -> float:
-    """Telling what the document tells next would make that seem likely, so it must cost more than it gains."""
-    count, around = task.count or 1, f"{task.before[-2000:]} {task.after[:2000]} {task.request}"
-    before, after = sentences_in(task.before[-_NEIGHBOUR_CHARACTERS:]), sentences_in(task.after[:_NEIGHBOUR_CHARACTERS])
-    news = _things_in("".join(after[:1])) - _things_in("".join(before))
-    gives_away = len(news & _things_in(fill)) >= max(2, len(news) / 2)
-    restates = any(_restates(own, other) for own in sentences_in(fill) for other in [*before[-1:], *after[:2]])
-    new_names = sum(name not in around for name in set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", fill)))
-    is_short = len(ends_of_sentences(f"{fill}{task.after[:1]}\n", task)) < count - (count > 2)
-    return _NEW_NAME * new_names + gives_away + BROKEN * (restates or (is_short and count > 1))
-
-
-def _restates(sentence: str, other: str) -> bool:
-    own, theirs = _things_in(sentence), _things_in(other)
-    return len(own & theirs) >= max(2, _RESTATED * min(len(own), len(theirs)))
-
-
-def _things_in(text: str) -> set[str]:
-    """Names recur, so they do not count."""
-    return content_words(re.sub(r"\b[A-Z]\w*", "", text))

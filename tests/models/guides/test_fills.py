@@ -120,19 +120,66 @@ def test_the_guide_reads_the_notes_and_the_ending_and_does_not_tell_it_early(tin
     "spoiled",
     [
         "She got a pan. A fish lay there. She cooked slowly.",
-        "It was calm. A pike bit. The ending is near.",
-        "Step 1: Start with a lake. A pike bit. It fought hard.",
-        "It was calm. A pike bit. She won without giving it a thought.",
+        "It was calm. A pike bit. Its last sentence is near.",
+        "It was calm. A pike bit. Tell the events that cause this.",
+        "It was calm. A pike bit. I pulled it in.",
+        "It is calm. She feels a tug. She pulls it in.",
+        "It was calm. A pike bit. It got away from Olaf.",
     ],
 )
-def test_a_draft_that_gives_the_ending_away_or_talks_about_it_loses(tiny, spoiled):
+def test_a_draft_that_gives_the_ending_away_echoes_the_request_or_changes_its_voice_loses(tiny, spoiled):
     sound = "The lake was calm. A pike bit. It fought hard."
     assert edit_of(tiny, Reciting(lambda _: [spoiled, sound]), STORY).text == sound
 
 
-def test_a_word_of_the_request_may_stand_if_it_is_the_user_s_too(tiny):
-    told = "The step was wet. A pike bit. It fought hard."
-    assert edit_of(tiny, Reciting.in_turn(told), STORY, notes="She slips on a step.").text == told
+@pytest.mark.parametrize(
+    "told",
+    [
+        "The step was wet. A passage led to the lake. That is the story.",
+        "“I see you. You are mine!” she said. It bit. It fought hard.",
+        "It was calm. A fish as long as her arm, and too tough to cook, took the bait. It fought hard.",
+    ],
+)
+def test_no_word_rules_a_draft_out_and_a_character_speaks_in_any_voice(tiny, told):
+    other = "It was calm. A pike bit. I pulled it in."
+    assert edit_of(tiny, Reciting(lambda _: [other, told]), STORY).text == told
+
+
+def test_a_draft_does_not_close_a_quotation_that_goes_on(tiny):
+    guide = Reciting(lambda _: ["We are not poor.”", "We are not poor."])
+    assert edit_of(tiny, guide, "“We shall pay. [[gap:sentence]] Give it time,” he said.").text == "We are not poor."
+
+
+def test_a_long_story_is_read_with_no_request_and_without_the_ends_of_wrapped_lines(tiny):
+    line = "The boats came in at dusk and the men stood about on the quay and"
+    guide = Reciting.in_turn("It grew cold.")
+    edit_of(tiny, guide, f"{line}\nsmoked. " * 12 + "[[gap:sentence]] We left.")
+    assert (guide.prompts[0].turns, "\n" in guide.prompts[0].text) == ((), False)
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "expected"),
+    [
+        ("It rained.|\n", " We ran. Sam fell. Night came. Day broke.", " We ran. Sam fell."),
+        ("“It rained.”|\r\n\r\nDawn came.", " Jo ran. Sam fell.", " Jo ran. Sam fell."),
+        ("It rained on the|", " roof. Jo ran. Sam fell.", " roof. Jo ran."),
+        ("It rained.| Dawn came.", " Jo ran. Sam fell.", " Jo ran."),
+        ("Some words.\r\n\r\n# Rain|\r\n", "Jo ran. Sam fell.", "\r\n\r\nJo ran. Sam fell."),
+        ("- Buy milk.|\n- Go home.", " Pay cash. Smile.", " Pay cash."),
+        ("import os\nx = 1|\nprint(y)\n", "y = x\n", "\ny = x"),
+        ("import os\nx = 1\ny = |\nprint(y)\n", "x\n", "x"),
+        ("def f(x):|\n", "return x\n", "\n    return x"),
+    ],
+)
+def test_a_continuation_fits_the_place_of_the_cursor(tiny, text, written, expected):
+    language = "python" if text.startswith(("import", "def")) else "prose"
+    edit = edit_of(tiny, Reciting.in_turn(written), text.replace("|", "[[gap:continue]]"), language=language)
+    assert edit.text in (expected, f"{expected} Night came.")
+
+
+def test_a_text_goes_on_before_its_last_line_end(tiny):
+    reply = run(tiny, "It rained.\r\n", guide=Reciting.in_turn(" Jo ran. Sam fell."), continues=True)[1]
+    assert reply.text == "It rained. Jo ran. Sam fell.\r\n"
 
 
 def test_the_denoiser_writes_it_all_where_the_guide_has_no_draft(base):
