@@ -5,9 +5,9 @@ import os
 import secrets
 import socket
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -18,14 +18,15 @@ import psutil
 from platformdirs import user_state_path
 from pydantic import TypeAdapter
 
-from lacuna.errors import InputError, LacunaError
+from lacuna.errors import InputError, LacunaError, NoneFoundError
 from lacuna.events import Frame, Reply
 from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
 from lacuna.model.serving.address import NO_WRITER
 from lacuna.preferences import writer_named
+from lacuna.verify.verifier import Verifier
 
 # Of a record, and of what its server understands.
-_FORMAT = 4
+_FORMAT = 5
 BACKGROUND_HEADER = "Lacuna-Background"
 WRITER_HEADER = "Lacuna-Writer"  # in percent-encoding
 CACHE_COOKIE = "lacuna-cache"
@@ -104,6 +105,21 @@ class Server:
         headers |= {BACKGROUND_HEADER: "1"} if in_background else {}
         return Call(self, path, {**body, **self.fields}, headers)
 
+    def checked(self, job: str, body: Mapping[str, Any], verifier: Verifier) -> Iterator[Frame | Reply]:
+        """The server has the models, and sends each version here to be run."""
+
+        def answer(asked: Mapping[str, Any]) -> None:
+            if asked["question"] == "broken_by":
+                found: dict[str, Any] = {"broken": verifier.broken_by(*asked["texts"])}
+            else:
+                texts = asked["texts"]
+                verdicts = verifier.screen(texts) if asked["question"] == "screen" else map(verifier.check, texts)
+                found = {"verdicts": list(map(asdict, verdicts))}
+            self.call("/page/delegated/answers", found | {"id": asked["id"]}).json()
+
+        traits = {name: getattr(verifier, name) for name in ("is_quick", "is_required", "takes_suggestions")}
+        yield from self.call(f"/page/delegated/{job}", {**body, "verifier": traits}).events(answer)
+
 
 def _is_running(pid: int, started: float) -> bool:
     try:
@@ -133,7 +149,7 @@ class Call:
             raise LacunaError(_LOST) from None
         self._socket: socket.socket = self._connection.sock
 
-    def events(self) -> Iterator[Frame | Reply]:
+    def events(self, answer: Callable[[Any], None] = lambda _: None) -> Iterator[Frame | Reply]:
         name = b""
         for line in self._lines():
             field, _, value = line.rstrip().partition(b": ")
@@ -141,6 +157,11 @@ class Call:
                 name = value
             elif field == b"data" and name == b"error":
                 raise LacunaError(json.loads(value)["error"])
+            elif field == b"data" and name == b"refusal":
+                refusal = json.loads(value)
+                raise (InputError if refusal["is_input"] else NoneFoundError)(refusal["error"])
+            elif field == b"data" and name == b"question":
+                answer(json.loads(value))
             elif field == b"data":
                 yield _reader(Frame if name == b"frame" else Reply).validate_json(value)
         if name != b"result":

@@ -20,6 +20,7 @@ from lacuna.jobs.spec import JobSpec
 from lacuna.languages import Language
 from lacuna.languages.detection import detect_language, language_named
 from lacuna.model.types import Interrupt
+from lacuna.server.delegating import delegating_router
 from lacuna.server.jobs import event_stream
 from lacuna.server.pyodide import pyodide_file
 from lacuna.server.transport import Aside, JsonRoute, Stream, submit
@@ -92,6 +93,7 @@ def checking_router(editor: SharedLacuna) -> APIRouter:
     for spec in (spec for spec in JOBS if spec.checked):
         _add_job(router, editor, spec, waiting)
     router.post("/checks")(_checks)
+    router.include_router(delegating_router(editor))
 
     @router.post("/reports")
     def reports(answer: _Answer) -> None:
