@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 from benchmarks import bugs
 from benchmarks.harness import Bench, Row, events_of, share
@@ -21,6 +22,7 @@ from lacuna.events import Events
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.search import find_suspects
 from lacuna.jobs.fix.suspect import KINDS
+from lacuna.jobs.fix.unchecked import count_offered
 from lacuna.jobs.scoring import Scorer
 from lacuna.languages.python import PYTHON
 from lacuna.verify.local import LocalExamples
@@ -29,6 +31,7 @@ _RARE = ["also_drafted", *(f"is_{kind}" for kind in KINDS)]  # features that a f
 _FOLDS = 5
 _RIDGE, _SCORE_RIDGE = 0.5, 2.0
 _MOST_ALARMS = 0.1  # the share of correct programs of which Fix may say that they look wrong
+_LEAST_LIKELY = 0.35  # however seldom a lower score is a false alarm, it is no likely bug
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -49,14 +52,18 @@ def fitted(bench: Bench) -> Fitted:
         raise SystemExit("No repair of these rows passes, so there is nothing to fit; give more --rows.")
     count = min(_FOLDS, len(rows))
 
-    def without(fold: int, runs: list[Row]) -> list[Row]:
+    def without(fold: int, runs: list[Any]) -> list[Any]:
         return [each for n, each in enumerate(runs) if n % count != fold or count == 1]
 
     # The last is of all rows, as is the only one of a single row.
     weights = [_weights(without(fold, buggy), without(fold, correct)) for fold in range(count + 1)]
+    # Weights make little of the correct programs that they were fitted on, so each is scored by those of its fold.
+    alarms = [_ranked(each, weights[n % count]["fix"])[:1] for n, each in enumerate(correct)]
+    for fold, own in enumerate(weights):
+        own["fix"]["threshold"] = _threshold([it[0][0] if it else 0.0 for it in without(fold, alarms)])
     for name, runs in {"buggy": buggy, "correct": correct}.items():
         outcomes = [_outcome(each, weights[n % count]["fix"]) for n, each in enumerate(runs)]
-        for field in outcomes[0] if runs is buggy else ["looks_wrong"]:
+        for field in outcomes[0] if runs is buggy else ["looks_wrong", "gets_suggestions"]:
             print(f"{name}: {field.replace('_', ' '):22}{share(outcomes, field)}")
     if arguments.folds:
         arguments.folds.write_text(json.dumps({row["task_id"]: weights[n % count] for n, row in enumerate(rows)}))
@@ -68,11 +75,13 @@ def _weights(buggy: Sequence[Row], correct: Sequence[Row]) -> dict[str, Constant
     samples = [sample for each in buggy for sample in each["finalists"]]
     samples += [(features, False) for each in islice(cycle(correct), len(buggy)) for features, _ in each["finalists"]]
     scores = logistic(samples, _SCORE_RIDGE, _RARE)
-    alarms = sorted((_ranked(each, scores)[0][0] for each in correct if each["finalists"]), reverse=True)
-    allowed = int(_MOST_ALARMS * len(correct))
-    threshold = max(alarms[allowed:], default=0.0) + 0.01
     shortlist = softmax_choice([each["pool"] for each in buggy if each["pool"]], _RIDGE, _RARE)
-    return {"shortlist": shortlist, "fix": scores | {"threshold": round(threshold, 2)}}
+    return {"shortlist": shortlist, "fix": scores}
+
+
+def _threshold(alarms: Sequence[float]) -> float:
+    allowed = int(_MOST_ALARMS * len(alarms))
+    return round(max([_LEAST_LIKELY, *(it + 0.01 for it in sorted(alarms, reverse=True)[allowed:])]), 2)
 
 
 def _ranked(run: Row, weights: Constants) -> list[tuple[float, bool]]:
@@ -81,13 +90,15 @@ def _ranked(run: Row, weights: Constants) -> list[tuple[float, bool]]:
 
 
 def _outcome(run: Row, weights: Constants) -> Row:
-    ranked = _ranked(run, weights)
+    finalists = _ranked(run, weights)
+    ranked = finalists[: count_offered([score for score, _ in finalists])]
     return {
         "any_repair_passes": any(passes for _, passes in run["pool"]),
-        "a_finalist_passes": any(passes for _, passes in ranked),
+        "a_finalist_passes": any(passes for _, passes in finalists),
         "one_of_five_passes": any(passes for _, passes in ranked[:5]),
         "first_passes": any(passes for _, passes in ranked[:1]),
         "looks_wrong": any(Scorer(weights).is_sure(score) for score, _ in ranked[:1]),
+        "gets_suggestions": bool(ranked),
     }
 
 

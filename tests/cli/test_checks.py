@@ -14,6 +14,7 @@ import pytest
 
 from lacuna.cli.main import main
 from lacuna.errors import NoneFoundError
+from lacuna.jobs.fix import unchecked
 from lacuna.jobs.fix.checked import CheckedSearch
 from lacuna.verify.verifier import Check, Verdict
 from tests.helpers import HANG_SECONDS, eager, editor_with
@@ -249,6 +250,8 @@ def test_with_nothing_to_run_even_a_convincing_repair_is_only_suggested(tiny, fi
 
 @pytest.mark.parametrize(("answers", "taken"), [("y\n", 0), ("a\n9\n3\n", 2), ("n\n", None), ("", None)])
 def test_only_a_person_takes_a_suggestion(lacuna, tmp_path, monkeypatch, answers, taken):
+    for floor in ("_LEAST_BEST", "_LEAST_CHANCE"):  # random weights give no repair a real chance
+        monkeypatch.setattr(unchecked, floor, 0.0)
     (file := tmp_path / "m.py").write_text(TWO)
     offered = json.loads(lacuna("fix", file, "--write", "--json")[1])["suggestions"]
     assert file.read_text() == TWO

@@ -21,7 +21,7 @@ def test_each_part_steers_its_job(base):
     for least, is_sure in {0.0: True, 1.01: False}.items():
         fixed = run(with_constants(base, "fix", threshold=least), CODE + BODY.format("numbers"), "fix")[1]
         proofread = run(with_constants(base, "proofread", threshold=least), "We went to the libary.", "proofread")[1]
-        assert ("may mend a bug" in fixed.notes[0], bool(proofread.edits)) == (is_sure, is_sure)
+        assert (fixed.finding.level == "likely", bool(proofread.edits)) == (is_sure, is_sure)
 
 
 @pytest.fixture

@@ -10,14 +10,19 @@ from itertools import chain
 from pydantic import Field
 
 from lacuna.errors import InputError, LacunaError, NoneFoundError, NothingToDoError
-from lacuna.events import Events, Frame, Heat, Proposed, Reply, Stats
+from lacuna.events import Events, Finding, Frame, Heat, Proposed, Reply, Stats
 from lacuna.jobs.checking import frames_before_reply, with_note, with_verdict
 from lacuna.jobs.context import JobContext, Request
 from lacuna.jobs.fix.checked import CheckedSearch
 from lacuna.jobs.fix.clues import Clues, clues_in_report, clues_in_run
-from lacuna.jobs.fix.search import find_suspects, is_long, places_besides, places_for
+from lacuna.jobs.fix.crash import Crash, crash_in
+from lacuna.jobs.fix.culprits import culprits_of
+from lacuna.jobs.fix.diagnosis import about_crash, about_repair
+from lacuna.jobs.fix.rewrites import is_served
+from lacuna.jobs.fix.search import is_long, places_besides, places_for
 from lacuna.jobs.fix.syntax import SURE, syntax_repairs
-from lacuna.jobs.fix.unchecked import ranked_repairs
+from lacuna.jobs.fix.traced import plain_cures, traced_repairs
+from lacuna.jobs.fix.unchecked import count_offered, ranked_repairs
 from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.jobs.spec import job_spec
@@ -72,6 +77,9 @@ def _checked(request: Request, verifier: Verifier, run: Callable[[Request], Even
         ideas = reply.suggestions or ()
         verdicts = verifier.screen([request.text[: it.start] + it.text + request.text[it.end :] for it in ideas])
         ideas = tuple(idea for idea, verdict in zip(ideas, verdicts, strict=True) if verdict.mends(before))
+        if reply.finding and not options.traceback and ideas[:1] != (reply.suggestions or ())[:1]:
+            finding = Finding("possible" if ideas else "none", "No clear bug was found.")
+            reply = replace(reply, finding=finding, notes=(finding.reason, *(reply.notes or ())[2:]))
         reply = replace(reply, text=request.text, edits=(), suggestions=ideas)
     yield with_verdict(reply, before, before, verifier)
 
@@ -82,16 +90,41 @@ def fix(job: JobContext, options: FixOptions) -> Events:
     if (mends := (yield from syntax_repairs(job))) and mends[0].score >= SURE:
         yield (yield from _reply(job, mends[0], mends))
         return
-    places = chain(*places_for(job, clues := _reported(job, options)))
-    suspects = yield from find_suspects(job, clues, places, guide=job.guide)
-    ranked = yield from ranked_repairs(job, suspects, options.complaint)
-    if ranked and Scorer((job.guide or job.model).calibration.fix).is_sure(ranked[0].score):
-        job.notes.append("The first suggestion may mend a bug. No failing check confirms it, so nothing was changed.")
+    unparsed, clues = job.notes[:1], _reported(job, options)
+    if crash := _crash(job, options.traceback or ""):
+        ranked = yield from traced_repairs(job, crash, options.complaint)
     else:
-        job.notes.append("Nothing looks convincingly wrong, so nothing was changed.")
-    if not job.guide:
-        job.notes.append("Without a guide, Fix can seldom tell; read its suggestions, or give it checks.")
-    yield (yield from _reply(job, None, [*mends[:2], *ranked]))
+        ranked = yield from ranked_repairs(job, clues, options.complaint)
+    offered = [*mends[:2], *ranked[: count_offered([it.score for it in ranked])]]
+    finding = _finding(job, crash, offered, bool(clues or options.complaint))
+    finding = Finding("possible", *unparsed) if unparsed and not crash else finding
+    job.notes.insert(0, finding.reason)
+    if offered:
+        job.notes.insert(1, "Nothing was changed, since only a failing test can show that a repair works.")
+    elif crash:
+        job.notes.insert(1, "No repair is likely enough to offer; with a failing test, Fix can try many.")
+    if not (crash or job.guide or is_served(job)):
+        job.notes.append("With no guide, Fix misses most bugs; give it a failing test or a traceback.")
+    reply = yield from _reply(job, None, offered, heated=offered or ranked)
+    yield replace(reply, finding=finding)
+
+
+def _finding(job: JobContext, crash: Crash | None, offered: Sequence[Proposal], is_told: bool) -> Finding:
+    if crash:
+        return Finding("likely", about_crash(crash, culprits_of(crash)))
+    if not offered:
+        return Finding("none", "The cause was not found." if is_told else "No bug was found.")
+    change = about_repair(job.source.text, offered[0])
+    if Scorer((job.guide or job.model).calibration.fix).is_sure(offered[0].score):
+        return Finding("likely", f"Likely a bug on {change}.")
+    return Finding("possible", f"No clear bug was found. The best guess is on {change}.")
+
+
+def _crash(job: JobContext, report: str) -> Crash | None:
+    """A check that fails in the code itself is no crash, and one outside the selection is not asked about."""
+    crash, (start, end) = crash_in(report, job.outline, job.filename), job.selection
+    is_check = crash and Spans(check_spans(job.outline)).cover(crash.marked[0])
+    return crash if crash and not is_check and any(start < b and a < end for a, b in crash.lines) else None
 
 
 def _fix_until_passing(job: JobContext, options: FixOptions, verifier: Verifier, before: Verdict) -> Events:
@@ -158,7 +191,9 @@ def _search(search: CheckedSearch, options: FixOptions, mends: Sequence[Proposal
         # A test command's lines are known only in part.
         if lots and not (options.traceback or verifier.is_quick or is_long(job)):
             lots += filter(None, [places_besides(job, chain(*lots))])
-        yield from search.run(hints, lots or [[]], options.complaint)
+        crash = _crash(job, options.traceback or "".join(check.output for check in failed))
+        cures = plain_cures(job, crash) if crash else []
+        yield from search.run(hints, lots or [[]], options.complaint, cures)
     first, starts = search.nearest, starts + search.has_mended_function
     if not (first and starts and search.verdict.having("failed")) or search.is_out_of_time:
         return

@@ -10,6 +10,7 @@ from itertools import chain, islice, product
 from lacuna.events import Edit, Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.clues import Clues
+from lacuna.jobs.fix.rewrites import Attempt, is_served, request_to_mend, rewrites
 from lacuna.jobs.fix.search import find_suspects
 from lacuna.jobs.fix.suspect import Suspect
 from lacuna.jobs.scoring import Proposal
@@ -28,6 +29,8 @@ _ENDLESS_TRIALS = 5  # that one counts for if it runs out of time, since it take
 _ROUNDS_PER_LOT = 0.9  # by which the search of each lot of places is behind that of the one before
 _LOTS_IN_DEPTH = 2  # the others get only the first round
 _MOST_RIVALS = 6
+_MOST_CURES = 20
+_MOST_REWRITES, _MOST_PARTS = 3, 8
 _ALIKE_NATS = 2.0
 _BATCH = 100
 _SWALLOWS = "only swallows the error"
@@ -60,7 +63,9 @@ class CheckedSearch:
                 break
         return bool(self.passing)
 
-    def run(self, clues: Clues, lots: Sequence[Sequence[Span]], complaint: str) -> Iterator[Frame]:
+    def run(
+        self, clues: Clues, lots: Sequence[Sequence[Span]], complaint: str, cures: Sequence[Proposal]
+    ) -> Iterator[Frame]:
         """Each lot of places is read only when its turn comes, which is between the rounds of the likelier ones."""
         job, rounds = self.job, self._rounds(f"{complaint} {self.before.briefing(self.job.source.text)}".strip())
         # With a slow test, the time is better spent on more places than on a better order of repairs.
@@ -77,6 +82,9 @@ class CheckedSearch:
                 self._patience = max(_LEAST_IN_VAIN, _FIRST_IN_VAIN // (1 + lot) * is_likeliest)
                 if not self._is_over:
                     yield from rounds[number](suspect)
+                # A guard makes many a check pass, so the slips that might have caused the error have their turn first.
+                if is_likeliest and not lot and not self._is_over:
+                    yield from self.try_in_turn(it for it in cures[:_MOST_CURES] if it.edits not in self._tried)
 
     def _rounds(self, told: str) -> list[Callable[[Suspect], Iterator[Frame]]]:
         def usual(suspect: Suspect) -> Iterator[Frame]:
@@ -91,12 +99,37 @@ class CheckedSearch:
         def by_larger_guide(suspect: Suspect) -> Iterator[Frame]:
             return usual(other) if (other := suspect.read_by(self.job.guide)) is not suspect else iter(())
 
-        def rewritten(suspect: Suspect, complaint: str = "") -> Iterator[Frame]:
-            yield from self._try(suspect, (yield from suspect.rewrite(complaint)))
+        def rewritten(suspect: Suspect) -> Iterator[Frame]:
+            if place := suspect.body():
+                yield from self._try(suspect, suspect.adopted((yield from rewrites(self.job, *place))))
 
         # A few quick examples would let too many omissions through, before the likelier repairs had their turn.
         first, third = (usual, omitted) if self.verifier.is_quick else (both, by_larger_guide)
-        return [first, partial(rewritten, complaint=told), third, rewritten]
+        converse = partial(self._converse, told=told)
+        return [converse, first, third, rewritten] if is_served(self.job) else [first, converse, third, rewritten]
+
+    def _converse(self, suspect: Suspect, told: str) -> Iterator[Frame]:
+        """The writer is told the failure, and then how its own rewrite fails. Only the checks judge what it writes."""
+        place, attempt = suspect.body(told), None
+        for _ in range(_MOST_REWRITES if place else 0):
+            assert place
+            repairs = yield from rewrites(self.job, *place, request_to_mend(told), attempt)
+            if not repairs or (attempt and attempt.repair.edits == repairs[0].edits):
+                return
+            for repair in repairs[:_MOST_PARTS]:
+                yield self.job.frame("verify")
+                self._tried.add(repair.edits)
+                (verdict,) = self._screen([repair])
+                if self._mends(repair, verdict) and (yield from self._take(repair, verdict)):
+                    return
+                is_nearer = verdict.blames_code and verdict.improves_on(self.verdict)
+                if is_nearer and self._is_fair(repair) and not self._swallows(repair):
+                    self.nearest, self.verdict = repair, verdict
+                if repair is repairs[0]:
+                    failure = verdict.briefing(repair.applied_to(self.job.source.text))
+                    attempt = Attempt(repair, failure or "it hides the error, and does not remove its cause")
+            if self._is_over:
+                return
 
     @property
     def _is_over(self) -> bool:

@@ -5,6 +5,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
+from lacuna.jobs.fix.crash import Crash
+from lacuna.jobs.fix.culprits import callees_of, culprits_of, origins_of
 from lacuna.languages.outline import Outline
 from lacuna.text.document import Span, words_of
 from lacuna.text.whitespace import line_at, lines_in
@@ -17,6 +19,8 @@ _REPORTED_NATS = 3.0
 _RAN_NATS = 3.0  # since a change to any other line can seldom matter
 _RUN_NATS = 2.0
 _LIKENESS_NATS = 1.5
+_RAISED_NATS, _SOURCE_NATS, _NEAR_NATS = 3.5, 3.0, 1.5
+_ABOVE_CHARACTERS = 500
 
 
 def clues_in_report(report: str, outline: Outline, filename: str | None) -> Clues:
@@ -24,6 +28,33 @@ def clues_in_report(report: str, outline: Outline, filename: str | None) -> Clue
     lines = list(lines_in(outline.code))
     named = {lines[number - 1]: _REPORTED_NATS for number in sorted(reported_lines(report, outline.code, filename))}
     return named or dict.fromkeys(mentioned_definitions(words_in(report), outline), 0.0)
+
+
+def clues_in_crash(crash: Crash) -> Clues:
+    """The line that raised, where its values came from, the conditions that led to it, and the lines just above."""
+    code, culprits = crash.outline.code, culprits_of(crash)
+    sources = list(origins_of(crash, [it.use for it in culprits] or [crash.head]))
+    heads = [crash.head_of(statement) for statement in crash.statements[:-1]][-2:]
+    above = (max(crash.function[0], crash.head[0] - _ABOVE_CHARACTERS), crash.head[1])
+    # In a loop, a line further down may have run before.
+    loops = [it for it in crash.statements if crash.text(it).startswith(("for", "while"))][-1:]
+    callees = [it for span in (crash.marked, *sources) for it in callees_of(crash, span) if it != crash.function]
+    stages = [
+        (_NEAR_NATS / 2, [*crash.lines[-3:], *(it for it in callees[:2] if it[1] - it[0] < _ABOVE_CHARACTERS)]),
+        (_NEAR_NATS, [above, *((crash.head[0], min(end, crash.head[1] + _ABOVE_CHARACTERS // 2)) for _, end in loops)]),
+        (_SOURCE_NATS - 0.5, list(origins_of(crash, sources))),
+        (_SOURCE_NATS, [*sources, *heads]),
+        (
+            _RAISED_NATS if crash.kind != "refused" else 0.0,
+            [crash.head if crash.head[1] - crash.head[0] < 400 else crash.marked],
+        ),
+    ]
+    return {
+        line: nats
+        for nats, spans in stages
+        for a, b in spans
+        for line in lines_in(code, a, a + len(code[a:b].rstrip()))
+    }
 
 
 def clues_in_run(verdict: Verdict, outline: Outline) -> Clues:

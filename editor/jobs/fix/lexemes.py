@@ -39,3 +39,11 @@ def operands_in(line: Sequence[Lexeme]) -> Iterator[tuple[int, int]]:
                 break
             last = further
         yield first, last
+
+
+def trailers_in(line: Sequence[Lexeme]) -> Iterator[tuple[int, int, int]]:
+    """Each attribute, subscript and call: the index at which its value starts, and its own first and last."""
+    for first, last in operands_in(line):
+        at = closer_of(line, first) or first
+        while at < last:
+            yield first, at + 1, (at := at + 2 if line[at + 1].text == "." else closer_of(line, at + 1) or last)

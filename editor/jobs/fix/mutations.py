@@ -20,7 +20,9 @@ _CONFUSED = (
     "lower upper swapcase, islower isupper isalpha isdigit, toLowerCase toUpperCase, floor ceil round, "
     "append extend, push unshift, pop shift, pop popleft, startswith endswith, startsWith endsWith, "
     "strip lstrip rstrip, keys values items, find rfind, indexOf lastIndexOf, sorted reversed list set, sort reverse, "
-    "map filter, slice splice"
+    "map filter, slice splice, add push, offer push, poll pop, addFirst addLast, removeFirst removeLast, "
+    "pollFirst pollLast, peekFirst peekLast, getFirst getLast, "
+    "push_back push_front, pop_back pop_front"
 )
 _GROUPS = [group.split() for group in _CONFUSED.split(", ")]
 _NOT_IN_PYTHON, _ONLY_IN_PYTHON = ("===", "!==", "of"), ("//", "//=", "elif")

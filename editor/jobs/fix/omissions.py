@@ -29,6 +29,12 @@ def omissions(outline: Outline, lines: Sequence[Span], function: Span, failure: 
         yield from (Proposal.of("addition", change) for changes in kinds for change in changes)
 
 
+def indent_step(function: str) -> str:
+    """By which its blocks are indented."""
+    depths = sorted({indent_width(line) for line in function.split("\n")[1:] if line.strip()})
+    return " " * min((b - a for a, b in pairwise(depths)), default=min([4, *filter(None, depths)]))
+
+
 class _Line:
     def __init__(self, outline: Outline, line: Span, function: Span) -> None:
         self._outline, self._code, self._line, self._idioms = outline, outline.code, line, idioms_of(outline.language)
@@ -84,10 +90,7 @@ class _Line:
         """Around the statement or its value, or a way out before it."""
         idioms, (start, end) = self._idioms, self._outline.statement_on(self._line)
         indent, stop = " " * indent_width(self._code[start:end]), ";" * (self._texts[-2] == ";")
-        depths = sorted(
-            {indent_width(line) for line in self._code[self._function[0].start : end].split("\n")[1:] if line.strip()}
-        )
-        step = " " * min((b - a for a, b in pairwise(depths)), default=min([4, *filter(None, depths)]))
+        step = indent_step(self._code[self._function[0].start : end])
 
         def guarded(condition: str, statement: str) -> str:
             return textwrap.indent(idioms.guard.format(condition=condition, statement=statement, step=step), indent)
@@ -101,7 +104,7 @@ class _Line:
                     yield start, end, guarded(form.format(name), self._code[start:end].strip())
                 if opener := next((at + 1 for at, text in enumerate(self._texts[:-2]) if text in ("=", "return")), 0):
                     left, right = self._span(opener, len(self._lexemes) - 1 - len(stop))
-                    for empty in idioms.empty_values:
+                    for empty in idioms.empty_values if idioms.choice else ():
                         value = self._code[left:right]
                         yield left, right, idioms.choice.format(condition=name, value=value, otherwise=empty)
 

@@ -11,7 +11,7 @@ from lacuna.events import Frame, GapState, Pieces, fixed
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.scoring import Drafted, Proposal
 from lacuna.languages.lexing import comment_start
-from lacuna.model.types import Prompt, SamplingParams, Task
+from lacuna.model.types import Likelihood, Prompt, SamplingParams, Task
 from lacuna.text.changes import changed_words
 from lacuna.text.document import Span, Spans, apply_edits, smallest_edit, words_of
 from lacuna.text.whitespace import line_at, lines_in
@@ -19,7 +19,7 @@ from lacuna.text.whitespace import line_at, lines_in
 if TYPE_CHECKING:
     from lacuna.model.inference import Causal
 
-_CHARACTERS_BEFORE = 1400
+_CHARACTERS_BEFORE, _BRIEFLY_BEFORE = 1400, 600
 _TOKENS_AFTER = 10  # a change is weighed with these
 _LEAST_REGRET = 0.5
 _STARTS_PER_LINE = 2
@@ -30,10 +30,10 @@ _MOST_NATS = 15.0  # beyond which more evidence says no more
 
 
 class Reading:
-    def __init__(self, job: JobContext, guide: "Causal", span: Span) -> None:
+    def __init__(self, job: JobContext, guide: "Causal", span: Span, *, is_brief: bool = True) -> None:
         """The span is of whole lines."""
         self._job, self._guide, self._span, self._code = job, guide, span, job.source.text
-        before = job.around(span, _CHARACTERS_BEFORE)[0]
+        before = job.around(span, _BRIEFLY_BEFORE if is_brief else _CHARACTERS_BEFORE)[0]
         self._prompt = Prompt(before if len(before) == span[0] else before.partition("\n")[2])
         # One line break says that no indented line follows, so a missing last statement is a surprise.
         self._text = self._code[slice(*span)] + "\n"
@@ -47,13 +47,8 @@ class Reading:
 
     def weigh(self, repairs: Sequence[Proposal]) -> None:
         """Adds the evidence of all that each one changes, and of the tokens after it."""
-        old, versions = self._likelihood, [self._version(repair) for repair in repairs]
-        ends = [repair.span[1] - self._span[0] for repair in repairs]
-        stops = [old.ends[min(bisect_left(old.ends, end + 1) + _TOKENS_AFTER, len(old.ends)) - 1] for end in ends]
-        texts = [
-            version[: stop + len(version) - len(self._text)] for version, stop in zip(versions, stops, strict=True)
-        ]
-        for repair, new, stop in zip(repairs, self._guide.score(self._prompt, texts), stops, strict=True):
+        old = self._likelihood
+        for repair, (new, stop) in zip(repairs, self._read(repairs), strict=True):
             start, gain = repair.span[0] - self._span[0], _bounded(new.between() - old.between(end=stop))
             # A bug is one sharp surprise, where another style is many mild ones.
             regrets = (regret for at, regret in zip(old.ends, old.regrets, strict=True) if start < at <= stop)
@@ -63,6 +58,20 @@ class Reading:
                 "clear_gain": max(0.0, gain),
                 "nats_left": _bounded(new.between(start)),
             }
+
+    def gains(self, repairs: Sequence[Proposal]) -> list[float]:
+        """The nats by which each makes the code likelier."""
+        return [new.between() - self._likelihood.between(end=stop) for new, stop in self._read(repairs)]
+
+    def _read(self, repairs: Sequence[Proposal]) -> Iterator[tuple[Likelihood, int]]:
+        """Each version, as far as a few tokens past its change; and where those end in the old text."""
+        old, versions = self._likelihood, [self._version(repair) for repair in repairs]
+        ends = [repair.span[1] - self._span[0] for repair in repairs]
+        stops = [old.ends[min(bisect_left(old.ends, end + 1) + _TOKENS_AFTER, len(old.ends)) - 1] for end in ends]
+        texts = [
+            version[: stop + len(version) - len(self._text)] for version, stop in zip(versions, stops, strict=True)
+        ]
+        return zip(self._guide.score(self._prompt, texts), stops, strict=True)
 
     def _surprises(self, lines: Spans) -> list[int]:
         """The offsets on these lines at which the guide would have written something else, the most surely first."""

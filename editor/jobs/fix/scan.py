@@ -1,8 +1,14 @@
-"""Scores each token of the code by how much the model, with it masked, prefers another."""
+"""Scores each token of the code by how much the denoiser prefers another.
+
+One that was trained for gaps has learnt to doubt a wrong token that it can see, so one pass can serve. Otherwise
+each token is masked in turn, which takes about eight times as long.
+"""
 
 import math
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, Heat, Piece, Pieces
@@ -10,6 +16,7 @@ from lacuna.jobs.context import JobContext
 from lacuna.languages.outline import Outline
 from lacuna.text.document import Span, Spans
 from lacuna.text.whitespace import indent_width, line_at, lines_in
+from lacuna.verify.checks import check_spans
 
 if TYPE_CHECKING:
     from lacuna.model.passage import Cloze, Passage
@@ -24,6 +31,10 @@ _HEAT_NATS = 4.0
 _LEAST_NATS = 0.3
 _SURPRISE_WEIGHT = 0.3
 _NAME_REACH = 2000
+_WINDOW_CHARACTERS = 2000  # of one pass; about as many as it was trained on
+_MARGIN = 300  # characters that are read on each side of a place
+_LEAN_NATS = 5.0  # by which it favours any token that it can see
+_READ_WHOLE = 4800  # characters, beyond which only the first and last lines of a docstring are read
 
 
 @dataclass(frozen=True)
@@ -57,20 +68,65 @@ def _words_in(text: str) -> int:
 
 
 def scan(
-    job: JobContext, regions: Sequence[Span], checks: Iterable[Span], share_of_run: float, context_characters: int
+    job: JobContext, regions: Sequence[Span], share_of_run: float, context_characters: int, *, is_hasty: bool
 ) -> Generator[Frame, None, list[Doubt]]:
     """The checks say what is right, so they are passed over, as words and imports are."""
     outline = job.outline
     messages = (span for span in outline.spans("string") if _words_in(outline.code[slice(*span)]) > 2)
     frozen = (line.span() for line in job.language.frozen_lines(outline.code))
-    wording = Spans([*outline.wording, *messages, *outline.spans("import", "attribute"), *frozen, *checks])
+    wording = Spans(
+        [*outline.wording, *messages, *outline.spans("import", "attribute"), *frozen, *check_spans(outline)]
+    )
     chunks = [chunk for region in regions for chunk in _chunks(outline, region, wording)]
     doubts: list[Doubt] = []
+    if is_hasty and job.model.ends_gaps:
+        wanted = Spans(chunks)
+        for lines in job.each(list(_windows(outline, regions, wanted)), job.progress or 0.0, share_of_run):
+            seen = (it for it in _glanced(job, lines) if wanted.cover(it.span[0]))
+            doubts += (found := [doubt for doubt in seen if _may_be_a_bug(doubt, outline, wording)])
+            yield job.frame("scan", heat=_heat_of(found, outline))
+        return doubts
     for chunk in job.each(chunks, job.progress or 0.0, share_of_run):
-        found = yield from _scanned(job, chunk, wording, context_characters)
-        doubts += found
+        doubts += (found := (yield from _scanned(job, chunk, wording, context_characters)))
         yield job.frame("scan", heat=_heat_of(found, outline))
     return doubts
+
+
+def _windows(outline: Outline, regions: Sequence[Span], wanted: Spans) -> Iterator[list[Span]]:
+    """The lines that each pass reads. A function is cut only if it is too long for one."""
+    code, is_long = outline.code, sum(end - start for start, end in regions) > _READ_WHOLE
+    read = Spans(
+        (line_at(code, max(0, start - _MARGIN))[0], line_at(code, min(len(code), end + _MARGIN))[1])
+        for start, end in regions
+    )
+    for region in read:
+        windows: list[list[Span]] = [[]]
+        size = 0
+        for start, end in lines_in(code, *region):
+            is_words = outline.wording.cover(start + indent_width(code[start:end]) - 1) and outline.wording.cover(end)
+            if end - start > LONGEST_LINE or (is_long and is_words):
+                continue
+            if (size := size + end - start + 1) > _WINDOW_CHARACTERS:
+                lines = windows[-1]
+                cut = max((at for at, line in enumerate(lines) if at and outline.is_header(line)), default=len(lines))
+                windows[-1:] = lines[:cut], lines[cut:]
+                size = sum(b - a + 1 for a, b in (*windows[-1], (start, end)))
+            windows[-1].append((start, end))
+        yield from (lines for lines in windows if any(wanted.cover(end - 1) for _, end in lines))
+
+
+def _glanced(job: JobContext, lines: Sequence[Span]) -> Iterator[Doubt]:
+    texts = [job.source.text[start : end + 1] for start, end in lines]
+    starts = [0, *accumulate(map(len, texts))]
+    passage = job.model.passage(None, "".join(texts), "")
+    for own, offset, cloze in zip(passage.texts, passage.offsets, passage.glance() or (), strict=False):
+        if own:
+            number = bisect_right(starts, offset) - 1
+            start = lines[number][0] + offset - starts[number]
+            others = (it for it in cloze.best(_GUESSES + 1) if it.text and it.text != own)
+            swaps = {it.text: min(0.0, it.log_probability + _LEAN_NATS) for it in others}
+            nats = 0.0 if _is_taste(own, next(iter(swaps), own)) else max(0.0, cloze.challenge() + _LEAN_NATS)
+            yield Doubt((start, start + len(own)), nats, swaps, job.model.passes)
 
 
 def _chunks(outline: Outline, region: Span, wording: Spans) -> Iterator[Span]:
@@ -135,11 +191,14 @@ def _doubt(own: str, span: Span, cloze: "Cloze", step: int) -> Doubt:
     # A token that is merely the best of many poor choices may stand where a longer piece belongs.
     nats, guesses = cloze.regret(own_weight=1 + _SURPRISE_WEIGHT), cloze.best(_GUESSES)
     options = {guess.text: guess.log_probability for guess in guesses}
-    # A taste in spacing or in blank lines is no doubt about the logic; the width of an indent may be.
-    is_indent = own.isspace() and "\n" not in own
-    is_taste = own.strip() == next(iter(options)).strip() and not is_indent
+    is_taste = _is_taste(own, guesses[0].text)
     swaps = {text: value for text, value in options.items() if text and text != own}
     return Doubt(span, -_SURPRISE_WEIGHT * guesses[0].log_probability if is_taste else nats, swaps, step)
+
+
+def _is_taste(own: str, other: str) -> bool:
+    """A taste in spacing or in blank lines is no doubt about the logic; the width of an indent may be."""
+    return own.strip() == other.strip() and not (own.isspace() and "\n" not in own)
 
 
 def _may_be_a_bug(doubt: Doubt, outline: Outline, wording: Spans) -> bool:

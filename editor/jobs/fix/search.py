@@ -12,13 +12,14 @@ from lacuna.jobs.fix.suspect import Suspect, suspicion_of
 from lacuna.languages.outline import Outline
 from lacuna.text.document import Span, Spans
 from lacuna.text.whitespace import line_at
-from lacuna.verify.checks import check_spans
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Causal
 
 _LONGEST_STRETCH = 1200  # characters
 _MOST_STRETCHES = 4
+_SPOTS = (4, 6, 12)  # for each effort
+_SPOT_CHARACTERS = 100  # on each side of a doubted line
 _DOUBT_BESIDE_CLUES = 0.1  # a nat of doubt says far less than one of a failure's
 _NEAR_CONTEXT = 400  # characters on each side of scattered places, where reading more would take most of the time
 _LEXEMES_PER_LOT, _MOST_LOTS = 200, 5
@@ -56,10 +57,10 @@ def _size_of(outline: Outline, span: Span) -> int:
     return len(outline.lexemes(span))
 
 
-def _runs_of(lines: Sequence[Span]) -> list[list[Span]]:
+def _runs_of(lines: Sequence[Span], longest: int = _LONGEST_RUN) -> list[list[Span]]:
     runs = [[lines[0]]]
     for line in lines[1:]:
-        if line[0] - runs[-1][-1][1] > _LONGEST_GAP or line[1] - runs[-1][0][0] > _LONGEST_RUN:
+        if line[0] - runs[-1][-1][1] > _LONGEST_GAP or line[1] - runs[-1][0][0] > longest:
             runs.append([])
         runs[-1].append(line)
     return runs
@@ -69,19 +70,10 @@ def find_suspects(
     job: JobContext, clues: Mapping[Span, float], places: Iterable[Span] = (), *, guide: "Causal | None"
 ) -> Generator[Frame, None, list[Suspect]]:
     """In those places, or else in the whole selection. The likeliest first."""
-    code, regions = job.source.text, list(Spans(places)) or [job.selection]
-    size = sum(last - first for first, last in regions)
-    share = size / (size + 4 * min(size, _MOST_STRETCHES * _LONGEST_STRETCH))
-    # A later lot is read when the run is further on than that.
-    share = max(share, job.progress or 0.0)
-    doubts = yield from scan(
-        job, regions, check_spans(job.outline), share, _NEAR_CONTEXT if len(regions) > 1 else CONTEXT_CHARACTERS
-    )
-    job.progress = round(share, 3)
-    lines: dict[Span, list[Doubt]] = defaultdict(list)
-    for doubt in doubts:
-        if code[slice(*(line := line_at(code, doubt.span[0])))].strip():
-            lines[line].append(doubt)
+    regions = list(Spans(places)) or [job.selection]
+    # A guide's weights were fitted beside the doubts about masked tokens, which cost little in a few functions.
+    is_hasty = not guide or sum(end - start for start, end in regions) > _MOST_STRETCHES * _LONGEST_STRETCH
+    lines = yield from _doubted_lines(job, regions, is_hasty=is_hasty)
     stretches = sorted(_stretches(job.outline, lines), key=partial(_suspicion, lines, clues), reverse=True)
     if len(stretches) > _MOST_STRETCHES:
         job.notes.append(
@@ -90,6 +82,45 @@ def find_suspects(
         )
     doubted = ([doubt for line in each for doubt in lines[line]] for each in stretches[:_MOST_STRETCHES])
     return [Suspect(job, own, clues, guide) for own in doubted]
+
+
+def suspects_among(job: JobContext, clues: Mapping[Span, float], most: int) -> Generator[Frame, None, list[Suspect]]:
+    """Of the very lines that have clues."""
+    start, end = job.selection
+    regions = Spans((max(a, start), min(b + 1, end)) for a, b in clues if a < end and start < b)
+    lines = yield from _doubted_lines(job, list(regions))
+    runs = _runs_of(sorted(lines), _LONGEST_STRETCH) if lines else []
+    runs.sort(key=partial(_suspicion, lines, clues), reverse=True)
+    doubted = ([doubt for line in run for doubt in lines[line]] for run in runs[:most])
+    return [Suspect(job, own, clues, job.guide, is_brief=bool(number)) for number, own in enumerate(doubted)]
+
+
+def doubted_spots(job: JobContext, *, guide: "Causal | None") -> Generator[Frame, None, list[Suspect]]:
+    """In a long selection: the most doubted lines, each with its neighbours in the same function."""
+    lines, spots = (yield from _doubted_lines(job, [job.selection])), list[list[Span]]()
+    for line in sorted(lines, key=lambda it: -max(doubt.nats for doubt in lines[it])):
+        if len(spots) < _SPOTS[job.params.effort] and not any(line in spot for spot in spots):
+            first, last = job.outline.function_around(line)
+            first, last = max(first, line[0] - _SPOT_CHARACTERS), min(last, line[1] + _SPOT_CHARACTERS)
+            spots.append([it for it in lines if first <= it[0] and it[1] <= last])
+    return [Suspect(job, [it for line in spot for it in lines[line]], {}, guide, is_brief=True) for spot in spots]
+
+
+def _doubted_lines(
+    job: JobContext, regions: Sequence[Span], *, is_hasty: bool = True
+) -> Generator[Frame, None, dict[Span, list[Doubt]]]:
+    code, size = job.source.text, sum(last - first for first, last in regions)
+    share = size / (size + 4 * min(size, _MOST_STRETCHES * _LONGEST_STRETCH) or 1)
+    # A later lot is read when the run is further on than that.
+    share = max(share, job.progress or 0.0)
+    context = _NEAR_CONTEXT if len(regions) > 1 else CONTEXT_CHARACTERS
+    doubts = yield from scan(job, regions, share, context, is_hasty=is_hasty)
+    job.progress = round(share, 3)
+    lines: dict[Span, list[Doubt]] = defaultdict(list)
+    for doubt in doubts:
+        if code[slice(*(line := line_at(code, doubt.span[0])))].strip():
+            lines[line].append(doubt)
+    return lines
 
 
 def is_long(job: JobContext) -> bool:

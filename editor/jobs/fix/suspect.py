@@ -12,10 +12,11 @@ from lacuna.jobs.context import JobContext
 from lacuna.jobs.fix.mutations import mutations
 from lacuna.jobs.fix.omissions import omissions
 from lacuna.jobs.fix.reading import Reading
-from lacuna.jobs.fix.rewrites import rewrites
+from lacuna.jobs.fix.rewrites import whole_body
 from lacuna.jobs.fix.scan import Doubt, only_closes
 from lacuna.jobs.fix.statements import statement_changes
 from lacuna.jobs.scoring import Drafted, Proposal, Scorer
+from lacuna.languages.python import PYTHON
 from lacuna.text.document import Span, Spans, smallest_edit, words_of
 from lacuna.text.whitespace import indent_width, line_at, lines_in
 from lacuna.verify.checks import check_spans
@@ -51,9 +52,19 @@ _MOST_ALIKE = 3  # on a shortlist, of repairs that only their later tokens tell 
 
 class Suspect:
     def __init__(
-        self, job: JobContext, doubts: Sequence[Doubt], favoured: Mapping[Span, float], guide: "Causal | None"
+        self,
+        job: JobContext,
+        doubts: Sequence[Doubt],
+        favoured: Mapping[Span, float],
+        guide: "Causal | None",
+        *,
+        is_brief: bool = False,
     ) -> None:
-        """It is the lines of these doubts. A line may be `favoured` by some nats, for what a failure says of it."""
+        """It is the lines of these doubts. A line may be `favoured` by some nats, for what a failure says of it.
+
+        A brief one is one of many, so less is read before it, and less is drafted.
+        """
+        self._is_brief = is_brief
         self._job, self._code, self._doubts, self._favoured = job, job.source.text, doubts, favoured
         self._lines: dict[Span, list[Doubt]] = defaultdict(list)
         for doubt in doubts:
@@ -71,20 +82,22 @@ class Suspect:
         start, end = self.span
         self._promises = [self._code[max(a, start) : min(b, end)] for a, b in check_spans(job.outline)]
         self._pool: dict[str, Proposal] = {}
-        self._guide, self._drafts = guide, _DRAFTS[job.params.effort]
+        self._guide, self._drafts = guide, _DRAFTS[max(0, job.params.effort - is_brief)]
         calibration = (self._guide or job.model).calibration
         self._shortlister, self._scorer = Scorer(calibration.shortlist), Scorer(calibration.fix)
         self._reading: Reading | None = None
 
     def read_by(self, guide: "Causal | None") -> "Suspect":
-        return self if guide is self._guide else Suspect(self._job, self._doubts, self._favoured, guide)
+        if guide is self._guide:
+            return self
+        return Suspect(self._job, self._doubts, self._favoured, guide, is_brief=self._is_brief)
 
     def propose(self) -> Generator[Frame, None, list[Proposal]]:
         """By rule, by the denoiser's guesses, and by short drafts where the guide is most surprised."""
         found = [*self._by_rule(), *self._swaps()]
         if self._guide:
             yield self._job.frame("rank")
-            self._reading = Reading(self._job, self._guide, self.span)
+            self._reading = Reading(self._job, self._guide, self.span, is_brief=self._is_brief)
             lines = Spans((start, end + 1) for start, end in self._lines)
             found += yield from self._reading.drafts(lines, self._drafts, _STEPS_PER_DRAFT * self._drafts)
         return self._added(found)
@@ -97,8 +110,8 @@ class Suspect:
             for repair in omissions(outline, lines, function, failure)
         )
 
-    def rewrite(self, complaint: str = "") -> Generator[Frame, None, list[Proposal]]:
-        """The most suspect function, or the one that the complaint names."""
+    def body(self, complaint: str = "") -> tuple[Span, Span] | None:
+        """The most suspect function, or the one that the complaint names; and what of it may be written again."""
 
         def suspicion(function: Span) -> tuple[bool, float]:
             scope = self._job.outline.scope_at(function[0])
@@ -106,12 +119,17 @@ class Suspect:
             return is_named, max(map(self._suspicion, self._functions[function]))
 
         function = max(self._functions, key=suspicion)
+        if body := whole_body(self._job, function):
+            return function, body
         lines = self._functions[function]
         if not (lines := lines[self._job.outline.is_header(lines[0]) :]):
-            return []
+            return None
         depth = indent_width(self._code[slice(*lines[0])])
-        body = (lines[0][0], _with_closers(self._code, lines[-1][1], depth))
-        return self._added((yield from rewrites(self._job, function, body, complaint)), again=True)
+        return function, (lines[0][0], _with_closers(self._code, lines[-1][1], depth))
+
+    def adopted(self, repairs: Iterable[Proposal]) -> list[Proposal]:
+        """Rewrites, with this stretch's evidence, as far as they lie in it."""
+        return self._added(repairs, again=True)
 
     def shortlist(self, repairs: Iterable[Proposal]) -> list[Proposal]:
         """The first that are sound, in the order of their scores."""
@@ -147,10 +165,26 @@ class Suspect:
             or code.count("\ufffd") > self._code.count("\ufffd")
         ):
             return False
+        if self._job.language is not PYTHON and self._strands_a_name(repair):
+            return False
         # A pasted fragment has undefined names of its own, so the denoiser must doubt the name too.
         is_doubted = repair.features.get("doubt", 0.0) > 0.9
         repair.features["mends_name"] = problems.names < old.names and is_doubted and repair.kind != "cut"
         return self._meanings.setdefault(meaning_of(code, self._job.language), repair) is repair
+
+    def _strands_a_name(self, repair: Proposal) -> bool:
+        """Whether a variable loses the place where it is first given, though it is still used."""
+        outline = self._job.outline
+        function = outline.function_around(line_at(self._code, repair.span[0]))
+        given = (it for it in outline.spans("assigned", "parameter") if function[0] <= it[0] < function[1])
+        firsts = {self._code[slice(*it)]: it for it in reversed(list(given))}
+        lines = line_at(self._code, repair.span[0])[0], line_at(self._code, repair.span[1])[1]
+        old, new = words_of(self._code[slice(*lines)]), words_of(repair.applied_to(self._code, lines))
+        return any(
+            name in words_of(self._code[lines[1] : function[1]]) and new.count(name) < old.count(name)
+            for name, (start, end) in firsts.items()
+            if any(edit.start < end and start < edit.end for edit in repair.edits)
+        )
 
     def _added(self, repairs: Iterable[Proposal], *, again: bool = False) -> list[Proposal]:
         """Those that are new, or with `again` all of them, the most promising first."""

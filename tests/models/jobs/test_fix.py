@@ -5,7 +5,7 @@ import pytest
 from lacuna.errors import InputError
 from lacuna.languages.detection import language_named
 from lacuna.verify.syntax import first_error
-from tests.helpers import gap_over, run
+from tests.helpers import GAP_TOKENS, Watched, gap_over, run, with_constants
 
 CORRECT = '''def largest(numbers):
     """Return the largest of the numbers."""
@@ -36,8 +36,8 @@ def test_a_bug_is_found_shown_and_suggested(base):
 
 def test_correct_code_is_left_alone(base):
     _, reply = run(base, CORRECT, "fix")
-    assert (reply.text, reply.edits, len(reply.suggestions)) == (CORRECT, (), 5)
-    assert "nothing was changed" in reply.notes[0]
+    assert (reply.text, reply.edits, reply.suggestions) == (CORRECT, (), ())
+    assert (reply.finding.level, reply.notes[0]) == ("none", "No bug was found.")
 
 
 def test_a_fix_keeps_tabs_and_crlf(base):
@@ -113,3 +113,26 @@ def test_a_long_file_is_scanned_function_by_function_with_progress(tiny):
     progress = [frame.progress for frame in frames]
     assert sum(frame.heat is not None for frame in frames) == 6
     assert progress == sorted(progress)
+
+
+def test_a_trained_denoiser_reads_a_long_file_once_and_unmasked(base):
+    words = "\n".join(["    Words that no pass needs."] * 6)
+    other = f'def f{{}}(x):\n    """Twice.\n\n{words}\n    """\n    return x * 2\n\n\n'
+    text = "".join(map(other.format, range(20))) + BUGGY + "\n\n" + "".join(map(other.format, range(20, 30)))
+    (trained := Watched(base)).gap_tokens = GAP_TOKENS
+    frames, reply = run(trained, text, "fix")
+    read = "".join(base.vocabulary.decode(query.spans[0]) for query in trained.queries)
+    assert all(base.vocabulary.mask not in query.spans[0] for query in trained.queries)
+    assert (read.count("return x * 2"), read.count("return numbers"), "no pass needs" in read) == (30, 1, False)
+    heat = [text[spot.start : spot.end] for frame in frames for spot in frame.heat or ()]
+    assert heat
+    assert set(heat) <= {"best", "number", "numbers"}
+    assert reply.text == text
+
+
+def test_no_repair_takes_a_variable_s_name_from_its_declaration(tiny):
+    code = "class A {\n    int f(int other) {\n        int total = other + 1;\n        return total;\n    }\n}\n"
+    naming = with_constants(with_constants(tiny, "shortlist", is_name=50.0), "fix", is_name=50.0)
+    found = versions(code, run(naming, code, "fix", language="java")[1])
+    assert found
+    assert all("int total =" in version for version in found if "return total" in version)

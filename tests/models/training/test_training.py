@@ -176,7 +176,7 @@ def test_training_sees_the_logits_that_a_fill_gets_from_the_merged_adapter(corpu
 def test_jobs_run_with_an_adapter_on_the_tuned_path(small, adapter, job):
     denoiser = choice.choose(str(small), device="cpu", adapter=str(adapter)).load(quietly)
     _, reply = run(denoiser, CODE + "print([[gap]])\n" * (job == "fill"), job)
-    assert reply.stats.tokens if job == "fill" else reply.suggestions
+    assert reply.stats.tokens if job == "fill" else reply.heat
 
 
 def test_bad_adapters_and_folders_get_clear_errors(
