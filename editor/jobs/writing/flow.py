@@ -9,6 +9,7 @@ from lacuna.verify.syntax import unmatched_brackets
 
 _LEAVES = re.compile(r" *(return|raise|throw|break|continue)\b(?!.* (if|unless) (?!.* else )).*(?<![\\,+|&?=-])")
 _GOES_ON = re.compile(r" *(?!(case|default|function|yield|end)\b)\w(?!\w*:$)")
+_NEAR_LINES = 12
 _DEFINES = re.compile(r" *(async )?def ")
 
 
@@ -32,11 +33,12 @@ def unreachable_lines(fill: str, task: Task) -> int:
 
 
 def repeated_lines(fill: str, task: Task) -> int:
-    """A line beside its like, or two lines in a row that the definition has already."""
+    """A line beside its like, or two lines in a row that stand nearby already."""
     above, own, below = _sides(fill, task)
-    pairs = [pair for pair in pairwise([*above[-1:], *own, *below[:1]]) if re.search(r"\w", pair[0])]
-    others = [*pairwise(above[-12:]), *pairwise(below[:12])]
-    return sum(pair[0] == pair[1] or pair in others or pair in pairs[:at] for at, pair in enumerate(pairs))
+    doubled = sum(a == b and bool(re.search(r"\w", a)) for a, b in pairwise([*above[-1:], *own, *below[:1]]))
+    pairs = [pair for pair in pairwise(own) if all(re.search(r"\w", line) for line in pair)]
+    others = [*pairwise(above[-_NEAR_LINES:]), *pairwise(below[:_NEAR_LINES])]
+    return doubled + sum(pair in others or pair in pairs[:at] for at, pair in enumerate(pairs))
 
 
 def falls_off(fill: str, task: Task) -> bool:

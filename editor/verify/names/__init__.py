@@ -71,7 +71,7 @@ class Names:
         bound = [code[a:b] for a, b in own if not re.match(r" as |\.|::", code[b : b + 4])]
         # Go names a package by its path alone.
         paths = (code[a:b] for a, b in outline.spans("string") if imports.cover(a) and outline.language.name == "go")
-        bound += (path.strip('"').rpartition("/")[2] for path in paths)
+        bound += (last for path in paths if re.fullmatch(r"(?!v\d+$)\w+", last := path.strip('"').rpartition("/")[2]))
         uses = Counter(
             it[0]
             for it in re.finditer(r"\w+", code)
@@ -83,7 +83,7 @@ class Names:
     @cached_property
     def _reader(self) -> "PythonNames | TreeNames":
         if self._outline.language is not PYTHON:
-            return TreeNames(self._outline, self._place, self._files)
+            return TreeNames(self._outline, self._place, self._files, self._filename)
         from lacuna.verify.names.python import PythonNames  # late, since Jedi takes a while to import
 
         return PythonNames(self._outline, self._place, self._files, self._filename)

@@ -103,7 +103,9 @@ def _hides_signature(part: Any) -> bool:
     node = part.tree_node
     if not node or part.is_stub() or node.type == "lambdef":
         return not node
-    return _is_decorated(node) or (node.type == "classdef" and not {"metaclass", "__new__"}.isdisjoint(_words(node)))
+    # Jedi's order of several bases is not Python's.
+    is_unusual = node.type == "classdef" and (len(part.py__bases__()) > 1 or {"metaclass", "__new__"} & {*_words(node)})
+    return bool(is_unusual) or _is_decorated(node)
 
 
 def _is_decorated(node: Any) -> bool:

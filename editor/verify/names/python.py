@@ -14,6 +14,7 @@ from pyflakes.checker import Checker
 from pyflakes.messages import UndefinedName
 
 from lacuna.languages.outline import Outline
+from lacuna.verify.names.brief import brief_sides
 from lacuna.verify.names.findings import MissingName, ProjectFile
 from lacuna.verify.names.members import Signature, members_before, signatures_before
 from lacuna.verify.names.modules import Modules
@@ -67,6 +68,7 @@ class PythonNames:
     def __init__(self, outline: Outline, place: int, files: Sequence[ProjectFile], filename: str | None) -> None:
         self._outline, self._place, self._modules = outline, place, Modules(files, filename)
         self._before, self._after = outline.code[:place], outline.code[place:]
+        self._files = files
         self._answers: dict[tuple[object, ...], Any] = {}
         self._latest: tuple[str, Any] | None = None
         self._seconds = 0.0
@@ -86,26 +88,9 @@ class PythonNames:
                 misfits += not any(_fits(node, signature) for signature in signatures)
         return missing, misfits
 
-    def signature_at_end(self, new: str) -> Signature | None:
-        """Of what a text that ends in a name would call."""
-        placed = _Placed(self._brief[0], new, self._brief[1])
-        ending = (it for it in placed.new_nodes() if isinstance(it, ast.Name | ast.Attribute))
-        node = next((it for it in ending if placed.span(it)[1] == len(new)), None)
-        return next(iter((node and self._ask(signatures_before, placed, new, node)) or ()), None)
-
     @cached_property
     def _brief(self) -> tuple[str, str]:
-        """Each side without the bodies of other functions, so that a draft's check is quick in a long file."""
-        code, sides, at, last = self._outline.code, ["", ""], 0, len(self._before.rstrip())
-        for scope in self._outline.scopes:
-            (start, end), body = scope.span, scope.header_end
-            if scope.is_type or body < at or (start <= self._place and last <= end) or "global " in code[body:end]:
-                continue
-            if at <= self._place < start:
-                sides[0], at = sides[0] + code[at : self._place], self._place
-            sides[start > self._place] += code[at:body] + "pass"
-            at = end
-        return sides[0] + code[at : self._place], sides[1] + code[max(at, self._place) :]
+        return brief_sides(self._outline, self._place, "pass")
 
     def _undefined(self, placed: _Placed, new: str) -> Iterator[MissingName]:
         own = [(name, at) for name, at in placed.undefined() if placed.is_new(at, at + len(name))]
@@ -126,6 +111,8 @@ class PythonNames:
             return []
         if members.may_have(name, is_called=is_called) or re.search(rf"""\.{name} *=(?!=)|["']{name}["']""", new):
             return []
+        if self._may_be_added(name, members.owner):
+            return []
         # Where the code around has a member that Jedi does not know, Jedi has the wrong type.
         code, receiver = self._outline.code[slice(*self._outermost)], re.escape(placed.text(node.value))
         used = re.findall(rf"(?<![\w.]){receiver}\.(\w+)(\(?)", code)
@@ -133,6 +120,12 @@ class PythonNames:
         if is_narrowed or not all(members.may_have(other, is_called=bool(call)) for other, call in used):
             return []
         return [MissingName(name, end - len(name), "member", members.owner, tuple(sorted(members.names)))]
+
+    def _may_be_added(self, name: str, owner: str) -> bool:
+        """From outside its class, or by a subclass, which a value of the class may be."""
+        derived = rf"(?m)^class \w+\([^)]*\b{owner}\b[^)]*\):.*\n(?:(?:[ #].*)?\n)*? +(?:def |async def |self\.)?{name}\b"
+        texts = (text for text in (self._outline.code, *(file.text for file in self._files)) if name in text)
+        return bool(re.search(rf"(?<!self)\.{name} *=(?!=)", self._outline.code)) or any(re.search(derived, it) for it in texts)
 
     def _ask(self, question: Callable[..., _Found], placed: _Placed, new: str, node: ast.expr) -> _Found | None:
         """Drafts share an answer unless they bind one of the expression's names themselves."""
