@@ -260,7 +260,8 @@ class _Batch:
         name, text = None if file.name == STANDARD_INPUT else file.name, file.decoded.text
         test = self._verifier(file)
         parts = self._parts(file, path)
-        return [self.editor.stream(self.spec.name, text, filename=name, test=test, **each | more) for each in parts]
+        given: dict[str, Any] = {"filename": name, "test": test}
+        return [self.editor.stream(self.spec.name, text, **given | each | more) for each in parts]
 
     def _verifier(self, file: TextFile, beside: Mapping[Path, bytes] = {}) -> Verifier | None:
         name, text = None if file.name == STANDARD_INPUT else file.name, file.decoded.text

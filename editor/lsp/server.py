@@ -351,7 +351,7 @@ class LacunaServer(LanguageServer):
         language = None if is_notebook(filename) else buffer.language.markup or buffer.language.name
         named = {"language": language, "steps": self._preferences.steps}
         found = with_project(spec, given | own | named, _settings(buffer.path), buffer.path, buffer.text)
-        return found | {"filename": filename}
+        return {"filename": filename} | found
 
     async def _chosen(self, question: str, offered: Sequence[str]) -> str | None:
         items = [types.MessageActionItem(each) for each in offered]

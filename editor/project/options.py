@@ -6,7 +6,7 @@ from typing import Any
 
 from lacuna.jobs.spec import JobSpec
 from lacuna.project.imports import imported_files
-from lacuna.project.settings import Settings
+from lacuna.project.settings import Settings, outermost_folder, root_of
 
 
 def with_project(
@@ -21,5 +21,9 @@ def with_project(
     if "context" in fields and path and settings.context:
         options["context"] = imported_files(path, text, settings) or None
     if "project" in fields and path and settings.context is not False:
-        options["project"] = imported_files(path, text, settings, is_deep=True) or None
+        root = outermost_folder(folder := path.resolve().parent)
+        # A package is imported by its name, from the folder above it.
+        root = root.parent if (root / "__init__.py").is_file() and not root_of(folder) else root
+        if files := imported_files(path, text, settings, root, is_deep=True):
+            options |= {"project": files, "filename": (folder / path.name).relative_to(root).as_posix()}
     return options

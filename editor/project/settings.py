@@ -52,6 +52,15 @@ def root_of(folder: Path) -> Path | None:
     return next(marked, None)
 
 
+def outermost_folder(folder: Path) -> Path:
+    """The project's root or, outside one, the folder itself or its outermost Python package."""
+    if root := root_of(folder):
+        return root
+    while (folder.parent / "__init__.py").is_file():
+        folder = folder.parent
+    return folder
+
+
 def settings_for(folder: Path) -> Settings:
     """Those of the nearest file that has any, up to the project's root."""
     root = root_of(folder := folder.resolve())

@@ -130,3 +130,48 @@ def test_calls_are_counted_against_their_parameters():
 )
 def test_idle_imports(language, code):
     assert names_at(code, "", language_named(language), (), None).idle_imports == ["idle"]
+
+
+SCRIPT = """\
+import { Url, Remote } from '../lib/url'
+function other() { const hidden = 1; return hidden + fromPage }
+function show(url: Url, remote: Remote, untyped) {
+  """
+SCRIPT_URL = (
+    "import { Base } from 'x'\nexport class Url { host = ''; join() {} }\nexport class Remote extends Base {}\n"
+)
+GO = 'package p\n\nimport "fmt"\n\nfunc show(url *Url) {\n    '
+GO_URL = "package p\n\ntype Url struct { Host string }\n\nfunc (u *Url) Join() {}\n\nfunc parse() {}\n"
+PLACES = {
+    "typescript": (SCRIPT, "\n}\n", [ProjectFile("src/lib/url.ts", SCRIPT_URL)], "src/app/view.ts"),
+    "go": (GO, "\n}\n", [ProjectFile("p/url.go", GO_URL)], "p/view.go"),
+    "java": ("class A {\n  int size;\n  int f(int a) {\n    ", "\n  }\n}\n", [], None),
+    "rust": ("fn f(a: usize) -> usize {\n    ", "\n}\n", [], None),
+}
+
+
+@pytest.mark.parametrize(
+    ("language", "new", "expected"),
+    [
+        ("typescript", "return url.path", ["'path', which Url does not have"]),
+        ("typescript", "return render(hidden)", ["'render', which is not defined", "'hidden', which is not defined"]),
+        ("typescript", "const a = url.join(); setTimeout((b) => fetch(a + b + url.host, { key: new Map() }))", []),
+        ("typescript", "return remote.path + untyped.path + fromPage + other()", []),
+        (
+            "go",
+            "fmt.Println(url.Path, render())",
+            ["'Path', which Url does not have", "'render', which is not defined"],
+        ),
+        ("go", "for _, c := range url.Host { url.Join(); parse(); fmt.Println(c, len(url.Host), Url{Host: 1}) }", []),
+        ("java", "int b = a + size; return Math.max(b, total);", ["'total', which is not defined"]),
+        ("rust", "let b = std::cmp::max(a, 1); helper(Some(b))", ["'helper', which is not defined"]),
+    ],
+)
+def test_other_languages_are_read_by_their_trees(language, new, expected):
+    before, after, files, filename = PLACES[language]
+    assert missing(new, before, after, language, files, filename) == expected
+
+
+def test_a_subclass_may_have_the_member():
+    derived = URLS._replace(text=URLS.text + "\nclass Full(Url):\n    def path(self): ...\n")
+    assert missing("return url.path()", files=[derived]) == []

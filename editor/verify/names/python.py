@@ -123,9 +123,13 @@ class PythonNames:
 
     def _may_be_added(self, name: str, owner: str) -> bool:
         """From outside its class, or by a subclass, which a value of the class may be."""
-        derived = rf"(?m)^class \w+\([^)]*\b{owner}\b[^)]*\):.*\n(?:(?:[ #].*)?\n)*? +(?:def |async def |self\.)?{name}\b"
+        derived = (
+            rf"(?m)^class \w+\([^)]*\b{owner}\b[^)]*\):.*\n(?:(?:[ #].*)?\n)*? +(?:def |async def |self\.)?{name}\b"
+        )
         texts = (text for text in (self._outline.code, *(file.text for file in self._files)) if name in text)
-        return bool(re.search(rf"(?<!self)\.{name} *=(?!=)", self._outline.code)) or any(re.search(derived, it) for it in texts)
+        return bool(re.search(rf"(?<!self)\.{name} *=(?!=)", self._outline.code)) or any(
+            re.search(derived, it) for it in texts
+        )
 
     def _ask(self, question: Callable[..., _Found], placed: _Placed, new: str, node: ast.expr) -> _Found | None:
         """Drafts share an answer unless they bind one of the expression's names themselves."""

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from lacuna.languages.nodes import text_of, walk
 from lacuna.languages.outline import Outline
 from lacuna.languages.symbols.project import Project, Symbol, is_built_in
-from lacuna.languages.symbols.scopes import Source, around
+from lacuna.languages.symbols.scopes import Source
 from lacuna.text.document import words_of
 from lacuna.verify.names.brief import brief_sides
 from lacuna.verify.names.findings import MissingName, ProjectFile
@@ -27,12 +27,17 @@ _SCRIPT_GLOBALS = """
 # Patterns of the names that code may use without declaring them. In any other language there are too many to know.
 _GLOBALS = {
     **dict.fromkeys(("javascript", "typescript", "jsx", "tsx"), _SCRIPT_GLOBALS),
-    "go": "_ any comparable min max clear",
+    "go": "_ any comparable append cap clear close complex copy delete imag len make max min new panic print(ln)? real "
+    "recover",
     "java": "[A-Z].* toString equals hashCode getClass clone notify(All)? wait values valueOf ordinal name",
     "rust": "[A-Z_].* drop size_of(_val)? align_of(_val)?",
 }
 # Where one of these stands, names come from elsewhere without being spelt out.
-_BRINGS_NAMES = {"java": r"\bextends\b|\bimplements\b|\bimport static .*\*|new \w.*\) ?\{", "rust": r"::\*", "go": r'\. "'}
+_BRINGS_NAMES = {
+    "java": r"\bextends\b|\bimplements\b|\bimport static .*\*|new \w.*\) ?\{",
+    "rust": r"::\*",
+    "go": r'\. "',
+}
 _OF_ANY_OBJECT = {"constructor", "prototype", "name", "toString", "valueOf", "hasOwnProperty", "call", "apply", "bind"}
 
 
@@ -69,7 +74,9 @@ class TreeNames:
             if isinstance(owner, Symbol) and not self._may_have(owner, name) and not source.is_a(node, "maybe_key"):
                 yield MissingName(name, start, "member", owner.name, self._members(owner))
         elif source.is_variable(node) and not project.variable(source, node) and not self._may_be_global(name):
-            yield MissingName(name, start, existing=tuple(self._words))
+            imported = words_of(" ".join(source.outline.texts("import")))
+            if name not in imported and text_of(node.next_sibling) != "::":
+                yield MissingName(name, start, existing=tuple(self._words))
 
     def _may_have(self, owner: Symbol, name: str) -> bool:
         project = self._project

@@ -43,7 +43,17 @@ def test_the_guide_goes_on_from_an_import_that_nothing_uses(believing):
     denoiser = believing({"    url = str(text)": 0.3, "    url = text": 0.3, "    url = [text]": 0.4})
     (edit,) = run(denoiser, text, guide=guide, language="python", project=PROJECT)[1].edits
     assert edit.text == "    url = parse(text)"
-    assert not any("Url" in prompt.text for prompt in guide.prompts)
+    assert all("def parse(text)" in it.text and "class Url" not in it.text for it in guide.prompts)
+
+
+def test_a_line_from_a_like_place_is_a_draft(believing):
+    def step(name, line):
+        return f"def {name}(state):\n    start = state.pos\n{line}\n    return state.pos - start\n\n"
+
+    text = step("word", "    state.pos += len(state.src)") + step("number", "[[gap:line]]")
+    denoiser = believing({"    state.pos = 0": 0.5, "    state.pos = 1": 0.5})
+    (edit,) = run(denoiser, text, guide=Reciting(lambda _: ["    del state.pos\n"]), language="python")[1].edits
+    assert {it.text: it.origin for it in (edit, *edit.alternatives)}["    state.pos += len(state.src)"] is None
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -71,7 +81,7 @@ def command(lacuna, monkeypatch, tmp_path):
     def call(denoiser, text, *flags, answers=""):
         monkeypatch.setattr("lacuna.model.loading.choice.choose", lambda *given: Loaded(denoiser))
         monkeypatch.setattr(sys, "stdin", io.StringIO(answers))
-        for name, content in {"pyproject.toml": "", "urls.py": URLS, "view.py": text}.items():
+        for name, content in {"urls.py": URLS, "view.py": text}.items():
             (tmp_path / name).write_text(content)
         status, _, said = lacuna("fill", tmp_path / "view.py", "--guide", "none", *flags)
         return status, (tmp_path / "view.py").read_text(), said
