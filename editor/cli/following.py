@@ -12,8 +12,9 @@ from lacuna.errors import InputError
 from lacuna.events import Reply, Stats
 from lacuna.languages.callers import following
 from lacuna.languages.detection import language_of
-from lacuna.languages.renaming import Request, declares, renaming
+from lacuna.languages.renaming import Request, renaming
 from lacuna.languages.symbols.change import Change, line_of
+from lacuna.languages.symbols.meant import declares
 from lacuna.project.neighbours import Neighbours
 from lacuna.text.files import TextFile
 

@@ -58,6 +58,10 @@ _NAMES = """
 (declaration declarator: (function_declarator) @scope)
 (field_identifier) @key
 (preproc_arg) @macro
+(translation_unit) @linked
+(function_definition (storage_class_specifier "static") declarator: [
+  (function_declarator declarator: (_) @internal) (_ (function_declarator declarator: (_) @internal))
+])
 """
 _CPP_NAMES = f"""{_NAMES}
 (template_function name: (_) @other)

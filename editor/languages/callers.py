@@ -10,13 +10,14 @@ from rapidfuzz import fuzz
 from tree_sitter import Node
 
 from lacuna.errors import InputError
-from lacuna.events import Edit, Flag
+from lacuna.events import Edit
 from lacuna.languages.nodes import text_of
 from lacuna.languages.renaming import Request, renaming
 from lacuna.languages.signatures import Call, Function, Signature, call_of, fault_of, functions_in
 from lacuna.languages.symbols.change import Change
 from lacuna.languages.symbols.family import MAKERS, Family
-from lacuna.languages.symbols.project import Project, Symbol
+from lacuna.languages.symbols.meanings import Symbol
+from lacuna.languages.symbols.project import Project
 from lacuna.languages.symbols.scopes import Source
 from lacuna.languages.symbols.uses import Use, uses_of
 from lacuna.text.document import Span, apply_edits
@@ -53,7 +54,7 @@ def following(project: Project, edits: Sequence[Edit]) -> Change:
             call = None if is_gone else call_of(use.source, use.node)
             start, end = (span[1], use.source.span_of(call[0])[1]) if call else span
             if path != project.path or not any(it.start < end and start < it.end for it in edits):
-                change.add(path, flags=[Flag(*span, use.source.text[slice(*span)], 0.5, "name", fault)])
+                change.leave(path, span, use.source.text[slice(*span)], fault)
     return change
 
 

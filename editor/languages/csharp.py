@@ -38,7 +38,7 @@ _NAMES = """
 (object_creation_expression type: (_) @receiver arguments: (_ (argument name: (_) @keyword)))
 [(attribute_argument name: (_) @other) (tuple_expression (argument (identifier) @other))]
 ((invocation_expression function: (_) @_callee arguments: (_ (argument (identifier) @other))) (#eq? @_callee "nameof"))
-[(_ type: (identifier) @other) (generic_name (identifier) @other)]
+(class_declaration name: (_) @hoisted)
 [(method_declaration name: (_) @hoisted) (local_function_statement name: (_) @hoisted)]
 [(parameter name: (_) @declared) (implicit_parameter) @declared (variable_declarator name: (_) @declared)]
 [

@@ -30,7 +30,10 @@ _QUERY = """
 [(identifier) (type_identifier)] @identifier
 """
 _NAMES = """
-(identifier) @variable
+[(identifier) (type_identifier)] @variable
+[(class_declaration name: (_) @hoisted) (interface_declaration name: (_) @hoisted)]
+(enum_declaration name: (_) @hoisted)
+((method_declaration (modifiers (marker_annotation) @_mark) name: (_) @overriding) (#eq? @_mark "@Override"))
 [(element_value_pair key: (_) @other) (switch_label (identifier) @other) (scoped_identifier (identifier) @other)]
 (record_declaration parameters: (_ (_ name: (_) @other)))
 (method_invocation name: (_) @callee)

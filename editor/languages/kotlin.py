@@ -29,8 +29,8 @@ _NAMES = """
 (identifier) @variable
 (call_expression . (_) @receiver (value_arguments (value_argument (identifier) @keyword . "=")))
 (infix_expression (_) . (identifier) @other . (_))
-[(class_parameter (identifier) @other) (user_type (identifier) @other) (qualified_identifier (identifier) @other)]
-(function_declaration name: (_) @hoisted)
+[(class_parameter (identifier) @other) (qualified_identifier (identifier) @other)]
+[(function_declaration name: (_) @hoisted) (class_declaration name: (_) @hoisted)]
 [(function_value_parameters (parameter) @declared) (_ [(variable_declaration) (multi_variable_declaration)] @declared)]
 (catch_block . (identifier) @declared)
 [(parameter) (variable_declaration) (multi_variable_declaration)] @pattern

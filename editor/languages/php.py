@@ -41,6 +41,8 @@ _NAMES = """
 [(variable_name) (pair) (by_ref) (list_literal)] @pattern
 [(function_definition) (method_declaration) (anonymous_function) (arrow_function)] @scope
 (declaration_list) @members @closed
+(class_declaration name: (_) @variable @hoisted)
+[(object_creation_expression (name) @variable) (named_type (name) @variable) (base_clause (name) @variable)]
 (method_declaration name: (_) @variable @hoisted)
 (_ function: (_) @receiver arguments: (_ (argument name: (_) @keyword)))
 """

@@ -23,11 +23,18 @@ _QUERY = """
 [(identifier) (field_identifier) (type_identifier)] @identifier
 """
 _NAMES = """
-[(identifier) (shorthand_field_identifier)] @variable
+[(identifier) (shorthand_field_identifier) (type_identifier)] @variable
+((identifier) @constant (#match? @constant "^[A-Z]"))
+([(scoped_identifier path: (identifier) @key) (scoped_type_identifier path: (identifier) @key)] (#match? @key "^[a-z]"))
+[(struct_item name: (_) @hoisted) (enum_item name: (_) @hoisted) (trait_item name: (_) @hoisted)]
+(function_signature_item name: (_) @hoisted)
+(impl_item trait: (_) body: (_ (function_item name: (_) @overriding)))
+(use_declaration argument: (scoped_identifier name: (_) @hoisted @member @imported))
+(scoped_use_list path: (_) @receiver list: (_ (identifier) @hoisted @member @imported))
 (field_identifier) @key
 [(shorthand_field_initializer (identifier) @shorthand) (field_pattern name: (shorthand_field_identifier) @shorthand)]
 (field_pattern ["ref" (mutable_specifier)] name: (shorthand_field_identifier) @other)
-[(scoped_identifier (identifier) @other) (macro_invocation macro: (_) @other) (tuple_struct_pattern type: (_) @other)]
+(macro_invocation macro: (_) @other)
 [
   (token_tree "{" (identifier) @other) (token_tree (identifier) @other . ["=" ":" "::" "!"])
   (enum_variant name: (_) @other)

@@ -69,6 +69,7 @@ def alone(code, language, request=Request("n", "count"), selection=None):  # noq
         ("python", "a = [§ for § in n]", ""),
         ("python", "def f(§):\n    match §:\n        case A(n=1):\n            pass", ""),
         ("python", "__all__ = ['§']\nclass §: ...\ndef f(a: '§') -> list[§]: ...", ""),
+        ("python", "class §(Generic[T]): ...\na: Literal['n'] = §[int]()", ""),
         ("python", 'def §(a):\n    """The n of it.\n\n    >>> §(1)\n    """\n# See `§`, for any n.', ""),
         ("python", 'def f(§):\n    """Of n things.\n\n    Args:\n        §: How many.\n    """\n# `n`', ""),
         ("python", "\ufeffdef §(é):\r\n\treturn §('é')\r\n", ""),
@@ -84,6 +85,7 @@ def alone(code, language, request=Request("n", "count"), selection=None):  # noq
         ("go", "func f(§ int) { g(map[int]int{§: 1}) }", ""),
         ("go", "// § is the n of it.\nfunc (a *A) §() { a.§() }", ""),
         ("rust", "fn f(§: u8) { let § = § + 1; a::n(§, a.n); }", ""),
+        ("rust", "fn f(§: u8) { n::g(§); }", ""),
         ("rust", "fn §() {}\nimpl A { fn f(&self) { §(); } }", ""),
         ("java", "int f(int §) { return n(§) + this.n; }", ""),
         ("java", "class A { int §; int f(int n) { return n + this.§; } int g() { return §; } }", ""),
@@ -233,8 +235,27 @@ PROJECTS = {
         "func f(i I) { b, _ := New(); b.§(); for _, a := range b.all { a.§() }; i.§(); g().§() }",
     },
     "a language whose imports are not followed": {
-        "a.rs": "pub fn §() { §() }",
-        "b.rs": "use crate::a::¿;\nfn f(n: u8) -> u8 { a::¿(); n }",
+        "a.rb": "def §\nend",
+        "b.rb": "¿()\ndef f(n)\n  n\nend",
+    },
+    "a module in Rust": {
+        "src/a.rs": "pub fn §() { §() }",
+        "src/b.rs": "use crate::a::{§};\nfn f(n: u8) -> u8 { a::§(); other::¿(); n }\nfn g() { §() }",
+    },
+    "a method in Rust": {
+        "a.rs": "impl A { fn §(&self) {} }\nimpl A { fn f(&self, b: &A) { self.§(); b.§(); Self::§(b); g().¿() } }",
+        "b.rs": "fn f() { let a = A::new(); a.§(); }",
+    },
+    "a method in Java": {
+        "A.java": "class A { void §() {} }",
+        "C.java": "class C extends A { @Override void §() { ((A) d).§(); new C().§(); } }\nclass D { void n() {} }",
+        "B.java": "class B { A a; void f(List<A> c) { a.§(); var b = new A(); b.§(); A.§(); c.¿(); } }",
+    },
+    "a function in C": {"a.c": "int §(void) {}", "a.h": "int §(void);", "b.c": "int f(int a) { return §(); }"},
+    "a static one": {"a.c": "static int §(void) {}", "b.c": "int f(int a) { return ¿(); }"},
+    "a value that is narrowed, or entered": {
+        "a.py": "class A:\n    def §(self): ...\n@contextmanager\ndef f() -> Iterator[A]: ...",
+        "b.py": "from a import *\ndef g(e: str):\n    with f() as b:\n        b.§(isinstance(e, A) and e.¿())",
     },
 }
 
@@ -277,3 +298,23 @@ def test_a_lookup_by_a_computed_name_is_listed(name, lines):
 def test_a_private_member_with_no_namesake_is_the_one_that_is_meant(other, use):
     files = {"a.py": "class A:\n    def §(self): ...", "b.py": f"{other}def f(a):\n    a.{use}()"}
     assert in_project(files, "_old", "_new") == {name: it.replace("§", "_new") for name, it in files.items()}
+
+
+@pytest.mark.parametrize(
+    ("language", "code", "reason"),
+    [
+        (
+            "python",
+            "class A(ast.NodeVisitor):\n    def §(self): ...",
+            "ast.NodeVisitor, which was not read, may call Old",
+        ),
+        ("python", "class A(Exception):\n    def §(self): ...\nA().§()", ""),
+        ("go", 'import "io"\nfunc (a A) §(b io.B) { b.Old() }', "an interface from outside the project may need Old"),
+        ("java", "class A extends B { @Override void §() {} }", "what Old overrides was not renamed"),
+        ("rust", "impl B for A { fn §() {} }", "what Old overrides was not renamed"),
+    ],
+)
+def test_a_method_that_code_outside_the_project_may_call_is_listed(language, code, reason):
+    code = plain(code, "Old")
+    change = renaming(Project(ROOT, code, language_named(language)), (0, len(code)), Request("Old", "New"))
+    assert [it.reason for it in change.left.get(ROOT, ())] == [reason] * bool(reason)

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from lacuna.events import Edit, Flag, Reply
 from lacuna.languages.symbols.project import Project
-from lacuna.text.document import apply_edits
+from lacuna.text.document import Span, apply_edits
 from lacuna.text.whitespace import LINE_END
 
+_UNSURE = 0.5
 _MOST_LINES = 8  # that a note names
 
 
@@ -23,6 +24,9 @@ class Change:
             self.edits[path] = sorted([*self.edits.get(path, ()), *edits], key=lambda it: it.start)
         if flags:
             self.left[path] = sorted({*self.left.get(path, ()), *flags}, key=lambda it: (it.start, it.reason))
+
+    def leave(self, path: Path, span: Span, text: str, reason: str) -> None:
+        self.left.setdefault(path, []).append(Flag(*span, text, _UNSURE, "name", reason))
 
     def added_to(self, reply: Reply, path: Path, text: str) -> Reply:
         """The part of it that is in one file, which has this text."""

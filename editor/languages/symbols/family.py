@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from tree_sitter import Node
 
 from lacuna.languages.nodes import text_of
-from lacuna.languages.symbols.project import Place, Project, Scope, Symbol
+from lacuna.languages.symbols.meanings import Place, Scope, Symbol
+from lacuna.languages.symbols.project import Project
 from lacuna.languages.symbols.scopes import Source, around
 
 MAKERS = ("__init__", "constructor")

@@ -16,6 +16,7 @@ class Modules:
     # From an import's words and its file. No files, if it surely lies outside the project; None, if that is unknown.
     find: Callable[[str, Path, Texts], list[Path] | None]
     private: str  # how the name of a member starts that no code outside the project has
+    implicit: str  # the methods that its runtime calls
     needs_export: bool = False
     is_folder: bool = False  # whether a folder's files share their names
 
@@ -76,6 +77,11 @@ def _go(module: str, importer: Path, texts: Texts) -> list[Path] | None:
     return [path for path in sources if not path.stem.endswith("_test")] or None
 
 
-PYTHON_MODULES = Modules(_python, r"_(?!_\w*__$)")
-JAVASCRIPT_MODULES = Modules(_javascript, "[#_]", needs_export=True)
-GO_MODULES = Modules(_go, "[a-z_]", is_folder=True)
+PYTHON_MODULES = Modules(_python, r"_(?!_\w*__$)", r"__\w+__")
+JAVASCRIPT_MODULES = Modules(_javascript, "[#_]", "constructor|toString|toJSON|valueOf|then", needs_export=True)
+GO_MODULES = Modules(
+    _go,
+    "[a-z_]",
+    r"(?:Go)?String|Error|Format|Unwrap|Is|As|(?:Unm|M)arshal\w+|Len|Less|Swap|Read|Write|Close|ServeHTTP",
+    is_folder=True,
+)

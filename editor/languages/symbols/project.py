@@ -1,60 +1,20 @@
-"""What a name means across files: through imports, and through the types that the code states."""
+"""Which declaration a name means, across a project's files."""
 
 import re
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from enum import Enum
+from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
 
 from tree_sitter import Node
 
 from lacuna.languages.detection import detect_language
-from lacuna.languages.lexing import is_kind
 from lacuna.languages.nodes import text_of
 from lacuna.languages.record import Language
+from lacuna.languages.symbols.by_name import bases_of, meaning_by_name, owner_of
+from lacuna.languages.symbols.meanings import Foreign, Meaning, Module, Package, Place, Scope, Symbol
 from lacuna.languages.symbols.modules import Texts
-from lacuna.languages.symbols.scopes import Source, around
-
-_DEEPEST = 40  # steps from a name to its type
-_SELVES = ("self", "this", "$this", "Self")
-
-
-@dataclass(frozen=True)
-class Symbol:
-    home: "Scope | Package | Symbol"  # the last is a member's type
-    name: str  # none, for a type that has no name
-
-
-@dataclass(frozen=True)
-class Scope:
-    path: Path
-    node: Node | None  # none, for a name that the file has only for others
-
-
-@dataclass(frozen=True)
-class Package:
-    folder: Path
-    name: str
-
-
-@dataclass(frozen=True)
-class Module:
-    paths: tuple[Path, ...]
-
-
-@dataclass(frozen=True)
-class Many:
-    element: "Meaning"
-
-
-class Foreign(Enum):
-    NAME = "a name from outside the project, which may give anything when it is called"
-    VALUE = "a value whose type is from outside the project"
-
-
-Meaning = Symbol | Module | Many | Foreign | None  # None, where it is unknown
-Place = tuple[Source, Node]
+from lacuna.languages.symbols.scopes import Source
+from lacuna.languages.symbols.values import Values
 
 
 class Project:
@@ -62,10 +22,10 @@ class Project:
         """`others` gives the texts of the project's files, and is called only if one is needed."""
         self.path, self._own, self.language, self._others = path, text, language, others
         self._sources: dict[Path, Source] = {}
-        self._values: dict[Hashable, Meaning] = {}
-        self._depth = 0
+        self._values = Values(self)
+        self.value, self.element = self._values.of, self._values.element
         self.declarations = cache(self._declarations)
-        self._module = cache(self._find_module)
+        self.module = cache(self._find_module)
 
     @cached_property
     def texts(self) -> Texts:
@@ -100,12 +60,12 @@ class Project:
         if not source.is_variable(node):
             return None
         if scope := source.scope_of(node):
-            return Symbol(self._home(source, scope), text_of(node))
-        own = Symbol(self._home(source, source.root), text_of(node))
+            return Symbol(self.home(source, scope), text_of(node))
+        own = Symbol(self.home(source, source.root), text_of(node))
         if isinstance(own.home, Package) and self.declarations(own):
             return own
         modules = source.language.modules
-        found = self._by_wildcard(source, own.name, ()) if modules and not modules.needs_export else None
+        found = self._by_wildcard(source, own.name, ()) if not (modules and modules.needs_export) else None
         return found if isinstance(found, Symbol) else None
 
     def reached(self, source: Source, node: Node) -> Meaning:
@@ -127,7 +87,7 @@ class Project:
         if not source.is_a(node, "field"):
             return None
         given = source.beside(node, "field", "receiver")
-        owner = self.value(source, given[0]) if given else self._type_around(source, node)
+        owner = self.value(source, given[0]) if given else self._values.type_around(source, node)
         return Symbol(owner, text_of(node)) if isinstance(owner, Symbol) else None
 
     def meanings(self, source: Source, node: Node) -> list[Symbol]:
@@ -190,104 +150,20 @@ class Project:
         return isinstance(home, Scope) and home.node not in (None, self.source(home.path).root)
 
     def bases(self, owner: Symbol) -> dict[str, Meaning]:
+        if not self.language.modules and isinstance(owner.home, Package):
+            bodies = (
+                (own, it) for own in self.sources_with(owner.name, owner.home.folder) for it in own.all("members")
+            )
+            names = ((own, name) for own, it in bodies if owner_of(it) == owner.name for name in bases_of(it))
+            return {name: meaning_by_name(self, own, name) for own, name in names}
         places = self.declarations(owner)
         return {text_of(it): self.value(own, it) for own, node in places for it in own.beside(node, "derived", "base")}
-
-    def value(self, source: Source, node: Node) -> Meaning:
-        """The type of an expression, or the one that it names. A function stands for what it returns."""
-        return self._once((source.path, node), lambda: self._evaluated(source, node))
-
-    def element(self, collection: Meaning) -> Meaning:
-        if isinstance(collection, Symbol):
-            places = self.declarations(collection)
-            kinds = (self.value(own, it) for own, node in places for it in own.beside(node, "owner", "underlying"))
-            collection = next(kinds, None)
-        return collection.element if isinstance(collection, Many) else None
 
     def parameters(self, source: Source, function: Node, name: str) -> list[Symbol]:
         body = function.child_by_field_name("body")
         declared = source.declared(name).get(function, ())
         is_given = any(not body or it.end_byte <= body.start_byte for it in declared)
         return [Symbol(Scope(source.path, function), name)] * is_given
-
-    def _evaluated(self, source: Source, node: Node) -> Meaning:
-        if source.is_a(node, "source"):
-            return self._module(text_of(node).strip("\"'`"), source.path)
-        if source.is_a(node, "self", "parent") or (not source.language.modules and text_of(node) in _SELVES):
-            return self._type_around(source, node)
-        if node.child_count and source.is_a(node, "members", "derived"):
-            return self._type_of(source, node)
-        for step in ("same", "instance", "many", "element"):
-            if inner := source.beside(node, "whole", step):
-                return self._through(step, source, inner[0])
-        if source.is_a(node, "foreign"):
-            return Foreign.VALUE
-        if inner := source.beside(node, "whole", "called"):
-            return None if (found := self.value(source, inner[0])) is Foreign.NAME else found
-        if last := node.named_children[-1:]:
-            is_access = source.receiver_of(last[0]) or last[0].text == node.text
-            return self.value(source, last[0]) if is_access else None
-        return None if source.is_a(node, "vague") else self._of_name(source, node)
-
-    def _of_name(self, source: Source, node: Node) -> Meaning:
-        if not source.is_variable(node):
-            return self._taken(source, node)
-        found = self.variable(source, node)
-        return self._once(found, lambda: self._held(found)) if found else self._unbound(source, text_of(node))
-
-    def _through(self, step: str, source: Source, node: Node) -> Meaning:
-        found = self.value(source, node)
-        if step in ("each", "element"):
-            return self.element(found)
-        if step == "default_of":
-            modules = [self.source(path) for path in found.paths] if isinstance(found, Module) else []
-            return next((self.value(own, it) for own in modules for it in own.all("default")), None)
-        found = Foreign.VALUE if found is Foreign.NAME and step in ("typed", "instance", "many") else found
-        return Many(found) if step == "many" else found
-
-    def _held(self, symbol: Symbol) -> Meaning:
-        """Its declared type or, with none, the one on which all that it is given agrees."""
-        places, found = self.declarations(symbol), set[Meaning]()
-        if any(source.is_a(node, "owner") for source, node in places):
-            return symbol
-        if typed := [(source, it) for source, node in places for it in source.beside(node, "holder", "typed")]:
-            found = {self._through("typed", *place) for place in typed}
-        for source, node in () if typed else places:
-            given = [
-                (step, it) for step in ("held", "each", "default_of") for it in source.beside(node, "holder", step)
-            ]
-            if given:
-                found |= {self._through(step, source, it) for step, it in given if not source.is_a(it, "nothing")}
-            else:
-                found.add(self._taken(source, node) if source.is_a(node, "member") else None)
-        return found.pop() if len(found) == 1 else None
-
-    def _taken(self, source: Source, node: Node) -> Meaning:
-        """What a name holds that is imported, or taken out of an object."""
-        found = self.reached(source, node)
-        if not isinstance(found, Symbol):
-            return None if found is Foreign.VALUE else found
-        return self._once(found, lambda: self._held(found))
-
-    def _once(self, key: Hashable, evaluate: Callable[[], Meaning]) -> Meaning:
-        """What depends on itself is unknown."""
-        if key not in self._values and self._depth < _DEEPEST:
-            self._values[key], self._depth = None, self._depth + 1
-            self._values[key], self._depth = evaluate(), self._depth - 1
-        return self._values.get(key)
-
-    def _unbound(self, source: Source, name: str) -> Meaning:
-        """A built-in, or in Go an imported package or a name in a file that is not at hand."""
-        if not (modules := source.language.modules):
-            return None
-        for spec in source.all("package_at"):
-            module, nickname = self.value(source, spec), source.beside(spec, "package_at", "nickname")
-            clause = self.source(module.paths[0]).all("package") if isinstance(module, Module) else []
-            if name in ([*map(text_of, nickname or clause)] or re.split(r"\W+", text_of(spec))):
-                return module
-        if modules.is_folder and not is_built_in(name, source.language):
-            return Symbol(self._home(source, source.root), name)
-        return Foreign.NAME
 
     def _parameter(self, callee: Symbol | None, name: str) -> Meaning:
         """A class with no constructor of its own may be given its fields by name."""
@@ -296,42 +172,33 @@ class Project:
         return next(iter(self.members(callee, name)), None) if callee else None
 
     def _exported(self, module: Module, name: str, seen: tuple[Module, ...]) -> Meaning:
-        for source in (
-            self.source(path) for path in module.paths if name in self.texts[path] or len(module.paths) == 1
-        ):
-            modules = source.language.modules
-            assert modules
-            if modules.needs_export and (
-                node := next((it for it in source.named(name) if source.is_a(it, "export")), None)
-            ):
-                if source.is_a(node, "member"):
-                    holder = self.value(source, source.beside(node, "member", "receiver")[0])
-                    return (
-                        self._exported(holder, name, (*seen, module))
-                        if isinstance(holder, Module) and holder not in seen
-                        else None
-                    )
-                return self.variable(source, node) or Symbol(Scope(source.path, None), name)
-            declared = source.declared(name).get(source.root, []) if not modules.needs_export else []
-            # A package may import its own module.
-            if any(
-                not (source.is_a(it, "imported") and self.value(source, source.receiver_of(it) or it) == module)
-                for it in declared
-            ):
-                return (
-                    Symbol(self._home(source, source.root), name)
-                    if name[0].isupper() or not modules.is_folder
-                    else None
-                )
-            if found := self._by_wildcard(source, name, (*seen, module)):
-                return found
-            if source.path.name == "__init__.py" and isinstance(found := self._module(f".{name}", source.path), Module):
-                return found
-        return None
+        paths = (path for path in module.paths if name in self.texts[path] or len(module.paths) == 1)
+        found = (self._offered(self.source(path), name, (*seen, module)) for path in paths if module not in seen)
+        return next(filter(None, found), None)
+
+    def _offered(self, source: Source, name: str, seen: tuple[Module, ...]) -> Meaning:
+        """By one file of the last module that is `seen`."""
+        modules = source.language.modules
+        if modules and modules.needs_export:
+            if not (node := next((it for it in source.named(name) if source.is_a(it, "export")), None)):
+                return self._by_wildcard(source, name, seen)
+            if receiver := source.receiver_of(node) if source.is_a(node, "member") else None:
+                holder = self.value(source, receiver)
+                return self._exported(holder, name, seen) if isinstance(holder, Module) else None
+            return self.variable(source, node) or Symbol(Scope(source.path, None), name)
+        # A package may import its own module.
+        origins = (
+            source.is_a(it, "imported") and source.receiver_of(it) for it in source.declared(name).get(source.root, ())
+        )
+        if any(not it or self.value(source, it) != seen[-1] for it in origins):
+            is_hidden = modules and modules.is_folder and not name[0].isupper()
+            return None if is_hidden else Symbol(self.home(source, source.root), name)
+        inner = self.module(f".{name}", source.path) if source.path.name == "__init__.py" else None
+        return self._by_wildcard(source, name, seen) or inner
 
     def _by_wildcard(self, source: Source, name: str, seen: tuple[Module, ...]) -> Meaning:
         modules = (self.value(source, it) for it in reversed(source.all("wildcard")))
-        found = (self._exported(it, name, seen) for it in modules if isinstance(it, Module) and it not in seen)
+        found = (self._exported(it, name, seen) for it in modules if isinstance(it, Module))
         return next(filter(None, found), None)
 
     def _find_module(self, words: str, importer: Path) -> Meaning:
@@ -350,32 +217,24 @@ class Project:
         for source in sources:
             scopes = source.declared(symbol.name).items()
             found += [
-                (source, it) for scope, nodes in scopes if self._home(source, scope) == symbol.home for it in nodes
+                (source, it) for scope, nodes in scopes if self.home(source, scope) == symbol.home for it in nodes
             ]
             fields = source.named(symbol.name) if isinstance(symbol.home, Symbol) else ()
             found += [(source, it) for it in fields if self.field(source, it) == symbol]
         return found
 
-    def _home(self, source: Source, scope: Node) -> "Scope | Package | Symbol":
+    def home(self, source: Source, scope: Node) -> Scope | Package | Symbol:
         if source.is_a(scope, "members"):
-            return self._type_of(source, scope)
+            return self.type_of(source, scope)
         if scope == source.root and (modules := source.language.modules) and modules.is_folder:
             return Package(source.path.parent, "".join(map(text_of, source.all("package"))))
         return Scope(source.path, scope)
 
-    def _type_of(self, source: Source, body: Node) -> Symbol:
+    def type_of(self, source: Source, body: Node) -> Symbol:
         named = (self.variable(source, name) for name in source.beside(body, "members", "owner"))
+        if not source.language.modules and (name := owner_of(body)):
+            return Symbol(Package(source.path.parent, ""), name)
         return next(named, None) or Symbol(Scope(source.path, body), "")
-
-    def _type_around(self, source: Source, node: Node) -> Symbol | None:
-        """An object's literal is that of its own keys and methods only."""
-        for each in around(node):
-            is_own = source.is_a(each, "selfless") or (each == node.parent and source.is_a(node, "field"))
-            if is_own and each.parent and source.is_a(each.parent, "literal"):
-                return self._type_of(source, each.parent)
-            if source.is_a(each, "selfless", "members") and not source.is_a(each, "literal"):
-                return self._type_of(source, each) if source.is_a(each, "members") else None
-        return None
 
 
 def is_kin(path: Path, language: Language) -> bool:
@@ -384,10 +243,6 @@ def is_kin(path: Path, language: Language) -> bool:
     if language.modules:
         return other.modules is language.modules
     return other is language or {language.name, other.name} in ({"c", "cpp"}, {"java", "kotlin"})
-
-
-def is_built_in(name: str, language: Language) -> bool:
-    return any(is_kind(kind, "Builtin") or is_kind(kind, "Keyword") for _, kind, _ in language.tokens(f"{name} "))
 
 
 @cache

@@ -58,7 +58,9 @@ PYTHON_NAMES = """
 (assignment left: [(identifier) @holder (attribute attribute: (_) @holder)] type: (_) @typed)
 (assignment left: [(identifier) @holder (attribute attribute: (_) @holder)] right: (_) @held)
 (named_expression name: (_) @holder value: (_) @held)
-(as_pattern . (_) @held alias: (_ (identifier) @holder))
+(with_item (as_pattern . (_) @entered alias: (_ (identifier) @holder)))
+(except_clause (as_pattern . (_) @held alias: (_ (identifier) @holder)))
+((call function: (_) @_asks arguments: (_ . (_) @narrowed)) (#any-of? @_asks "isinstance" "hasattr"))
 [(for_statement left: (_) @holder right: (_) @each) (for_in_clause left: (_) @holder right: (_) @each)]
 [
   (type (_) @same) (parenthesized_expression (_) @same) (await (_) @same)
@@ -68,6 +70,9 @@ PYTHON_NAMES = """
 (type (string (string_content) @same) @whole)
 ((generic_type . (_) @_kind (_ . (_) @same .)) @whole (#any-of? @_kind "Optional" "type" "Type" "ClassVar" "Final"))
 ((generic_type . (_) @_kind (_ (_) @many .)) @whole (#match? @_kind "^([lL]ist|[sS]et|Sequence|Iterable|Iterator)$"))
+(generic_type . (_) @called) @whole
+((call function: (subscript value: (identifier) @instance)) @whole (#match? @instance "^[A-Z][a-z]"))
+((generic_type . (_) @_kind (_ (type (string (string_content) @key)))) (#eq? @_kind "Literal"))
 ((generic_type . (_) @_kind) @foreign (#match? @_kind "^([dD]ict|[tT]uple|Mapping)$"))
 [(string) (list) (dictionary) (set) (list_comprehension) (dictionary_comprehension) (set_comprehension)] @foreign
 ((identifier) @vague (#any-of? @vague "Any" "object"))
@@ -143,6 +148,7 @@ _SHARED_NAMES = f"""
 [(string) (template_string) (array) (regex)] @foreign
 [(null) (undefined)] @nothing
 (subscript_expression object: (this) @searched)
+(binary_expression left: (_) @narrowed operator: "instanceof")
 """
 JAVASCRIPT_NAMES = f"""{_SHARED_NAMES}
 (field_definition property: (_) @field)

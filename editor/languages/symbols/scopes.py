@@ -128,7 +128,7 @@ class Source:
             if not (node.parent and self.is_a(node.parent, "pattern")) or self.is_a(node, "value"):
                 return None
             node = node.parent
-        if not self.is_variable(name):
+        if not self.is_variable(name) or (self.is_a(name, "constant") and not self.is_a(name, "hoisted")):
             return None
         parent = node.parent or node
         # A loop's header ends where its body starts.

@@ -7,9 +7,11 @@ from tree_sitter import Node
 
 from lacuna.languages.nodes import text_of
 from lacuna.languages.signatures import call_of
+from lacuna.languages.symbols.by_name import bases_of
 from lacuna.languages.symbols.family import MAKERS, Family
-from lacuna.languages.symbols.project import Meaning, Module, Symbol, is_built_in
+from lacuna.languages.symbols.meanings import Foreign, Meaning, Module, Symbol
 from lacuna.languages.symbols.scopes import Source, around
+from lacuna.languages.symbols.values import is_built_in
 from lacuna.text.document import Span
 
 _STUBS = (".pyi", ".d.ts")
@@ -32,8 +34,10 @@ class Unsure:
             is_named = before.endswith(("{", "(")) and "locals()" in code
         elif self._is_member:
             is_named = bool(is_whole or re.search(r"\{\{[^{}]*\.$", before))
-        elif is_python:
+        elif is_python and (before.endswith((".", ":")) or code[span[0]].isupper() or source.path.stem == "__init__"):
             is_named = bool(is_whole) or any(it.type == "type" for it in around(node))
+        elif is_python and re.search(r"(?:__all__|globals\(\)|__name__|__dict__)[^=\n]*$", before):
+            is_named = bool(is_whole)
         else:
             taken_from = node.parent and node.parent.prev_named_sibling
             is_named = bool(is_whole and taken_from and isinstance(self._project.value(source, taken_from), Module))
@@ -50,6 +54,8 @@ class Unsure:
             return ""
         if own and (source.is_a(node, "field") or not receiver):
             return self._of_namesake(source, node, own)
+        if reached is Foreign.VALUE and self._is_member and text_of(receiver) in map(text_of, source.all("narrowed")):
+            return f"{text_of(receiver)[-40:]} may be of another type there"
         if receiver and (reached or source.is_a(receiver, "source") or source.is_a(node, "imported")):
             return "its module was not found" * (not (reached or self._is_member))
         if receiver:
@@ -75,10 +81,20 @@ class Unsure:
         ):
             return ""
         if isinstance(other.home, Symbol):
-            is_loose = not has_modules or self._is_structural or bool(self._project.bodies(other.home, "structural"))
+            is_loose = (
+                self._may_derive(source, node)
+                or self._is_structural
+                or bool(self._project.bodies(other.home, "structural"))
+            )
             return "its type may have to match" * (self._is_member and is_loose)
         is_stub = any(source.path == own.path.with_suffix(ending) for own, _ in declarations for ending in _STUBS)
         return "it may declare the same" * (not self._is_member and (is_stub or not has_modules))
+
+    def _may_derive(self, source: Source, member: Node) -> bool:
+        """Whether its type names one of ours as a base, which may be a namesake."""
+        body = next((it for it in around(member) if source.is_a(it, "members")), None)
+        words = bases_of(body) if body and not source.language.modules else []
+        return any(owner.name in words or not (owner.name or source.language.modules) for owner in self._family.owners)
 
     def _may_be_module(self, source: Source, receiver: Node) -> bool:
         """Any module can be handed around, but only by code that names it."""

@@ -1,13 +1,12 @@
 """Every place at which a project uses a declaration, and every place at which it may."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tree_sitter import Node
 
 from lacuna.languages.symbols.family import Family
-from lacuna.languages.symbols.project import Foreign, Many, Meaning, Place, Symbol
+from lacuna.languages.symbols.meanings import Foreign, Many, Meaning, Symbol
 from lacuna.languages.symbols.scopes import Source, around
 from lacuna.languages.symbols.unsure import Unsure
 from lacuna.text.document import Span
@@ -28,14 +27,6 @@ def uses_of(family: Family) -> list[Use]:
     unsure = Unsure(family)
     places = ((source, *place) for source in family.sources for place in source.places_of(family.name))
     return [use for place in places if (use := _use_at(family, unsure, *place))]
-
-
-def lookups_of(family: Family) -> Iterator[Place]:
-    """Where a member's type is searched for a name that is computed, as a visitor's is."""
-    project = family.project
-    owners = {it for owner in family.owners for it in project.ancestry(owner)}
-    for source in {source for owner in owners for source, _ in project.declarations(owner)}:
-        yield from ((source, it) for it in source.all("searched") if project.value(source, it) in owners)
 
 
 def _use_at(family: Family, unsure: Unsure, source: Source, span: Span, node: Node) -> Use | None:
@@ -76,19 +67,31 @@ def _named_use(family: Family, unsure: Unsure, source: Source, span: Span, node:
         return Use(source, span, node, is_variable=is_variable, is_member=is_member)
     if not (doubt := unsure.of_name(source, node, field or variable, reached)):
         return None
-    is_sure = source.receiver_of(node) and not field and _is_only_one(family, source)
-    return Use(source, span, node, is_member=True) if is_sure else Use(source, span, node, doubt)
+    if source.receiver_of(node) and not field and reached is None and _is_only_member(family, source):
+        return Use(source, span, node, is_member=True)
+    if source.is_variable(node) and not variable and _is_only_global(family, source):
+        return Use(source, span, node, is_variable=True)
+    return Use(source, span, node, doubt)
 
 
-def _is_only_one(family: Family, user: Source) -> bool:
-    """Whether it is a private member, and the project declares no other of its name."""
+def _is_only_member(family: Family, user: Source) -> bool:
+    """Whether it is private, and the project declares no other of its name."""
     if not ((modules := user.language.modules) and family.owners and re.match(modules.private, family.name)):
         return False
-    places = ((source, node) for source in family.sources for node in source.named(family.name))
-    declared = ((source, node) for source, node in places if source.is_a(node, "field", "key", "hoisted"))
-    meanings = (
-        family.project.meanings(*place)
-        for place in declared
-        if not place[0].receiver_of(place[1]) or place[0].is_a(place[1], "field")
+    return all(
+        any(it in family for it in family.project.meanings(source, node))
+        for source in family.sources
+        for node in source.named(family.name)
+        if source.is_a(node, "field") or (source.is_a(node, "key", "hoisted") and not source.receiver_of(node))
     )
-    return all(own and own[0] in family for own in meanings)
+
+
+def _is_only_global(family: Family, user: Source) -> bool:
+    """Whether it is a function that any file may call, and no other file defines one of its name."""
+    if family.owners or not user.is_a(user.root, "linked"):
+        return False
+    places = [(own, it) for own in family.sources for it in own.declared(family.name).get(own.root, ())]
+    return all(
+        own.is_a(it, "hoisted") and not own.is_a(it, "internal") and family.project.variable(own, it) in family
+        for own, it in places
+    )
