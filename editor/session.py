@@ -23,7 +23,6 @@ from lacuna.jobs.proofread import ProofreadOptions
 from lacuna.jobs.rewrite import RewriteOptions
 from lacuna.jobs.spec import JobSpec
 from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
-from lacuna.model.serving.server import ModelServer
 from lacuna.preferences import writer_named
 from lacuna.queueing import Queue
 from lacuna.queueing import Urgency as Urgency
@@ -77,7 +76,7 @@ class Lacuna:
         seed: int = 0,
         on_status: Callable[[Status], None] | None = None,
     ) -> None:
-        name, self.seed, self._writer = fspath(model or DEFAULT_MODEL), seed, writer_named(writer)
+        name, self.seed, self.writer = fspath(model or DEFAULT_MODEL), seed, writer_named(writer)
 
         def choice() -> "Choice":
             # Late, because it imports torch, and help and mistakes should answer at once.
@@ -99,7 +98,7 @@ class Lacuna:
 
         self._choice = cache(choice)
         self._engine = Engine({name: lambda report: self._choice().load(report)}, cache(guides), on_status)
-        self._engine.guides.is_named, self._engine.expects_writer = bool(named), bool(self._writer)
+        self._engine.guides.is_named, self._engine.expects_writer = bool(named), bool(self.writer)
 
     fill = _method("fill", _FillArguments)
     fix = _method("fix", _FixArguments)
@@ -142,7 +141,7 @@ class Lacuna:
     def load(self) -> Status:
         """Loads the models now, after downloading them if need be."""
         self._engine.load()
-        self._engine.guides.start(self._engine.guides.usual(bool(self._writer)))
+        self._engine.guides.start(self._engine.guides.usual(bool(self.writer)))
         return self._engine.status
 
     def close(self) -> None:
@@ -151,7 +150,7 @@ class Lacuna:
         self._engine.unload()
 
     def _events(self, request: Request) -> Iterator[Frame | Reply]:
-        return self._engine.run(request.events, server=self._writer)
+        return self._engine.run(request.events, server=self.writer)
 
     def _options(self, job: str, text: str, options: dict[str, Any]) -> tuple[JobSpec, Options]:
         if not (spec := next((spec for spec in JOBS if spec.name == job), None)):
@@ -185,10 +184,6 @@ class SharedLacuna(Lacuna):
     @property
     def status(self) -> Status:
         return self._engine.status
-
-    @property
-    def writer(self) -> ModelServer | None:
-        return self._writer
 
     @property
     def keeps_guide(self) -> bool:
@@ -233,7 +228,6 @@ class BorrowingLacuna(Lacuna):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.server = Server.serving(arguments)
-        self.destination = self._writer and self._writer.destination
 
     def stream(self, job: str, text: str, **options: Any) -> Iterator[Frame | Reply]:
         events = super().stream(job, text, **options)  # which refuses wrong input, and runs nothing yet

@@ -14,6 +14,10 @@ from lacuna.cli.flags import flag
 from lacuna.cli.terminal import Terminal
 from lacuna.errors import LacunaError, NothingToDoError
 from lacuna.model.loading.catalog import DEFAULT_MODEL, GUIDES, KNOWN, NO_GUIDE, Known, gigabytes_needed
+from lacuna.model.serving.address import NO_WRITER
+from lacuna.model.serving.connection import begun
+from lacuna.model.serving.trial import tried
+from lacuna.preferences import writer_named
 from lacuna.session import Lacuna
 
 GUIDE_TO_CHECK = flag(str, NO_GUIDE, "NAME|FOLDER", "A guide to check beside it.", "--guide")
@@ -30,7 +34,8 @@ _REWRITE = ("She have two cats.", {"instruction": "Fix the grammar.", "language"
 
 def models(
     check: Annotated[
-        str | None, Option(metavar="[NAME|FOLDER]", help="Test the devices, and run a few known fills.")
+        str | None,
+        Option(metavar="[NAME|FOLDER]", help="Test any --writer and the devices, and run a few known fills."),
     ] = None,
     **flags: Any,
 ) -> None:
@@ -41,12 +46,15 @@ def models(
         for name, billions in GUIDES.items():
             print(f"  {name}, Apache-2.0, about {2 * billions:.1f} GB to download")
     else:
+        # First, since it is quick. The known fills are the local models' own test.
+        if server := writer_named(flags.pop("writer")):
+            _tell("writer", begun(tried(server)).result().account)
         from lacuna.model.loading.machine import machine_facts, memory_in_use
 
         flags["model"] = check or flags["model"] or DEFAULT_MODEL
         for fact in machine_facts(*(flags[name] for name in ("model", "family", "device", "precision", "adapter"))):
             _tell(*fact)
-        _check(Lacuna(**flags, on_status=Terminal().loading), memory_in_use)
+        _check(Lacuna(**flags, writer=NO_WRITER, on_status=Terminal().loading), memory_in_use)
 
 
 def _description(model: Known) -> str:

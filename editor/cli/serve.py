@@ -45,6 +45,8 @@ def serve(
         token = secrets.token_urlsafe(24) if is_new_token else token
         terminal.say("Starting Lacuna")
         editor = SharedLacuna(**flags, on_status=terminal.serving)
+        if editor.writer and editor.writer.notice:
+            terminal.say(editor.writer.notice)
         editor.offer(allow_model or ([] if flags["model"] else [SMALL_MODEL]))
 
         from lacuna.server.app import build_server

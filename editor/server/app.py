@@ -14,6 +14,7 @@ from lacuna.server.llama import llama_router
 from lacuna.server.openai import openai_router
 from lacuna.server.page import mount_page
 from lacuna.server.page_routes import page_router
+from lacuna.server.writer_routes import writer_router
 from lacuna.session import SharedLacuna
 
 
@@ -22,10 +23,10 @@ def build_server(
 ) -> uvicorn.Server:
     # FastAPI's documentation pages would load scripts from a CDN, and its telemetry can record a request's body.
     app = FastAPI(openapi_url=None, telemetry={"tracing": False, "metrics": False, "logs": False})
-    for router in (jobs_router, llama_router, openai_router, checking_router):
+    for router in (jobs_router, llama_router, openai_router, checking_router, writer_router):
         app.include_router(router(editor))
     app.include_router(page_router(editor, page_is_open or Event()))
-    mount_page(app, editor.models, editor.guides, editor.seed)
+    mount_page(app, editor)
     guarded = Guard(app, loopback_only=is_loopback(listener.getsockname()[0]), token=token)
     config = uvicorn.Config(guarded, ws="none", log_level="error", access_log=False, timeout_graceful_shutdown=1)
 

@@ -1,7 +1,6 @@
 """The Gradio page. The editor inside it (assets/src) streams its fills from /api/v1, like any other client."""
 
 import hashlib
-from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, get_args
@@ -18,6 +17,7 @@ from lacuna.jobs.spec import JobSpec
 from lacuna.languages import LANGUAGES, Language
 from lacuna.model.loading.catalog import KNOWN
 from lacuna.model.types import FAST_STEPS, THOROUGH_STEPS, USUAL_STEPS
+from lacuna.session import SharedLacuna
 
 _BUNDLE = Path(str(files("lacuna.assets") / "bundle"))
 _DEFAULTS = {
@@ -28,7 +28,7 @@ _DEFAULTS = {
 }
 
 
-def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], seed: int) -> None:
+def mount_page(app: FastAPI, editor: SharedLacuna) -> None:
     # Some installers link a package's files, and do not copy them.
     app.mount("/bundle", StaticFiles(directory=_BUNDLE, follow_symlink=True))
     # System fonts, so that the page asks no other host for anything.
@@ -40,7 +40,7 @@ def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], seed:
     )
     gr.mount_gradio_app(
         app,
-        _blocks(offers(models, guides, seed)),
+        _blocks(offers(editor)),
         path="/",
         theme=theme,
         css_paths=_BUNDLE / "editor.css",
@@ -55,8 +55,14 @@ def mount_page(app: FastAPI, models: Sequence[str], guides: Sequence[str], seed:
     )
 
 
-def offers(models: Sequence[str], guides: Sequence[str], seed: int) -> dict[str, Any]:
-    return {"models": [_described(name) for name in models], "guides": list(guides), "seed": seed}
+def offers(editor: SharedLacuna) -> dict[str, Any]:
+    writer = {"name": editor.writer and str(editor.writer.address), "keeps_guide": editor.keeps_guide}
+    return {
+        "models": list(map(_described, editor.models)),
+        "guides": editor.guides,
+        "seed": editor.seed,
+        "writer": writer,
+    }
 
 
 def _blocks(offered: dict[str, Any]) -> gr.Blocks:

@@ -9,13 +9,16 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
+from lacuna.errors import InputError
 from lacuna.jobs.fill import fill, read_ahead
 from lacuna.jobs.options import Body
 from lacuna.languages.detection import detect_language
 from lacuna.model.loading.catalog import NO_GUIDE
+from lacuna.server.guard import IS_PRIVATE
 from lacuna.server.page import offers
 from lacuna.server.page_files import diff_of_file, open_file, save_file
 from lacuna.server.transport import JsonRoute, result_of, submit
+from lacuna.server.writers import writer_for
 from lacuna.session import SharedLacuna, Urgency
 from lacuna.sharing import CACHE_COOKIE
 from lacuna.text.diff import word_diff
@@ -45,7 +48,7 @@ def page_router(editor: SharedLacuna, page_is_open: Event) -> APIRouter:
         page_is_open.set()
         if CACHE_COOKIE not in http.cookies:
             response.set_cookie(CACHE_COOKIE, secrets.token_hex(), httponly=True, samesite="strict")
-        return asdict(editor.status) | {"offers": offers(editor.models, editor.guides, editor.seed), "start": start}
+        return asdict(editor.status) | {"offers": offers(editor), "start": start, "writer": _writer(editor, http)}
 
     @router.post("/load")
     async def load(pick: _Pick, http: Request) -> None:
@@ -66,6 +69,20 @@ def page_router(editor: SharedLacuna, page_is_open: Event) -> APIRouter:
     for path, way in {"/open": open_file, "/save": save_file, "/diff": diff_of_file}.items():
         router.add_api_route(path, way, methods=["POST"])
     return router
+
+
+def _writer(editor: SharedLacuna, http: Request) -> dict[str, Any]:
+    """Where this page's text would go."""
+    state: dict[str, Any] = {"may_name": bool(http.scope.get(IS_PRIVATE)), "model": None, "destination": None}
+    try:
+        server = writer_for(editor, http)
+    except InputError as error:
+        return state | {"problem": str(error)}
+    if not server:
+        return state
+    editor.expect_writer()
+    server.look_for_relay()
+    return state | {"model": server.model, "destination": server.destination}
 
 
 def _language(sample: _Sample) -> str:

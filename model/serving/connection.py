@@ -6,7 +6,7 @@ import math
 import os
 import threading
 from collections.abc import AsyncIterator, Callable, Coroutine
-from concurrent.futures import wait
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
@@ -16,9 +16,7 @@ import httpx2
 from lacuna.model.errors import InputError
 from lacuna.model.serving import failures
 from lacuna.model.serving.address import Address
-from lacuna.model.types import Interrupt
 
-POLL_SECONDS = 0.05  # between two looks at whether the job was stopped
 _USUAL_TIMEOUT, _CONNECT_SECONDS = "120", 10
 _MOST_BYTES = 32 * 2**20  # of one answer
 
@@ -39,21 +37,9 @@ def _client(may_use_proxy: bool) -> httpx2.AsyncClient:
     return httpx2.AsyncClient(trust_env=may_use_proxy, limits=limits, follow_redirects=False)
 
 
-def start(work: Coroutine[Any, Any, object], on_error: Callable[[BaseException], object]) -> Callable[[], object]:
-    """Gives the function that stops the work, and closes its connection."""
-    future = asyncio.run_coroutine_threadsafe(work, _loop())
-    future.add_done_callback(lambda _: future.cancelled() or ((error := future.exception()) and on_error(error)))
-    return future.cancel
-
-
-def result_of(work: Coroutine[Any, Any, _Result], interrupt: Interrupt = lambda: None) -> _Result:
-    future = asyncio.run_coroutine_threadsafe(work, _loop())
-    try:
-        while not wait([future], POLL_SECONDS).done:
-            interrupt()
-        return future.result()
-    finally:
-        future.cancel()
+def begun(work: Coroutine[Any, Any, _Result]) -> Future[_Result]:
+    """To cancel it is to close its connection."""
+    return asyncio.run_coroutine_threadsafe(work, _loop())
 
 
 class Connection:

@@ -1,5 +1,6 @@
 """The model that the user named, on its server. Nothing is sent there until it is asked."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,11 +8,12 @@ from time import monotonic
 
 from lacuna.model.serving import failures
 from lacuna.model.serving.address import Address
-from lacuna.model.serving.connection import Connection
+from lacuna.model.serving.connection import Connection, begun
 from lacuna.model.serving.failures import ServerError
 from lacuna.model.serving.protocols import Abilities, Ask, Chunk, Json, OpenAI, protocol_of, relay_named_in
 
 _KNOWN_SECONDS = 300  # after which the server may have been given another model
+_LOOK_SECONDS = 10
 _NAMED_MODELS = 8
 
 
@@ -28,6 +30,7 @@ class ModelServer:
         self.address, self._connection = address, Connection(address)
         self._known: _Known | None = None
         self._last: Abilities | None = None
+        self._looked = -math.inf
 
     @property
     def model(self) -> str:
@@ -39,6 +42,16 @@ class ModelServer:
         if not self.address.is_here:
             return self.address.place
         return self._last.relays_to if self._last else relay_named_in(self.model)
+
+    @property
+    def notice(self) -> str | None:
+        return self.destination and f"Text goes to {self.destination}, for {self.model}."
+
+    def look_for_relay(self) -> None:
+        """In the background, and until it is known: a server here may pass text on."""
+        if self.address.is_here and not self._last and monotonic() - self._looked > _LOOK_SECONDS:
+            self._looked = monotonic()
+            begun(self.abilities())
 
     async def listing(self) -> tuple[str, list[str]]:
         """What kind of server it is, and its models."""

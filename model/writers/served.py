@@ -16,10 +16,12 @@ from lacuna.model.writers.answers import ends_of, is_too_long, start_of, without
 from lacuna.model.writers.questions import JOINER, Question, question_for
 
 _UNKNOWN_P = 0.5  # of a token for which the server gives none
+_POLL_SECONDS = 0.05  # between two looks at whether the job was stopped
 _LEAST_P = 1e-4
 _MOST_ENDS, _RUNNERS_UP = 12, 4
 _MOST_CHATTER = 20_000  # characters, with thoughts
 _TAB = " " * 4
+_NOT_TEXT = re.compile(r"[\x00-\x08\r\x0e-\x1f]")
 
 
 class Served:
@@ -83,7 +85,7 @@ class Served:
         try:
             while True:
                 with self._aside():
-                    while not answer.has_news.wait(connection.POLL_SECONDS):
+                    while not answer.has_news.wait(_POLL_SECONDS):
                         self._interrupt()
                 self.passes += answer.take_news(self._clock())
                 if (drafts := answer.drafts()) is not None:
@@ -110,10 +112,13 @@ class _Answer:
         self._is_noisy = False
 
         async def ask() -> None:
-            self._question = question = question_for(task, await server.abilities(), params)
-            await server.answer(question.ask, self._hear)
+            try:
+                self._question = question = question_for(task, await server.abilities(), params)
+                await server.answer(question.ask, self._hear)
+            except Exception as error:
+                self._hear(error)
 
-        self.hang_up = connection.start(ask(), self._hear)
+        self.hang_up = connection.begun(ask()).cancel
 
     def _hear(self, news: Chunk | BaseException) -> None:
         self._news.append(news)
@@ -138,7 +143,7 @@ class _Answer:
         return taken
 
     def _add(self, piece: Piece) -> None:
-        text = piece.text.replace("\r", "")
+        text = _NOT_TEXT.sub("", piece.text)
         text = text.replace(JOINER, "") if self._question and self._question.has_joiners else text
         # An indentation is one piece, of spaces, so that it can be given back in the document's own tabs.
         if self._pieces and re.search(r"(?:\A|\n) *\Z", self._pieces[-1].text) and text[:1] in (" ", "\t"):
@@ -150,7 +155,8 @@ class _Answer:
 
     def shown(self) -> Pieces:
         start, text, _ = self._draft()
-        pieces = self._between(start, start + len(text))
+        ends = ends_of(text, self._task, is_over=True)
+        pieces = self._between(start, start + (ends[0] if ends else len(text)))
         return tuple(replace(it, state="noise", p=0.0, step=None) for it in pieces) if self._is_noisy else pieces
 
     def drafts(self) -> list[Draft] | None:

@@ -12,9 +12,9 @@ from lacuna.model.types import Draft, Task
 from lacuna.text.attribution import attributed
 from lacuna.text.whitespace import indent_width
 
-_UNKNOWN_CHANCE = 0.5  # where the server gives no probabilities
+_UNKNOWN_CHANCE = 0.65  # where the server gives no probabilities
 # A model that was tuned to chat is surer than it is right, and one that hesitates is still often right.
-_LEAST_CHANCE, _MOST_CHANCE = 0.3, 0.8
+_LEAST_CHANCE, _MOST_CHANCE = 0.3, 0.85
 _AGREEMENT = 3  # two models are seldom wrong in the same way
 TRUST_IN_PASSAGE = 0.2
 _USUAL_INDENT = 4
@@ -39,7 +39,7 @@ def chance_of(draft: Draft) -> float:
 
 def joined(chances: Sequence[float], served: float) -> list[float]:
     """The drafts' chances, once the served model has given the first that chance. At most one of them is right."""
-    neither = max(1e-6, 1 - sum(chances))
+    neither = max(1e-6, 1 - max(chances))
     odds = [each * (1 - served) for each in chances]
     odds[0] += served * (neither + _AGREEMENT * chances[0])
     total = sum(odds) + neither * (1 - served)
