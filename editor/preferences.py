@@ -16,15 +16,19 @@ _FORMAT = 1
 
 
 def writer_named(name: str | None) -> ModelServer | None:
-    """With no name, the one in the environment, or else in the user's settings."""
-    name = name or os.environ.get("LACUNA_WRITER") or _stored_writer()
-    return None if name == NO_WRITER else server_at(Address.named(name))
+    name = writer_name(name)
+    return None if name in ("", NO_WRITER) else server_at(Address.named(name))
+
+
+def writer_name(given: str | None) -> str:
+    """With none given, the one in the environment, or else in the user's settings. It may be empty."""
+    return (given or os.environ.get("LACUNA_WRITER") or _stored_writer()).strip()
 
 
 def _stored_writer() -> str:
     # A relative folder would lie in whatever project is being worked on.
     if not ((path := Path(get_app_dir("lacuna")) / "settings.toml").is_absolute() and path.is_file()):
-        return NO_WRITER
+        return ""
     label = label_of(str(path))
     try:
         settings = tomllib.loads(LINE_END.sub("\n", read_file(str(path)).decoded.text).lstrip("\ufeff"))
@@ -32,7 +36,7 @@ def _stored_writer() -> str:
         raise InputError(f"{label} is not valid TOML ({error}); mend it.") from None
     if settings.pop("format", _FORMAT) != _FORMAT:
         raise InputError(f"{label} has settings for a newer Lacuna; upgrade.")
-    writer = settings.pop("writer", NO_WRITER)
+    writer = settings.pop("writer", "")
     if settings or not isinstance(writer, str):
         raise InputError(f'{label} may only set the writer, as in: writer = "qwen2.5-coder:7b@ollama"')
-    return writer or NO_WRITER
+    return writer

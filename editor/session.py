@@ -23,7 +23,7 @@ from lacuna.jobs.proofread import ProofreadOptions
 from lacuna.jobs.rewrite import RewriteOptions
 from lacuna.jobs.spec import JobSpec
 from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
-from lacuna.preferences import writer_named
+from lacuna.preferences import writer_name, writer_named
 from lacuna.queueing import Queue
 from lacuna.queueing import Urgency as Urgency
 from lacuna.sharing import Server
@@ -77,6 +77,7 @@ class Lacuna:
         on_status: Callable[[Status], None] | None = None,
     ) -> None:
         name, self.seed, self.writer = fspath(model or DEFAULT_MODEL), seed, writer_named(writer)
+        self._writer_name = str(self.writer.address) if self.writer else writer_name(writer)
 
         def choice() -> "Choice":
             # Late, because it imports torch, and help and mistakes should answer at once.
@@ -98,7 +99,7 @@ class Lacuna:
 
         self._choice = cache(choice)
         self._engine = Engine({name: lambda report: self._choice().load(report)}, cache(guides), on_status)
-        self._engine.guides.is_named, self._engine.expects_writer = bool(named), bool(self.writer)
+        self._engine.guides.is_named, self._engine.expects_writer = named not in ("", NO_GUIDE), bool(self.writer)
 
     fill = _method("fill", _FillArguments)
     fix = _method("fix", _FixArguments)
@@ -184,6 +185,10 @@ class SharedLacuna(Lacuna):
     @property
     def status(self) -> Status:
         return self._engine.status
+
+    @property
+    def writer_name(self) -> str:
+        return self._writer_name
 
     @property
     def keeps_guide(self) -> bool:

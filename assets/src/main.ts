@@ -268,7 +268,7 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
   }
 
   await Promise.race([workspace.start(), new Promise((resolve) => setTimeout(resolve, STORAGE_MILLISECONDS))]);
-  root.append(top.dom, autosave.dom, picker.notes, picker.guide.dom, bar.dom, unshown);
+  root.append(top.dom, autosave.dom, picker.writer.banner, picker.notes, picker.guide.dom, bar.dom, unshown);
   root.append(
     element("div", { class: "lacuna-text" }, view.dom, welcome, card.dom),
     legend.dom,

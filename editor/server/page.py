@@ -56,7 +56,7 @@ def mount_page(app: FastAPI, editor: SharedLacuna) -> None:
 
 
 def offers(editor: SharedLacuna) -> dict[str, Any]:
-    writer = {"name": editor.writer and str(editor.writer.address), "keeps_guide": editor.keeps_guide}
+    writer = {"name": editor.writer_name, "keeps_guide": editor.keeps_guide}
     return {
         "models": list(map(_described, editor.models)),
         "guides": editor.guides,

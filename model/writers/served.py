@@ -34,6 +34,7 @@ class Served:
         self._begun: dict[tuple[Task, SamplingParams], _Answer] = {}
         self._open: set[_Answer] = set()
         self.troubles: list[ServerError] = []
+        self.address = server.address
         self.passes = 0  # parts of answers
 
     @property

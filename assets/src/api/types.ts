@@ -42,10 +42,13 @@ export type Offers = {
   models: Model[];
   guides: string[];
   seed: number;
-  writer: { name: string | null; may_name: boolean; keeps_guide: boolean };
+  // The name that the server was started with, which may be "none". It is empty if there was none.
+  writer: { name: string; keeps_guide: boolean };
 };
+// Of the served model that this page asks for. `destination` is another machine, to which text goes.
+export type WriterStatus = { may_name: boolean; model: string | null; destination: string | null; problem?: string };
 // `start` is new at each start of the server. An answer that did not come from it has neither that nor offers.
-export type ServerStatus = Schemas["Status"] & { offers?: Offers; start?: string };
+export type ServerStatus = Schemas["Status"] & { offers?: Offers; start?: string; writer?: WriterStatus };
 export type Defaults = { qualities: [string, number][]; steps: number; temperature: number; strength: number };
 // What the Gradio page gives to `mount`.
 export type Props = { offers: Offers; defaults: Defaults; jobs: Job[]; languages: Language[]; kinds: Kind[] };

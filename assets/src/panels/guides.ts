@@ -3,7 +3,7 @@ import type { Schemas } from "../api/types";
 import { inPageTerms, shortName } from "../state/wording";
 import { element, option, select, setText } from "../view/dom";
 
-const NO_GUIDE = "none";
+export const NO_GUIDE = "none";
 
 export class GuidePicker {
   private bar = element("progress", { "aria-label": "Getting the guide" });
@@ -50,7 +50,7 @@ export class GuidePicker {
     const text = hasFailed
       ? `Jobs run without the guide. ${status?.message}`
       : `${status?.message}. Until it is ready, jobs run without the guide.`;
-    this.dom.hidden = !hasFailed && !this.isOnItsWay;
+    this.dom.hidden = !hasFailed && !(this.isOnItsWay && this.menu.value !== NO_GUIDE);
     this.bar.hidden = hasFailed;
     setText(this.text, inPageTerms(text));
     if (status?.progress == null) this.bar.removeAttribute("value");

@@ -7,7 +7,8 @@ import { inPageTerms, shortName } from "../state/wording";
 import { button, element, option, row, select, setText } from "../view/dom";
 import { labelled } from "../view/fields";
 import { Fold } from "./folds";
-import { GuidePicker } from "./guides";
+import { GuidePicker, NO_GUIDE } from "./guides";
+import { WriterPicker } from "./writers";
 
 const POLL_MILLISECONDS = 500;
 const QUIET_POLL_MILLISECONDS = 2000;
@@ -26,13 +27,9 @@ export class ModelPicker {
   readonly notes = element("div", { class: "lacuna-note lacuna-placement", role: "status", hidden: "" });
   readonly menu = select("Model", { onchange: () => this.pick({ model: this.menu.value }) });
   readonly guide: GuidePicker = new GuidePicker(() => this.pick({ guide: this.guide.menu.value }));
-  private guideField = labelled("Guide", this.guide.menu, "It ranks, and drafts where there is doubt.");
-  readonly fold = new Fold(
-    "models",
-    "Models",
-    "The denoiser and the guide",
-    row(labelled("Model", this.menu, "The denoiser."), this.guideField),
-  );
+  private guideField = labelled("Guide", this.guide.menu, "A second model, which checks it and follows instructions.");
+  readonly writer: WriterPicker;
+  readonly fold: Fold;
   private models: Model[] = [];
   private known?: ServerStatus;
   private timer?: number;
@@ -43,6 +40,13 @@ export class ModelPicker {
     private preferences: Preferences,
     private host: Host,
   ) {
+    this.writer = new WriterPicker(preferences, () => {
+      this.offerGuides();
+      this.pick({});
+      this.watch();
+    });
+    const builtIn = row(labelled("Model", this.menu, "The denoiser, which fills a gap first."), this.guideField);
+    this.fold = new Fold("models", "Models", "The built-in models, and your own server's", this.writer.dom, builtIn);
     this.offer(offers);
     this.describe();
   }
@@ -53,14 +57,20 @@ export class ModelPicker {
   }
 
   // Asks now, and from then on, since the server can stop or load another model at any time.
-  async watch() {
+  async watch(): Promise<void> {
     clearTimeout(this.timer);
     const poll = ++this.polls;
     const known = await modelStatus();
     if (poll !== this.polls) return;
     const before = this.known;
     const { status, model, guide, follows_instructions, run_with_real_weights, offers, start } = (this.known = known);
-    if (offers && !isEqual(offers, this.offers)) this.offer(offers);
+    if (offers && !isEqual(offers, this.offers)) {
+      this.offer(offers);
+      // What was said of where text goes was for the choice before.
+      this.known = before;
+      return this.watch();
+    }
+    this.writer.show(known.writer);
     if (before && start && (before.start !== start || (before.status === "failed" && status !== "failed")))
       this.host.onChange();
     const traits = { name: model, follows_instructions, run_with_real_weights };
@@ -73,12 +83,19 @@ export class ModelPicker {
 
   // A choice that this server does not offer is kept for one that does.
   private offer(offers: Offers) {
-    const { model, guide } = this.preferences.chosen;
+    const { model } = this.preferences.chosen;
     [this.offers, this.models] = [offers, offers.models];
     this.menu.replaceChildren(...offers.models.map(({ name }) => option(name, name)));
     if (model && offers.models.some(({ name }) => name === model)) this.menu.value = model;
-    this.guide.offer(offers.guides, guide);
-    this.guideField.hidden = !offers.guides.length;
+    this.writer.offer(offers.writer);
+    this.offerGuides();
+  }
+
+  private offerGuides() {
+    const { guides, writer } = this.offers;
+    const usual = this.writer.isChosen && !writer.keeps_guide ? NO_GUIDE : undefined;
+    this.guide.offer(guides, this.preferences.chosen.guide ?? usual);
+    this.guideField.hidden = !guides.length;
   }
 
   private pick(chosen: { model?: string; guide?: string }) {
@@ -96,16 +113,17 @@ export class ModelPicker {
   }
 
   private describe() {
-    const unusual = [this.menu, this.guide.menu].filter(({ selectedIndex }) => selectedIndex > 0);
-    const names = unusual.map(({ value, selectedOptions }) =>
-      value === "none" ? selectedOptions[0]?.text.toLowerCase() : shortName(value),
-    );
+    const menus = this.writer.isChosen ? [this.menu] : [this.menu, this.guide.menu];
+    const names = menus
+      .filter(({ selectedIndex }) => selectedIndex > 0)
+      .map(({ value }) => (value === NO_GUIDE ? "no guide" : shortName(value)));
+    if (this.writer.model) names.unshift(shortName(this.writer.model));
     setText(this.fold.opener, names.length ? `Models: ${names.join(", ")}` : "Models");
     for (const [index, model] of this.models.entries()) {
       const entry = this.menu.options[index];
       if (entry)
         setText(entry, shortName(model.name) + (model.run_with_real_weights ? "" : " (not run with real weights)"));
-      const follows_instructions = model.follows_instructions || this.guide.followsInstructions;
+      const follows_instructions = model.follows_instructions || this.writer.isChosen || this.guide.followsInstructions;
       if (entry?.selected) this.host.onModel({ ...model, follows_instructions });
     }
     this.guide.show();
@@ -116,11 +134,12 @@ export class ModelPicker {
     const isOther = model && model !== this.menu.value && status !== "loading";
     const done = progress == null ? "…" : `: ${Math.floor(progress * 100)}%.`;
     const texts = {
-      ready: hardware ? `Ready on ${hardware}` : "Ready",
+      ready: hardware && !hardware.startsWith("cpu") ? "Ready, on the graphics card" : "Ready",
       loading: `${message}${done} You can already paste and mask.`,
       failed: inPageTerms(message),
     };
     this.retry.hidden = (status !== "failed" && !this.guide.hasFailed) || model !== this.menu.value;
+    this.status.title = hardware ?? "";
     this.status.dataset.status = isOther ? "unloaded" : status;
     setText(
       this.status,

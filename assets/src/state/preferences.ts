@@ -3,7 +3,7 @@ export const PREFERENCES_KEY = "lacuna.preferences";
 const VERSION = 1;
 
 type Store = { getItem(key: string): string | null; setItem(key: string, value: string): void };
-type Name = "model" | "guide" | "writer" | "steps" | "temperature" | "seed" | "style" | "strength";
+type Name = "model" | "guide" | "writer" | "usualWriter" | "steps" | "temperature" | "seed" | "style" | "strength";
 // As they stand in their fields. What was never changed is left out, and so follows the server's default.
 export type Chosen = Partial<Record<Name, string>>;
 

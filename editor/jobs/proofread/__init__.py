@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, StringConstraints
 
-from lacuna.events import Edit, Events, Flag, Frame, GapState, Kind, Piece
+from lacuna.events import Edit, Events, Flag, Frame, GapState, Kind, Piece, Suggestion
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.options import SelectionOptions
 from lacuna.jobs.proofread.corrections import Corrections
 from lacuna.jobs.proofread.grammar import reviewed
 from lacuna.jobs.proofread.lexicon import DAYS_AND_MONTHS, Lexicon
+from lacuna.jobs.proofread.seconding import corrections_by_served
 from lacuna.jobs.proofread.slips import (
     BY_RULE,
     LABELS,
@@ -24,10 +25,11 @@ from lacuna.jobs.proofread.slips import (
     is_preference,
     scored,
 )
-from lacuna.jobs.prose import Prose, Sentence
+from lacuna.jobs.prose import WORD, Prose, Sentence
 from lacuna.jobs.scoring import Proposal, Scorer
 from lacuna.jobs.spec import job_spec
-from lacuna.text.english import may_be_name, reads_as_english
+from lacuna.text.document import apply_edits
+from lacuna.text.english import is_word, may_be_name, reads_as_english
 
 if TYPE_CHECKING:
     from lacuna.model.inference import Causal
@@ -38,7 +40,7 @@ _LEAST_FLAGGED, _LEAST_FLAGGED_SPELLING, _LEAST_FLAGGED_IF_MEANT = 0.4, 0.15, 0.
 _VETOED_NATS = -7.0  # below which the guide rules a change out, which saves the denoiser most of its passes
 _CHARACTERS_AT_ONCE = 600
 _FEW_WORDS = 100  # a longer text will show by itself whether its writer is careless
-_NAME_SCORE = 0.5  # no model weighs it
+_UNWEIGHED_SCORE = 0.5  # no model weighs it
 
 
 class ProofreadOptions(SelectionOptions):
@@ -57,14 +59,16 @@ def proofread(job: JobContext, options: ProofreadOptions) -> Events:
     review, so_far = _Review(job, prose, lexicon, options.ignore or ()), Habit(0, 0)
     found, words = [], sum(len(sentence.words) for sentence in sentences)
     yield job.frame("scan")
-    for sentence, corrections in zip(job.each(sentences), corrections_for(job, sentences, lexicon), strict=True):
+    each = job.each(sentences, end=0.5 if job.model.served else 1.0)
+    for sentence, corrections in zip(each, corrections_for(job, sentences, lexicon), strict=True):
         is_careless = so_far.is_careless and (so_far.slips > 0 or words < _FEW_WORDS)
         found.append(slips := (yield from slips_in(job, corrections, is_careless=is_careless)))
         so_far = Habit(so_far.slips + sum(map(is_likely, slips)), so_far.words + len(sentence.words))
         # How often the writer errs is not known yet, so these are the edits that would be made in any case.
         if edits := review.of(sentence, slips, Habit(0, words))[0]:
             yield job.frame("done", _states(job, edits))
-    results = [review.of(sentence, slips, so_far) for sentence, slips in zip(sentences, found, strict=True)]
+    served = yield from corrections_by_served(job, sentences)
+    results = [review.of(it, slips, so_far, own) for it, slips, own in zip(sentences, found, served, strict=True)]
     edits, flags = [edit for own, _ in results for edit in own], [flag for _, own in results for flag in own]
     flags = sorted([*flags, *review.odd_names(edits)], key=lambda flag: flag.start)
     job.tokens = len(edits)
@@ -131,7 +135,11 @@ class _Review:
     def __init__(self, job: JobContext, prose: Prose, lexicon: Lexicon, ignored: Sequence[Kind]) -> None:
         self._job, self._prose, self._lexicon, self._ignored = job, prose, lexicon, ignored
 
-    def of(self, sentence: Sentence, slips: Sequence[Proposal], habit: Habit) -> tuple[list[Edit], list[Flag]]:
+    def of(
+        self, sentence: Sentence, slips: Sequence[Proposal], habit: Habit, served: Sequence[Edit] = ()
+    ) -> tuple[list[Edit], list[Flag]]:
+        """A change that would be flagged is made where the served model makes the same."""
+        seconded = {apply_edits(sentence.text, [it]) for it in served}
         guide = self._job.guide if any("guide" in slip.features for slip in slips) else None
         edits, flags, scorer = [], [], Scorer((guide or self._job.model).calibration.proofread)
         for slip in scored(slips, habit, scorer):
@@ -139,12 +147,25 @@ class _Review:
             if kind in self._ignored or not (edit := self._prose.placed(sentence, slip.edits[0])):
                 continue
             least, caveat = self._caveat(slip, edit, slips)
-            if scorer.is_sure(score) and caveat is None:
-                origin = slip.origin if self._job.guide else None
+            is_seconded = score >= least and apply_edits(sentence.text, slip.edits[:1]) in seconded
+            if (scorer.is_sure(score) or is_seconded) and caveat is None:
+                origin = "both" if is_seconded else slip.origin if self._job.guide else None
                 edits.append(replace(edit, score=score, origin=origin, kind=kind, reason=reason))
             elif score >= least:
                 flags.append(Flag(edit.start, edit.end, edit.text, score, kind, reason + (caveat or "")))
+        flags += self._served_flags(sentence, served, [*edits, *flags])
         return sorted(edits, key=lambda edit: edit.start), flags
+
+    def _served_flags(self, sentence: Sentence, served: Sequence[Edit], known: Sequence[Suggestion]) -> Iterator[Flag]:
+        for edit in filter(None, (self._prose.placed(sentence, it) for it in served)):
+            old = self._prose.text[edit.start : edit.end]
+            kind: Kind = "grammar" if WORD.search(old + edit.text) else "punctuation"
+            # Whether a word is spelt rightly is for the dictionary to say, and the user's own.
+            is_own = any(not is_word(word) for word in WORD.findall(old))
+            if not (
+                is_own or kind in self._ignored or any(it.start <= edit.end and edit.start <= it.end for it in known)
+            ):
+                yield Flag(edit.start, edit.end, edit.text, _UNWEIGHED_SCORE, kind, "your model would change it")
 
     def _caveat(self, slip: Proposal, edit: Edit, slips: Sequence[Proposal]) -> tuple[float, str | None]:
         """The score from which it is flagged, and any reason not to apply it however high that is."""
@@ -166,7 +187,7 @@ class _Review:
         (first, last), mended = self._job.selection, {edit.start for edit in edits}
         for (start, end), usual in () if "name" in self._ignored else self._lexicon.odd_names():
             if first <= start and end <= last and start not in mended:
-                yield Flag(start, end, usual, _NAME_SCORE, "name", f"one letter from {usual}")
+                yield Flag(start, end, usual, _UNWEIGHED_SCORE, "name", f"one letter from {usual}")
 
     def original(self, flag: Flag) -> Flag:
         start, end = self._job.source.original_span((flag.start, flag.end))

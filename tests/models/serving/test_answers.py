@@ -158,7 +158,9 @@ def test_whatever_is_answered_the_text_around_a_gap_is_frozen(tiny, seed):
     answers = ["".join(random.choices([*parts, "\u2028", "\0"], k=random.randint(0, 12))) for _ in range(12)]
     with standing_in(KINDS[seed % 4], *answers, fills_middle=seed > 3, log_probability=-0.1) as server:
         for marker, language in [("line", "python"), ("block", "python"), ("sentence", "prose"), ("word", "prose")]:
-            *frames, reply = server.editor(Ending(tiny.vocabulary, {" a": 1.0})).stream("fill", f"{HEAD}[[gap:{marker}]]{TAIL}", language=language)
+            *frames, reply = server.editor(Ending(tiny.vocabulary, {" a": 1.0})).stream(
+                "fill", f"{HEAD}[[gap:{marker}]]{TAIL}", language=language
+            )
             assert reply.text.startswith(HEAD)
             assert reply.text.endswith(TAIL)
             assert all(isinstance(it, Frame) for it in frames)
