@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.helpers import Ending
 from tests.standin import standing_in
 
 AREA = "def area(width, height):\n    return width * height\n"
@@ -21,11 +20,7 @@ AREA = "def area(width, height):\n    return width * height\n"
 )
 def test_a_docstring_is_the_served_models(tiny, kind, answer):
     with standing_in(kind, answer) as server:
-        (edit,) = (
-            server.editor(Ending(tiny.vocabulary, {"Get it": 1.0}, {"a": 1.0}, {"b": 1.0}, {"c": 1.0}))
-            .docstrings(AREA)
-            .edits
-        )
+        (edit,) = server.editor(tiny).docstrings(AREA, steps=4).edits
     assert '"""Multiply the two sides of a rectangle.' in edit.text
     assert edit.origin == "served"
 
@@ -33,7 +28,7 @@ def test_a_docstring_is_the_served_models(tiny, kind, answer):
 @pytest.mark.parametrize(
     "answer",
     [
-        "Certainly! Here is the code:\n\n```js\nfunction area(width, height) {\n  return width * height;\n}\n```\nDone.",
+        "Sure! Here is the code:\n\n```js\nfunction area(width, height) {\n  return width * height;\n}\n```\nDone.",
         "function area(width, height) {\n  return width * height;\n}",
     ],
 )
