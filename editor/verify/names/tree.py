@@ -10,8 +10,10 @@ from tree_sitter import Node
 
 from lacuna.languages.nodes import text_of, walk
 from lacuna.languages.outline import Outline
-from lacuna.languages.symbols.project import Project, Symbol, is_built_in
+from lacuna.languages.symbols.meanings import Symbol
+from lacuna.languages.symbols.project import Project
 from lacuna.languages.symbols.scopes import Source
+from lacuna.languages.symbols.values import is_built_in
 from lacuna.text.document import words_of
 from lacuna.verify.names.brief import brief_sides
 from lacuna.verify.names.findings import MissingName, ProjectFile
