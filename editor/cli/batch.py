@@ -71,6 +71,8 @@ def job_command(spec: JobSpec) -> Callable[..., int | None]:
     def command(files: _Files, **flags: Any) -> int:
         terminal = Terminal()
         with BorrowingLacuna(**{name: flags.pop(name) for name in MODEL_FLAGS}, on_status=terminal.loading) as editor:
+            if editor.writer and editor.writer.notice:
+                terminal.say(editor.writer.notice)
             return _Batch(editor, terminal, spec, files, {name: flags.pop(name) for name in own}, **flags).run()
 
     context = _CONTEXT_FLAGS if "context" in spec.options.model_fields else {}

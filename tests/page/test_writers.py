@@ -14,7 +14,7 @@ def choose(editor, server, model=None):
     editor.field("Address").fill(server.url)
     editor.field("Address").press("Enter")
     if model:
-        editor.field("Your model").select_option(model)
+        editor.page.get_by_label("Your model", exact=True).select_option(model)
 
 
 def test_a_model_is_listed_tested_used_and_remembered_without_a_guide(open_editor, scripted):
@@ -29,7 +29,7 @@ def test_a_model_is_listed_tested_used_and_remembered_without_a_guide(open_edito
         expect(editor.find("writer-note")).to_contain_text("is still loading")
         server.refusal = None
         editor.click("Test")
-        editor.field("Your model").select_option("big")
+        editor.page.get_by_label("Your model", exact=True).select_option("big")
         expect(editor.find("writer-note")).to_contain_text("big on Ollama answered")
         expect(editor.find("destination")).to_be_hidden()
         editor.page.reload()

@@ -10,7 +10,7 @@ from lacuna import InputError, Lacuna
 from lacuna.model.serving.address import Address
 from lacuna.preferences import writer_named
 from lacuna.project.settings import settings_for
-from tests.helpers import HANG_SECONDS, Ending, Source, editor_with, serving, wait_until
+from tests.helpers import BASE, HANG_SECONDS, Ending, Source, editor_with, serving, wait_until
 from tests.standin import Refusal, standing_in
 
 TEXT, LINE = "def area(width, height):\n[[gap:line]]\n", "    return width * height"
@@ -156,3 +156,20 @@ def test_no_guide_is_fetched_beside_a_writer(denoiser):
         with serving(lambda _: denoiser, guide=guide, writer=server.writer) as url:
             assert "notes" not in post(url, "/api/v1/fill", {"text": TEXT}).json()
             assert httpx.get(f"{url}/api/v1/health").json()["guide"] is None
+
+
+def test_a_command_says_when_text_leaves_the_machine(lacuna, tmp_path):
+    (path := tmp_path / "a.txt").write_text("We had [[gap:word]] for lunch.")
+    with standing_in("ollama", "soup", models=["big:cloud"]) as server:
+        status, _, said = lacuna("fill", path, "--model", BASE, "--writer", server.writer)
+    assert (status, "Text goes to ollama.com, for big:cloud." in said) == (0, True)
+
+
+def test_a_command_on_a_running_server_keeps_its_own_writer(lacuna, share, denoiser, tmp_path, monkeypatch):
+    (path := tmp_path / "a.py").write_text(TEXT)
+    with standing_in("openai", LINE) as theirs, standing_in("openai", LINE) as own:
+        monkeypatch.setenv("LACUNA_WRITER", theirs.writer)
+        share(denoiser)
+        for writer in ("none", own.writer):
+            assert lacuna("fill", path, "--model", "first", "--writer", writer)[0] == 0
+    assert (len(theirs.asked), len(own.asked)) == (0, 1)
