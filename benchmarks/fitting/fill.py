@@ -25,7 +25,7 @@ from lacuna.text.whitespace import normalized
 _RIDGE = 0.3
 _RANK_ALONE = ("denoiser", "penalty", "tokens", "twin")
 _RANK = (*_RANK_ALONE, "fill", "join", "rest")
-_SCORE_ALONE = ("denoiser", "denoiser_score", "log_share")
+_SCORE_ALONE = ("denoiser", "denoiser_score", "log_share", "partly_read")
 _SCORE = (*_SCORE_ALONE, "fill", "join")
 
 

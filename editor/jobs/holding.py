@@ -7,7 +7,7 @@ from lacuna.events import Edit, Reply
 from lacuna.text.document import apply_edits
 from lacuna.verify.names import MissingName
 
-LEAST_SCORE = 0.03
+LEAST_SCORE = 0.05
 _MOST_NAMED = 3
 _UNLIKELY = "is very unlikely to be right."
 

@@ -10,6 +10,7 @@ from lacuna.model.privacy import private_cache
 from lacuna.text.document import Spans
 from lacuna.text.whitespace import line_at
 
+CONSTRUCTORS = ("__init__", "constructor")
 _LONGEST_HEADER, _LONGEST_SUMMARY, _LONGEST_BINDING = 240, 100, 80
 
 

@@ -43,6 +43,8 @@ def _ending(words: Vocabulary, tokens: GapTokens, task: Task) -> Plan:
         opening = _opening(task, head) + " ?" * (task.kind == "word" and not task.before[-1:].isalnum()) + pattern
         first = Cell(tokens.masks[kind], opening, frozenset() if has_ended else ends)
         indent = kept_cells(words, "", head) if head != " " else ()
+        if task.opening and len(task.before) == start:
+            indent, first = kept_cells(words, task.opening, head), Cell(first.token, pattern, ends)
         cells = (*indent, first, *[Cell(first.token, pattern, ends)] * (slots - len(indent) - 1))
         # It was trained to write the full stop of a sentence itself.
         tail = "." * (task.after[:1] == "." and kind in ("summary", "sentence", "paragraph"))

@@ -60,7 +60,8 @@ def written(name, content):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_each_form_gets_the_clean_fill_and_a_diff_that_applies(lacuna, form):
+def test_each_form_gets_the_clean_fill_and_a_diff_that_applies(lacuna, form, monkeypatch):
+    monkeypatch.setattr("lacuna.jobs.fill.filling.reason_to_hold", lambda *given: None)  # this model writes nonsense
     expected = FORMS[form](lacuna("fill", written("clean.py", CLEAN), "--model", BASE)[1])
     file = written("my files/a b.py", FORMS[form](CLEAN))
     status, diff, messages = lacuna("fill", file, "--diff", "--write", "--model", BASE)

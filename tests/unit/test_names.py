@@ -117,7 +117,7 @@ def test_no_file_is_read_and_no_module_is_run(tmp_path, monkeypatch):
 def test_calls_are_counted_against_their_parameters():
     names = names_at(HEAD, "\n", language_named("python"), (URLS,), "views.py")
     calls = ["parse()", "parse(1, 2, 3)", "url.joined(1, 2)", "parse(1)", "parse(*untyped)", "Url('a')", "range(1, 2)"]
-    assert [names.misfits_in(call) for call in calls] == [1, 1, 1, 0, 0, 0, 0]
+    assert [names.check(call).misfits for call in calls] == [1, 1, 1, 0, 0, 0, 0]
 
 
 @pytest.mark.parametrize(
@@ -175,3 +175,9 @@ def test_other_languages_are_read_by_their_trees(language, new, expected):
 def test_a_subclass_may_have_the_member():
     derived = URLS._replace(text=URLS.text + "\nclass Full(Url):\n    def path(self): ...\n")
     assert missing("return url.path()", files=[derived]) == []
+
+
+def test_a_constructor_is_to_set_what_its_class_reads_and_nothing_sets():
+    before = "class A:\n    kind = 1\n    def __init__(self, size):\n        self.a, self.b = 1, 2\n"
+    after = "\n    def f(self):\n        return self.size + self.a + self.b + self.kind + self.g() + self.f\n"
+    assert names_at(before, after, language_named("python"), (), None).unassigned == ["self.size"]

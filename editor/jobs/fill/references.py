@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 
 from lacuna.languages import Language
 from lacuna.languages.detection import detect_language
-from lacuna.languages.interface import Entry, interface_of
+from lacuna.languages.interface import CONSTRUCTORS, Entry, interface_of
 from lacuna.languages.outline import Outline
 from lacuna.model.surroundings import Surroundings
 from lacuna.text.document import Spans
@@ -24,7 +24,6 @@ BUDGET_TOKENS = 192
 _NEAR_CHARACTERS = 400
 _LONGEST_PASSAGE = 400
 _MOST_WEIGHED = 60
-_CONSTRUCTORS = ("__init__", "constructor")
 
 
 @with_config(strict=True, extra="forbid")
@@ -57,7 +56,7 @@ class References:
         for number, (filename, text) in enumerate(self._files):
             if (stem := PurePath(filename).stem) in left or any(name in text for name in left):
                 own = [it for it in self._entries(number) if not it.owner and (it.name in left or stem in left)]
-                makers = [it for it in self._entries(number) if it.name in _CONSTRUCTORS and it.owner in own]
+                makers = [it for it in self._entries(number) if it.name in CONSTRUCTORS and it.owner in own]
                 entries += [(number, it) for it in self._entries(number) if it in own or it in makers]
                 left -= {stem, *(it.name for it in own)}
         return self._chosen(entries, place, count_tokens) if entries else ""
@@ -106,7 +105,7 @@ class References:
             merit = sum(1 / math.sqrt(spread[word] * (4 + len(words[entry]))) for word in words[entry] & near_words)
             merit += 2 * len(own & near_words) / (1 + len(own)) + 0.5 * math.log1p(self._calls[entry.name])
             if entry.owner:
-                is_constructor = entry.name in _CONSTRUCTORS
+                is_constructor = entry.name in CONSTRUCTORS
                 return relevance(number, entry.owner) - 0.01 if is_constructor else min(merit, 2.0) - 1
             merit += (entry.name in called_near) - (not entry.is_callable)
             # What is imported and used nowhere is most likely what the gap is for.

@@ -7,7 +7,7 @@ from functools import partial
 
 from lacuna.events import Frame, GapState, Pieces, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.writing.naming import Beyond, idle_openings
+from lacuna.jobs.writing.naming import Beyond, wanted_openings
 from lacuna.jobs.writing.ranking import Ranked, Ranking, Turn
 from lacuna.model.types import DESCRIPTIONS, Draft, SamplingParams, Snapshot, Task, Writer
 
@@ -114,9 +114,12 @@ def write(
                 drafts = []
             else:
                 told = task if turn.is_told else replace(task, request="")
-                openings = idle_openings([it.draft for it in ranked], task, ranking.names) if ranking.names else []
-                writing = _drafts(turn.writer, told, [*openings, *_openings(task, ranked)], params)
+                wanted = wanted_openings([it.draft for it in ranked], task, ranking.names) if ranking.names else []
+                writing = _drafts(turn.writer, told, [*wanted, *_openings(task, ranked)], params)
                 drafts = yield from job.shown(writing, partial(_in_place, states, shown, number))
+                for opening in wanted[: _MOST_OPENINGS * (job.model.ends_gaps and task.kind == "line")]:
+                    writing = _going_on(job.model.diffusion, task, opening, params)
+                    drafts += yield from job.shown(writing, partial(_in_place, states, shown, number))
             if (ranked := ranking.with_drafts(turn, drafts)) and ranked[0].is_sound and ranked[0].score >= turn.sure:
                 break
         shown[number] = ranked[0].pieces if ranked else ()
@@ -156,6 +159,14 @@ def _drafts(
         for own, drafts in zip([(), *openings], drafted, strict=True)
         for it in drafts
     ]
+
+
+def _going_on(
+    denoiser: Writer, task: Task, opening: Pieces, params: SamplingParams
+) -> Generator[Snapshot, None, list[Draft]]:
+    """The denoiser's best, whose canvas holds the opening too. It did not choose that, so it has yet to weigh them."""
+    (drafts,) = yield from denoiser.write([replace(task, opening=text_of(opening))], params)
+    return [replace(it, log_probability=None) for it in drafts[:_MOST_OPENINGS]]
 
 
 def _agreeing(job: JobContext, tasks: Sequence[Task], drafted: Sequence[Sequence[Draft]]) -> list[Pieces]:

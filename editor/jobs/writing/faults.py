@@ -7,7 +7,7 @@ from itertools import chain, islice
 from rapidfuzz import fuzz
 
 from lacuna.jobs.writing.flow import falls_off, repeated_lines, unreachable_lines
-from lacuna.jobs.writing.naming import share_left_idle
+from lacuna.jobs.writing.naming import share_left_wanting
 from lacuna.jobs.writing.voice import penalty_in_story, restates
 from lacuna.languages import Language
 from lacuna.languages.excerpts import enclosing_blocks, whole_statements
@@ -27,7 +27,7 @@ _SMALLER_EXCERPTS = 3
 _NAME_PROBLEM, _IDLE_NAME, _FILLER = 0.8, 0.4, 0.8
 # A guide pays for spelling a new name. Without this, a draft that leaves the name undefined would be spared that.
 _LACKING_NAME = 2.0
-_MISSING_NAME, _MISFIT, _IDLE_IMPORT = 2.5, 1.5, 2.5
+_MISSING_NAME, _MISFIT, _LEFT_WANTING = 2.5, 1.5, 2.5
 _UNREACHABLE, _REPEATED, _FALLS_OFF = 3.0, 1.0, 1.5
 _NEIGHBOUR_CHARACTERS = 400
 # Around and between two uses of one name, where that does nothing.
@@ -43,16 +43,13 @@ def penalty_of(task: Task, language: Language, fill: str, names: Names | None = 
         return 2 * BROKEN
     if task.kind in DESCRIPTIONS:
         return 0.0
-    own = _in_code(fill, task, language) if task.language else _in_prose(fill, task)
-    if names and own < BROKEN:
-        own += _MISSING_NAME * min(2, len(names.missing_in(fill))) + _MISFIT * min(2, names.misfits_in(fill))
-        own += _IDLE_IMPORT * share_left_idle(fill, names)
+    own = _in_code(fill, task, language, names) if task.language else _in_prose(fill, task)
     if task.is_passage and not task.pieces:
         own += penalty_in_story(fill, task) + BROKEN * restates(fill, task)
     return own
 
 
-def _in_code(fill: str, task: Task, language: Language) -> float:
+def _in_code(fill: str, task: Task, language: Language, names: Names | None) -> float:
     excerpts = [whole_statements(task.before, task.after, cut_before=task.is_cut[0], cut_after=task.is_cut[1])]
     # A window may begin inside a string or a bracket. Then no draft parses in it, and a smaller excerpt must tell.
     excerpts += islice(enclosing_blocks(task.before, task.after), _SMALLER_EXCERPTS * any(task.is_cut))
@@ -65,9 +62,16 @@ def _in_code(fill: str, task: Task, language: Language) -> float:
     penalty += _UNREACHABLE * bool(unreachable_lines(fill, task)) + _REPEATED * min(3, repeated_lines(fill, task))
     penalty += _FALLS_OFF * (task.language == "python" and falls_off(fill, task))
     # The parser sees only an excerpt, so a name that the document has elsewhere may well be defined.
-    uses = Counter(words_of(task.after)) if problems.undefined else {}
-    lacking = sum(0 < uses.get(name, 0) == task.names.get(name) for name in problems.undefined)
-    return penalty + _NAME_PROBLEM * problems.names + _IDLE_NAME * problems.idle + _LACKING_NAME * lacking
+    undefined = problems.undefined
+    if names:
+        found = names.check(fill)
+        undefined &= undefined if found.undefined is None else found.undefined
+        penalty += _MISSING_NAME * min(2, len(found.missing)) + _MISFIT * min(2, found.misfits)
+        penalty += _LEFT_WANTING * share_left_wanting(fill, names)
+    uses = Counter(words_of(task.after)) if undefined else {}
+    lacking = sum(0 < uses.get(name, 0) == task.names.get(name) for name in undefined)
+    flaws = problems.names - len(problems.undefined - undefined)
+    return penalty + _NAME_PROBLEM * flaws + _IDLE_NAME * problems.idle + _LACKING_NAME * lacking
 
 
 def _is_out_of_step(fill: str, task: Task) -> bool:

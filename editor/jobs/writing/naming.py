@@ -10,11 +10,12 @@ from lacuna.events import Pieces, fixed, pieces_between, pieces_until
 from lacuna.languages import Language
 from lacuna.model.surroundings import Surroundings
 from lacuna.model.types import Draft, Task
+from lacuna.text.whitespace import indent_width
 from lacuna.verify.names import Names, ProjectFile, names_at
 
 _MOST_MENDED = 4
 _LEAST_LIKENESS = 60  # percent, of a name in scope to one that is not
-_MOST_IDLE = 3  # a file with more imports that it never uses is passing them on, or is untidy
+_MOST_WANTED = 3  # a file with more imports that it never uses is passing them on, or is untidy
 _MOST_OPENINGS = 3
 # Where a statement's value starts.
 _HEAD = re.compile(r" *(?:(?:return|raise|yield|await|throw|if|with) |[^=(\n]+ :?= )*")
@@ -33,10 +34,10 @@ class Beyond:
         return names_at(self.before + place.before, place.after + self.after, language, self.files, self.filename)
 
 
-def share_left_idle(text: str, names: Names) -> float:
-    """Of the imports that only the gap could use."""
-    idle = idle_imports(names)
-    return sum(not re.search(rf"(?<![\w.]){re.escape(name)}\b", text) for name in idle) / (len(idle) or 1)
+def share_left_wanting(text: str, names: Names) -> float:
+    """Of the imports that only the gap could use, and the attributes that only it could set."""
+    wanted = [*idle_imports(names), *_unassigned(names)]
+    return sum(not _has(text, name) for name in wanted) / (len(wanted) or 1)
 
 
 def mended(draft: Draft, task: Task, names: Names) -> Iterator[Draft]:
@@ -57,17 +58,27 @@ def mended(draft: Draft, task: Task, names: Names) -> Iterator[Draft]:
             yield replace(draft, pieces=pieces, log_probability=None)
 
 
-def idle_openings(drafts: Sequence[Draft], task: Task, names: Names) -> list[Pieces]:
-    """The starts of the best drafts, each as far as its value, and then an import that none of them uses."""
+def wanted_openings(drafts: Sequence[Draft], task: Task, names: Names) -> list[Pieces]:
+    """Starts with a name that the best draft lacks: an attribute to set, or an import as another draft's value."""
     found: dict[str, Pieces] = {}
-    unused = [name for name in idle_imports(names) if not (drafts and name in drafts[0].text)]
+    for draft in drafts[:1] if not task.line_before.strip() else ():
+        indent = " " * indent_width(draft.text)
+        found |= {it: fixed(indent) + fixed(f"{it} =") for it in _unassigned(names) if not _has(draft.text, it)}
     for draft in drafts:
         head = _HEAD.match(task.line_before + draft.text)
         if head and (end := head.end() - len(task.line_before)) >= 0:
-            for name in unused:
+            for name in (it for it in idle_imports(names) if not _has(drafts[0].text, it)):
                 found.setdefault(draft.text[:end] + name, pieces_until(draft.pieces, end) + fixed(name))
     return list(found.values())[:_MOST_OPENINGS]
 
 
 def idle_imports(names: Names) -> list[str]:
-    return names.idle_imports if len(names.idle_imports) <= _MOST_IDLE else []
+    return names.idle_imports if len(names.idle_imports) <= _MOST_WANTED else []
+
+
+def _unassigned(names: Names) -> list[str]:
+    return names.unassigned if len(names.unassigned) <= _MOST_WANTED else []
+
+
+def _has(text: str, name: str) -> bool:
+    return bool(re.search(rf"(?<![\w.]){re.escape(name)}\b", text))

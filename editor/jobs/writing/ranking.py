@@ -19,7 +19,7 @@ from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
 from lacuna.jobs.writing import serving
 from lacuna.jobs.writing.cuts import versions_of
 from lacuna.jobs.writing.faults import BROKEN, DOUBTED, penalty_of
-from lacuna.jobs.writing.naming import Beyond, mended, share_left_idle
+from lacuna.jobs.writing.naming import Beyond, mended
 from lacuna.jobs.writing.twins import twins_of
 from lacuna.languages import Language
 from lacuna.model.calibration import Calibration, Weights
@@ -33,6 +33,7 @@ _ALONE = {"denoiser": 1.0, "penalty": -15.0}
 _JOIN, _REST = 3, 15
 _MOST_KEPT, _MOST_NEW, _FINALISTS = 6, 10, 4
 _MOST_TWINS = 2
+_READ_CHARACTERS = 2500  # about what the models read. What they have not read, they do not doubt.
 _CONTENDING_NATS = 4.0
 _LEAST_NATS = -8.0
 _WITH_MISSING_NAME = 0.1  # of its chance, which is left since the name may yet be defined
@@ -140,7 +141,7 @@ class Ranking:
         for version in versions_of(draft, self._task, self._language):
             entries.append(entry := self._entries.setdefault(version.text, Ranked(version)))
             entry.features |= {"penalty": self.penalty(version.text), "tokens": len(entry.pieces), f"by_{author}": 1.0}
-            entry.features |= {"idle_import": share_left_idle(version.text, self.names)} if self.names else {}
+            entry.features["partly_read"] = float(len(self._task.before) + len(self._task.after) > _READ_CHARACTERS)
             entry.features["twin"] = self._twins.get(version.text.strip(), 0.0)
             if author == "denoiser" and version.log_probability is not None:
                 entry.features.setdefault("denoiser", version.log_probability)

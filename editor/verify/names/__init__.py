@@ -10,10 +10,12 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from lacuna.languages import Language
+from lacuna.languages.interface import CONSTRUCTORS
 from lacuna.languages.outline import Outline
 from lacuna.languages.python import PYTHON
 from lacuna.model.privacy import private_cache
 from lacuna.text.document import Spans
+from lacuna.verify.names.findings import Findings
 from lacuna.verify.names.findings import MissingName as MissingName
 from lacuna.verify.names.findings import ProjectFile as ProjectFile
 from lacuna.verify.names.tree import TreeNames
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
     from lacuna.verify.names.python import PythonNames
 
 _LONGEST_DOCUMENT = 300_000
+_DECLARES = r"(?:^ *|\b(?:def|get|class|private|public|protected|readonly) )"
 
 
 def missing_names(
@@ -52,15 +55,27 @@ class Names:
         is_read = language.grammar and len(before) + len(after) <= _LONGEST_DOCUMENT
         self._outline, self._place = Outline(before + after if is_read else "", language), len(before)
         self._files, self._filename = files, filename
-        self._check = cache(lambda new: self._reader.check(new) if is_read else ([], 0))
+        self.check = cache(lambda new: self._reader.check(new) if is_read else Findings())
 
     def missing_in(self, new: str) -> list[MissingName]:
         """In reading order."""
-        return sorted(self._check(new)[0], key=lambda each: each.start)
+        return sorted(self.check(new).missing, key=lambda each: each.start)
 
-    def misfits_in(self, new: str) -> int:
-        """How many of its calls have too few or too many arguments."""
-        return self._check(new)[1]
+    @cached_property
+    def unassigned(self) -> list[str]:
+        """In a constructor: the attributes, such as `self.size`, that its class reads and nothing sets."""
+        code = self._outline.code
+        scope = self._outline.scope_at(len(code[: self._place].rstrip()))
+        if not (scope and scope.outer and scope.name in CONSTRUCTORS):
+            return []
+        read = dict(re.findall(r"\b((?:self|this)\.(\w+))\b(?!\()", code[slice(*scope.outer.span)]))
+        texts = [code, *(file.text for file in self._files)]
+
+        def is_set(name: str) -> bool:
+            setting = re.compile(rf"(?m){_DECLARES}{name}\b[:=( ]|\.{name}(?:, [\w., ]+|: .*)? =(?!=)")
+            return any(setting.search(text) for text in texts if name in text)
+
+        return [whole for whole, name in read.items() if not name.startswith("__") and not is_set(name)]
 
     @cached_property
     def idle_imports(self) -> list[str]:

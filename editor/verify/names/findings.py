@@ -1,5 +1,6 @@
 """What a check of names reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -22,3 +23,11 @@ class MissingName:
         """Goes on from "uses"."""
         verb = "take" if self.kind == "parameter" else "have"
         return f"'{self.name}', which {f'{self.owner} does not {verb}' if self.owner else 'is not defined'}"
+
+
+class Findings(NamedTuple):
+    """Of one new text."""
+
+    missing: Sequence[MissingName] = ()
+    misfits: int = 0  # calls with too few or too many arguments
+    undefined: frozenset[str] | None = None  # in it or in the code around it, where that is known

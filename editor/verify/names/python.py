@@ -15,7 +15,7 @@ from pyflakes.messages import UndefinedName
 
 from lacuna.languages.outline import Outline
 from lacuna.verify.names.brief import brief_sides
-from lacuna.verify.names.findings import MissingName, ProjectFile
+from lacuna.verify.names.findings import Findings, MissingName, ProjectFile
 from lacuna.verify.names.members import Signature, members_before, signatures_before
 from lacuna.verify.names.modules import Modules
 from lacuna.verify.syntax import python_tree
@@ -74,10 +74,15 @@ class PythonNames:
         self._seconds = 0.0
         self._undefined_elsewhere: set[str] | None = None
 
-    def check(self, new: str) -> tuple[list[MissingName], int]:
-        """What is missing, and how many calls have too few or too many arguments."""
+    def check(self, new: str) -> Findings:
         placed = _Placed(self._brief[0], new, self._brief[1])
-        missing, misfits = list(self._undefined(placed, new)), 0
+        if not placed.tree.body:
+            return Findings()
+        undefined = placed.undefined()
+        missing, misfits = (
+            list(self._missing_names([it for it in undefined if placed.is_new(it[1], it[1] + len(it[0]))], new)),
+            0,
+        )
         nodes = list(placed.new_nodes())
         called = [node.func for node in nodes if isinstance(node, ast.Call)]
         for node in nodes:
@@ -86,14 +91,13 @@ class PythonNames:
             elif isinstance(node, ast.Call) and (signatures := self._ask(signatures_before, placed, new, node.func)):
                 missing += _missing_parameters(placed, node, signatures)
                 misfits += not any(_fits(node, signature) for signature in signatures)
-        return missing, misfits
+        return Findings(missing, misfits, frozenset(dict(undefined)))
 
     @cached_property
     def _brief(self) -> tuple[str, str]:
         return brief_sides(self._outline, self._place, "pass")
 
-    def _undefined(self, placed: _Placed, new: str) -> Iterator[MissingName]:
-        own = [(name, at) for name, at in placed.undefined() if placed.is_new(at, at + len(name))]
+    def _missing_names(self, own: Sequence[tuple[str, int]], new: str) -> Iterator[MissingName]:
         # An excerpt uses names that it does not define. One that only the next lines use is the gap's to define.
         if self._undefined_elsewhere is None and any(name in self._words for name, _ in own):
             end = len(new) + self._definition[1] - self._place

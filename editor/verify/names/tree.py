@@ -16,7 +16,7 @@ from lacuna.languages.symbols.scopes import Source
 from lacuna.languages.symbols.values import is_built_in
 from lacuna.text.document import words_of
 from lacuna.verify.names.brief import brief_sides
-from lacuna.verify.names.findings import MissingName, ProjectFile
+from lacuna.verify.names.findings import Findings, MissingName, ProjectFile
 
 _FOLDER = Path(*"/" + "_" * 12)  # deep enough for a relative name to climb
 _SCRIPT_GLOBALS = """
@@ -50,15 +50,15 @@ class TreeNames:
         self._texts = {_placed(file.name): file.text for file in files}
         self._project = Project(self._path, outline.code, self._language, lambda: self._texts)
 
-    def check(self, new: str) -> tuple[list[MissingName], int]:
+    def check(self, new: str) -> Findings:
         if self._language.name not in _GLOBALS:
-            return [], 0
+            return Findings()
         before, after = self._brief
         # Each version takes over the other files that the last has parsed.
         self._project = project = self._project.changed({self._path: before + new + after})
         source, found = project.source(self._path), list[MissingName]()
         if source.root.has_error:
-            return [], 0
+            return Findings()
 
         def is_elsewhere(node: Node) -> bool:
             start, end = source.span_of(node)
@@ -67,7 +67,7 @@ class TreeNames:
         for node in walk(source.root, is_elsewhere):
             if not node.child_count and not is_elsewhere(node) and text_of(node).isidentifier():
                 found += self._missing(source, node, source.span_of(node)[0] - len(before))
-        return found, 0
+        return Findings(found)
 
     def _missing(self, source: Source, node: Node, start: int) -> Iterator[MissingName]:
         name, project = text_of(node), self._project

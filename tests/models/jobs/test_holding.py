@@ -46,6 +46,20 @@ def test_the_guide_goes_on_from_an_import_that_nothing_uses(believing):
     assert all("def parse(text)" in it.text and "class Url" not in it.text for it in guide.prompts)
 
 
+def test_the_denoiser_goes_on_from_such_an_import_too(believing):
+    text = "from urls import parse\n\ndef show(text):\n[[gap:line]]\n    return url\n"
+    answers = {f"    url = {number}": 0.1 for number in range(9)} | {"    url = parse(text)": 0.001}
+    (edit,) = run(believing(answers), text, guide=Reciting(lambda _: []), language="python")[1].edits
+    assert {it.text: it.origin for it in (edit, *edit.alternatives)}["    url = parse(text)"] == "denoiser"
+
+
+def test_an_import_far_above_the_gap_is_no_fault(believing):
+    filler = "".join(f"def step_{number}():\n    return {number}\n\n" for number in range(200))
+    text = f"import json\n\njson.dumps(1)\n{filler}def show(text):\n[[gap:line]]\n"
+    denoiser = believing({"    return json.loads(text)": 0.65, "    return int(text)": 0.35})
+    assert run(denoiser, text, language="python")[1].edits[0].text == "    return json.loads(text)"
+
+
 def test_a_line_from_a_like_place_is_a_draft(believing):
     def step(name, line):
         return f"def {name}(state):\n    start = state.pos\n{line}\n    return state.pos - start\n\n"
