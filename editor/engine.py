@@ -117,6 +117,7 @@ class Engine:
     ) -> Iterator[Event]:
         """The lock is held for a step at a time, so an unfinished stream blocks no other."""
         denoiser = self.load(model)
+        from lacuna.model.cores import on_free_cores
         from lacuna.model.inference import Inference
 
         @contextmanager
@@ -134,7 +135,7 @@ class Engine:
             events = work(inference)
         try:
             while True:
-                with self._lock:
+                with self._lock, on_free_cores():
                     interrupt()
                     event = next(events, None)
                 if event is None:

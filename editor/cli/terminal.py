@@ -14,7 +14,6 @@ from lacuna.events import Alternative, Edit, Flag, Frame, Reply, Status
 from lacuna.text.whitespace import LINE_END
 
 _PHASES = {
-    "queued": "waiting for its turn",
     "served": "the served model writes",
     "context": "reading the context",
     "lengths": "trying lengths",
@@ -117,10 +116,20 @@ class Terminal:
     def frames(self, text: str) -> Iterator[Callable[[Frame], None]]:
         """Gives the function that draws a frame. The drawing is wiped at the end."""
         if not self._console.is_interactive:
-            yield lambda frame: self.report("Working", frame.progress) if frame.progress else None
+            yield self._report_frame
             return
         with Live(console=self._console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
             yield lambda frame: live.update(_drawing(text, frame), refresh=True)
+
+    def _report_frame(self, frame: Frame) -> None:
+        if frame.ahead:
+            self.report(_place(frame.ahead).capitalize(), None)
+        elif frame.progress:
+            self.report("Working", frame.progress)
+
+
+def _place(ahead: int) -> str:
+    return f"waiting: {ahead} {'job goes' if ahead == 1 else 'jobs go'} first"
 
 
 def _with_suggestion(text: str, start: int, end: int, new: str) -> str:
@@ -131,7 +140,9 @@ def _with_suggestion(text: str, start: int, end: int, new: str) -> str:
 
 def _drawing(text: str, frame: Frame) -> Group:
     progress = "" if frame.progress is None else f" ({frame.progress:.0%})"
-    heading = Text(f"step {frame.step}: {_PHASES[frame.phase]}{progress}", "cyan")
+    heading = Text(
+        f"step {frame.step}: {_place(frame.ahead) if frame.ahead else _PHASES[frame.phase]}{progress}", "cyan"
+    )
     if not frame.gaps:
         return Group(heading)
     first, last = frame.gaps[0], frame.gaps[-1]

@@ -14,6 +14,7 @@ from transformers.utils import logging
 
 from lacuna.model.adapters.file import SHIPPED, Adapter, read_adapter
 from lacuna.model.calibration import calibration_for
+from lacuna.model.cores import on_free_cores
 from lacuna.model.denoiser import Denoiser
 from lacuna.model.errors import InputError, LacunaError
 from lacuna.model.loading.catalog import FAMILIES, KNOWN, PROVEN_FAMILIES, SHIPPED_DENOISER, gigabytes_needed
@@ -87,7 +88,8 @@ class Choice:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
-            yield folder
+            with on_free_cores():
+                yield folder
         except LacunaError:
             raise
         except (MemoryError, torch.OutOfMemoryError) as error:
