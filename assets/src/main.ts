@@ -32,7 +32,7 @@ import { currentProposal } from "./state/current";
 import { toggleMask } from "./state/gaps";
 import { IdleReader } from "./state/idle";
 import { toggleLook } from "./state/looks";
-import { isRunning, setOverlay } from "./state/overlay";
+import { isRunning, overlay, setOverlay } from "./state/overlay";
 import { Preferences } from "./state/preferences";
 import { chosenOf } from "./state/proposals";
 import { accept, nextAlternative, reject, shownProposals } from "./state/review";
@@ -248,12 +248,15 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
   }
 
   function onChange(transactions?: readonly Transaction[]) {
-    const wasRunning = isRunning(view.state);
+    const [wasRunning, { replayed }] = [isRunning(view.state), view.state.field(overlay)];
     if (transactions) view.update(transactions);
     else view.setState(workspace.state);
     if (!transactions || transactions.some(({ docChanged }) => docChanged)) idle.stop();
     if (isRunning(view.state) !== wasRunning) picker.watch();
-    if (isRunning(view.state)) comparison.close();
+    // It may cover the text.
+    const movesOn =
+      replayed !== view.state.field(overlay).replayed || transactions?.some(({ docChanged }) => docChanged);
+    if (isRunning(view.state) || movesOn) comparison.close();
     draw();
   }
 
@@ -270,13 +273,13 @@ export async function mount(root: HTMLElement, { offers, defaults, jobs, languag
   await Promise.race([workspace.start(), new Promise((resolve) => setTimeout(resolve, STORAGE_MILLISECONDS))]);
   root.append(top.dom, autosave.dom, picker.writer.banner, picker.notes, picker.guide.dom, bar.dom, unshown);
   root.append(
-    element("div", { class: "lacuna-text" }, view.dom, welcome, card.dom),
+    element("div", { class: "lacuna-text" }, view.dom, welcome, card.dom, comparison.dom),
     legend.dom,
     failures.dom,
-    instruction.dom,
     proofreading.flags,
+    instruction.dom,
   );
-  root.append(comparison.dom, element("div", { class: "lacuna-folds" }, ...folds.map(({ panel }) => panel)));
+  root.append(element("div", { class: "lacuna-folds" }, ...folds.map(({ panel }) => panel)));
   root.append(
     element("footer", { class: "lacuna-row" }, group(...folds.map(({ opener }) => opener)), group(form, language.dom)),
   );

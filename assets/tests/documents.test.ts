@@ -203,7 +203,7 @@ test("the changes between two texts lead from one to the other", () =>
 
 test("titles and forms", () => {
   assert.deepEqual(
-    [titleOf("a.py", "x"), titleOf("", " \n"), titleOf("", "We had\n[[gap:word]].")],
+    [titleOf("a.py", "x"), titleOf("", " \n"), titleOf("", "\n\nWe had\n[[gap:word]].\n\nThen we left.")],
     ["a.py", "Untitled", "We had …."],
   );
   const named = (encoding: string, has_mark: boolean, ...line_ends: string[]) =>

@@ -4,7 +4,7 @@ import type { EditorView } from "@codemirror/view";
 import { currentProposal, neighbouringProposal, pointAt, pointed } from "../state/current";
 import { type Look, looks, toggleLook } from "../state/looks";
 import { type Proposal, chosenOf, isHeld, isInDoubt, isUnsure, removedBy } from "../state/proposals";
-import { accept, nextAlternative, reject, runOf } from "../state/review";
+import { accept, nextAlternative, reject, runOf, shownProposals } from "../state/review";
 import type { Runner } from "../state/runner";
 import type { Span } from "../state/spans";
 import { authorship, probability } from "../state/wording";
@@ -64,6 +64,7 @@ export class ReviewCard {
     this.dom.hidden = !proposal;
     for (const [look, node] of Object.entries(this.toggles))
       node.setAttribute("aria-pressed", `${state.field(looks)[look as Look]}`);
+    this.toggles.old.hidden = !shownProposals(state).some((one) => removedBy(chosenOf(one)).length);
     if (proposal && proposal !== before) this.describe(proposal);
     // Under the text it takes room, and may have pushed a result out of sight. The editor is still updating.
     if (proposal && !before && state.field(pointed) === proposal.id) queueMicrotask(() => this.reveal());

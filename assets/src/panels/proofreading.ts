@@ -9,7 +9,7 @@ import { type Flag, review, setReview } from "../state/review";
 import { type Span, mapAllIntact } from "../state/spans";
 import { notify } from "../state/status";
 import { counted, messageOf, percent } from "../state/wording";
-import { button, element, row } from "../view/dom";
+import { element, group, quiet, row } from "../view/dom";
 import { labelled } from "../view/fields";
 
 const MOST_LISTED = 100;
@@ -86,14 +86,14 @@ export class ProofreadingBox {
     const own = view.state.sliceDoc(from, to).trim();
     return element(
       "li",
-      { class: "lacuna-row" },
-      button(own || `line ${view.state.doc.lineAt(from).number}`, "Show it in the text", show, {
-        class: "lacuna-quiet",
-      }),
+      {},
+      quiet(own || `line ${view.state.doc.lineAt(from).number}`, "Show it in the text", show),
       element("span", { class: "lacuna-note" }, flag.kind === "name" ? reason : `${reason}, ${percent(score)}`),
-      button(text.trim() ? `Use “${text.trim()}”` : "Remove it", "Make this change", use),
-      isAboutWord(flag) ? button("Add word", "Add it to your dictionary", () => this.addWord(flag)) : "",
-      button("Dismiss", "Leave it as it is", dismiss),
+      group(
+        quiet(text.trim() ? `Use “${text.trim()}”` : "Remove it", "Make this change", use),
+        isAboutWord(flag) ? quiet("Add to dictionary", "Never question this word", () => this.addWord(flag)) : "",
+        quiet("Dismiss", "Leave it as it is", dismiss),
+      ),
     );
   }
 

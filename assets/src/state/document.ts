@@ -95,6 +95,7 @@ export function titleOf(name: string, text: string) {
   const words = [
     ...text
       .slice(0, 400)
+      .replace(/(?<=\S)\s*\n\s*\n.*/s, "")
       .replace(/\[\[gap[^\]]*\]\]/g, "…")
       .replace(/\s+/g, " ")
       .trim(),
