@@ -72,15 +72,14 @@ class Follower:
             {it: replace(file, name=os.path.relpath(it)) for it, file in self._around.files.items()},
         )
         files[own] = self.file
-        # The job has spoken of those that it saw.
         places = [(path, it) for path, flags in change.left.items() for it in flags]
+        # The job has spoken of those that it saw.
+        unsaid = [(files[path], it) for path, it in places if path != own or it not in (reply.flags or ())]
         lines = [
-            f"{files[path].name}:{line_of(files[path].decoded.text, it.start)}: {it.reason}"
-            for path, it in places
-            if path != own or it not in (reply.flags or ())
+            f"{file.name}:{line_of(file.decoded.text, it.start)}: {it.reason}" for file, it in unsaid[:_MOST_LISTED]
         ]
-        more = [f"There are {len(lines) - _MOST_LISTED} more; --json lists them."] * (len(lines) > _MOST_LISTED)
-        for line in [*change.notes, *lines[:_MOST_LISTED], *more, *self._around.unread]:
+        more = [f"There are {len(unsaid) - len(lines)} more; --json lists them."] * (len(unsaid) > len(lines))
+        for line in [*change.notes, *lines, *more, *self._around.unread]:
             terminal.say(line)
         replies = {own: reply} | {it: _unchanged(files[it]) for it in sorted({*change.edits, *change.left} - {own})}
         results = [

@@ -24,7 +24,7 @@ def renamed(job: JobContext, instruction: str, draft: str | None) -> Events | No
     if draft:
         text, (start, end) = job.source.text, job.selection
         text, end = text[:start] + normalized(draft) + text[end:], start + len(normalized(draft))
-    project = Project(_PATH, text, job.language)
+    project = Project(_PATH, text, job.language, interrupt=job.model.interrupt)
     if not (change := renaming(project, (start, end), request, is_alone=True)):
         return None
     edits = change.edits[_PATH]
@@ -41,10 +41,15 @@ def followed(job: JobContext, events: Events) -> Events:
     """The rest of the text follows what a model has renamed, and calls that no longer suit are flagged."""
     for event in events:
         # A translation has no callers in its own language.
-        if isinstance(event, Reply) and job.keeps:
-            project = Project(_PATH, job.original, job.language)
+        if isinstance(event, Reply) and job.keeps and _touches_header(job, event):
+            project = Project(_PATH, job.original, job.language, interrupt=job.model.interrupt)
             event = _with_change(event, project, following(project, event.edits))
         yield event
+
+
+def _touches_header(job: JobContext, reply: Reply) -> bool:
+    spans = [job.source.span_of((edit.start, edit.end)) for edit in reply.edits]
+    return any(start <= it.header_end and it.span[0] <= end for it in job.outline.scopes for start, end in spans)
 
 
 def _with_change(reply: Reply, project: Project, change: Change) -> Reply:

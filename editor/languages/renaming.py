@@ -11,7 +11,6 @@ from lacuna.languages.lexing import is_kind
 from lacuna.languages.nodes import error_count
 from lacuna.languages.symbols.change import Change, line_of
 from lacuna.languages.symbols.family import Family
-from lacuna.languages.symbols.meanings import Place
 from lacuna.languages.symbols.meant import selected_name, symbols_meant
 from lacuna.languages.symbols.mentions import in_comments, look_outside_code
 from lacuna.languages.symbols.project import Project
@@ -103,31 +102,22 @@ def _require_same_meaning(family: Family, sure: Sequence[Use], edits: Mapping[Pa
     after = project.changed({path: apply_edits(project.source(path).text, own) for path, own in edits.items()})
     wanted: dict[tuple[Path, int], Use] = {}
     for path, own in edits.items():
+        if error_count(after.source(path).root) > error_count(project.source(path).root):
+            raise InputError(f"The code would not parse with the name {new}, so nothing was renamed; choose another.")
         shift = 0
         for edit, use in zip(own, (it for it in sure if it.source.path == path), strict=True):
-            wanted[
-                path,
-                edit.start
-                + shift
-                + (
-                    0
-                    if edit.text.startswith(f"{new} ") or edit.text.startswith(f"{new}:")
-                    else len(edit.text) - len(new)
-                ),
-            ] = use
+            is_first = edit.text.startswith((f"{new} ", f"{new}:"))
+            wanted[path, edit.start + shift + (0 if is_first else len(edit.text) - len(new))] = use
             shift += len(edit.text) - (edit.end - edit.start)
-        if error_count(after.source(path).root) > error_count(project.source(path).root):
-            raise InputError(
-                f"The code would not parse with {new} as that name, so nothing was renamed; choose another."
-            )
-    declared = {(source.path, node) for source, node in family.declarations}
-    starts = {place for place, use in wanted.items() if (place[0], use.node) in declared}
-    places: list[Place] = [(after.source(path), it) for path in edits for it in after.source(path).named(new)]
+    declared = set(family.declarations)
+    starts = {place for place, use in wanted.items() if (use.source, use.node) in declared}
+    places = ((after.source(path), it) for path in edits for it in after.source(path).named(new))
     symbols = [
-        it for own, node in places if (own.path, own.span_of(node)[0]) in starts for it in after.meanings(own, node)[:1]
+        it for own, at in places if (own.path, own.span_of(at)[0]) in starts for it in after.meanings(own, at)[:1]
     ]
     now = [it for it in uses_of(Family(after, symbols)) if not it.doubt] if symbols else []
     found = {(it.source.path, it.source.original_span(it.span)[0]) for it in now}
+    found |= {place for place, use in wanted.items() if use.is_inferred}
     for path, offset in sorted(found - wanted.keys()) or sorted(wanted.keys() - found):
         where = f"line {line_of(after.source(path).text, offset)}" + f" of {path.name}" * (path != project.path)
         cause = "is in use already" if (path, offset) in found else "would mean something else"

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from lacuna.languages.nodes import text_of, walk
 from lacuna.languages.outline import Match, part_of
 from lacuna.languages.record import Language
-from lacuna.languages.symbols.scopes import Source, around
+from lacuna.languages.symbols.scopes import Source
 
 _EMPTY = ("None", "null", "undefined", "nil")
 _SELF = re.compile(r"(?:&\S* ?)?(?:mut )?(?:self|cls|this|void)\b(?! ?\*)")
@@ -71,7 +71,7 @@ def functions_in(source: Source) -> list[Function]:
     names = {node: text_of(match["name"][0]) for node, match in source.outline.definitions}
     return [
         Function(
-            tuple(names[it] for it in around(node.parent) if it in names)[::-1],
+            tuple(names[it] for it in source.around(node.parent) if it in names)[::-1],
             match["name"][0],
             node,
             _signature(source, node, match) if "function" in match else None,
@@ -102,7 +102,7 @@ def _signature(source: Source, node: Node, match: Match) -> Signature:
 
 def call_of(source: Source, name: Node) -> tuple[Node, Call] | None:
     """Where the name is what is called."""
-    for node in islice(around(name.parent), 3):
+    for node in islice(source.around(name.parent), 3):
         listed = next(
             (it for it in node.children if it.type.endswith(("arguments", "argument_list")) and "type" not in it.type),
             None,
@@ -173,8 +173,8 @@ def _faults_of(source: Source, function: Function, slot: Slot) -> Iterator[str]:
         return
     tests = [it for it in uses if _is_tested(it)]
     for use in (it for it in uses if it not in tests and not _is_assigned(it) and not _is_handed_on(it, function)):
-        holders = list(takewhile(lambda it: it != function.node, around(use)))
-        conditions = [it for test in tests for it in _governed_by(test)]
+        holders = list(takewhile(lambda it: it != function.node, source.around(use)))
+        conditions = [it for test in tests for it in _governed_by(source, test)]
         is_settled = any(_is_assigned(it) and it.parent and it.parent.end_byte <= use.start_byte for it in uses)
         has_left = any(it.end_byte <= use.start_byte and _LEAVES.search(text_of(it)) for it in conditions)
         if not (is_settled or has_left or set(holders).intersection(conditions)):
@@ -195,9 +195,9 @@ def _is_tested(use: Node) -> bool:
     return is_condition or is_bracketed or is_asked or any(text_of(it) in _COMPARES for it in parent.children)
 
 
-def _governed_by(test: Node) -> Iterator[Node]:
+def _governed_by(source: Source, test: Node) -> Iterator[Node]:
     """The expressions around a test, up to the statement that it decides."""
-    for node in around(test.parent):
+    for node in source.around(test.parent):
         if re.search("^(?:if|elif|while|conditional|ternary|boolean|binary)", node.type):
             yield node
         if node.type.endswith(("statement", "block")):

@@ -1,14 +1,13 @@
 """The files of a project that may use a file's names."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from lacuna.errors import InputError, LacunaError, NothingToDoError
 from lacuna.languages.record import Language
 from lacuna.languages.symbols.project import Project, is_kin
-from lacuna.project.settings import root_of, settings_for
+from lacuna.project.settings import outermost_folder, root_of, settings_for
 from lacuna.text.files import TextFile, label_of, read_file
 from lacuna.text.folders import files_in
 
@@ -35,17 +34,8 @@ class Neighbours:
         self._leaves_out, self._unsaved = leaves_out, unsaved
         self.files: dict[Path, TextFile] = {}
         self.unread: list[str] = []  # why, for each file of code that could not be
+        self.root = outermost_folder(path.resolve().parent)
         self.project = Project(path.resolve(), text, language, self._texts)
-
-    @cached_property
-    def root(self) -> Path:
-        """Outside a project, the file's folder or its outermost Python package."""
-        folder = self.project.path.parent
-        if root := root_of(folder):
-            return root
-        while (folder.parent / "__init__.py").is_file():
-            folder = folder.parent
-        return folder
 
     def _texts(self) -> dict[Path, str]:
         texts, size = {}, 0

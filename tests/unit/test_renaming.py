@@ -297,7 +297,7 @@ def test_a_lookup_by_a_computed_name_is_listed(name, lines):
 @pytest.mark.parametrize(("other", "use"), [("", "§"), ("class B:\n    def _old(self): ...\n", "¿")])
 def test_a_private_member_with_no_namesake_is_the_one_that_is_meant(other, use):
     files = {"a.py": "class A:\n    def §(self): ...", "b.py": f"{other}def f(a):\n    a.{use}()"}
-    assert in_project(files, "_old", "_new") == {name: it.replace("§", "_new") for name, it in files.items()}
+    assert in_project(files, "_old", "new") == {name: it.replace("§", "new") for name, it in files.items()}
 
 
 @pytest.mark.parametrize(

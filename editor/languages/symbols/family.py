@@ -1,13 +1,14 @@
 """The declarations that must keep one name: a method and its overrides, say."""
 
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from tree_sitter import Node
 
 from lacuna.languages.nodes import text_of
 from lacuna.languages.symbols.meanings import Place, Scope, Symbol
 from lacuna.languages.symbols.project import Project
-from lacuna.languages.symbols.scopes import Source, around
+from lacuna.languages.symbols.scopes import Source
 
 MAKERS = ("__init__", "constructor")
 
@@ -19,37 +20,29 @@ class Family:
         self.name = next(iter(self.symbols)).name
         # The names of the functions whose parameter it is, where a call can name one.
         self.takers = [*filter(None, map(self.taker_of, self.symbols))] * ("@keyword" in project.language.names)
-        self.symbols |= set(self._parameters())
+        self._add(set(self._parameters()))
         while more := set(self._members()) - self.symbols:
-            self.symbols |= more
+            self._add(more)
+
+    def _add(self, symbols: set[Symbol]) -> None:
+        project = self.project
+        self.symbols |= symbols
+        self.is_local = all(map(project.is_local, self.symbols))
+        self.owners = [it.home for it in self.symbols if isinstance(it.home, Symbol)]  # the types whose member it is
+        self.declarations = [place for symbol in self.symbols for place in project.declarations(symbol)]
+        # Those that may use it.
+        self.sources = (
+            [project.source(project.path)] if self.is_local and not self.takers else project.sources_with(self.name)
+        )
 
     def __contains__(self, meaning: object) -> bool:
         if not isinstance(meaning, Symbol):
             return False
         return meaning in self.symbols or (not self.is_local and self.project.origin(meaning) in self.symbols)
 
-    @property
-    def is_local(self) -> bool:
-        return all(map(self.project.is_local, self.symbols))
-
-    @property
-    def owners(self) -> list[Symbol]:
-        """The types whose member it is."""
-        return [it.home for it in self.symbols if isinstance(it.home, Symbol)]
-
-    @property
-    def declarations(self) -> list[Place]:
-        return [place for symbol in self.symbols for place in self.project.declarations(symbol)]
-
-    @property
-    def sources(self) -> list[Source]:
-        """That may use it."""
-        is_private = self.is_local and not self.takers
-        return [self.project.source(self.project.path)] if is_private else self.project.sources_with(self.name)
-
     def holds(self, source: Source, node: Node) -> bool:
         """Whether it lies in a local one's scope, as a macro's text may."""
-        scopes = (Symbol(Scope(source.path, it), self.name) for it in around(node))
+        scopes = (Symbol(Scope(source.path, it), self.name) for it in source.around(node))
         return source.is_a(node, "macro") or not self.symbols.isdisjoint(scopes)
 
     def taker_of(self, symbol: Symbol) -> Place | None:
@@ -75,13 +68,13 @@ class Family:
             own = project.meanings(source, node)
             owners = [it.home for it in own if isinstance(it.home, Symbol)]
             own += [it for owner in owners for it in project.members(owner, self.name)]
-            pairs = ((one, other) for one in owners for other in self.owners)
+            pairs = product(owners, self.owners if "@satisfied" in project.language.names else ())
             if self.symbols.intersection(own) or any(self._satisfies(a, b) or self._satisfies(b, a) for a, b in pairs):
                 yield from own
 
     def _satisfies(self, owner: Symbol, interface: Symbol) -> bool:
         """By its methods alone, as in Go."""
         return any(
-            all(self.project.members(owner, text_of(it)) for it in source.all("field") if body in around(it))
+            all(self.project.members(owner, text_of(it)) for it in source.all("field") if body in source.around(it))
             for source, body in self.project.bodies(interface, "satisfied")
         )

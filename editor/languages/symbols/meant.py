@@ -7,7 +7,7 @@ from lacuna.languages.symbols.change import line_of
 from lacuna.languages.symbols.family import Family
 from lacuna.languages.symbols.meanings import Scope, Symbol
 from lacuna.languages.symbols.project import Project
-from lacuna.languages.symbols.scopes import Source, around
+from lacuna.languages.symbols.scopes import Source
 from lacuna.text.document import Span
 
 
@@ -63,8 +63,8 @@ def _with_namesakes(project: Project, source: Source, symbols: list[Symbol]) -> 
         return symbols
     declared = source.declared(symbols[0].name)
     scopes = [it for it, own in declared.items() if not (source.is_a(it, "members") or source.is_a(own[0], "hoisted"))]
-    outer = {it for node in places for it in around(node) if it in scopes}
-    return [Symbol(Scope(source.path, it), symbols[0].name) for it in scopes if outer.intersection(around(it))]
+    outer = {it for node in places for it in source.around(node) if it in scopes}
+    return [Symbol(Scope(source.path, it), symbols[0].name) for it in scopes if outer.intersection(source.around(it))]
 
 
 def declares(project: Project, name: str) -> bool:

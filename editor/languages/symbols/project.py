@@ -1,6 +1,7 @@
 """Which declaration a name means, across a project's files."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,14 +19,23 @@ from lacuna.languages.symbols.values import Values
 
 
 class Project:
-    def __init__(self, path: Path, text: str, language: Language, others: Callable[[], Texts] = dict) -> None:
+    def __init__(
+        self,
+        path: Path,
+        text: str,
+        language: Language,
+        others: Callable[[], Texts] = dict,
+        interrupt: Callable[[], None] = lambda: None,
+    ) -> None:
         """`others` gives the texts of the project's files, and is called only if one is needed."""
         self.path, self._own, self.language, self._others = path, text, language, others
+        self.interrupt = interrupt
         self._sources: dict[Path, Source] = {}
         self._values = Values(self)
         self.value, self.element = self._values.of, self._values.element
         self.declarations = cache(self._declarations)
-        self.module = cache(self._find_module)
+        self.module, self.origin = cache(self._find_module), cache(self._origin)
+        self._variables, self._fields = cache(self._variables_named), cache(self._fields_named)
 
     @cached_property
     def texts(self) -> Texts:
@@ -34,7 +44,9 @@ class Project:
     def changed(self, texts: Texts, path: Path | None = None) -> "Project":
         """With these texts in place of its own, and with `path` as its own file. It parses no other again."""
         own = self.source(path or self.path)
-        other = Project(own.path, texts.get(own.path, own.text), own.language, lambda: {**self.texts, **texts})
+        other = Project(
+            own.path, texts.get(own.path, own.text), own.language, lambda: {**self.texts, **texts}, self.interrupt
+        )
         other._sources = (
             {it: self._sources[it] for it in self._sources.keys() - texts.keys()} if texts else self._sources
         )
@@ -57,6 +69,7 @@ class Project:
 
     def variable(self, source: Source, node: Node) -> Symbol | None:
         """By the scopes around it. None, if nothing in the project declares it."""
+        self.interrupt()
         if not source.is_variable(node):
             return None
         if scope := source.scope_of(node):
@@ -95,7 +108,7 @@ class Project:
         found = self.variable(source, node), self.field(source, node), self.reached(source, node)
         return list(dict.fromkeys(self.origin(it) for it in found if isinstance(it, Symbol)))
 
-    def origin(self, symbol: Symbol) -> Symbol:
+    def _origin(self, symbol: Symbol) -> Symbol:
         """Where it is defined, if it is imported under its own name."""
         seen = [symbol]
         while True:
@@ -213,14 +226,19 @@ class Project:
         if isinstance(home, Scope) and not symbol.name:
             return [(self.source(home.path), home.node)] if home.node else []
         sources = [self.source(home.path)] if isinstance(home, Scope) else self.sources_with(symbol.name, home.folder)
-        found: list[Place] = []
-        for source in sources:
-            scopes = source.declared(symbol.name).items()
-            found += [
-                (source, it) for scope, nodes in scopes if self.home(source, scope) == symbol.home for it in nodes
-            ]
-            fields = source.named(symbol.name) if isinstance(symbol.home, Symbol) else ()
-            found += [(source, it) for it in fields if self.field(source, it) == symbol]
+        indexes = [self._variables, *[self._fields] * isinstance(symbol.home, Symbol)]
+        return [(own, it) for own in sources for index in indexes for it in index(own, symbol.name).get(symbol, ())]
+
+    def _variables_named(self, source: Source, name: str) -> dict[Symbol | None, list[Node]]:
+        found = defaultdict[Symbol | None, list[Node]](list)
+        for scope, nodes in source.declared(name).items():
+            found[Symbol(self.home(source, scope), name)] += nodes
+        return found
+
+    def _fields_named(self, source: Source, name: str) -> dict[Symbol | None, list[Node]]:
+        found = defaultdict[Symbol | None, list[Node]](list)
+        for node in source.named(name):
+            found[self.field(source, node)].append(node)
         return found
 
     def home(self, source: Source, scope: Node) -> Scope | Package | Symbol:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import takewhile
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from lacuna.text.document import Span, Spans
 from lacuna.text.normalized import NormalizedText
 
 _REACHES_IN = (b".", b"?.", b"&.", b"::", b"->", b"?->")
+_NONE = set[str]()
 IN_CLASS = ("class _ {\n", "\n}")  # a method may parse only there
 
 
@@ -29,11 +30,14 @@ class Source:
             if inside.root and not inside.root.has_error:
                 self.outline, self._head = inside, len(IN_CLASS[0])
         self._captured = defaultdict[str, set[Node]](set)
+        self._captures: dict[Node | None, set[str]] = {}
         self._matches = defaultdict[tuple[str, Node], list[Match]](list)
         for _, match in QueryCursor(query_for(language.grammar_for(text), language.names)).matches(self.root):
             for capture, (node, *_) in match.items():
                 self._captured[capture].add(node)
+                self._captures.setdefault(node, set()).add(capture)
                 self._matches[capture, node] += [match] * (len(match) > 1)
+        self._parent_of = cache(lambda node: node.parent)  # which the tree searches for from its root
         self._named: dict[str, list[Node]] = {}
         self._declared: dict[str, dict[Node, list[Node]]] = {}
 
@@ -43,7 +47,7 @@ class Source:
         return self.outline.root
 
     def is_a(self, node: Node | None, *captures: str) -> bool:
-        return any(node in self._captured[capture] for capture in captures)
+        return not self._captures.get(node, _NONE).isdisjoint(captures)
 
     def all(self, capture: str) -> list[Node]:
         return sorted(self._captured[capture], key=lambda node: node.start_byte)
@@ -62,7 +66,8 @@ class Source:
     def places_of(self, word: str) -> Iterator[tuple[Span, Node]]:
         """Wherever the word stands, in the outline's offsets and with the smallest node there."""
         code, at, byte = self.outline.code, 0, 0
-        for found in re.finditer(rf"(?<![\w\\]){re.escape(word)}(?!\w)", code):  # after a backslash, it is an escape
+        # After a backslash, it is an escape. A search is quick only if the word comes first.
+        for found in re.finditer(rf"{re.escape(word)}(?!\w)(?<![\w\\]{re.escape(word)})", code):
             at, byte = found.start(), byte + len(code[at : found.start()].encode())
             node = self.root.descendant_for_byte_range(byte, byte + len(word.encode()))
             yield found.span(), node or self.root
@@ -97,7 +102,7 @@ class Source:
         return self.is_a(node, "member") or not (self.receiver_of(node) or self.is_module_path(node))
 
     def is_module_path(self, node: Node) -> bool:
-        return not self.is_a(node, "declared") and any(self.is_a(it, "source") for it in around(node))
+        return not self.is_a(node, "declared") and any(self.is_a(it, "source") for it in self.around(node))
 
     def scope_of(self, node: Node) -> Node | None:
         """The one that declares this variable, if any in the file does."""
@@ -105,7 +110,7 @@ class Source:
         if self.declaration_of(node) and (own := self._home_of(node)):
             return own
         for depth, scope in enumerate(self.scopes_around(node)):
-            if self._is_marked(name, scope, "global"):
+            if (name, scope, "global") in self._marked:
                 return self.root if self.root in self.declared(name) else None
             declared = self.declared(name).get(scope, ())
             if not (depth and self.is_a(scope, "closed")) and any(self._sees(node, it, scope) for it in declared):
@@ -139,13 +144,19 @@ class Source:
     def scopes_around(self, node: Node) -> Iterator[Node]:
         """From the innermost to the file's. A function's body is one with its parameters."""
         is_outside = False
-        for each in around(node):
-            is_body = each.type.endswith("block") and self.is_function(each.parent)
+        for each in self.around(node):
+            is_body = each.type.endswith("block") and self.is_function(self._parent_of(each))
             if each == self.root or (self.is_a(each, "scope", "members") and not is_body and each != node):
                 if each == self.root or not is_outside:
                     yield each
                 is_outside = False
             is_outside |= self.is_a(each, "outside")
+
+    def around(self, node: Node | None) -> Iterator[Node]:
+        """The node, and each that holds it."""
+        while node:
+            yield node
+            node = self._parent_of(node)
 
     def is_function(self, node: Node | None) -> bool:
         return self.outline.is_a(node, "function", "lambda")
@@ -163,19 +174,21 @@ class Source:
         scopes = list(self.scopes_around(node))
         if self.is_a(node, "hoisted") and len(scopes) > 1 and self._is_name_of(node, scopes[0]):
             del scopes[0]
-        patterns = takewhile(lambda it: it == node or self.is_a(it, "pattern"), around(node))
+        patterns = takewhile(lambda it: it == node or self.is_a(it, "pattern"), self.around(node))
         if any(self.is_a(it, "lifted") for it in patterns):
             scopes = [*filter(self.is_function, scopes), self.root]
-        if self._is_marked(text_of(node), scopes[0], "nonlocal"):
+        if (text_of(node), scopes[0], "nonlocal") in self._marked:
             return None
-        return self.root if self._is_marked(text_of(node), scopes[0], "global") else scopes[0]
+        return self.root if (text_of(node), scopes[0], "global") in self._marked else scopes[0]
 
     def _is_name_of(self, node: Node, scope: Node) -> bool:
         body = scope.child_by_field_name("body") if self.is_function(scope) else None
         return node.end_byte <= body.start_byte if body else node.parent == scope
 
-    def _is_marked(self, name: str, scope: Node, capture: str) -> bool:
-        return any(text_of(it) == name and next(self.scopes_around(it)) == scope for it in self._captured[capture])
+    @cached_property
+    def _marked(self) -> set[tuple[str, Node, str]]:
+        kinds = ("global", "nonlocal")
+        return {(text_of(it), next(self.scopes_around(it)), kind) for kind in kinds for it in self._captured[kind]}
 
     def _sees(self, use: Node, declared: Node, scope: Node) -> bool:
         if self.is_a(declared, "hoisted"):
@@ -186,10 +199,3 @@ class Source:
         if scope == self.root or self.is_a(scope, "members") or self.is_a(self.root, "throughout"):
             return True
         return use.start_byte >= (self.declaration_of(declared) or declared).end_byte
-
-
-def around(node: Node | None) -> Iterator[Node]:
-    """The node, and each that holds it."""
-    while node:
-        yield node
-        node = node.parent

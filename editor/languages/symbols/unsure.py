@@ -10,7 +10,7 @@ from lacuna.languages.signatures import call_of
 from lacuna.languages.symbols.by_name import bases_of
 from lacuna.languages.symbols.family import MAKERS, Family
 from lacuna.languages.symbols.meanings import Foreign, Meaning, Module, Symbol
-from lacuna.languages.symbols.scopes import Source, around
+from lacuna.languages.symbols.scopes import Source
 from lacuna.languages.symbols.values import is_built_in
 from lacuna.text.document import Span
 
@@ -35,7 +35,7 @@ class Unsure:
         elif self._is_member:
             is_named = bool(is_whole or re.search(r"\{\{[^{}]*\.$", before))
         elif is_python and (before.endswith((".", ":")) or code[span[0]].isupper() or source.path.stem == "__init__"):
-            is_named = bool(is_whole) or any(it.type == "type" for it in around(node))
+            is_named = bool(is_whole) or any(it.type == "type" for it in source.around(node))
         elif is_python and re.search(r"(?:__all__|globals\(\)|__name__|__dict__)[^=\n]*$", before):
             is_named = bool(is_whole)
         else:
@@ -69,6 +69,27 @@ class Unsure:
         return "it may mean something else here"
 
     @cached_property
+    def is_only_member(self) -> bool:
+        """Whether it is private, and the project declares no other of its name."""
+        family, modules = self._family, self._project.language.modules
+        return bool(modules and self._is_member and re.match(modules.private, family.name)) and all(
+            any(it in family for it in self._project.meanings(source, node))
+            for source in family.sources
+            for node in source.named(family.name)
+            if source.is_a(node, "field") or (source.is_a(node, "key", "hoisted") and not source.receiver_of(node))
+        )
+
+    @cached_property
+    def is_only_function(self) -> bool:
+        """Whether any file may call it, and no other file defines one of its name."""
+        family = self._family
+        places = [(own, it) for own in family.sources for it in own.declared(family.name).get(own.root, ())]
+        return not (self._is_member or family.is_local) and all(
+            own.is_a(it, "hoisted") and not own.is_a(it, "internal") and self._project.variable(own, it) in family
+            for own, it in places
+        )
+
+    @cached_property
     def _is_structural(self) -> bool:
         return any(self._project.bodies(owner, "structural") for owner in self._family.owners)
 
@@ -92,7 +113,7 @@ class Unsure:
 
     def _may_derive(self, source: Source, member: Node) -> bool:
         """Whether its type names one of ours as a base, which may be a namesake."""
-        body = next((it for it in around(member) if source.is_a(it, "members")), None)
+        body = next((it for it in source.around(member) if source.is_a(it, "members")), None)
         words = bases_of(body) if body and not source.language.modules else []
         return any(owner.name in words or not (owner.name or source.language.modules) for owner in self._family.owners)
 

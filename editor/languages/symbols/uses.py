@@ -1,13 +1,12 @@
 """Every place at which a project uses a declaration, and every place at which it may."""
 
-import re
 from dataclasses import dataclass
 
 from tree_sitter import Node
 
 from lacuna.languages.symbols.family import Family
 from lacuna.languages.symbols.meanings import Foreign, Many, Meaning, Symbol
-from lacuna.languages.symbols.scopes import Source, around
+from lacuna.languages.symbols.scopes import Source
 from lacuna.languages.symbols.unsure import Unsure
 from lacuna.text.document import Span
 
@@ -20,6 +19,7 @@ class Use:
     doubt: str = ""  # why it may be a use, where that is not sure
     is_variable: bool = False  # a shorthand may be a use as this alone,
     is_member: bool = False  # or as this
+    is_inferred: bool = False  # from there being no other of its name
 
 
 def uses_of(family: Family) -> list[Use]:
@@ -36,7 +36,7 @@ def _use_at(family: Family, unsure: Unsure, source: Source, span: Span, node: No
         return None
     if is_text and source.wording.cover(span[0]):
         return None
-    if any(it.is_error for it in around(node)):
+    if any(it.is_error for it in source.around(node)):
         doubt = "the code around it does not parse"
     elif is_name:
         return _named_use(family, unsure, source, span, node)
@@ -67,31 +67,8 @@ def _named_use(family: Family, unsure: Unsure, source: Source, span: Span, node:
         return Use(source, span, node, is_variable=is_variable, is_member=is_member)
     if not (doubt := unsure.of_name(source, node, field or variable, reached)):
         return None
-    if source.receiver_of(node) and not field and reached is None and _is_only_member(family, source):
-        return Use(source, span, node, is_member=True)
-    if source.is_variable(node) and not variable and _is_only_global(family, source):
+    if source.receiver_of(node) and not field and reached is None and unsure.is_only_member:
+        return Use(source, span, node, is_member=True, is_inferred=True)
+    if source.is_variable(node) and not variable and source.is_a(source.root, "linked") and unsure.is_only_function:
         return Use(source, span, node, is_variable=True)
     return Use(source, span, node, doubt)
-
-
-def _is_only_member(family: Family, user: Source) -> bool:
-    """Whether it is private, and the project declares no other of its name."""
-    if not ((modules := user.language.modules) and family.owners and re.match(modules.private, family.name)):
-        return False
-    return all(
-        any(it in family for it in family.project.meanings(source, node))
-        for source in family.sources
-        for node in source.named(family.name)
-        if source.is_a(node, "field") or (source.is_a(node, "key", "hoisted") and not source.receiver_of(node))
-    )
-
-
-def _is_only_global(family: Family, user: Source) -> bool:
-    """Whether it is a function that any file may call, and no other file defines one of its name."""
-    if family.owners or not user.is_a(user.root, "linked"):
-        return False
-    places = [(own, it) for own in family.sources for it in own.declared(family.name).get(own.root, ())]
-    return all(
-        own.is_a(it, "hoisted") and not own.is_a(it, "internal") and family.project.variable(own, it) in family
-        for own, it in places
-    )

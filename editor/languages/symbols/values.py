@@ -11,7 +11,7 @@ from lacuna.languages.nodes import text_of
 from lacuna.languages.record import Language
 from lacuna.languages.symbols.by_name import meaning_by_name, stated_type
 from lacuna.languages.symbols.meanings import Foreign, Many, Meaning, Module, Symbol
-from lacuna.languages.symbols.scopes import Source, around
+from lacuna.languages.symbols.scopes import Source
 
 if TYPE_CHECKING:
     from lacuna.languages.symbols.project import Project
@@ -137,7 +137,7 @@ class Values:
 
     def type_around(self, source: Source, node: Node) -> Symbol | None:
         """An object's literal is that of its own keys and methods only."""
-        for each in around(node):
+        for each in source.around(node):
             is_own = source.is_a(each, "selfless") or (each == node.parent and source.is_a(node, "field"))
             if is_own and each.parent and source.is_a(each.parent, "literal"):
                 return self._project.type_of(source, each.parent)
