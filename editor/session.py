@@ -236,11 +236,11 @@ class BorrowingLacuna(Lacuna):
 
     def stream(self, job: str, text: str, **options: Any) -> Iterator[Frame | Reply]:
         events = super().stream(job, text, **options)  # which refuses wrong input, and runs nothing yet
-        # A server never runs anyone's code.
-        checks = [options.pop(name, None) for name in ("test", "examples")]
-        if not self.server or any(checks):
+        test, examples = (options.pop(name, None) for name in ("test", "examples"))
+        if not self.server or examples or not isinstance(test, Verifier | None):
             return events
-        return self._borrowed(self.server, job, {"seed": self.seed, **options, "text": text, "stream": True})
+        body = {"seed": self.seed, **options, "text": text, "stream": True}
+        return self.server.checked(job, body, test) if test else self._borrowed(self.server, job, body)
 
     def _borrowed(self, server: Server, job: str, body: dict[str, Any]) -> Iterator[Frame | Reply]:
         yield from server.call(f"/api/v1/{job}", body).events()

@@ -142,10 +142,10 @@ class _Batch:
                 raise InputError(f"No file there has anything for {self.spec.label} to do; check the path.")
             self.terminal.say(f"There is nothing for {self.spec.label} to do.")
         self._choose_diff_root(names)
-        if names and not (self.test or self.examples or self.missing or self._request):
+        if names and not (self.missing or self._request):
             if self.editor.server:
                 self.terminal.say(f"Using the models of the server at {self.editor.server.url}")
-            else:
+            elif not (self.test or self.examples):
                 self.editor.load()  # a failure to load ends the run, not just one file
         for number, name in enumerate(names, 1):
             if self._asking and self._asking.has_quit:

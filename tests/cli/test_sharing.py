@@ -4,6 +4,7 @@ import json
 import os
 import socket
 import stat
+import threading
 
 import psutil
 import pytest
@@ -11,7 +12,8 @@ import pytest
 from lacuna import LacunaError
 from lacuna.server.address import url_of
 from lacuna.sharing import Server, announced
-from tests.helpers import BASE, Watched, run
+from lacuna.verify.command import CommandVerifier
+from tests.helpers import Watched, run
 from tests.scripted_jobs import parisian
 
 TEXT = "The café had [[gap:3]].\r\n"
@@ -33,15 +35,28 @@ def test_the_command_gets_from_the_server_what_it_would_get_alone(lacuna, share,
     assert stat.S_IMODE(record.stat().st_mode) == 0o600
 
 
-def test_a_users_test_never_goes_to_the_server(lacuna, share, tiny, tmp_path, monkeypatch):
+def test_a_test_runs_in_the_command_while_the_server_has_the_models(lacuna, share, base, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    share(watched := Watched(tiny), model=BASE)
+    share(watched := Watched(base), token="secret")
+    threads, check = set(), CommandVerifier.check
+    monkeypatch.setattr(CommandVerifier, "check", lambda *given: threads.add(threading.get_ident()) or check(*given))
     (file := tmp_path / "a.txt").write_text("The capital of France is [[gap:word]].")
-    assert lacuna("fill", file, "--model", BASE, "--test", f"grep Paris {file}")[:2] == (
-        0,
-        "The capital of France is Paris.",
-    )
-    assert watched.reads == []
+    result = lacuna("fill", file, "--model", "first", "--test", f"grep Paris {file}")
+    assert result[:2] == (0, "The capital of France is Paris.")
+    assert (threads, len(watched.reads)) == ({threading.get_ident()}, 1)
+
+
+def test_fix_ends_beside_a_server_as_it_does_alone(lacuna, share, tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    share(tiny)
+    right, flags = "def area(w, h):\n    return w * h\n\n\nassert area(3, 5) == 15\n", ("--model", "first")
+    (file := tmp_path / "m.py").write_text(right.replace("*", "-"))
+    (tmp_path / "error.txt").write_text('File "other.py", line 1, in f\n    g()\nValueError')
+    status, _, said = lacuna("fix", file, "--examples", "--traceback", "error.txt", *flags)
+    assert (status, "names no line" in said) == (2, True)
+    status, _, said = lacuna("fix", file, "--test", "false", "--lines", "1-1", *flags)
+    assert (status, "nothing was changed" in said) == (1, True)
+    assert (lacuna("fix", file, "--examples", "--write", *flags)[0], file.read_text()) == (0, right)
 
 
 @pytest.mark.parametrize(
