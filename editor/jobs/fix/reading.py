@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, GapState, Pieces, fixed
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.scan import LONGEST_LINE
 from lacuna.jobs.scoring import Drafted, Proposal
 from lacuna.languages.lexing import comment_start
 from lacuna.model.types import Likelihood, Prompt, SamplingParams, Task
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from lacuna.model.inference import Causal
 
 _CHARACTERS_BEFORE, _BRIEFLY_BEFORE = 1400, 600
+_CHARACTERS_AFTER = 60
+_MOST_EARLIER_LINES = 8
 _TOKENS_AFTER = 10  # a change is weighed with these
 _LEAST_REGRET = 0.5
 _STARTS_PER_LINE = 2
@@ -32,11 +35,13 @@ _MOST_NATS = 15.0  # beyond which more evidence says no more
 class Reading:
     def __init__(self, job: JobContext, guide: "Causal", span: Span, *, is_brief: bool = True) -> None:
         """The span is of whole lines."""
-        self._job, self._guide, self._span, self._code = job, guide, span, job.source.text
-        before = job.around(span, _BRIEFLY_BEFORE if is_brief else _CHARACTERS_BEFORE)[0]
-        self._prompt = Prompt(before if len(before) == span[0] else before.partition("\n")[2])
+        code, function = job.source.text, job.outline.function_around(line_at(job.source.text, span[1]))
+        # Where the function goes on, a change at the end must be weighed with what follows it.
+        end = max(span[1], line_at(code, min(function[1], span[1] + _CHARACTERS_AFTER))[1])
+        self._job, self._guide, self._span, self._code = job, guide, (span[0], end), code
+        self._prompt = Prompt(_text_before(job, self._span, _BRIEFLY_BEFORE if is_brief else _CHARACTERS_BEFORE))
         # One line break says that no indented line follows, so a missing last statement is a surprise.
-        self._text = self._code[slice(*span)] + "\n"
+        self._text = code[slice(*self._span)] + "\n"
         (self._likelihood,) = guide.score(self._prompt, [self._text])
 
     def glance(self, repairs: Sequence[Proposal]) -> None:
@@ -155,6 +160,21 @@ class Reading:
 
     def _version(self, repair: Proposal) -> str:
         return repair.applied_to(self._code, self._span) + "\n"
+
+
+def _text_before(job: JobContext, span: Span, characters: int) -> str:
+    """With the earlier lines of its function that bring in the span's names, which would else all be surprises."""
+    code, outline = job.source.text, job.outline
+    if span[0] <= characters:
+        return code[: span[0]]
+    start = min(span[0], line_at(code, span[0] - characters)[1] + 1)
+    unseen = {it.text for it in outline.lexemes(span) if it.is_word} - set(words_of(code[start : span[0]]))
+    function = outline.function_around(line_at(code, span[0]))
+    firsts = {
+        it.text: line_at(code, it.start) for it in outline.lexemes((function[0], start))[::-1] if it.text in unseen
+    }
+    lines = sorted({line_at(code, function[0]), *firsts.values()})[:_MOST_EARLIER_LINES] if function[0] < start else []
+    return "".join(code[a : b + 1] for a, b in lines if b - a <= LONGEST_LINE) + code[start : span[0]]
 
 
 def _bounded(nats: float) -> float:

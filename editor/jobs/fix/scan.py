@@ -43,6 +43,7 @@ class Doubt:
     nats: float
     swaps: Mapping[str, float]  # what else the model might write there, with log-probabilities
     step: int = 0  # of the pass that scored it
+    lean: float = 0.0  # the nats by which those are too low, since the token was in view
 
 
 def _heat_of(doubts: Sequence[Doubt], outline: Outline) -> list[Heat]:
@@ -124,9 +125,9 @@ def _glanced(job: JobContext, lines: Sequence[Span]) -> Iterator[Doubt]:
             number = bisect_right(starts, offset) - 1
             start = lines[number][0] + offset - starts[number]
             others = (it for it in cloze.best(_GUESSES + 1) if it.text and it.text != own)
-            swaps = {it.text: min(0.0, it.log_probability + _LEAN_NATS) for it in others}
+            swaps = {it.text: it.log_probability for it in others}
             nats = 0.0 if _is_taste(own, next(iter(swaps), own)) else max(0.0, cloze.challenge() + _LEAN_NATS)
-            yield Doubt((start, start + len(own)), nats, swaps, job.model.passes)
+            yield Doubt((start, start + len(own)), nats, swaps, job.model.passes, _LEAN_NATS)
 
 
 def _chunks(outline: Outline, region: Span, wording: Spans) -> Iterator[Span]:

@@ -37,12 +37,11 @@ def statement_changes(outline: Outline, lines: Sequence[Span], function: Span) -
             name, _, value = text.lstrip().partition(" = ")
             value = value if value and name.isidentifier() else text.lstrip()
             yield Proposal.of("statement", (start + depth, end, f"return {value}"))
-    if statements:
-        end, indent = max(end for _, end in statements), " " * min(_depth(code, each) for each in statements)
+    end = max((end for _, end in statements), default=0)
+    if statements and not any(it.text not in ")]};" for it in outline.lexemes((end, function[1]))[:_MOST_LINES]):
+        indent = " " * min(_depth(code, each) for each in statements)
         words = ("True", "False") if outline.language is PYTHON else ("true", "false")
-        assigned = (
-            code[a:b] for a, b in outline.spans("assigned") if function[0] <= a < function[1] and "[" not in code[a:b]
-        )
+        assigned = (code[a:b] for a, b in outline.spans("assigned") if function[0] <= a < end and "[" not in code[a:b])
         for result in [*list(dict.fromkeys(assigned))[:_MOST_RESULTS], *words]:
             yield Proposal.of("statement", (end, end, f"\n{indent}return {result}{semicolon}"))
 

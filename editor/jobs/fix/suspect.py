@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from lacuna.events import Frame, Piece
 from lacuna.jobs.context import JobContext
+from lacuna.jobs.fix.futility import is_futile
 from lacuna.jobs.fix.mutations import mutations
 from lacuna.jobs.fix.omissions import omissions
 from lacuna.jobs.fix.reading import Reading
@@ -16,7 +17,6 @@ from lacuna.jobs.fix.rewrites import whole_body
 from lacuna.jobs.fix.scan import Doubt, only_closes
 from lacuna.jobs.fix.statements import statement_changes
 from lacuna.jobs.scoring import Drafted, Proposal, Scorer
-from lacuna.languages.python import PYTHON
 from lacuna.text.document import Span, Spans, smallest_edit, words_of
 from lacuna.text.whitespace import indent_width, line_at, lines_in
 from lacuna.verify.checks import check_spans
@@ -165,26 +165,12 @@ class Suspect:
             or code.count("\ufffd") > self._code.count("\ufffd")
         ):
             return False
-        if self._job.language is not PYTHON and self._strands_a_name(repair):
+        if is_futile(self._job.outline, repair):
             return False
         # A pasted fragment has undefined names of its own, so the denoiser must doubt the name too.
         is_doubted = repair.features.get("doubt", 0.0) > 0.9
         repair.features["mends_name"] = problems.names < old.names and is_doubted and repair.kind != "cut"
         return self._meanings.setdefault(meaning_of(code, self._job.language), repair) is repair
-
-    def _strands_a_name(self, repair: Proposal) -> bool:
-        """Whether a variable loses the place where it is first given, though it is still used."""
-        outline = self._job.outline
-        function = outline.function_around(line_at(self._code, repair.span[0]))
-        given = (it for it in outline.spans("assigned", "parameter") if function[0] <= it[0] < function[1])
-        firsts = {self._code[slice(*it)]: it for it in reversed(list(given))}
-        lines = line_at(self._code, repair.span[0])[0], line_at(self._code, repair.span[1])[1]
-        old, new = words_of(self._code[slice(*lines)]), words_of(repair.applied_to(self._code, lines))
-        return any(
-            name in words_of(self._code[lines[1] : function[1]]) and new.count(name) < old.count(name)
-            for name, (start, end) in firsts.items()
-            if any(edit.start < end and start < edit.end for edit in repair.edits)
-        )
 
     def _added(self, repairs: Iterable[Proposal], *, again: bool = False) -> list[Proposal]:
         """Those that are new, or with `again` all of them, the most promising first."""
@@ -225,12 +211,12 @@ class Suspect:
         ]
         # A guess that only starts the token speaks for one repair: the name that is cut to it, as "item" from "items".
         name = written[: edit.start - doubt.span[0] + len(edit.text)]
-        guessed += [doubt.swaps.get(name, _UNGUESSED)] * (repair.kind == "name" and edit.end == doubt.span[1])
+        guessed += [doubt.swaps.get(name, -math.inf)] * (repair.kind == "name" and edit.end == doubt.span[1])
         added = sum(len(words_of(each.text.replace(" ", ""))) for each in repair.edits)
         removed = sum(len(words_of(self._code[each.start : each.end].replace(" ", ""))) for each in repair.edits)
         return {
             "doubt": math.log1p(max(0.0, *touched, 0.0)),
-            "denoiser_new": max(_UNGUESSED, *guessed, _UNGUESSED),
+            "denoiser_new": max(_UNGUESSED, max(guessed, default=-math.inf) + doubt.lean),
             "words_added": math.log1p(added),
             "words_removed": math.log1p(removed),
         }
@@ -242,13 +228,13 @@ class Suspect:
             whole = [each for each in outline.lexemes(near) if not outline.wording.cover(each.start)]
             mutable = filter(None, (outline.lexemes(line) for line in lines if not outline.is_header(line)))
             yield from mutations(self._code, list(mutable), whole, outline.language)
-            yield from statement_changes(outline, lines, near)
+            yield from statement_changes(outline, lines, (near[0], function[1]))
 
     def _swaps(self) -> Iterator[Proposal]:
         for doubt in self._doubts:
             own = self._code[slice(*doubt.span)]
             for text, value in islice(doubt.swaps.items(), _SWAPS):
-                if value > _LEAST_SWAP and "\n" not in text + own:
+                if value + doubt.lean > _LEAST_SWAP and "\n" not in text + own:
                     start, end = line_at(self._code, doubt.span[0])
                     new = self._code[start : doubt.span[0]] + text + self._code[doubt.span[1] : end]
                     drafted = Drafted(doubt.span, (Piece(text, "settled", round(math.exp(value), 4), doubt.step),))

@@ -13,7 +13,7 @@ from lacuna.jobs.fix.guards import Cure, Guards
 from lacuna.jobs.fix.reading import Reading
 from lacuna.jobs.fix.rewrites import is_served
 from lacuna.jobs.fix.search import suspects_among
-from lacuna.jobs.fix.unchecked import merged, raised_by, told_repairs
+from lacuna.jobs.fix.unchecked import merged, raised_by, seconding, told_repairs
 from lacuna.jobs.scoring import Proposal
 from lacuna.jobs.writing import write
 from lacuna.model.types import Task
@@ -25,11 +25,12 @@ _MOST_BODIES = 2
 _GAIN_WEIGHT, _NATS_PER_RIVAL = 0.4, 0.5
 _ELSEWHERE = 0.5  # of a cure's chance, where the error arose in something that the line calls
 _SLIP_NATS = -3.0  # for one on a line that the crash says nothing of
+_BESIDE_NATS = -2.0
 _WEIGHED_CHARACTERS = 1200
 
 
 def traced_repairs(job: JobContext, crash: Crash, complaint: str) -> Generator[Frame, None, list[Proposal]]:
-    clues, code = clues_in_crash(crash), job.source.text
+    clues = clues_in_crash(crash)
     suspects = yield from suspects_among(job, clues, _SUSPECTS[job.params.effort])
     repairs = yield from _weighed_cures(job, crash)
     for suspect in job.each(suspects, start=job.progress or 0.0):
@@ -37,7 +38,7 @@ def traced_repairs(job: JobContext, crash: Crash, complaint: str) -> Generator[F
         proposed = yield from reader.propose()
         yield job.frame("compare")
         for slip in reader.shortlist(it for it in proposed if not _only_silences(crash, it)):
-            slip.score = raised_by(slip.score, _SLIP_NATS + _favour(code, clues, slip))
+            slip.score = raised_by(slip.score, _SLIP_NATS + _favour(crash, clues, slip) + seconding(slip))
             repairs.append(slip)
     # A guide here takes long over a rewrite, and seldom adds to the rules.
     if suspects and (complaint or is_served(job) or job.params.effort > 1):
@@ -135,8 +136,11 @@ def _shared(cure: Cure, rivals: list[Proposal], gains: Sequence[float]) -> list[
     return rivals
 
 
-def _favour(code: str, clues: Clues, slip: Proposal) -> float:
-    return max(clues.get(line_at(code, edit.end), 0.0) for edit in slip.edits)
+def _favour(crash: Crash, clues: Clues, slip: Proposal) -> float:
+    """A change to the failing statement that leaves the failing expression as it is seldom helps."""
+    uses = [it.use for it in culprits_of(crash)] or [crash.marked]
+    is_beside = crash.head[0] <= slip.span[0] < crash.head[1] and all(slip.span[0] > end for _, end in uses)
+    return max(clues.get(line_at(crash.outline.code, it.end), 0.0) for it in slip.edits) + _BESIDE_NATS * is_beside
 
 
 def _only_silences(crash: Crash, slip: Proposal) -> bool:

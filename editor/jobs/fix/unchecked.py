@@ -16,6 +16,7 @@ from lacuna.verify.syntax import meaning_of
 _LEAST_BEST, _LEAST_CHANCE = 0.05, 0.02  # without which nothing is offered; and of each suggestion
 _ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fault
 _LONG_NATS = -1.0  # since among many places, some look wrong by chance
+_USUAL_DOUBT, _SECONDING_WEIGHT, _MOST_SECONDED = 4.0, 0.5, 1.0
 _UNTOLD_CHANCE = 0.3  # of what a served model changes when it is only asked to look
 _MOST_UNTOLD_EDITS = 2  # beyond which it has written the code in its own way
 _LOOK = "If this code has a bug, fix it, and change nothing else. If it has none, repeat it exactly."
@@ -36,7 +37,7 @@ def ranked_repairs(job: JobContext, clues: Clues, complaint: str) -> Generator[F
         if suspects and (larger := suspects[0].read_by(job.guide)) is not suspects[0]:
             found[suspects[0]] = yield from slips_in(job, larger)
         for repair in chain(*found.values()):
-            repair.score = raised_by(repair.score, _LONG_NATS)
+            repair.score = raised_by(repair.score, _LONG_NATS + seconding(repair))
     repairs = list(chain(*found.values()))
     if suspects and (complaint or is_served(job)):
         repairs += yield from told_repairs(job, suspects[0], complaint)
@@ -81,6 +82,14 @@ def merged(job: JobContext, repairs: list[Proposal]) -> list[Proposal]:
 def count_offered(chances: Sequence[float]) -> int:
     """How many of these, which fall, have a real chance."""
     return sum(chance >= _LEAST_CHANCE and chances[0] >= _LEAST_BEST for chance in chances)
+
+
+def seconding(slip: Proposal) -> float:
+    """In nats. A guide's weights were fitted on puzzles, and it takes much of a real package's own ways for slips.
+
+    The denoiser has seen both sides of them, and doubts few.
+    """
+    return min(_MOST_SECONDED, _SECONDING_WEIGHT * (math.expm1(slip.features["doubt"]) - _USUAL_DOUBT))
 
 
 def raised_by(chance: float, nats: float) -> float:

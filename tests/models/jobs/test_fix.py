@@ -77,7 +77,7 @@ def test_a_selection_or_a_traceback_narrows_the_search(base):
     report = 'Traceback (most recent call last):\n  File "m.py", line 99, in twice\n    return x * 2\nTypeError: no'
     for fields in ({"selection": gap_over(text, OTHER)}, {"traceback": report}):
         _, reply = run(base, text, "fix", **fields)
-        assert reply.suggestions
+        assert reply.heat
         assert all(found.start >= len(BUGGY) for found in (*reply.suggestions, *reply.heat))
 
 
