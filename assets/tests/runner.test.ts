@@ -503,3 +503,17 @@ test("resuming leaves a gap that was finished as it is, and keeps the other's ea
     ],
   );
 });
+
+test("words in doubt stay so through a refinement that keeps them", async () => {
+  const { editor, runner, answer } = setUp("in 3 days, ok");
+  const [days, ok] = [
+    { start: 0, end: 9 },
+    { start: 11, end: 13 },
+  ];
+  const doubts = () => proposalsOf(editor.state).map((one) => chosenOf(one).held);
+  await answer(runner.start("rewrite"), { ...edit(days, "by Monday"), held: "The day is new." });
+  await answer(runner.refine("Politely", true), edit(days, "by Monday"), edit(ok, "please"));
+  assert.deepEqual(doubts(), ["The day is new.", undefined]);
+  await answer(runner.refine("Keep the days", true), edit(days, "within 3 days"));
+  assert.deepEqual(doubts(), [undefined]);
+});

@@ -116,6 +116,18 @@ def test_a_draft_in_doubt_reads_as_text_and_is_accepted_only_on_purpose(editor):
     assert editor.copy_all() == LETTER.replace("got", "received").replace("3", "5")
 
 
+def test_a_place_that_a_rewrite_affects_is_listed_once_and_is_no_edit(editor):
+    text = CODE + "\nadd(1, 2)\n"
+    call = edit_of(text, "add(1, 2)", "add(1, 2)", kind="name", reason="it lacks c")
+    editor.answer("rewrite", {"edits": [edit_of(text, "b)", "b, c)")], "flags": [call]})
+    editor.paste(text)
+    editor.press("ControlOrMeta+Home", "Shift+End")
+    for _ in range(2):
+        editor.sending(lambda: editor.press("Alt+Shift+W"))
+    expect(editor.message).to_contain_text("1 edit to review. 1 place to check.")
+    expect(editor.find("flags button")).to_have_text(["add(1, 2)", "Dismiss"])
+
+
 @pytest.mark.parametrize(("level", "main"), [("likely", "Use suggestion"), ("possible", "Fix bugs")])
 def test_only_a_likely_bug_takes_the_main_button(editor, level, main):
     reason = "`-` may be wrong."

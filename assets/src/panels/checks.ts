@@ -59,8 +59,12 @@ export class ChecksBox {
     if (!found.count && !found.problem) {
       const reply = await streamJob(job, request, signal, onFrame);
       if (job !== "fix" || !(reply.edits.length || reply.suggestions?.length)) return reply;
-      const offer = found.loose.length ? "; confirm the examples under Checks to have them run" : "";
-      return { ...reply, notes: [`No test was run${offer}.`, ...(reply.notes ?? [])] };
+      const notes = [
+        ...(reply.notes ?? []),
+        reply.edits.length ? "No test was run." : "",
+        found.loose.length ? "Confirm the examples under Checks to have them run." : "",
+      ];
+      return { ...reply, notes: notes.filter(Boolean) };
     }
     try {
       return await streamChecked(job, { ...request, checks }, signal, onFrame, (them) =>

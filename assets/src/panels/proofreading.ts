@@ -90,8 +90,10 @@ export class ProofreadingBox {
       quiet(own || `line ${view.state.doc.lineAt(from).number}`, "Show it in the text", show),
       element("span", { class: "lacuna-note" }, flag.kind === "name" ? reason : `${reason}, ${percent(score)}`),
       group(
-        quiet(text.trim() ? `Use “${text.trim()}”` : "Remove it", "Make this change", use),
-        isAboutWord(flag) ? quiet("Add to dictionary", "Never question this word", () => this.addWord(flag)) : "",
+        text.trim() === own ? "" : quiet(text.trim() ? `Use “${text.trim()}”` : "Remove it", "Make this change", use),
+        isAboutWord(flag) && wordsIn(own)[0] === own
+          ? quiet("Add to dictionary", "Never question this word", () => this.addWord(flag))
+          : "",
         quiet("Dismiss", "Leave it as it is", dismiss),
       ),
     );

@@ -1,9 +1,9 @@
 // Refining is a conversation: a run keeps every instruction so far, and each request has them all.
 import type { EditorState } from "@codemirror/state";
 import type { Schemas } from "../api/types";
-import { type Proposal, type Reply, chosenOf } from "./proposals";
+import { type Candidate, type Proposal, type Reply, chosenOf } from "./proposals";
 import type { Run, RunRecord } from "./record";
-import { type Span, inOrder } from "./spans";
+import { type Span, inOrder, touching } from "./spans";
 
 type Change = Span & { text: string };
 
@@ -40,13 +40,26 @@ export const toldAfresh = (run: Run, instructions: string[]) =>
 export const toldFurther = (run: Run, further?: string) =>
   further ? toldAfresh(run, [...instructionsOf(run), further]) : run;
 
-// A rewrite that is in doubt comes as flags. It is reviewed as any draft is, but is not accepted along with others.
+// A rewrite that is in doubt comes as flags on its wording. It is reviewed as any draft is, but is held.
+// Flags on names are about other places, such as a call that no longer suits.
 export function withDraftInDoubt({ flags, ...reply }: Schemas["Reply"]): Reply {
-  const held = (flags ?? []).map(({ kind: _, reason, ...flag }) => ({
+  const [wording, others] = [true, false].map((is) => flags?.filter(({ kind }) => (kind === "wording") === is));
+  const held = (wording ?? []).map(({ kind: _, reason, ...flag }) => ({
     ...flag,
     held: reason === ONLY_ALONG ? "" : reason,
   }));
-  return { ...reply, edits: [...reply.edits, ...held].toSorted((a, b) => a.start - b.start) };
+  return {
+    ...reply,
+    flags: others?.length ? others : undefined,
+    edits: [...reply.edits, ...held].toSorted((a, b) => a.start - b.start),
+  };
+}
+
+// The server takes a draft as given, so words that were in doubt stay so for as long as a refinement keeps them.
+export function withEarlierDoubt(edit: Candidate, earlier: Candidate[]): Candidate {
+  const isKept = ({ text }: Candidate) => (text.trim() ? edit.text.includes(text.trim()) : edit.text === text);
+  const held = edit.held || earlier.find((one) => one.held && touching(edit)(one) && isKept(one))?.held;
+  return held ? { ...edit, held } : edit;
 }
 
 // What takes a gap's place is one edit, however much it shares with the text under the gap.

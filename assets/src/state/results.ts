@@ -8,6 +8,7 @@ import { type Shown, textsShownAt } from "./novelty";
 import { overlay, setOverlay } from "./overlay";
 import { type Candidate, type Proposal, chosenOf, isHeld, isInDoubt } from "./proposals";
 import type { Run } from "./record";
+import { withEarlierDoubt } from "./refining";
 import { joined, review, runOf, setReview } from "./review";
 import { type Span, sameAs, touching, within } from "./spans";
 import { type Notice, setNotice } from "./status";
@@ -55,8 +56,11 @@ export function arrival(
     .filter((proposal) => !record.isContext(chosenOf(proposal)))
     .filter((proposal) => !merge.place || touching(merge.place)(chosenOf(proposal)))
     .map((proposal) => (shown ? { ...proposal, earlier: textsShownAt(shown, chosenOf(proposal)) } : proposal));
-  const placed = (candidate: Candidate) =>
-    typed.edit({ ...candidate, passes: candidate.passes && typed.isEmpty }) ?? [];
+  const refined = before.proposals.filter(({ id }) => merge.refines?.includes(id)).map(chosenOf);
+  function placed(candidate: Candidate) {
+    const edit = typed.edit({ ...candidate, passes: candidate.passes && typed.isEmpty });
+    return edit ? withEarlierDoubt(edit, refined) : [];
+  }
   const added = own
     .map((proposal) => ({ ...proposal, candidates: proposal.candidates.flatMap(placed) }))
     .filter(({ candidates }) => candidates.length);
@@ -77,8 +81,10 @@ export function arrival(
       : before.proposals
   ).filter((proposal) => !isRefined(proposal));
   const offered = merge.keepsAlternatives ? added.map((one) => withEarlierAlternatives(one, before.proposals)) : added;
-  const flags = reply.flags
-    ? [...before.flags.filter((flag) => !within(scope)(flag)), ...inReply(reply.flags)]
+  const raised = inReply(reply.flags);
+  const renewsFlags = reply.flags || (run.job === "rewrite" && (added.length || isWithdrawn));
+  const flags = renewsFlags
+    ? [...before.flags.filter((flag) => !within(scope)(flag) && !raised.some(sameAs(flag))), ...raised]
     : before.flags;
   const selection = run.selection && typed.wide(run.selection);
   const runs = [...before.runs.filter(({ id }) => id !== run.id), { ...run, selection }];
@@ -92,7 +98,7 @@ export function arrival(
   );
   const isOutrun = reply.checks && !typed.isEmpty;
   // A doubt is said beside its edit.
-  const doubts = added.flatMap((one) => chosenOf(one).held || []);
+  const doubts = added.flatMap((one) => (chosenOf(one).held || undefined)?.split("; ") ?? []);
   const notes = (reply.notes ?? []).filter((note) => !doubts.some((doubt) => note.includes(doubt)));
   const level = reply.finding?.level;
   const sentences = [

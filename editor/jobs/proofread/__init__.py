@@ -204,7 +204,7 @@ def _notes(job: JobContext, prose: Prose, read: Sequence[Sentence], foreign: int
     notes: list[str] = []
     for name, model in (("denoiser", job.model), ("guide", job.guide)):
         if model and not notes and "threshold" not in model.calibration.proofread:
-            notes.append(f"This {name} has no calibration of its own, so the changes that it weighed are only flagged.")
+            notes.append(f"Proofread is not tuned for this {name}, so it only flags what that would change.")
     if lines := prose.lines_passed_over(job.selection):
         what = "code or markup" if job.language.is_prose else "code, directives or examples"
         notes.append(f"Passed over {_counted(lines, 'line')} of {what}.")

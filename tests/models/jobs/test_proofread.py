@@ -91,7 +91,7 @@ def test_a_denoiser_with_no_calibration_of_its_own_only_flags(base):
     reply = proofread(unlent, text)
     assert (reply.text, reply.edits) == (text, ())
     assert {"", "library", "don't"} <= {flag.text for flag in reply.flags}
-    assert reply.notes[0].startswith("This denoiser has no calibration of its own")
+    assert reply.notes[0].startswith("Proofread is not tuned for this denoiser")
 
 
 def test_kinds_and_words_can_be_left_out(base):

@@ -132,7 +132,7 @@ def test_a_guide_with_no_calibration_of_its_own_only_flags(proofread):
     assert proofread(text, right).text == right
     reply = proofread(text, right, is_calibrated=False)
     assert (reply.text, [flag.kind for flag in reply.flags]) == (text, ["spelling", "repetition"])
-    assert "no calibration" in reply.notes[0]
+    assert "not tuned" in reply.notes[0]
 
 
 def test_grammar_is_weighed_with_the_spelling_mended(tiny, monkeypatch):
