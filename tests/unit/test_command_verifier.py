@@ -198,3 +198,13 @@ def test_a_folder_that_is_too_large_to_copy_is_refused(monkeypatch):
     monkeypatch.setattr(inventory, "_MOST_FILES", 0)
     with pytest.raises(InputError, match="holds less"):
         verifier(TEST).check(BUGGY)
+
+
+def test_a_subtest_that_fails_under_pytest_is_listed():
+    Path("test_parts.py").write_text(
+        "import unittest\nclass T(unittest.TestCase):\n    def test_parts(self):\n"
+        "        with self.subTest('a [b] c::d', n=1):\n            self.fail(open('m.py').read())\n"
+    )
+    command = f"PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 {sys.executable} -m pytest test_parts.py"
+    verdict = CommandVerifier(read_file("m.py"), command, HANG_SECONDS, print).check(BUGGY)
+    assert [check.label for check in verdict.having("failed")] == ["test_parts"]
