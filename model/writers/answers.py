@@ -76,6 +76,12 @@ def ends_of(text: str, task: Task, *, is_over: bool) -> list[int] | None:
     is_open = not task.language and task.kind == "span" and not re.search(r"\S.*(?:\n|[.!?] \S+ \S+ )", text)
     if not (is_over or arrival is not None or (usual and not is_open)):
         return None
+    # It has passed over the gap.
+    if (
+        task.kind == "line"
+        and text.partition("\n")[0].rstrip() == trail_of(task).strip("\n").partition("\n")[0].rstrip()
+    ):
+        return []
     goes_on = not task.language and task.kind == "span" and task.line_after[:2].strip().islower()
     # It has ended the sentence, and nothing joins it to what follows.
     if goes_on and arrival is None and re.search(r"[.!?](?:\s|\Z)", text):

@@ -207,7 +207,13 @@ def test_the_comparison_leaves_the_other_panels_their_room(editor, filled, width
     editor.page.set_viewport_size({"width": width, "height": height})
     editor.click("Compare")
     expect(editor.find("comparison figure").last).to_contain_text("The denoiser wrote")
-    for part in ("comparison pre", "timeline :is(button, input)", "actions button:visible", "settings-opener", "instruction"):
+    for part in (
+        "comparison pre",
+        "timeline :is(button, input)",
+        "actions button:visible",
+        "settings-opener",
+        "instruction",
+    ):
         for node in editor.find(part).all():
             expect(node).to_be_in_viewport(ratio=1)
     assert editor.find("comparison pre").last.bounding_box()["height"] > 40

@@ -86,7 +86,7 @@ def write(
     # A writer that cannot see past a gap writes neighbours together only where the job gives them one prompt.
     if all(turns and turns[0].writer is plans[0][0].writer for turns in plans):
         first = plans[0][0].writer
-        if first.author == "denoiser" or tasks[0].prompt:
+        if first.author == "denoiser" or (tasks[0].prompt and first is not served):
             drafted = yield from job.shown(first.write(tasks, params), states)
             shown = _agreeing(job, tasks, drafted)
     for number, turns in enumerate(plans):
@@ -96,17 +96,8 @@ def write(
             if drafted and turn is turns[0]:
                 drafts = drafted[number]
             elif served and turn.writer is served:
-                if served.has_failed or (served.is_out_of_context and turn.varies):
-                    continue
                 shown[number] = ranked[0].pieces if ranked else ()
-                yield job.frame("served", states(shown))
-                own = (
-                    replace(params, seed=params.seed + 1, temperature=max(params.temperature, _VARIED))
-                    if turn.varies
-                    else params
-                )
-                (drafts,) = yield from job.shown(served.write([task], own), partial(_in_place, states, shown, number))
-                job.notes += map(str, served.troubles)
+                drafts = yield from _served_drafts(job, turn, task, params, states, shown, number)
                 if not ranking.can_use(drafts):
                     continue
             elif turn.only_reads:
@@ -134,6 +125,20 @@ def read_ahead(job: JobContext, tasks: Sequence[Task]) -> Iterator[Frame]:
         yield job.frame("context")
         if not turn.sure:
             break
+
+
+def _served_drafts(
+    job: JobContext, turn: Turn, task: Task, params: SamplingParams, states: States, shown: list[Pieces], number: int
+) -> Generator[Frame, None, list[Draft]]:
+    """What is on show stays until its first words come."""
+    if not (served := job.model.served) or served.has_failed or (served.is_out_of_context and turn.varies):
+        return []
+    yield job.frame("served", states(shown) if any(shown) else ())
+    if turn.varies:
+        params = replace(params, seed=params.seed + 1, temperature=max(params.temperature, _VARIED))
+    (drafts,) = yield from job.shown(served.write([task], params), partial(_in_place, states, shown, number))
+    job.notes += map(str, served.troubles)
+    return drafts
 
 
 def _openings(task: Task, ranked: Sequence[Ranked]) -> list[Pieces]:
