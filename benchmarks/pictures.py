@@ -57,7 +57,7 @@ def main() -> None:
     is_still = arguments.what == "stills"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": _WIDTH, "height": 440}, device_scale_factor=1.5 if is_still else 1)
+        page = browser.new_page(viewport={"width": _WIDTH, "height": 480}, device_scale_factor=1.5 if is_still else 1)
         page.goto(arguments.url)
         expect(page.locator(".lacuna-model")).to_have_attribute("data-status", "ready", timeout=_PATIENCE_MILLISECONDS)
         (_stills if is_still else _recording)(page, arguments.path)
@@ -98,7 +98,7 @@ def _recording(page: Page, path: Path) -> None:
         page.wait_for_timeout(2200)
         page.keyboard.press("Control+Enter")
         page.wait_for_timeout(1200)
-    kept = [shot for shot, later in pairwise([*shots, (time.time(), "")]) if _tick(shot[0]) != _tick(later[0])]
+    kept = list({_tick(shot[0]): shot for shot in sorted(shots)}.values())
     milliseconds = [round(1000 * (end - start)) for start, end in pairwise([*(at for at, _ in kept), time.time()])]
     first, *others = (Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB") for _, data in kept)
     first.save(path, save_all=True, append_images=others, duration=milliseconds, loop=0, optimize=True)
@@ -112,6 +112,7 @@ def _tick(seconds: float) -> int:
 def _new_document(page: Page, text: str) -> None:
     for name in ("File", "New"):
         page.get_by_role("button", name=name, exact=True).click()
+    page.mouse.move(0, 0)
     page.keyboard.insert_text(text)
     expect(page.locator(".lacuna-language")).to_contain_text("(detected)")
 

@@ -214,3 +214,14 @@ def test_a_card_under_the_text_does_not_push_its_edit_out_of_sight(editor):
     editor.tell("Hint", "Make it formal")
     expect(editor.find("proposal")).to_be_in_viewport(ratio=1)
     expect(editor.button("Accept this edit")).to_be_visible()
+
+
+@pytest.mark.parametrize("lines_above", [0, 80])
+def test_an_addition_taller_than_the_window_is_shown_from_its_start(editor, lines_above):
+    text = "x = 1\n" * lines_above + CODE + "y = 2\n" * 80
+    at, added = text.index("    return"), "    first()\n" + "    more()\n" * 60
+    editor.answer("rewrite", {"edits": [{"start": at, "end": at, "text": added, "score": 0.9}]})
+    editor.paste(text)
+    editor.run("Rewrite")
+    expect(editor.find("new").first).to_be_in_viewport(ratio=1)
+    expect(editor.button("Accept this edit")).to_be_visible()

@@ -15,6 +15,8 @@ import { isOnScreen, revealing } from "../view/reveal";
 import { type ShortcutActions, keysOf } from "./shortcuts";
 
 const EDGE_PIXELS = 8;
+// Of a longer edit, the card quotes only from the first change to the last.
+const SHORT_CHARACTERS = 80;
 
 export class ReviewCard {
   private retry = this.control("↻", "Retry this edit", "retryOne", ({ id }) => this.runner.retry(id));
@@ -112,7 +114,8 @@ export class ReviewCard {
     this.score.title = authorship([edit]) ?? "";
     this.dom.classList.toggle("lacuna-low", isInDoubt(proposal));
     const removed = removedBy(edit);
-    const span = { from: removed[0]?.from ?? 0, to: removed.at(-1)?.to ?? 0 };
+    const isShort = removed.length && edit.to - edit.from <= SHORT_CHARACTERS;
+    const span = isShort ? edit : { from: removed[0]?.from ?? 0, to: removed.at(-1)?.to ?? 0 };
     this.was.replaceChildren(...oldNodes(state, span, removed));
     this.was.hidden = !this.was.textContent.trim();
     setWithCode(this.reason, reason);

@@ -4,16 +4,19 @@ import type { Span } from "../state/spans";
 
 const MARGIN_PIXELS = 40;
 
+// Text that is only added is drawn before its place, so it starts where the character before it ends.
+const startOf = ({ from, to }: Span) => (from === to ? Math.max(0, from - 1) : from);
+
 // Whether some of it can be seen.
-export function isOnScreen(view: EditorView, { from, to }: Span) {
+export function isOnScreen(view: EditorView, span: Span) {
   const { top, bottom } = view.scrollDOM.getBoundingClientRect();
-  const [start, end] = [view.coordsAtPos(from, -1), view.coordsAtPos(to, 1)];
+  const [start, end] = [view.coordsAtPos(startOf(span), -1), view.coordsAtPos(span.to, 1)];
   return Boolean(start && end && start.top < bottom && end.bottom > top);
 }
 
 // Whether its start can be seen, with some room.
-function isInSight(view: EditorView, { from }: Span) {
-  const place = view.coordsAtPos(from, -1);
+function isInSight(view: EditorView, span: Span) {
+  const place = view.coordsAtPos(startOf(span), -1);
   const { scrollTop, scrollHeight, clientHeight } = view.scrollDOM;
   const { top, bottom } = view.scrollDOM.getBoundingClientRect();
   const [above, below] = [scrollTop, scrollHeight - clientHeight - scrollTop].map((room) =>
@@ -26,5 +29,5 @@ function isInSight(view: EditorView, { from }: Span) {
 export function revealing(view: EditorView, spans: Span[]) {
   const [first] = spans;
   if (!first || spans.some((span) => isInSight(view, span))) return [];
-  return [EditorView.scrollIntoView(first.from, { y: "start", yMargin: view.scrollDOM.clientHeight / 3 })];
+  return [EditorView.scrollIntoView(startOf(first), { y: "start", yMargin: view.scrollDOM.clientHeight / 3 })];
 }
