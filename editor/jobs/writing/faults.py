@@ -49,6 +49,12 @@ def penalty_of(task: Task, language: Language, fill: str, names: Names | None = 
     return own
 
 
+def is_flawed(fill: str, task: Task, names: Names | None) -> bool:
+    """Whether code has a fault that right code hardly ever has, even if all its rivals have it too."""
+    found = names.check(fill) if names else None
+    return bool((found and (found.missing or found.misfits)) or unreachable_lines(fill, task) or falls_off(fill, task))
+
+
 def _in_code(fill: str, task: Task, language: Language, names: Names | None) -> float:
     excerpts = [whole_statements(task.before, task.after, cut_before=task.is_cut[0], cut_after=task.is_cut[1])]
     # A window may begin inside a string or a bracket. Then no draft parses in it, and a smaller excerpt must tell.
@@ -60,7 +66,7 @@ def _in_code(fill: str, task: Task, language: Language, names: Names | None) -> 
     if problems.syntax or _is_out_of_step(fill, task) or _starts_again(fill, task, outline):
         return penalty + BROKEN + 0.1 * problems.syntax
     penalty += _UNREACHABLE * bool(unreachable_lines(fill, task)) + _REPEATED * min(3, repeated_lines(fill, task))
-    penalty += _FALLS_OFF * (task.language == "python" and falls_off(fill, task))
+    penalty += _FALLS_OFF * falls_off(fill, task)
     # The parser sees only an excerpt, so a name that the document has elsewhere may well be defined.
     undefined = problems.undefined
     if names:

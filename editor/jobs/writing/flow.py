@@ -45,7 +45,12 @@ def falls_off(fill: str, task: Task) -> bool:
     """Whether it ends a Python function that owes a value, and gives none."""
     above, own, below = _sides(fill, task)
     start = next((at for at in reversed(range(len(above))) if _holds(above[at], [*above[at + 1 :][-1:], *own])), None)
-    if start is None or not own or (below and indent_width(below[0]) > indent_width(above[start])):
+    if (
+        task.language != "python"
+        or start is None
+        or not own
+        or (below and indent_width(below[0]) > indent_width(above[start]))
+    ):
         return False
     code = "\n".join([*above[start:], *own])
     owes = re.search(r"-> (?!None|NoReturn)|\b[Rr]eturns? +(?!None)\S", code) and not re.search(r"\byield\b", code)

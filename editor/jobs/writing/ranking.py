@@ -18,7 +18,7 @@ from lacuna.events import Pieces, fixed
 from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
 from lacuna.jobs.writing import serving
 from lacuna.jobs.writing.cuts import versions_of
-from lacuna.jobs.writing.faults import BROKEN, DOUBTED, penalty_of
+from lacuna.jobs.writing.faults import BROKEN, DOUBTED, is_flawed, penalty_of
 from lacuna.jobs.writing.naming import Beyond, mended
 from lacuna.jobs.writing.twins import twins_of
 from lacuna.languages import Language
@@ -36,7 +36,7 @@ _MOST_TWINS = 2
 _READ_CHARACTERS = 2500  # about what the models read. What they have not read, they do not doubt.
 _CONTENDING_NATS = 4.0
 _LEAST_NATS = -8.0
-_WITH_MISSING_NAME = 0.1  # of its chance, which is left since the name may yet be defined
+_WITH_FLAW = 0.15  # of its chance. Too few winners have one for that to be fitted.
 _VARIATION_NATS = 3.0  # of noise, at a temperature of 1
 
 
@@ -72,7 +72,7 @@ class Ranked:
 class Ranking:
     def __init__(self, task: Task, language: Language, params: SamplingParams, beyond: Beyond | None = None) -> None:
         self._task, self._language, self._params = task, language, params
-        self.names = beyond and beyond.names_for(task, language)
+        self.names = beyond.names_for(task, language) if beyond else None
         is_line = (
             task.kind in ("line", "block") and not (task.line_before + task.line_after).strip() and not task.pieces
         )
@@ -127,8 +127,8 @@ class Ranking:
         if task.language and not task.is_passage:
             features = winner_features(table[order[0]], scores[0], sound[order[0]].text)
             chance = Scorer(turn.calibration.score).chance(_known(features, turn.calibration.score))
-            is_flawed = self.names and self.names.missing_in(sound[order[0]].text)
-            scores = with_rivals(chance * (_WITH_MISSING_NAME if is_flawed else 1.0), scores)
+            chance *= _WITH_FLAW if is_flawed(sound[order[0]].text, task, self.names) else 1.0
+            scores = with_rivals(chance, scores)
         elif author == "denoiser" and not task.is_passage:
             scores = with_rivals(max(table[order[0]]["denoiser_score"], 1e-9), scores)
         for at, score in zip(order, scores, strict=True):

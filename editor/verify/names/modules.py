@@ -12,20 +12,21 @@ from pathlib import Path, PurePath
 from typing import Any
 from uuid import uuid4
 
-import parso
 from jedi import InterpreterEnvironment, Project
 from jedi.inference import InferenceState
 from jedi.inference.base_value import NO_VALUES, ValueSet
 from jedi.inference.gradual.typeshed import try_to_load_stub_cached
 from jedi.inference.value import ModuleValue
 from parso.cache import parser_cache
+from parso.grammar import load_grammar
+from parso.utils import split_lines
 
 from lacuna.model.privacy import private_cache
 from lacuna.verify.names.findings import ProjectFile
 
 _Dotted = tuple[str, ...]
 _ABOVE = ("",) * 12  # folders of unknown name above a file, for its relative imports to climb
-_GRAMMAR = parso.load_grammar(version="3.13")
+_GRAMMAR = load_grammar(version="3.13")
 _STUBS = sys.stdlib_module_names | {"_typeshed", "typing_extensions"}
 
 
@@ -49,7 +50,7 @@ class Modules:
 class _Module(ModuleValue):  # type: ignore[misc]
     def __init__(self, state: Any, tree: Any, file: ProjectFile) -> None:
         names, is_package = _ABOVE + _dotted(file.name), PurePath(file.name).stem == "__init__"
-        super().__init__(state, tree, parso.split_lines(file.text, keepends=True), None, names, is_package)
+        super().__init__(state, tree, split_lines(file.text, keepends=True), None, names, is_package)
 
     def py__path__(self) -> list[str]:
         return []
