@@ -72,6 +72,7 @@ class Task(Surroundings):
     references: str = ""  # from other files, to read before the document
     names: Mapping[str, int] = field(default_factory=dict, compare=False)  # how often the document has each word
     request: str = ""  # what is wanted, in words, for a model that follows instructions
+    notes: str = ""  # the user's own on a gap, for a model that words its own request
     is_cut: tuple[bool, bool] = (False, False)  # whether the document goes on beyond the text before, and after
     follows: str | None = None  # the text since the gap of the task before it, if the two share a canvas
     # For a model that writes from left to right, and so cannot see where the gap ends.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lacuna.model.types import DESCRIPTIONS, Task
-from lacuna.model.writers.questions import Question, longest_of, trail_of
+from lacuna.model.writers.questions import JOINER, Question, longest_of, trail_of
 
 _THOUGHTS = re.compile(r"\s*<(think|thinking)>.*?(?:</\1>\s*|\Z)", re.DOTALL)
 _FENCE = re.compile(r"(?m)^`{3,}[^`\n]*\n")
@@ -25,6 +25,11 @@ def start_of(answer: str, question: Question, task: Task) -> Start:
         return Start(0, True)
     start = found.end() if (found := _THOUGHTS.match(answer)) else 0
     if question.form == "begun":
+        # A server may send the opening back first.
+        sent = question.ask.text.replace(JOINER, "")
+        if sent.startswith(answer[start:]):
+            return Start(len(answer), False)
+        start += len(sent) * answer.startswith(sent, start)
         return Start(_after_spaces(answer, start, question.begun), True)
     begun, lead = question.begun, _OPENER.split(question.begun, maxsplit=1)[-1]
     opener = _OPENER.search(begun)

@@ -129,6 +129,7 @@ def _wanted(task: Task) -> str:
 
 def _manner(task: Task) -> str:
     words = f" It must contain, in this order: {', '.join(task.words)}." * bool(task.words)
+    words += f" Follow these notes: {task.notes.rstrip('.')}." * bool(task.notes)
     if task.language:
         return f"{words} Use only names that exist."
     lead = ", and lead into what follows without telling it" * bool(task.after.strip())

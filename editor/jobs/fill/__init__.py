@@ -78,7 +78,9 @@ def _tasks(
             idle = idle_imports(beyond.names_for(first, job.language))
             read = project().for_imports(idle, first, job.model.count_tokens) if idle else ""
         tasks = [replace(first, before=job.with_hint(first.before, wishes)), *others]
-        tasks = [with_guidance(replace(it, references=read, names=names), job.language, wishes) for it in tasks]
+        tasks = [
+            with_guidance(replace(it, references=read, names=names, notes=wishes), job.language, wishes) for it in tasks
+        ]
         yield beyond, group, tasks
 
 

@@ -74,6 +74,12 @@ def test_a_model_that_fills_in_the_middle_is_given_both_sides(unsure, kind, path
     assert [(it, *map(body.get, sides)) for it, body in server.asked] == [(path, HEAD, TAIL)]
 
 
+def test_an_opening_that_is_sent_back_is_no_part_of_the_draft_and_notes_are_told(unsure):
+    with standing_in("llama.cpp", lambda body: f"{body['messages'][-1]['content']}\n{LINE}{TAIL}") as server:
+        assert server.editor(unsure).fill(TOTAL, instruction="Add it up").text == HEAD + LINE + TAIL
+    assert "Follow these notes: Add it up." in server.asked[0][1]["messages"][0]["content"]
+
+
 def test_mercurys_states_are_shown_as_noise_and_only_the_last_counts(unsure):
     lines = ["        zq ## ?", "        result ?= prxe", LINE]
     with standing_in("mercury", [f"```python\n{LEAD}{it}{TAIL}```" for it in lines]) as server:
