@@ -5,6 +5,7 @@ from functools import partial
 
 from lacuna.model.denoiser import Denoiser, ModelRunner
 from lacuna.model.guide import Guide
+from lacuna.model.judge import Judge
 from lacuna.model.memory import Memory
 from lacuna.model.passage import Passage
 from lacuna.model.runtime.hardware import give_back_memory
@@ -47,6 +48,7 @@ class Inference:
         self._passes, self._guides, self.caveat, self.aside = passes, others, caveat, aside
         self.is_on_cpu = not denoiser.placement or str(denoiser.placement.hardware).startswith("cpu")
         self.diffusion, self.passage = Diffusion(runner), partial(Passage, runner)
+        self.judge = Judge(interrupt)
         self.guide = guides[0] if guides else None
         self.quick_guide = guides[-1] if guides else None
         self._words, self.memory = denoiser.vocabulary, memory or Memory()

@@ -3,7 +3,7 @@
 import re
 
 
-def language_asked_for(instruction: str) -> str | None:
+def _language_asked_for(instruction: str) -> str | None:
     """The code of the one that follows "to", "into" or "in"."""
     from babel import Locale, localedata  # late, since most commands do not need it
 
@@ -12,11 +12,13 @@ def language_asked_for(instruction: str) -> str | None:
     return next((code for code in named if code and localedata.exists(code)), None)
 
 
-def translated_dates(english: str, code: str) -> dict[str, set[str]]:
-    """The days and months that a text names, each with its forms in that language. "May" may be a verb."""
+def translated_dates(english: str, instruction: str) -> dict[str, set[str]]:
+    """The days and months that a text names, with their forms in the language asked for. "May" may be a verb."""
     from babel import Locale
 
-    own, theirs, found = Locale("en"), Locale(code), {}
+    if (code := _language_asked_for(instruction)) in (None, "en"):
+        return {}
+    own, theirs, found = Locale("en"), Locale(str(code)), {}
     for names, forms in ((own.days, theirs.days), (own.months, theirs.months)):
         for number, name in names["format"]["wide"].items():
             if re.search(rf"\b{name}\b(?<![.!?] May)(?<!^May)", english):

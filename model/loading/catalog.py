@@ -7,6 +7,7 @@ SHIPPED_DENOISER = "ModernBERT-large-infill"  # the default model with Lacuna's 
 SMALL_MODEL = "answerdotai/ModernBERT-base"
 DEFAULT_GUIDE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 SMALL_GUIDE = "HuggingFaceTB/SmolLM2-360M-Instruct"
+JUDGE = "cross-encoder/nli-deberta-v3-xsmall"
 NO_GUIDE = "none"
 GUIDES = {DEFAULT_GUIDE: 1.71, SMALL_GUIDE: 0.362, "HuggingFaceTB/SmolLM3-3B": 3.08}  # billions of weights
 PRECISIONS = ("auto", "int8", "float32", "bfloat16", "float16")

@@ -10,7 +10,8 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_N
 from lacuna.model.errors import InputError, LacunaError
 from lacuna.model.guide import Guide
 from lacuna.model.guides.causal import CausalGuide
-from lacuna.model.loading.catalog import DEFAULT_GUIDE, SMALL_GUIDE
+from lacuna.model.judge import download_judge
+from lacuna.model.loading.catalog import DEFAULT_GUIDE, GUIDES, SMALL_GUIDE
 from lacuna.model.loading.checkpoints import checkpoint_folder, folder_on_disk, read_config
 from lacuna.model.loading.choice import Choice
 from lacuna.model.loading.placement import Placement
@@ -56,6 +57,9 @@ class GuideChoice:
         with suppress(LacunaError):
             if self.quick:
                 self.quick.download(report)
+            # Otherwise the first instruction would wait for it.
+            if self.name in GUIDES:
+                download_judge(report)
 
     def load(self, report: Report, exclusively: AbstractContextManager[object] | None = None) -> Guide:
         with _naming_the_flag():

@@ -8,11 +8,13 @@ from lacuna.jobs.checking import checked_edits
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.following import followed, renamed
 from lacuna.jobs.options import Instruction, SelectionOptions
-from lacuna.jobs.rewrite.instruct import can_follow, follow_instruction
+from lacuna.jobs.rewrite.instruct import follow_instructions
 from lacuna.jobs.rewrite.renoise import renoise
 from lacuna.jobs.spec import job_spec
+from lacuna.jobs.writing import writers_for
 from lacuna.languages import Language
 from lacuna.model.loading.catalog import SMALLEST_INSTRUCTED
+from lacuna.model.types import Task
 from lacuna.text.document import checked_text
 
 USUAL_STRENGTH, LONGEST_DRAFT = 0.35, 20_000
@@ -41,17 +43,16 @@ class RewriteOptions(SelectionOptions):
 
 @job_spec("Rewrite", "Write text again, freely or by instruction", shortcut="Alt+Shift+W", checked=checked_edits)
 def rewrite(job: JobContext, options: RewriteOptions) -> Events:
-    if instruction := (options.instruction or "").strip():
-        if (options.draft or not options.earlier) and (events := renamed(job, instruction, options.draft)):
-            return events
-        if can_follow(job):
-            told = [instruction] if options.draft else [*(options.earlier or ()), instruction]
-            return followed(job, follow_instruction(job, "\n".join(told), options.draft))
-        others = f"use a --guide that can, or a model such as --model {SMALLEST_INSTRUCTED}."
-        if options.draft or not job.source.text.strip():
-            raise InputError(f"This model cannot write from an instruction alone, or refine a draft; {others}")
-        job.notes.append(f"This model cannot follow instructions, so yours was only a hint; {others}")
+    told = [it.strip() for it in (*(options.earlier or ()), options.instruction or "") if it.strip()]
+    if told and (options.draft or len(told) == 1) and (events := renamed(job, told[-1], options.draft)):
+        return events
     # Words drawn at random say something else. A strength asks for just that.
-    elif options.strength is None and job.language.is_prose and can_follow(job):
-        return follow_instruction(job, _SAME_MEANING)
-    return renoise(job, options.strength or USUAL_STRENGTH, " ".join([*(options.earlier or ()), instruction]))
+    if (told or (options.strength is None and job.language.is_prose)) and writers_for(
+        job, Task("", "", "again", request="?")
+    ):
+        return followed(job, follow_instructions(job, told or [_SAME_MEANING], options.draft))
+    others = f"use a --guide that can, or a model such as --model {SMALLEST_INSTRUCTED}."
+    if options.draft or not job.source.text.strip():
+        raise InputError(f"This model cannot write from an instruction alone, or refine a draft; {others}")
+    job.notes += [f"This model cannot follow instructions, so yours was only a hint; {others}"] * bool(told)
+    return renoise(job, options.strength or USUAL_STRENGTH, " ".join(told))

@@ -1,4 +1,4 @@
-"""Writes a selection again as an instruction asks. The denoiser answers if it can, and otherwise both models."""
+"""Writes a selection again as instructions ask, one after another."""
 
 import math
 from collections.abc import Generator, Iterator, Sequence
@@ -8,166 +8,196 @@ from typing import NamedTuple
 from lacuna.errors import InputError
 from lacuna.events import Edit, Events, Flag, Frame, GapState, Pieces, Proposed, fixed, text_of
 from lacuna.jobs.context import JobContext
-from lacuna.jobs.rewrite.asking import ABOUT, asks
-from lacuna.jobs.rewrite.doubts import Doubt, doubts_about_code, doubts_about_prose, doubts_about_verbatim
-from lacuna.jobs.rewrite.picking import picked
+from lacuna.jobs.judging import purposes_of, unsupported
+from lacuna.jobs.rewrite.doubts import Doubt, doubts_about, words_in
 from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.jobs.rewrite.rules import by_rule
-from lacuna.jobs.writing import write, writers_for
+from lacuna.jobs.writing import write
+from lacuna.languages.layers import with_annotations, with_wording
 from lacuna.languages.markup.verbatim import passages_in
-from lacuna.languages.signatures import unready_parameters
-from lacuna.model.types import Draft, SamplingParams, Task
+from lacuna.languages.outline import Outline, outline_of
 from lacuna.text.attribution import attributed, edit_pieces
 from lacuna.text.changes import changed_words, separate_lines
 from lacuna.text.document import Span, apply_edits, shifted
 from lacuna.text.english import content_words
-from lacuna.text.sentences import sentence_around
-from lacuna.text.whitespace import normalized, without_margins
-from lacuna.verify.syntax import first_error, problems_in
+from lacuna.text.sentences import sentence_around, sentences_in
+from lacuna.text.whitespace import line_at, normalized, without_margins
+from lacuna.verify.syntax import meaning_of
 
 _MOST_TOKENS = 700  # in what is written again at once
-_PROSE_AT_ONCE = 1200  # characters; a small model drops parts of a longer text
-_CONTEXT_CHARACTERS = 240
-_RETRY_TEMPERATURE = 0.5
-_NOTHING_NEW = Doubt("it holds nothing new")
+_PROSE_AT_ONCE, _CONTEXT_CHARACTERS = 1200, 240  # a small model drops parts of a longer text
+_TRIES, _RETRY_TEMPERATURE = 3, 0.5
 
 
 class _Answer(NamedTuple):
     text: str
     pieces: Pieces = ()
-    score: float = 1.0
     doubts: Sequence[Doubt] = ()
+    whole: str = ""  # with what was not asked for
 
 
-def can_follow(job: JobContext) -> bool:
-    return bool(writers_for(job, Task("", "", "again", request="?")))
-
-
-def follow_instruction(job: JobContext, instruction: str, draft: str | None = None) -> Events:
-    """With a `draft`, that is what the instruction changes, and the edits lead from the selection to the result."""
-    text, (start, end), is_code = job.source.text, job.selection, not job.language.is_prose
-    span = without_margins(text, job.selection, keeps_indent=is_code)
-    whole, head, tail = _task(job, span, instruction), "", ""
-    if draft:
-        drafted = text[:start] + normalized(draft)
-        first, last = without_margins(drafted, (start, len(drafted)), keeps_indent=is_code)
-        whole, span = replace(whole, old=drafted[first:last]), (min(start, first), end)
-        head, tail = drafted[span[0] : first], drafted[last:]
-    tasks, ruled = {span: whole}, by_rule(whole)
-    if not (ruled or draft or is_code or asks(instruction, *ABOUT["block"])):
-        spans = passages_in(text, job.language, span, _PROSE_AT_ONCE, job.model.interrupt)
-        tasks = {it: _task(job, it, instruction) for it in spans}
-    if not ruled and any(job.model.count_tokens(task.old[:20_000]) > _MOST_TOKENS for task in tasks.values()):
-        raise InputError(f"That is more than a model can write again at once, {_MOST_TOKENS} tokens; select less.")
-    job.keeps = job.keeps if whole.target is whole.language else None
-    edits, flags, reasons = list[Edit](), list[Flag](), list[str]()
-    for span, task in job.each(list(tasks.items())) if len(tasks) > 1 else tasks.items():
-        answer = _Answer(ruled) if ruled else (yield from _best_answer(job, span, task))
-        changes = _changes(task, text[slice(*span)], head + answer.text + tail) if answer.text != task.old else []
-        own = [replace(edit, score=round(answer.score, 6)) for edit in shifted(changes, span[0])]
-        if answer.doubts:
-            flags += [_flag(job, edit, answer.doubts) for edit in own]
-            reasons += [it.reason for it in answer.doubts if it != _NOTHING_NEW]
-            yield job.frame("done")
-        else:
-            edits += yield from _offered(job, span, own, answer.pieces)
-    if draft and not (edits or flags) and answer.text != task.old:
-        job.notes.append("That is your original text again, so the draft is withdrawn.")
-    elif reasons or not edits:
-        advice = "check the flagged changes, or try other words" if flags else "try other words or another seed"
-        because = " and ".join(dict.fromkeys(reasons or [_NOTHING_NEW.reason]))
-        job.notes.append(f"The answer was not applied, because {because}; {advice}.")
+def follow_instructions(job: JobContext, told: Sequence[str], draft: str | None = None) -> Events:
+    """A `draft` follows all but the last already. The edits lead from the selection to the result."""
+    text, (first, end), doubts = job.source.text, job.selection, list[Doubt]()
+    start = min(first, without_margins(text, job.selection, keeps_indent=not job.language.is_prose)[0])
+    current = text[start:first] + (normalized(draft) if draft else text[first:end])
+    for number in range(len(told) - 1 if draft else 0, len(told)):
+        before, answers = current, (yield from _step(job, told[: number + 1], (start, end), current))
+        current = apply_edits(before, [Edit(a - start, b - start, it.text, 0.0) for (a, b), it in answers])
+        inherited, doubts = doubts, doubts + [doubt for _, it in answers for doubt in it.doubts]
+    if before != text[start:end]:
+        answers = [((start, end), _Answer(current, sum((it.pieces for _, it in answers), ()), doubts))]
+    edits, flags = list[Edit](), list[Flag]()
+    for span, answer in answers:
+        own = yield from _offered(job, span, answer, is_shown=not (answer.doubts or inherited))
+        flags += _flags(job, own, [*inherited, *answer.doubts]) if answer.doubts or inherited else []
+        edits += [] if answer.doubts or inherited else map(job.source.original_edit, own)
+        whole = shifted(_changes(job, text[slice(*span)], answer.whole), span[0]) if answer.whole else ()
+        extras = [it for it in whole if it.text.strip() and all(it.end < o.start or o.end < it.start for o in own)]
+        flags += _flags(job, extras, [Doubt("you did not ask for this")])
+    if because := " and ".join(dict.fromkeys(it.reason for it in doubts)):
+        job.notes.append(
+            f"The answer was not applied, because {because}; check the flagged changes, or try other words."
+        )
+    if current != before and not (edits or flags):
+        job.notes = ["That is your original text again, so the draft is withdrawn."]
     yield replace(job.reply(edits), flags=tuple(flags) or None)
 
 
-def _task(job: JobContext, span: Span, instruction: str) -> Instructed:
+def _step(
+    job: JobContext, told: Sequence[str], whole: Span, current: str
+) -> Generator[Frame, None, list[tuple[Span, _Answer]]]:
+    """The answers to the last instruction, each with its place in the text that has `current` for the selection."""
+    head, is_prose = job.source.text[: whole[0]], job.language.is_prose
+    text, original = head + current + job.source.text[whole[1] :], job.source.text[slice(*whole)]
+    is_drafted = current != original
+    span = without_margins(text, (len(head), len(head + current)), keeps_indent=not is_prose)
+    if ruled := by_rule(task := _task(job, text, span, told)):
+        return [(span, _Answer(ruled))]
+    task = replace(task, purposes=purposes_of(job, told[-1]))
+    job.keeps = job.keeps if task.target is task.language else None
+    # What is added or replaced may belong anywhere, so the model has to see all.
+    is_whole = not is_prose or (task.may("add", "replace") and len(current) <= 2 * _PROSE_AT_ONCE)
+    spans, answers = (
+        [span] if is_whole else passages_in(text, job.language, span, _PROSE_AT_ONCE, job.model.interrupt),
+        [],
+    )
+    if any(job.model.count_tokens(text[start:end][:20_000]) > _MOST_TOKENS for start, end in spans):
+        raise InputError(f"That is more than a model can write again at once, {_MOST_TOKENS} tokens; select less.")
+    for start, end in job.each(spans) if len(spans) > 1 else spans:
+        sides = (text[len(head) : start], text[end : len(head + current)]) if is_drafted else ("", "")
+        own = replace(_task(job, text, (start, end), told), purposes=task.purposes, original=original * is_drafted)
+        answers.append(
+            ((start, end), (yield from _best_answer(job, whole if is_drafted else (start, end), sides, own)))
+        )
+    if all(it.text == text[slice(*span)] for span, it in answers) and not (
+        job.model.served and job.model.served.troubles
+    ):
+        job.notes.append(f"The answer to “{told[-1][:60]}” holds nothing new; try other words or another seed.")
+    return answers
+
+
+def _task(job: JobContext, text: str, span: Span, told: Sequence[str]) -> Instructed:
     """Shown more than the rest of its sentence or its function, a small model writes that again too."""
-    text, (start, end) = job.source.text, span
-    if job.language.is_prose:
-        start, end = sentence_around(text, span, _CONTEXT_CHARACTERS)
-    elif (scope := job.outline.scope_at(start)) and not scope.is_type:
+    start, end = sentence_around(text, span, _CONTEXT_CHARACTERS) if job.language.is_prose else span
+    if not job.language.is_prose and (scope := outline_of(text, job.language).scope_at(start)) and not scope.is_type:
         start, end = scope.span if start - scope.span[0] + scope.span[1] - end < 2 * _CONTEXT_CHARACTERS else span
-    imports = tuple(text[a:b] for a, b in job.outline.spans("import") if b <= span[0] and text[a - 1 : a] in "\n")
-    return Instructed(
-        instruction, text[slice(*span)], job.language, text[start : span[0]], text[span[1] : end], imports
+    return Instructed(told[-1], text[slice(*span)], job.language, text[start : span[0]], text[span[1] : end], told[:-1])
+
+
+def _best_answer(
+    job: JobContext, span: Span, sides: tuple[str, str], task: Instructed
+) -> Generator[Frame, None, _Answer]:
+    """A copy or a doubted answer is followed by another, for which the model is told what was wrong."""
+
+    def states(gaps: Sequence[Pieces]) -> list[GapState]:
+        restored = (attributed(task.restored(text_of(it)), it) if task.stand_ins else it for it in gaps)
+        return [job.state(span, fixed(sides[0]) + it + fixed(sides[1])) for it in restored]
+
+    best, params, advice, insists = _Answer(task.old), job.params, "", False
+    for _ in range(_TRIES):
+        (ranked,) = yield from write(job, [task.task(advice, insists=insists)], states, params)
+        if not ranked and job.model.served and job.model.served.troubles:
+            raise job.model.served.troubles[-1]
+        pieces = ranked[0].pieces if ranked and ranked[0].draft.is_whole else ()
+        job.notes += ["An answer ran out of room, or far beyond the text."] * bool(ranked and not pieces)
+        pieces = fixed(task.shown * (insists and task.purposes[0] == "add" and any(it.by for it in pieces))) + pieces
+        whole = task.fitted(text_of(pieces)) or task.old
+        new = apply_edits(task.old, _changes(job, task.old, _picked(job, task, whole)))
+        doubts = list(doubts_about(job, span, task, new)) if new != task.old else []
+        if new != task.old and (not best.doubts or len(doubts) < len(best.doubts)):
+            best = _Answer(new, pieces, doubts, whole * bool(words_in(whole) - words_in(new)))
+        if best.text != task.old and not best.doubts:
+            break
+        advice = "".join(dict.fromkeys(f" {it.advice}" for it in doubts if it.advice)) if pieces else " Be brief."
+        insists = not insists and bool(pieces) and (new == task.old or task.purposes[0] == "add")
+        temperature = job.params.temperature if insists else max(job.params.temperature, _RETRY_TEMPERATURE)
+        params = replace(params, seed=params.seed + 1, temperature=temperature)
+    if left := [it.text.strip() for it in changed_words(best.text, best.whole, least_apart=3) if best.whole]:
+        job.notes.append(f"The model also wrote “{' … '.join(filter(None, left))[:200]}”, which you did not ask for.")
+    return best
+
+
+def _picked(job: JobContext, task: Instructed, new: str) -> str:
+    """What the instruction is about. Models chat on, drop comments, and lay code out in their own way."""
+    old, language = task.old, task.language
+    if new == old or not old or task.target is not language or task.may("add", "translate"):
+        return new
+    if language.is_prose:
+        rest, last = "".join(sentences_in(new)[:-1]), sentences_in(new)[-1]
+        is_apart = len(rest) > 0.8 * len(old) and not content_words(last) & content_words(f"{old} {task.instruction}")
+        return _picked(job, task, rest) if is_apart and any(unsupported(job, last, by=old)) else new
+    known = {it for it in job.outline.texts("import") if it not in old and f"\n{it}" in f"\n{job.source.text}"}
+    new = "\n".join(line for line in new.split("\n") if line.strip() not in known).strip("\n")
+    old_end, new_end = (max((it.span[1] for it in Outline(code, language).scopes), default=0) for code in (old, new))
+    if old_end and new_end and "\n" not in old[old_end:] and not task.may("use"):
+        new = new[: line_at(new, new_end)[1]]
+    if task.purposes == ("types",):
+        return with_annotations(old, with_wording(new, [old], language), language)
+    if task.may("comments"):
+        code = old if task.purposes == ("comments",) else new
+        versions = (with_wording(code, [new, old], language), with_wording(code, [new], language))
+        return next((it for it in versions if it != old), new)
+    edits, meaning = separate_lines(old, new := with_wording(new, [old], language)), meaning_of(old, language)
+    needed = [it for it in edits if task.may("layout") or meaning_of(apply_edits(old, [it]), language) != meaning]
+    return apply_edits(
+        old, [it for it in edits if it in needed or (needed and not (old[it.start : it.end] + it.text).strip())]
     )
 
 
-def _best_answer(job: JobContext, span: Span, task: Instructed) -> Generator[Frame, None, _Answer]:
-    """A doubted answer is followed by one more, for which the guide is told what to keep."""
-    first = yield from _answer(job, span, task, job.params)
-    if not first.doubts:
-        return first
-    kept = dict.fromkeys(word for doubt in first.doubts for word in doubt.words if word in task.shown)
-    advice = f" Keep these words: {', '.join(kept)}." if kept else ""
-    advice += "".join(f" {doubt.advice}" for doubt in first.doubts if doubt.advice)
-    params = replace(job.params, seed=job.params.seed + 1, temperature=max(job.params.temperature, _RETRY_TEMPERATURE))
-    second = yield from _answer(job, span, task, params, advice)
-    return first if second.doubts and first.text != task.old else second
-
-
-def _answer(
-    job: JobContext, span: Span, task: Instructed, params: SamplingParams, advice: str = ""
-) -> Generator[Frame, None, _Answer]:
-    def states(gaps: Sequence[Pieces]) -> list[GapState]:
-        return [job.state(span, attributed(task.restored(text_of(it)), it) if task.stand_ins else it) for it in gaps]
-
-    (ranked,) = yield from write(job, [task.task(advice)], states, params)
-    draft = ranked[0].draft if ranked else Draft((), 0.0)
-    pieces, is_whole = fixed(task.opening * (not draft.sees_after)) + draft.pieces, draft.is_whole
-    score = math.exp((draft.log_probability or 0.0) / max(1, len(pieces)))
-    if not is_whole:
-        advice = f"Use at most {len(task.old.split()) * 3 // 2 + 4} words." if task.old and not task.is_code else ""
-        return _Answer(task.old, doubts=[Doubt("it ran out of room, or far beyond the text", advice=advice)])
-    changes = _changes(task, task.old, picked(task, task.fitted(text_of(pieces))))
-    doubts = list(_doubts(job, span, task, changes)) if changes else [_NOTHING_NEW]
-    return _Answer(apply_edits(task.old, changes), pieces, score, doubts)
-
-
-def _changes(task: Instructed, old: str, new: str) -> list[Edit]:
-    if not old or task.target is not task.language:
+def _changes(job: JobContext, old: str, new: str) -> list[Edit]:
+    if not (old and job.keeps):
         return [Edit(0, len(old), new, 0.0)] * (new != old)
     # Line breaks are only how prose is typed, unless the answer lays it out anew.
-    by_lines = task.is_code or new.count("\n") > old.count("\n")
+    by_lines = not job.language.is_prose or new.count("\n") > old.count("\n")
     return separate_lines(old, new) if by_lines else changed_words(old, new, least_apart=2)
 
 
-def _doubts(job: JobContext, span: Span, task: Instructed, changes: Sequence[Edit]) -> Iterator[Doubt]:
-    new = apply_edits(task.old, changes)
-    around = content_words(task.before + task.after) - content_words(f"{task.old} {task.instruction}")
-    if len(around & content_words(new)) > max(1 + task.is_code, len(around) / 2):
-        yield Doubt("it repeats the text around the selection")
-    if not task.is_code:
-        yield from doubts_about_verbatim(task, new)
-        yield from doubts_about_prose(task.old, changes, task.instruction)
-        return
-    before, after = job.statements_around(span)
-    old, now = (problems_in(before + text + after, task.language).syntax for text in (task.old, new))
-    if now > old if task.target is task.language else first_error(new, task.target) is not None:
-        yield Doubt("it has a syntax error")
-    if task.target is task.language:
-        reasons = unready_parameters(task.old, new, task.language)
-        yield from (Doubt(it, advice="Calls that leave the new parameter out must work as before.") for it in reasons)
-    yield from doubts_about_code(task, new)
-
-
-def _offered(job: JobContext, span: Span, edits: Sequence[Edit], pieces: Pieces) -> Generator[Frame, None, list[Edit]]:
-    """In the original's offsets, with who wrote them."""
-    old, changes = job.source.text[slice(*span)], shifted(edits, -span[0])
-    if job.keeps and job.breaks_code(span, apply_edits(old, changes)):
+def _offered(job: JobContext, span: Span, answer: _Answer, *, is_shown: bool) -> Generator[Frame, None, list[Edit]]:
+    """Its edits, with who wrote them."""
+    old, pieces = job.source.text[slice(*span)], answer.pieces
+    if job.keeps and is_shown and job.breaks_code(span, answer.text):
         job.notes.append("The new code has an undefined or unused name that the old did not; check it.")
+    score = round(math.exp(sum(math.log(max(it.p, 1e-6)) for it in pieces) / max(1, len(pieces))), 6)
+    changes = _changes(job, old, answer.text)
+    edits, shares = shifted(changes, span[0]), edit_pieces(old, changes, pieces)
     job.tokens += len(pieces)
-    shares = edit_pieces(old, changes, pieces)
-    yield job.frame("done", [job.state((edit.start, edit.end), own) for edit, own in zip(edits, shares, strict=True)])
-    by_guide = bool(pieces and job.model.guides_used)
+    yield job.frame(
+        "done", [job.state((it.start, it.end), own) for it, own in zip(edits, shares, strict=True) if is_shown]
+    )
     return [
-        job.source.original_edit(replace(edit, origin=(it.origin or "guide") if by_guide else None, proposed=it))
-        for edit, it in zip(edits, map(Proposed.of, shares), strict=True)
+        replace(it, score=score, origin=by.origin, proposed=by)
+        for it, by in zip(edits, map(Proposed.of, shares), strict=True)
     ]
 
 
-def _flag(job: JobContext, edit: Edit, doubts: Sequence[Doubt]) -> Flag:
-    both = f"{job.source.text[edit.start : edit.end]} {edit.text}"
-    reasons = [it.reason for it in doubts if not it.words or any(word in both for word in it.words)]
-    edit = job.source.original_edit(edit)
-    return Flag(edit.start, edit.end, edit.text, edit.score, "wording", "; ".join(reasons) or "part of the same answer")
+def _flags(job: JobContext, edits: Sequence[Edit], doubts: Sequence[Doubt]) -> Iterator[Flag]:
+    """Each doubt is on the edits that hold its words, or else on all."""
+    words = [words_in(f"{job.source.text[it.start : it.end]} {it.text}") for it in edits]
+    for edit, own in zip(map(job.source.original_edit, edits), words, strict=True):
+        reasons = dict.fromkeys(
+            it.reason for it in doubts if own & set(it.words) or set(it.words).isdisjoint(set().union(*words))
+        )
+        yield Flag(
+            edit.start, edit.end, edit.text, edit.score, "wording", "; ".join(reasons) or "part of the same answer"
+        )

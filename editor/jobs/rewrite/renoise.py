@@ -11,12 +11,11 @@ from statistics import fmean
 from lacuna.events import Edit, Events, Frame
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.prose import Prose
-from lacuna.jobs.rewrite.asking import NEGATION
-from lacuna.jobs.rewrite.doubts import numbers_in
 from lacuna.jobs.writing import write
 from lacuna.languages.lexing import lexed
 from lacuna.model.types import Task
 from lacuna.text.document import Span, smallest_edit
+from lacuna.text.facts import NEGATION, numbers_in
 
 _ATTEMPTS = 3
 _LONGEST_RUN = 60  # characters of neighbouring words that share one gap

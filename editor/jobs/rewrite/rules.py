@@ -2,7 +2,6 @@
 
 import re
 
-from lacuna.jobs.rewrite import asking
 from lacuna.jobs.rewrite.prompts import Instructed
 from lacuna.languages.certainty import certain_comments
 from lacuna.languages.markup.parts import without_part
@@ -12,14 +11,15 @@ from lacuna.text.whitespace import line_at
 # A quotation, a name or a number. Other words may only describe what is meant, as in "Change it to verse".
 _LITERAL = r"""(?:["“'‘`]((?:[^"”'’`]|\b['’]\b)+)["”'’`]|([A-Z\d£$€][^\s,]*\w(?: [A-Z][\w-]+)*|\d))"""
 _SWAP = re.compile(rf"(?i:replace|change|rename) {_LITERAL} (?:with|to|by|into) {_LITERAL}\.?")
-_UNCOMMENTING = re.compile(rf"(?:{'|'.join(asking.REMOVAL)}) (?:all )?(?:the )?comment(s?)\.?")
+_REMOVE = "(?:remove|delete|drop|cut|trim|strip|omit)"
+_UNCOMMENTING = re.compile(rf"{_REMOVE} (?:all )?(?:the )?comment(s?)\.?")
 _DIRECTIVE = re.compile(r"#!|\W+(?:type:|noqa|pragma|eslint|@ts-|go:|-\*-)")  # which a program reads
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1, "final": -1}
-_REMOVAL = re.compile(rf"(?:{'|'.join(asking.REMOVAL)}) the ({'|'.join(_PLACES)}) (sentence|paragraph)\.?")
+_REMOVAL = re.compile(rf"{_REMOVE} the ({'|'.join(_PLACES)}) (sentence|paragraph)\.?")
 
 
 def by_rule(task: Instructed) -> str | None:
-    return _in_code(task) if task.is_code else _in_prose(task)
+    return _in_prose(task) if task.language.is_prose else _in_code(task)
 
 
 def _in_code(task: Instructed) -> str | None:

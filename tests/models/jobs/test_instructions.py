@@ -3,7 +3,7 @@ import pytest
 from lacuna.errors import InputError
 from tests.helpers import Answering, Watched, gap_over, run
 
-LONG = " ".join(f"Line {letter} is über 🦊." for letter in "abcdefghijkl")
+LONG = "[MASK] stays. " + " ".join(f"Line {letter} is über 🦊." for letter in "abcdefghijkl")
 
 
 def test_a_long_answer_is_written_in_blocks_and_replaces_only_the_selection(tiny):

@@ -1,0 +1,80 @@
+"""Instructions add up."""
+
+import re
+
+import pytest
+
+from lacuna import InputError
+from tests.helpers import run
+from tests.reciting import Reciting
+
+NOTE = "I can't come to the meeting tomorrow. Move it."
+TOLD = ["Make it more polite", "Say that I have a dentist appointment", "End with a thank you"]
+POLITE = "I can't come to the meeting tomorrow. Could you please move it?"
+DENTIST = POLITE.replace(". ", ". I have a dentist appointment. ")
+
+
+def refined(tiny, text, told, *answers, **fields):
+    """The reply, and the requests that the guide read."""
+    guide = Reciting.in_turn(*answers or ["Something else."])
+    reply = run(tiny, text, "rewrite", guide=guide, earlier=told[:-1], instruction=told[-1], **fields)[1]
+    return reply, [prompt.turns[-1] for prompt in guide.prompts]
+
+
+def test_three_instructions_in_a_row_hold_with_a_real_guide(tiny, guide):
+    text = draft = "I can't come to the meeting tomorrow."
+    told = ["Say that I have a dentist appointment", "Say that I will call on Friday", "End with a thank you"]
+    for number, instruction in enumerate(told):
+        fields = {"earlier": told[:number], "instruction": instruction, "draft": draft if number else None}
+        draft = run(tiny, text, "rewrite", guide=guide, **fields)[1].text
+    assert re.search(r"(?is)meeting tomorrow.*dentist.*Friday.*thank", draft), draft
+
+
+def test_without_a_draft_each_instruction_is_followed_in_turn(tiny):
+    reply, requests = refined(tiny, NOTE, TOLD, POLITE, DENTIST, f"{DENTIST} Thank you.")
+    assert (reply.text, reply.notes) == (f"{DENTIST} Thank you.", None)
+    assert all(it in requests[2] for it in (DENTIST, *TOLD))
+
+
+@pytest.mark.parametrize(("last", "answer"), [(TOLD[2], f"{POLITE} Thank you."), ("Make it shorter", POLITE)])
+def test_what_an_earlier_instruction_added_is_not_dropped(tiny, last, answer):
+    reply, _ = refined(tiny, NOTE, [*TOLD[:2], last], answer, draft=DENTIST)
+    assert (reply.edits, {"dentist appointment" in it.reason for it in reply.flags}) == ((), {True})
+
+
+def test_a_doubt_outlives_the_instructions_after_it(tiny):
+    wrong = POLITE.replace("can't", "can")
+    reply, _ = refined(tiny, NOTE, [TOLD[0], "Change 'please' to 'kindly'"], wrong)
+    assert (reply.edits, "no longer says" in reply.notes[0]) == ((), True)
+
+
+@pytest.mark.parametrize("draft", [None, "We meet on Tuesday.\r\n"])
+def test_a_return_to_the_original_withdraws_the_draft(tiny, draft):
+    told = ["Change Monday to Tuesday", "Change Tuesday to Monday"]
+    reply, requests = refined(tiny, "We meet on Monday.\r\n", told, draft=draft)
+    assert (reply.edits, reply.flags, requests, "withdrawn" in reply.notes[0]) == ((), None, [], True)
+
+
+def test_an_instruction_that_changes_nothing_leaves_the_draft(tiny):
+    reply, _ = refined(tiny, NOTE, TOLD[:2], POLITE, draft=POLITE)
+    assert (reply.text, "nothing new" in reply.notes[0]) == (POLITE, True)
+
+
+def test_a_draft_is_refined_around_its_blocks(tiny):
+    text = "Just run this:\n\n```sh\nmake\n```\n\nIt's gonna take a while.\n"
+    draft = text.replace("Just", "Please")
+    reply, requests = refined(
+        tiny, text, ["Be polite", "Be formal"], "Kindly run this:", "It will take a while.", draft=draft
+    )
+    assert (reply.text, len(requests)) == (text.replace("Just", "Kindly").replace("'s gonna", " will"), 2)
+
+
+def test_earlier_instructions_need_a_latest_one(tiny):
+    with pytest.raises(InputError, match="latest"):
+        run(tiny, NOTE, "rewrite", earlier=TOLD)
+
+
+def test_a_fact_that_a_draft_changed_may_come_back(tiny):
+    text, right = "You gotta take 5 mg with water.", "You must take 5 mg with water."
+    reply, _ = refined(tiny, text, ["Make it formal", "Keep the dose"], right, draft=right.replace("5", "50"))
+    assert (reply.text, reply.flags) == (right, None)
