@@ -23,10 +23,10 @@ from lacuna.model.loading.catalog import NO_GUIDE
 from lacuna.text.whitespace import normalized
 
 _RIDGE = 0.3
-_RANK_ALONE = ("denoiser", "penalty", "tokens", "twin")
+_RANK_ALONE = ("denoiser", "penalty", "tokens")
 _RANK = (*_RANK_ALONE, "fill", "join", "rest")
 _SCORE_ALONE = ("denoiser", "denoiser_score", "log_share", "partly_read")
-_SCORE = (*_SCORE_ALONE, "fill", "join")
+_SCORE = (*_SCORE_ALONE, "join")
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -47,6 +47,9 @@ def fitted(bench: Bench) -> Fitted:
     rank = softmax_choice([[_only(it, names[0]) for it in _samples(contest)] for contest in contests], _RIDGE)
     winners = [_only(winner(contest, rank), names[1]) for contest in contests]
     print(f"{sum(is_right for _, is_right in winners)} of {len(rows)} winners are right")
+    # The same weights give the score once the guide has only read, on which the gap may end.
+    earlier = [] if arguments.guide == NO_GUIDE else [contest for each in found for contest in each[1:-1] if contest]
+    winners += [_only(winner(contest, rank), names[1]) for contest in earlier]
     return {"rank": rank, "score": logistic(winners, _RIDGE)}, sources
 
 

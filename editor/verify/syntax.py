@@ -132,7 +132,8 @@ def _python_problems(code: str) -> Problems:
     try:
         tree = python_tree(code)
         flaws = pyflakes.checker.Checker(tree).messages
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    # pyflakes asserts that an import from `__future__` is not indented.
+    except (AssertionError, SyntaxError, ValueError, RecursionError, MemoryError):
         return Problems(2 + error_count(parse(code, PYTHON)))
     names = len({flaw.message_args for flaw in flaws if isinstance(flaw, _NAME_PROBLEMS)})
     undefined = frozenset(str(it.message_args[0]) for it in flaws if isinstance(it, pyflakes.messages.UndefinedName))

@@ -81,6 +81,7 @@ def test_a_name_that_does_not_exist_is_found(new, clause):
         "return loose(anything=1), Derived(anything=1), [len(part) for part in os.listdir()]",
         "url.cached = 1\n    return url.cached",
         "return url.path(",
+        "from __future__ import annotations",
     ],
 )
 def test_what_exists_or_cannot_be_known_is_let_be(new):

@@ -27,7 +27,8 @@ _SMALLER_EXCERPTS = 3
 _NAME_PROBLEM, _IDLE_NAME, _FILLER = 0.8, 0.4, 0.8
 # A guide pays for spelling a new name. Without this, a draft that leaves the name undefined would be spared that.
 _LACKING_NAME = 2.0
-_MISSING_NAME, _MISFIT, _LEFT_WANTING = 2.5, 1.5, 2.5
+_MISSING_NAME, _MISFIT = 2.5, 1.5
+_LEFT_WANTING = 1.5  # more would suit tidy packages, but a file that is being written has imports to spare
 _UNREACHABLE, _REPEATED, _FALLS_OFF = 3.0, 1.0, 1.5
 _NEIGHBOUR_CHARACTERS = 400
 # Around and between two uses of one name, where that does nothing.

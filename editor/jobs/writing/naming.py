@@ -63,7 +63,8 @@ def wanted_openings(drafts: Sequence[Draft], task: Task, names: Names) -> list[P
     found: dict[str, Pieces] = {}
     for draft in drafts[:1] if not task.line_before.strip() else ():
         indent = " " * indent_width(draft.text)
-        found |= {it: fixed(indent) + fixed(f"{it} =") for it in _unassigned(names) if not _has(draft.text, it)}
+        value = "".join(f" {it}" for it in idle_imports(names)[:1])
+        found |= {it: fixed(indent) + fixed(f"{it} ={value}") for it in _unassigned(names) if not _has(draft.text, it)}
     for draft in drafts:
         head = _HEAD.match(task.line_before + draft.text)
         if head and (end := head.end() - len(task.line_before)) >= 0:

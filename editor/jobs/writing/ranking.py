@@ -10,21 +10,18 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import islice
 from random import Random
 from typing import NamedTuple
 
-from lacuna.events import Pieces, fixed
+from lacuna.events import Pieces
 from lacuna.jobs.scoring import Scorer, shares_of, with_rivals
 from lacuna.jobs.writing import serving
 from lacuna.jobs.writing.cuts import versions_of
 from lacuna.jobs.writing.faults import BROKEN, DOUBTED, is_flawed, penalty_of
 from lacuna.jobs.writing.naming import Beyond, mended
-from lacuna.jobs.writing.twins import twins_of
 from lacuna.languages import Language
 from lacuna.model.calibration import Calibration, Weights
 from lacuna.model.types import DESCRIPTIONS, Draft, Likelihood, SamplingParams, Task, Writer
-from lacuna.text.whitespace import indent_width
 
 # No fill in prose is the right one, so these are set by reading, and not fitted.
 _PHRASE = {"denoiser": 0.8, "fill": 0.5, "join": 0.6, "rest": 0.6, "penalty": -15.0}
@@ -32,10 +29,10 @@ _ALONE = {"denoiser": 1.0, "penalty": -15.0}
 # Words and marks after the gap. The first few are read after every draft, and the rest after the best.
 _JOIN, _REST = 3, 15
 _MOST_KEPT, _MOST_NEW, _FINALISTS = 6, 10, 4
-_MOST_TWINS = 2
 _READ_CHARACTERS = 2500  # about what the models read. What they have not read, they do not doubt.
 _CONTENDING_NATS = 4.0
 _LEAST_NATS = -8.0
+_FOR_BLOCKS = {"later_lines": 0.08}  # of the guide's nats. Scores are fitted on single lines, so this is set.
 _WITH_FLAW = 0.15  # of its chance. Too few winners have one for that to be fitted.
 _VARIATION_NATS = 3.0  # of noise, at a temperature of 1
 
@@ -73,10 +70,6 @@ class Ranking:
     def __init__(self, task: Task, language: Language, params: SamplingParams, beyond: Beyond | None = None) -> None:
         self._task, self._language, self._params = task, language, params
         self.names = beyond.names_for(task, language) if beyond else None
-        is_line = (
-            task.kind in ("line", "block") and not (task.line_before + task.line_after).strip() and not task.pieces
-        )
-        self._twins = twins_of(beyond.before + task.before, task.after + beyond.after) if beyond and is_line else {}
         self.penalty = cache(partial(penalty_of, task, language, names=self.names))
         self._entries: dict[str, Ranked] = {}
         self._ranked: list[Ranked] = []
@@ -103,13 +96,6 @@ class Ranking:
             self._entries = {
                 text: it for text, it in self._entries.items() if it not in made or "denoiser" in it.features
             }
-        elif self._ranked:
-            indent = " " * indent_width(self._ranked[0].text)
-            for line in islice(self._twins, _MOST_TWINS):
-                self._enter(
-                    Draft(tuple(it for word in re.findall(r"^ +| ?\w+| ?\S|\s", indent + line) for it in fixed(word))),
-                    "rule",
-                )
         least = min((entry.features["penalty"] for entry in self._entries.values()), default=0.0)
         sound = [entry for entry in self._entries.values() if entry.features["penalty"] < least + DOUBTED / 2]
         if task.kind in DESCRIPTIONS:
@@ -126,7 +112,8 @@ class Ranking:
         scores = shares_of([merits[at] for at in order])
         if task.language and not task.is_passage:
             features = winner_features(table[order[0]], scores[0], sound[order[0]].text)
-            chance = Scorer(turn.calibration.score).chance(_known(features, turn.calibration.score))
+            score = {**({} if "fill" in turn.calibration.score else _FOR_BLOCKS), **turn.calibration.score}
+            chance = Scorer(score).chance(_known(features, score))
             chance *= _WITH_FLAW if is_flawed(sound[order[0]].text, task, self.names) else 1.0
             scores = with_rivals(chance, scores)
         elif author == "denoiser" and not task.is_passage:
@@ -142,7 +129,6 @@ class Ranking:
             entries.append(entry := self._entries.setdefault(version.text, Ranked(version)))
             entry.features |= {"penalty": self.penalty(version.text), "tokens": len(entry.pieces), f"by_{author}": 1.0}
             entry.features["partly_read"] = float(len(self._task.before) + len(self._task.after) > _READ_CHARACTERS)
-            entry.features["twin"] = self._twins.get(version.text.strip(), 0.0)
             if author == "denoiser" and version.log_probability is not None:
                 entry.features.setdefault("denoiser", version.log_probability)
         return entries
@@ -171,6 +157,7 @@ class Ranking:
         trust = serving.TRUST_IN_PASSAGE if task.is_passage and not self._has_served else 1.0
         local = [trust * it.score * math.exp(min(0.0, penalty - least)) for it in (entry, *rivals)]
         chance = serving.chance_of(draft) * math.exp(min(0.0, least - penalty) * (not task.is_passage))
+        chance *= _WITH_FLAW if self.names and is_flawed(draft.text, task, self.names) else 1.0
         for each, score in zip((entry, *rivals), serving.joined(local, chance), strict=True):
             each.score = score
         self._ranked, self._has_served = sorted((entry, *rivals), key=lambda it: -it.score), True
@@ -241,7 +228,8 @@ def merit_of(features: Mapping[str, float], weights: Weights) -> float:
 def winner_features(features: Mapping[str, float], share: float, text: str) -> dict[str, float]:
     """For the chance that it is right. Its share alone would not know when every draft is wrong."""
     sizes = {"log_lines": math.log(text.count("\n") + 1), "log_tokens": math.log(max(features["tokens"], 1))}
-    return {**features, **sizes, "log_share": math.log(share)}
+    later_lines = features.get("fill", 0.0) * text.count("\n") / (text.count("\n") + 1)
+    return {**features, **sizes, "later_lines": later_lines, "log_share": math.log(share)}
 
 
 def _known(features: Mapping[str, float], weights: Weights) -> dict[str, float]:

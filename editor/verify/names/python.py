@@ -35,8 +35,9 @@ class _Placed:
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
         try:
             self.tree = python_tree(self.code)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            self.tree = ast.Module([], [])
+            self._flaws = Checker(self.tree, builtins=_NOTEBOOK_NAMES).messages
+        except (AssertionError, SyntaxError, ValueError, RecursionError, MemoryError):
+            self.tree, self._flaws = ast.Module([], []), []
 
     def offset(self, line: int, byte: int) -> int:
         """From the start of the new text."""
@@ -60,7 +61,7 @@ class _Placed:
                 nodes += ast.iter_child_nodes(node)
 
     def undefined(self) -> list[tuple[str, int]]:
-        found = (it for it in Checker(self.tree, builtins=_NOTEBOOK_NAMES).messages if isinstance(it, UndefinedName))
+        found = (it for it in self._flaws if isinstance(it, UndefinedName))
         return [(str(it.message_args[0]), self.offset(it.lineno, it.col)) for it in found]
 
 

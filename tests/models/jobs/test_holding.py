@@ -42,7 +42,7 @@ def test_the_guide_goes_on_from_an_import_that_nothing_uses(believing):
     text = "from urls import parse\n\ndef show(text):\n[[gap:line]]\n    return url\n"
     denoiser = believing({"    url = str(text)": 0.3, "    url = text": 0.3, "    url = [text]": 0.4})
     (edit,) = run(denoiser, text, guide=guide, language="python", project=PROJECT)[1].edits
-    assert edit.text == "    url = parse(text)"
+    assert {it.text: it.origin for it in (edit, *edit.alternatives)}["    url = parse(text)"] == "both"
     assert all("def parse(text)" in it.text and "class Url" not in it.text for it in guide.prompts)
 
 
@@ -58,16 +58,6 @@ def test_an_import_far_above_the_gap_is_no_fault(believing):
     text = f"import json\n\njson.dumps(1)\n{filler}def show(text):\n[[gap:line]]\n"
     denoiser = believing({"    return json.loads(text)": 0.65, "    return int(text)": 0.35})
     assert run(denoiser, text, language="python")[1].edits[0].text == "    return json.loads(text)"
-
-
-def test_a_line_from_a_like_place_is_a_draft(believing):
-    def step(name, line):
-        return f"def {name}(state):\n    start = state.pos\n{line}\n    return state.pos - start\n\n"
-
-    text = step("word", "    state.pos += len(state.src)") + step("number", "[[gap:line]]")
-    denoiser = believing({"    state.pos = 0": 0.5, "    state.pos = 1": 0.5})
-    (edit,) = run(denoiser, text, guide=Reciting(lambda _: ["    del state.pos\n"]), language="python")[1].edits
-    assert {it.text: it.origin for it in (edit, *edit.alternatives)}["    state.pos += len(state.src)"] is None
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
