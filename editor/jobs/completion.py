@@ -62,7 +62,8 @@ class Cursor:
             {"text": checked_text(other["text"][:LONGEST_FILE]), "filename": (other.get("filename") or "")[-200:]}
             for other in self.other_files[-MOST_FILES:]
         ]
-        return FillOptions(gaps=[gap], language=language.name, temperature=temperature, context=others)
+        # Chunks are parts of files, so they cannot tell what a file lacks.
+        return FillOptions(gaps=[gap], language=language.name, temperature=temperature, context=others, project=[])
 
     @property
     def _nearby(self) -> str:

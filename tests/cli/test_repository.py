@@ -66,15 +66,26 @@ def test_wrong_settings_are_refused_by_name(run, settings, cause):
 
 
 @pytest.mark.parametrize(
-    ("settings", "flag", "is_read"),
-    [("", "", False), ("", "--context", True), ("context = true", "", True), ("context = true", "--no-context", False)],
+    ("settings", "flag", "uses"),
+    [
+        ("", "", ["names"]),
+        ("", "--context", ["reading", "names"]),
+        ("context = true", "", ["reading", "names"]),
+        ("context = true", "--no-context", []),
+        ("context = false", "", []),
+    ],
 )
-def test_imports_are_read_only_when_that_is_asked_for(run, monkeypatch, settings, flag, is_read):
+def test_imports_are_read_only_when_that_is_asked_for(run, monkeypatch, settings, flag, uses):
     read = []
-    monkeypatch.setattr("lacuna.project.options.imported_files", lambda *given: read.append(given) or [])
+
+    def imported_files(*given, is_deep=False):
+        read.append("names" if is_deep else "reading")
+        return []
+
+    monkeypatch.setattr("lacuna.project.options.imported_files", imported_files)
     Path("lacuna.toml").write_text(settings)
     Path("b.py").write_text("x = [[gap:1]]\n")
-    assert (run(f"fill b.py {flag}")[0], bool(read)) == (0, is_read)
+    assert (run(f"fill b.py {flag}")[0], read) == (0, uses)
 
 
 def test_another_tools_broken_settings_are_no_obstacle(run):

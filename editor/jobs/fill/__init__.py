@@ -12,7 +12,7 @@ from lacuna.jobs.checking import checked_edits
 from lacuna.jobs.context import JobContext
 from lacuna.jobs.fill.filling import Filling, Window
 from lacuna.jobs.fill.options import FillOptions
-from lacuna.jobs.fill.references import References
+from lacuna.jobs.fill.references import LONGEST_FILE, References
 from lacuna.jobs.fill.shapes import with_guidance
 from lacuna.jobs.holding import with_edits
 from lacuna.jobs.spec import job_spec
@@ -85,7 +85,9 @@ def _tasks(
 
 
 def _files_of(options: FillOptions) -> tuple[ProjectFile, ...]:
-    files = (*(options.context or ()), *(options.project or ()))
+    """A file that may have been cut short would seem to lack names."""
+    given = options.context if options.project is None else options.project
+    files = (file for file in given or () if len(file["text"]) < LONGEST_FILE)
     return tuple(ProjectFile(file.get("filename") or "", normalized(file["text"])) for file in files)
 
 

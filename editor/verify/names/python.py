@@ -128,9 +128,8 @@ class PythonNames:
 
     def _may_be_added(self, name: str, owner: str) -> bool:
         """From outside its class, or by a subclass, which a value of the class may be."""
-        derived = (
-            rf"(?m)^class \w+\([^)]*\b{owner}\b[^)]*\):.*\n(?:(?:[ #].*)?\n)*? +(?:def |async def |self\.)?{name}\b"
-        )
+        header = rf"(?m)^class \w+\([^)]*\b{re.escape(owner)}\b[^)]*\):.*\n"
+        derived = rf"{header}(?:(?:[ #].*)?\n)*? +(?:def |async def |self\.)?{name}\b"
         texts = (text for text in (self._outline.code, *(file.text for file in self._files)) if name in text)
         return bool(re.search(rf"(?<!self)\.{name} *=(?!=)", self._outline.code)) or any(
             re.search(derived, it) for it in texts

@@ -139,3 +139,10 @@ def test_a_plug_in_is_told_why_a_completion_is_held(believing):
         for route in ("completion", "v1/completions"):
             reply = httpx.post(f"{url}/{route}", json={"prompt": "def total(items):"}, timeout=HANG_SECONDS).json()
             assert "'zzq'" in reply["held"]
+
+
+def test_a_chunk_of_a_file_does_not_say_what_the_file_lacks(believing):
+    asked = {"input_prefix": VIEW.partition("[[")[0], "input_suffix": "\n", "input_extra": PROJECT}
+    with serving(lambda report: believing({"    return url.path": 1.0})) as url:
+        reply = httpx.post(f"{url}/infill", json=asked, timeout=HANG_SECONDS).json()
+    assert (reply["content"], reply.get("held")) == ("    return url.path", None)
