@@ -140,6 +140,12 @@ CRASHES = {
         "`xs[half]` on line 3 fails with `TypeError: list indices must be integers or slices, not float`.",
         "middle([1, 2, 3]) == 2",
     ),
+    "split": Crashing(
+        "def pair(line):\n    key, value = line.split('=')\n    return key, value\n",
+        "pair('a=b=c')",
+        "`key, value` on line 2 fails with `ValueError: too many values to unpack (expected 2)`.",
+        "pair('a=b=c') == ('a', 'b=c')",
+    ),
     "unset": Crashing(
         "def last_even(xs):\n    for x in xs:\n        if x % 2 == 0:\n            found = x\n    return found\n",
         "last_even([1])",

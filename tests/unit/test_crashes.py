@@ -1,3 +1,4 @@
+import ast
 from types import SimpleNamespace
 
 import pytest
@@ -8,8 +9,11 @@ from lacuna.jobs.fix.clues import clues_in_crash
 from lacuna.jobs.fix.crash import crash_in
 from lacuna.jobs.fix.culprits import culprits_of
 from lacuna.jobs.fix.diagnosis import about_crash, about_repair
+from lacuna.jobs.fix.futility import is_futile
 from lacuna.jobs.fix.traced import plain_cures
 from lacuna.jobs.scoring import Proposal
+from lacuna.languages.detection import language_named
+from lacuna.languages.outline import Outline
 from tests.crashing import CRASHES, DELETED_GUARD, passes, traceback_of
 
 
@@ -106,3 +110,53 @@ def test_an_error_that_the_code_raises_on_purpose_is_not_silenced(tmp_path):
 )
 def test_a_repair_is_put_in_words(change, words):
     assert about_repair("a = 1\nok = a > 0\n", Proposal.of("operator", change)) == words
+
+
+ERRORS = [
+    "IndexError: list index out of range",
+    "IndexError: pop from empty list",
+    "KeyError: 'a'",
+    "TypeError: 'NoneType' object is not subscriptable",
+    "TypeError: unsupported operand type(s) for +: 'NoneType' and 'int'",
+    "AttributeError: 'NoneType' object has no attribute 'items'",
+    "AttributeError: 'dict' object has no attribute 'append'",
+    "TypeError: pop() missing 1 required positional argument: 'x'",
+    "TypeError: pop() takes 0 positional arguments but 1 was given",
+    "TypeError: 'list' object is not callable",
+    "UnboundLocalError: cannot access local variable 'x'",
+    "NameError: name 'x' is not defined",
+    "ZeroDivisionError: division by zero",
+    "RuntimeError: dictionary changed size during iteration",
+    "RecursionError: {0} \\1",
+]
+ODD = (
+    "class A:\n    x = [é[0] for é in x]\n    def pop(self): return x[0] / x\n\n"
+    "@x.items\ndef f(x=x[0],\n      y=lambda: x.pop()):\n    if x: x.append(1); y = x\n"
+    "    elif x[1]:\n        pass\n    # x.items\n    del x['a'], x[\n        0]\n\nx = x or x"
+)
+
+
+@pytest.mark.parametrize("error", ERRORS)
+def test_any_error_on_any_line_gets_a_sentence_and_repairs_that_parse(error):
+    for number in range(1, ODD.count("\n") + 2):
+        _, sentence, versions = read(ODD, f'  File "m.py", line {number}, in f\n{error}\n')
+        assert f"ine {number}" in sentence
+        assert all(map(ast.parse, versions))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "futile"),
+    [
+        ("    log(n);\n", "    return n;\n    log(n);\n", True),
+        ("    log(n);\n", "    log(n);\n    log(n);\n", True),
+        ("(char letter", "(char c", True),
+        ("int count(", "int counter(", True),
+        ("n += letter", "n += n", False),
+        ("    log(n);\n", "    if (n < 0) return 0;\n    log(n);\n", False),
+    ],
+)
+def test_a_change_that_helps_no_program_is_known(old, new, futile):
+    code = "int count(String word) {\n    int n = 0;\n    for (char letter : word) {\n        n += letter;\n    }\n"
+    code += "    log(n);\n    return n;\n}\n"
+    repair = Proposal.of("draft", (code.index(old), code.index(old) + len(old), new))
+    assert is_futile(Outline(code, language_named("java")), repair) == futile

@@ -38,21 +38,25 @@ def corrections(crash: Crash, culprits: Sequence[Culprit]) -> Iterator[Cure]:
             is_key = re.search(rf"""['"]{change[2]}['"]""", crash.outline.code) and len(change[2]) > 3
             yield Cure("spelling", 0.7 if is_key else 0.3 * (len(change[2]) > 3), [change])
         elif not re.search(r"\b(Base)?Exception\b", change[2]):
-            yield Cure("wider handler", 0.08 if crash.is_own else 0.25, [change])
+            yield Cure("wider handler", 0.2 if crash.is_own else 0.4, [change])
     if crash.kind == "resized":
         loops = (crash.head_of(it) for it in crash.statements[::-1] if crash.text(it).startswith("for"))
         if found := next(
             filter(None, (re.compile(r" in (.+):").search(crash.outline.code, *it) for it in loops)), None
         ):
-            yield from _casts(crash, found.span(1), 0.85)
+            yield from _casts(crash, [found.span(1)], 0.85)
     if crash.kind == "arguments":
         yield from _arguments(crash)
     for culprit in culprits:
         if own := _BY_KIND.get(crash.kind):
             yield from own(crash, culprit)
         if crash.kind in ("type", "value", "member"):
-            yield from _casts(crash, culprit.value, (0.15 if crash.kind == "member" else 0.5) / len(culprits))
             yield from _converted_already(crash, culprit)
+    if crash.kind in ("type", "value", "member"):
+        yield from _casts(crash, [it.value for it in culprits], 0.15 if crash.kind == "member" else 0.5)
+    if (wanted := re.search(r"too many values to unpack \(expected (\d)", crash.error)) and crash.is_own:
+        for found in re.compile(r"\.r?split\((['\"])[^'\"]+\1(?=\))").finditer(crash.outline.code, *crash.head):
+            yield Cure("limit", 0.6, [(found.end(), found.end(), f", {int(wanted[1]) - 1}")])
 
 
 def _names(crash: Crash, culprit: Culprit) -> Iterator[Cure]:
@@ -136,15 +140,16 @@ def _first_values(crash: Crash, culprit: Culprit) -> Iterator[Cure]:
     yield Cure("first value", 0.55, [(start, start, f"{indent}{name} = {value}\n") for value in values])
 
 
-def _casts(crash: Crash, span: Span, chance: float) -> Iterator[Cure]:
-    casts = idioms_of(crash.outline.language).casts
+def _casts(crash: Crash, spans: Sequence[Span], chance: float) -> Iterator[Cure]:
+    code, casts = crash.outline.code, idioms_of(crash.outline.language).casts
     forms = dict.fromkeys(form for words, own in casts.items() if re.search(words, crash.error) for form in own)
-    if forms and (crash.kind != "member" or hasattr(str, member_in(crash))):
-        yield Cure("cast", chance, [(*span, form.format(crash.text(span))) for form in forms])
-    if "not callable" in crash.error and (called := re.match(r"\(([^()]*)\)", crash.outline.code[span[1] :][:80])):
-        yield Cure("call", 0.25, [(span[1], span[1] + called.end(), f"[{called[1]}]" * bool(called[1]))])
+    if crash.kind != "member" or hasattr(str, member_in(crash)):
+        yield Cure("cast", chance, [(*span, form.format(crash.text(span))) for form in forms for span in spans])
+    for _, end in spans if "not callable" in crash.error else ():
+        if called := re.compile(r"\(([^()\n]*)\)").match(code, end):
+            yield Cure("call", 0.25, [(*called.span(), f"[{called[1]}]" * bool(called[1]))])
     if "float" in crash.error:
-        lines = [span, *origins_of(crash, [span])]
+        lines = [*spans, *origins_of(crash, spans)]
         slashes = [it for line in lines for it in crash.outline.lexemes(line) if it.text == "/"]
         yield from (Cure("whole", 0.7, [(it.start, it.end, "//")]) for it in slashes[:1])
 

@@ -19,7 +19,9 @@ from lacuna.text.whitespace import indent_width, line_at
 Change = tuple[int, int, str]
 _BUILT_IN = re.compile(r"'(str|int|float|bool|list|tuple|dict|set|bytes)'")
 _LOOPS = ("for", "while", "loop", "foreach")
-_MOST_RETURNS = 3
+_MOST_RETURNS, _MOST_RAISES = 3, 2
+_MOST_HANDLED_LINES = 6
+_NEVER_HANDLED = ("refused", "name", "unset", "arguments", "resized", "endless")
 
 
 class Cure(NamedTuple):
@@ -62,10 +64,16 @@ class Guards:
             "index": (f"{part} < {length}", f"{part} >= {length}") if length else None,
         }.get(kind)
 
-    def opening(self, bad: str) -> tuple[int, str, str] | None:
-        """Where a guard goes, and its text before and after the body, which a model may write."""
-        head, _, tail = self._guarded(bad, "\0", self._start).partition("\0")
-        return (self._start, head, f"{tail}\n") if self._stands_alone else None
+    def opening(self, culprits: Sequence[Culprit]) -> tuple[Span, str, str] | None:
+        """The place of a guard, or else of a handler, and its text around the body, which a model may write."""
+        if self._stands_alone and (tests := self.tests(culprits[0]) if culprits else None):
+            span, text = (self._start, self._start), self._guarded(tests[1], "\0", self._start) + "\n"
+        elif handled := self._handled("\0"):
+            span, text = handled[:2], handled[2]
+        else:
+            return None
+        head, _, tail = text.rpartition("\0")
+        return span, head, tail
 
     def cures(self, culprit: Culprit, written: Sequence[str]) -> Iterator[Cure]:
         """`written` are a model's bodies for the guard."""
@@ -93,19 +101,19 @@ class Guards:
                 yield Cure("outer test", 0.07, [self._joined(condition, good, self._idioms.both)])
 
     def handlers(self, written: Sequence[str]) -> Iterator[Cure]:
-        """It removes no cause, so it is the last resort."""
-        if self._is_simple and self._idioms.handler and (error := self._crash.error_type).isidentifier():
-            body = textwrap.indent(self._own_lines(), self._step)
-            exits = dict.fromkeys([*written, *self._exits(), *["pass"] * (not self._is_value_needed)])
-            forms = (
-                self._idioms.handler.format(guarded=body, error=error, step=self._step, statement=it) for it in exits
-            )
-            indent = self._code[self._start : self._statement[0]]
-            yield Cure(
-                "handler",
-                0.08 if self._crash.is_own else 0.2,
-                [(self._start, self._statement[1], textwrap.indent(it, indent)) for it in forms],
-            )
+        """One removes no cause. It is likelier where the error is another function's way to refuse."""
+        exits = dict.fromkeys([*written, *self._exits(), *["pass"] * (not self._is_value_needed)])
+        is_refusal = not self._crash.is_own or self._crash.kind in ("value", "other")
+        yield Cure("handler", 0.3 if is_refusal else 0.12, list(filter(None, map(self._handled, exits))))
+
+    def _handled(self, body: str) -> Change | None:
+        form, error, step = self._idioms.handler, self._crash.error_type, self._step
+        if not (self._is_simple and form and error.isidentifier()) or self._crash.kind in _NEVER_HANDLED:
+            return None
+        if self._own_lines().count("\n") >= _MOST_HANDLED_LINES:
+            return None
+        text = form.format(guarded=textwrap.indent(self._own_lines(), step), error=error, step=step, statement=body)
+        return self._start, self._statement[1], textwrap.indent(text, self._code[self._start : self._statement[0]])
 
     @property
     def _is_value_needed(self) -> bool:
@@ -127,14 +135,14 @@ class Guards:
             return
         if scope.name == "__eq__":
             yield "return NotImplemented"
-        own = (it for it in crash.outline.spans("statement") if crash.outline.scope_at(it[0]) is scope)
-        returns = [text for it in own if (text := crash.text(it)).startswith("return ")]
-        if not returns:
+        spans = (it for it in crash.outline.spans("statement") if crash.outline.scope_at(it[0]) is scope)
+        own = [crash.text(it) for it in sorted(spans, key=lambda it: abs(it[0] - self._start)) if it != self._statement]
+        yield from [it for it in own if re.fullmatch(r"return [^\s(]+(\(\))?;?", it)][:_MOST_RETURNS]
+        # A function that refuses other input may refuse this too.
+        yield from [it for it in own if re.fullmatch(r"(raise|throw) .+", it)][:_MOST_RAISES]
+        if not any(it.startswith("return ") for it in (*own, crash.text(self._statement))):
             yield f"return{stop}"
             return
-        yield from [
-            it for it in returns if re.fullmatch(r"return [^\s(]+(\(\))?", it) and it != crash.text(crash.head)
-        ][:_MOST_RETURNS]
         values = (*idioms.empty_values, *[it for it in parameters_of(crash) if it not in ("self", "cls")][:1])
         yield from (f"return {value}{stop}" for value in values)
 
@@ -185,22 +193,20 @@ class Guards:
                 return
 
     def _default(self, culprit: Culprit) -> Iterator[Cure]:
-        idioms, (start, end) = self._idioms, culprit.value
-        if self._crash.kind == "missing" and idioms.fallback:
-            is_alone = re.search(r"([(,=]| in) *\Z", self._code[self._start : start]) and self._code[end] in "),:\n"
-            form = idioms.fallback if is_alone else f"({idioms.fallback})"
-            is_collection = (
-                culprit.use != culprit.value or "iterable" in self._crash.error or "len" in self._crash.error
-            )
-            values: Sequence[str] = ('""', "[]", "{}") if is_collection else ("0", '""', "[]")
-            if culprit.part.isidentifier() and self._code[end] == "." and not self._idioms.chaining:
-                values = tuple(
-                    it for it, kind in zip(values, (str, list, dict), strict=True) if hasattr(kind, culprit.part)
-                )
-            changes = [(start, end, form.format(value=self._code[start:end], otherwise=it)) for it in values]
-            yield Cure("default", 0.25, changes)
-            if idioms.chaining and self._code[end : end + 1] == ".":
-                yield Cure("chaining", 0.4, [(end, end + 1, idioms.chaining)])
+        idioms, (start, end), error = self._idioms, culprit.value, self._crash.error
+        if self._crash.kind != "missing" or not idioms.fallback:
+            return
+        following = self._code[end : end + 1]
+        if following == "." and idioms.chaining:
+            yield Cure("chaining", 0.4, [(end, end + 1, idioms.chaining)])
+        is_collection = culprit.use != culprit.value or "iterable" in error or "len" in error
+        values = ['""', "[]", "{}"] if is_collection else ["0", '""', "[]"]
+        if following == "." and not idioms.chaining:
+            values = [it for it, kind in zip(values, (str, list, dict), strict=True) if hasattr(kind, culprit.part)]
+        is_alone = re.search(r"([(,=]| in) *\Z", self._code[self._start : start]) and following in "),:\n"
+        form = idioms.fallback if is_alone else f"({idioms.fallback})"
+        changes = [(start, end, form.format(value=self._code[start:end], otherwise=it)) for it in values]
+        yield Cure("default", 0.25, changes)
 
     def _choice(self, culprit: Culprit, good: str) -> Iterator[Cure]:
         """The statement's value, or else the failing expression, has another to take its place."""

@@ -1,6 +1,8 @@
 """The search with a traceback and nothing to run: what the error calls for, and slips where its values came from."""
 
 import math
+import re
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 
 from lacuna.events import Frame, fixed
@@ -26,6 +28,7 @@ _GAIN_WEIGHT, _NATS_PER_RIVAL = 0.4, 0.5
 _ELSEWHERE = 0.5  # of a cure's chance, where the error arose in something that the line calls
 _SLIP_NATS = -3.0  # for one on a line that the crash says nothing of
 _BESIDE_NATS = -2.0
+_OUTCOME, _SAME_OUTCOME = re.compile(r"\b(?:return|else) (.+?);?\n?\Z"), 0.5
 _WEIGHED_CHARACTERS = 1200
 
 
@@ -59,7 +62,7 @@ def plain_cures(job: JobContext, crash: Crash) -> list[Proposal]:
 
 def _weighed_cures(job: JobContext, crash: Crash) -> Generator[Frame, None, list[Proposal]]:
     culprits = culprits_of(crash)
-    bodies = yield from _guard_bodies(job, crash, culprits[0]) if culprits else _base_cases(job, crash)
+    bodies = yield from _bodies(job, crash, culprits)
     groups = [(cure, _sound(job, cure)) for cure in _cures(crash, culprits, bodies)]
     near = [
         repair
@@ -73,7 +76,14 @@ def _weighed_cures(job: JobContext, crash: Crash) -> Generator[Frame, None, list
         code, last = job.source.text, max(crash.head[1], *(it.span[1] for it in near))
         span = line_at(code, min(it.span[0] for it in near))[0], line_at(code, min(len(code), last + 80))[1]
         gains = dict(zip(near, Reading(job, guide, span).gains(near), strict=True))
-    return [it for cure, rivals in groups for it in _shared(cure, rivals, [gains.get(it, 0.0) for it in rivals])]
+    cures = [it for cure, rivals in groups for it in _shared(cure, rivals, [gains.get(it, 0.0) for it in rivals])]
+    # Five ways to give None in place of the error are one suggestion.
+    endings = Counter[str]()
+    for cure in sorted(cures, key=lambda it: -it.score):
+        if found := _OUTCOME.search(cure.text):
+            cure.score *= _SAME_OUTCOME ** endings[found[1]]
+            endings[found[1]] += 1
+    return cures
 
 
 def _cures(crash: Crash, culprits: Sequence[Culprit], bodies: Sequence[str]) -> Iterator[Cure]:
@@ -84,36 +94,23 @@ def _cures(crash: Crash, culprits: Sequence[Culprit], bodies: Sequence[str]) -> 
         yield from (cure._replace(chance=cure.chance * share) for cure in guards.cures(culprit, bodies))
     if crash.kind == "endless":
         yield from (Cure("base case", 0.3, [(*crash.entry, f"{body}\n")]) for body in bodies)
-    elif crash.kind not in ("refused", "name", "unset", "arguments", "resized"):
-        yield from guards.handlers(bodies)
+    yield from guards.handlers(bodies)
 
 
-def _guard_bodies(job: JobContext, crash: Crash, culprit: Culprit) -> Generator[Frame, None, list[str]]:
-    """What the function should do in place of failing is for a model to say."""
-    guards = Guards(crash)
-    if not (tests := guards.tests(culprit)) or not (opening := guards.opening(tests[1])):
+def _bodies(job: JobContext, crash: Crash, culprits: Sequence[Culprit]) -> Generator[Frame, None, list[str]]:
+    """What the function should do in place of failing is for a model to say. For a recursion, that is a whole case."""
+    is_block = crash.kind == "endless"
+    if not (opening := (crash.entry, "", "\n") if is_block else Guards(crash).opening(culprits)):
         return []
-    start, head, tail = opening
-    before, after = job.around((start, start))
-    indent = head.rpartition("\n")[2]
-    task = Task(before + head.removesuffix(indent), tail + after, "line", job.language.name)
-    lines = yield from _drafts(job, task, start, head.removesuffix(indent), tail)
-    return [it.strip() for it in lines if it.startswith(indent) and not it.endswith((":", "{", "("))]
-
-
-def _base_cases(job: JobContext, crash: Crash) -> Generator[Frame, None, list[str]]:
-    if crash.kind != "endless":
-        return []
-    before, after = job.around(crash.entry)
-    return (yield from _drafts(job, Task(before, f"\n{after}", "block", job.language.name), crash.entry[0], "", "\n"))
-
-
-def _drafts(job: JobContext, task: Task, start: int, head: str, tail: str) -> Generator[Frame, None, list[str]]:
-    (ranked,) = yield from write(
-        job, [task], lambda gaps: [job.state((start, start), fixed(head) + gaps[0] + fixed(tail))]
-    )
+    span, head, tail = opening
+    (before, after), lead = job.around(span), head.rstrip(" ")
+    task = Task(before + lead, tail + after, "block" if is_block else "line", job.language.name)
+    (ranked,) = yield from write(job, [task], lambda gaps: [job.state(span, fixed(lead) + gaps[0] + fixed(tail))])
     job.tokens += sum(len(it.pieces) for it in ranked[:1])
-    return [it.text.rstrip() for it in ranked if it.is_sound and it.draft.is_whole and it.text.strip()][:_MOST_BODIES]
+    texts = [it.text.rstrip() for it in ranked if it.is_sound and it.draft.is_whole and it.text.strip()]
+    if not is_block:
+        texts = [it.strip() for it in texts if it.startswith(head[len(lead) :]) and not it.endswith((":", "{", "("))]
+    return texts[:_MOST_BODIES]
 
 
 def _sound(job: JobContext, cure: Cure) -> list[Proposal]:
@@ -130,9 +127,8 @@ def _shared(cure: Cure, rivals: list[Proposal], gains: Sequence[float]) -> list[
     """Rivals share the chance of their form."""
     merits = [_GAIN_WEIGHT * gain - _NATS_PER_RIVAL * number for number, gain in enumerate(gains)]
     odds = [math.exp(merit - max(merits)) for merit in merits]
-    for number, (repair, own) in enumerate(zip(rivals, odds, strict=True)):
+    for repair, own in zip(rivals, odds, strict=True):
         repair.score = cure.chance * own / sum(odds)
-        repair.features = {"chance": cure.chance, "gain": gains[number], "number": number, "group": id(cure)}
     return rivals
 
 

@@ -16,7 +16,8 @@ from lacuna.verify.syntax import meaning_of
 _LEAST_BEST, _LEAST_CHANCE = 0.05, 0.02  # without which nothing is offered; and of each suggestion
 _ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fault
 _LONG_NATS = -1.0  # since among many places, some look wrong by chance
-_USUAL_DOUBT, _SECONDING_WEIGHT, _MOST_SECONDED = 4.0, 0.5, 1.0
+_USUAL_DOUBT, _SECONDING_WEIGHT, _MOST_SECONDED = 4.0, 0.5, 5.0
+_OWN_GUESS = 3.0  # of a token that has an eighth of the denoiser's belief, though it sees another
 _UNTOLD_CHANCE = 0.3  # of what a served model changes when it is only asked to look
 _MOST_UNTOLD_EDITS = 2  # beyond which it has written the code in its own way
 _LOOK = "If this code has a bug, fix it, and change nothing else. If it has none, repeat it exactly."
@@ -89,7 +90,9 @@ def seconding(slip: Proposal) -> float:
 
     The denoiser has seen both sides of them, and doubts few.
     """
-    return min(_MOST_SECONDED, _SECONDING_WEIGHT * (math.expm1(slip.features["doubt"]) - _USUAL_DOUBT))
+    nats = _SECONDING_WEIGHT * (math.expm1(slip.features["doubt"]) - _USUAL_DOUBT)
+    is_own_guess = slip.features["denoiser_new"] > _OWN_GUESS
+    return min(nats + _SECONDING_WEIGHT, _MOST_SECONDED) if is_own_guess else min(nats, _SECONDING_WEIGHT)
 
 
 def raised_by(chance: float, nats: float) -> float:
