@@ -17,7 +17,7 @@ _TEST_FILE = re.compile(
 )
 # As pytest, unittest, Go and Cargo name one.
 _FAILED_TEST = re.compile(
-    r"(?m)^(?:(?:FAILED|ERROR|SUBFAILED.*?[\])]) \S+::(\w+(?:\[.*?\])?)|(?:FAIL|ERROR): (\w+) \("
+    r"(?m)^(?:(?:FAILED|ERROR|SUBFAILED.*?[\])](?= \S+\.py::)) \S+::(\w+(?:\[.*?\])?)|(?:FAIL|ERROR): (\w+) \("
     r"| *--- FAIL: (\S+)|test (\S+) \.\.\. FAILED)"
 )
 _LONGEST_GIST = 300

@@ -182,7 +182,7 @@ PROJECTS = {
         "src/p/c.py": "from p import *\n§()",
         "src/p/n.py": "from os.path import n\nn()",
         "src/p/a.pyi": "def ¿(): ...",
-        "tests/test_a.py": "import p.a, p.n as m\nfrom p import §\np.a.§(p.§, m.n, §)\npatch('p.a.¿', 'n of them')",
+        "tests/test_a.py": "import p.a, p.n as m\nfrom p import §\np.a.§(p.§, m.n, §)\npatch('p.a.¿', 'n of ¿()')",
         "tests/test_b.py": "try:\n    from p.a import §\nexcept ImportError:\n    § = None\nx.n()",
         "pyproject.toml": "[project.scripts]\nn = 'p.a:¿'",
     },

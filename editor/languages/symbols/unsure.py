@@ -28,6 +28,8 @@ class Unsure:
         is_whole = re.search(r"""["'`](?:[\w.]+[.:])?$""", before) and re.match(r"""(?:\.[\w.]+)?["'`]""", after)
         if source.is_module_path(node):
             is_named = False
+        elif after.startswith("(") and not self._family.is_local:  # in an expected `repr`, or in code to evaluate
+            is_named = True
         elif not source.language.modules:
             is_named = bool(is_whole) or before.endswith(("{", "$"))
         elif self._family.is_local:
