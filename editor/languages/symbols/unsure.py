@@ -38,7 +38,7 @@ class Unsure:
             is_named = bool(is_whole or re.search(r"\{\{[^{}]*\.$", before))
         elif is_python and (before.endswith((".", ":")) or code[span[0]].isupper() or source.path.stem == "__init__"):
             is_named = bool(is_whole) or any(it.type == "type" for it in source.around(node))
-        elif is_python and re.search(r"(?:__all__|globals\(\)|__name__|__dict__)[^=\n]*$", before):
+        elif is_python and re.search(r"(?:__all__|globals\(\)|__name__|__dict__|attr\(|patch\.object)[^=\n]*$", before):
             is_named = bool(is_whole)
         else:
             taken_from = node.parent and node.parent.prev_named_sibling
