@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, create_model
@@ -19,9 +19,6 @@ from lacuna.server.jobs import event_stream
 from lacuna.server.transport import Aside, JsonRoute, submit
 from lacuna.session import SharedLacuna
 from lacuna.verify.verifier import Verdict, Verifier
-
-if TYPE_CHECKING:
-    from lacuna.model.inference import Inference
 
 _POLL_SECONDS = 0.05
 _QUICK_AT_ONCE = 25
@@ -43,7 +40,7 @@ _Waiting = dict[str, SimpleQueue[_Answer]]
 
 
 class _CallerVerifier(Verifier):
-    def __init__(self, traits: _Traits, model: "Inference", send: Callable[[Aside], object], waiting: _Waiting) -> None:
+    def __init__(self, traits: _Traits, model: Any, send: Callable[[Aside], object], waiting: _Waiting) -> None:
         self.is_quick, self.is_required = traits.is_quick, traits.is_required
         self.takes_suggestions = traits.takes_suggestions
         self._model, self._send, self._waiting = model, send, waiting
@@ -96,7 +93,7 @@ def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec, waiting: _W
         def send(aside: Aside) -> None:
             loop.call_soon_threadsafe(inbox.put_nowait, aside)
 
-        def work(model: "Inference") -> Events:
+        def work(model: Any) -> Events:
             assert spec.checked
             verifier = _CallerVerifier(body.verifier, model, send, waiting)
             try:

@@ -43,6 +43,13 @@ def run(lacuna, tmp_path, monkeypatch):
     return call
 
 
+@pytest.fixture
+def offering_all(monkeypatch):
+    """Random weights give no repair a real chance."""
+    for floor in ("_LEAST_BEST", "_LEAST_CHANCE"):
+        monkeypatch.setattr(unchecked, floor, 0.0)
+
+
 def python_accepts(*words):
     return subprocess.run([sys.executable, "-B", *words], capture_output=True, check=False).returncode == 0
 
@@ -80,7 +87,7 @@ def test_no_repair_passes_by_deleting_what_no_check_runs(run):
     assert run("fix m.py --examples --write --lines 5", code)[:2] == (1, code)
 
 
-def test_a_selection_that_no_check_runs_is_searched(run):
+def test_a_selection_that_no_check_runs_is_searched(offering_all, run):
     status, _, said = run("fix m.py --examples --lines 10-11", f"{ADD}\n\ndef half(n):\n    return n * 2\n")
     assert (status, "no check runs the selection" in said, " line 11: " in said) == (1, True, True)
     assert "Passes 2 of 2 checks already" in run("fix m.py --examples --lines 7", ADD)[2]
@@ -249,9 +256,7 @@ def test_with_nothing_to_run_even_a_convincing_repair_is_only_suggested(tiny, fi
 
 
 @pytest.mark.parametrize(("answers", "taken"), [("y\n", 0), ("a\n9\n3\n", 2), ("n\n", None), ("", None)])
-def test_only_a_person_takes_a_suggestion(lacuna, tmp_path, monkeypatch, answers, taken):
-    for floor in ("_LEAST_BEST", "_LEAST_CHANCE"):  # random weights give no repair a real chance
-        monkeypatch.setattr(unchecked, floor, 0.0)
+def test_only_a_person_takes_a_suggestion(offering_all, lacuna, tmp_path, monkeypatch, answers, taken):
     (file := tmp_path / "m.py").write_text(TWO)
     offered = json.loads(lacuna("fix", file, "--write", "--json")[1])["suggestions"]
     assert file.read_text() == TWO

@@ -71,19 +71,22 @@ class CheckedSearch:
         # With a slow test, the time is better spent on more places than on a better order of repairs.
         guide = job.guide and (job.model.guide if self.verifier.is_quick else job.model.quick_guide)
         suspects = [(yield from find_suspects(job, clues, lots[0], guide=guide))]
+        slips = int(is_served(job))  # the number of their round
         turns = sorted(product(range(len(lots)), range(len(rounds))), key=lambda it: _ROUNDS_PER_LOT * it[0] + it[1])
-        for lot, number in job.each([it for it in turns if it[0] < _LOTS_IN_DEPTH or not it[1]], job.progress or 0.0):
+        for lot, number in job.each(
+            [it for it in turns if it[0] < _LOTS_IN_DEPTH or it[1] <= slips], job.progress or 0.0
+        ):
             if lot == len(suspects) and not self._is_over:
                 suspects.append((yield from find_suspects(job, clues, lots[lot], guide=guide)))
             if self._is_over:
                 return
-            for suspect in suspects[lot][: 2 if number else None]:
-                is_likeliest = not number and suspect is suspects[lot][0]
+            for suspect in suspects[lot][: None if number == slips else 2]:
+                is_likeliest = number == slips and suspect is suspects[lot][0]
                 self._patience = max(_LEAST_IN_VAIN, _FIRST_IN_VAIN // (1 + lot) * is_likeliest)
                 if not self._is_over:
                     yield from rounds[number](suspect)
                 # A guard makes many a check pass, so the slips that might have caused the error have their turn first.
-                if is_likeliest and not lot and not self._is_over:
+                if (lot, number) == (0, slips) and suspect is suspects[0][0] and not self._is_over:
                     yield from self.try_in_turn(it for it in cures[:_MOST_CURES] if it.edits not in self._tried)
 
     def _rounds(self, told: str) -> list[Callable[[Suspect], Iterator[Frame]]]:

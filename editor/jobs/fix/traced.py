@@ -55,7 +55,8 @@ def traced_repairs(job: JobContext, crash: Crash, complaint: str) -> Generator[F
 def plain_cures(job: JobContext, crash: Crash) -> list[Proposal]:
     """With no model's help, for checks to choose among. The likeliest first."""
     found = []
-    for cure in _cures(crash, culprits_of(crash), ()):
+    # A handler would pass any check that only asks for no error.
+    for cure in (it for it in _cures(crash, culprits_of(crash), ()) if it.form != "handler"):
         found += _shared(cure, rivals := _sound(job, cure), [0.0] * len(rivals))
     return sorted(found, key=lambda repair: -repair.score)
 
@@ -103,6 +104,8 @@ def _bodies(job: JobContext, crash: Crash, culprits: Sequence[Culprit]) -> Gener
     if not (opening := (crash.entry, "", "\n") if is_block else Guards(crash).opening(culprits)):
         return []
     span, head, tail = opening
+    if not job.selection[0] <= span[0] <= span[1] <= job.selection[1]:
+        return []
     (before, after), lead = job.around(span), head.rstrip(" ")
     task = Task(before + lead, tail + after, "block" if is_block else "line", job.language.name)
     (ranked,) = yield from write(job, [task], lambda gaps: [job.state(span, fixed(lead) + gaps[0] + fixed(tail))])

@@ -15,6 +15,7 @@ from lacuna.verify.syntax import meaning_of
 
 _LEAST_BEST, _LEAST_CHANCE = 0.05, 0.02  # without which nothing is offered; and of each suggestion
 _ASKED_NATS = 3.0  # in favour of what the guide changes when it is told the fault
+_KNOWN_BUG_NATS = math.log(2)  # since a score supposes that half of all programs have none
 _LONG_NATS = -1.0  # since among many places, some look wrong by chance
 _USUAL_DOUBT, _SECONDING_WEIGHT, _MOST_SECONDED = 4.0, 0.5, 5.0
 _OWN_GUESS = 3.0  # of a token that has an eighth of the denoiser's belief, though it sees another
@@ -40,6 +41,8 @@ def ranked_repairs(job: JobContext, clues: Clues, complaint: str) -> Generator[F
         for repair in chain(*found.values()):
             repair.score = raised_by(repair.score, _LONG_NATS + seconding(repair))
     repairs = list(chain(*found.values()))
+    for repair in repairs if clues or complaint else ():
+        repair.score = raised_by(repair.score, _KNOWN_BUG_NATS)
     if suspects and (complaint or is_served(job)):
         repairs += yield from told_repairs(job, suspects[0], complaint)
     return merged(job, repairs)
