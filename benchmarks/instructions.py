@@ -42,6 +42,7 @@ def main() -> None:
     for kind in ("code", "prose"):
         if own := [result for case, result in zip(cases, results, strict=True) if _is_code(case) == (kind == "code")]:
             print(kind, share(own, "passed"), f"{median(result['seconds'] for result in own):.1f} s")
+    print("offered only as flags", share(results, "is_doubted"))
     print("applied with a fact changed", share(results, "is_false"))
     print(f"peak memory {max(result['gigabytes'] for result in results):.1f} GB")
     print(diffusion_report(results))
@@ -89,6 +90,7 @@ def attempt(bench: Bench, case: Row) -> Row:
         "new": new,
         "answers": [text_of(frame.gaps[0].pieces) for frame in last],
         "notes": reply.notes,
+        "is_doubted": bool(reply.flags and not reply.edits),
         "seconds": reply.stats.seconds,
         "gigabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6),
     }

@@ -16,6 +16,7 @@ from lacuna.text.document import Span, apply_edits
 from lacuna.text.english import content_words, has_same_words, reads_as_english
 from lacuna.text.facts import DATES, NEGATION, changed_amount, changed_moment, facts_in, is_specific, numbers_in
 from lacuna.text.sentences import sentences_in
+from lacuna.text.whitespace import without_margins
 from lacuna.verify.syntax import first_error, problems_in
 
 
@@ -36,7 +37,7 @@ def doubts_about(job: JobContext, span: Span, task: Instructed, new: str) -> Ite
     if task.language.is_prose:
         yield from _about_prose(job, task, new) if task.old else ()
         return
-    before, after = job.statements_around(span)
+    before, after = job.statements_around(without_margins(job.source.text, span, keeps_indent=True))
     old, now = (problems_in(before + text + after, task.language).syntax for text in (task.old, new))
     if now > old if task.target is task.language else first_error(new, task.target) is not None:
         yield Doubt("it has a syntax error")

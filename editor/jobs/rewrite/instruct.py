@@ -3,6 +3,7 @@
 import math
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 from lacuna.errors import InputError
@@ -55,10 +56,8 @@ def follow_instructions(job: JobContext, told: Sequence[str], draft: str | None 
         whole = shifted(_changes(job, text[slice(*span)], answer.whole), span[0]) if answer.whole else ()
         extras = [it for it in whole if it.text.strip() and all(it.end < o.start or o.end < it.start for o in own)]
         flags += _flags(job, extras, [Doubt("you did not ask for this")])
-    if because := " and ".join(dict.fromkeys(it.reason for it in doubts)):
-        job.notes.append(
-            f"The answer was not applied, because {because}; check the flagged changes, or try other words."
-        )
+    if why := " and ".join(dict.fromkeys(it.reason for it in doubts)):
+        job.notes.append(f"The answer was not applied, because {why}; check the flagged changes, or try other words.")
     if current != before and not (edits or flags):
         job.notes = ["That is your original text again, so the draft is withdrawn."]
     yield replace(job.reply(edits), flags=tuple(flags) or None)
@@ -72,27 +71,22 @@ def _step(
     text, original = head + current + job.source.text[whole[1] :], job.source.text[slice(*whole)]
     is_drafted = current != original
     span = without_margins(text, (len(head), len(head + current)), keeps_indent=not is_prose)
-    if ruled := by_rule(task := _task(job, text, span, told)):
+    task = _task(job, text, span, told)
+    job.keeps = job.keeps if task.target is job.language else None
+    if ruled := by_rule(task):
         return [(span, _Answer(ruled))]
-    task = replace(task, purposes=purposes_of(job, told[-1]))
-    job.keeps = job.keeps if task.target is task.language else None
+    task, answers = replace(task, purposes=purposes_of(job, told[-1])), []
     # What is added or replaced may belong anywhere, so the model has to see all.
     is_whole = not is_prose or (task.may("add", "replace") and len(current) <= 2 * _PROSE_AT_ONCE)
-    spans, answers = (
-        [span] if is_whole else passages_in(text, job.language, span, _PROSE_AT_ONCE, job.model.interrupt),
-        [],
-    )
+    spans = [span] if is_whole else passages_in(text, job.language, span, _PROSE_AT_ONCE, job.model.interrupt)
     if any(job.model.count_tokens(text[start:end][:20_000]) > _MOST_TOKENS for start, end in spans):
         raise InputError(f"That is more than a model can write again at once, {_MOST_TOKENS} tokens; select less.")
     for start, end in job.each(spans) if len(spans) > 1 else spans:
         sides = (text[len(head) : start], text[end : len(head + current)]) if is_drafted else ("", "")
         own = replace(_task(job, text, (start, end), told), purposes=task.purposes, original=original * is_drafted)
-        answers.append(
-            ((start, end), (yield from _best_answer(job, whole if is_drafted else (start, end), sides, own)))
-        )
-    if all(it.text == text[slice(*span)] for span, it in answers) and not (
-        job.model.served and job.model.served.troubles
-    ):
+        answer = yield from _best_answer(job, whole if is_drafted else (start, end), sides, own)
+        answers.append(((start, end), answer))
+    if all(it.text == text[slice(*span)] for span, it in answers):
         job.notes.append(f"The answer to “{told[-1][:60]}” holds nothing new; try other words or another seed.")
     return answers
 
@@ -102,7 +96,8 @@ def _task(job: JobContext, text: str, span: Span, told: Sequence[str]) -> Instru
     start, end = sentence_around(text, span, _CONTEXT_CHARACTERS) if job.language.is_prose else span
     if not job.language.is_prose and (scope := outline_of(text, job.language).scope_at(start)) and not scope.is_type:
         start, end = scope.span if start - scope.span[0] + scope.span[1] - end < 2 * _CONTEXT_CHARACTERS else span
-    return Instructed(told[-1], text[slice(*span)], job.language, text[start : span[0]], text[span[1] : end], told[:-1])
+    language = reduce(lambda own, it: Instructed(it, "", own).target, told[:-1], job.language)
+    return Instructed(told[-1], text[slice(*span)], language, text[start : span[0]], text[span[1] : end], told[:-1])
 
 
 def _best_answer(
@@ -127,14 +122,17 @@ def _best_answer(
         doubts = list(doubts_about(job, span, task, new)) if new != task.old else []
         if new != task.old and (not best.doubts or len(doubts) < len(best.doubts)):
             best = _Answer(new, pieces, doubts, whole * bool(words_in(whole) - words_in(new)))
+        elif best.text == task.old and whole != task.old:
+            best = _Answer(task.old, whole=whole)
         if best.text != task.old and not best.doubts:
             break
         advice = "".join(dict.fromkeys(f" {it.advice}" for it in doubts if it.advice)) if pieces else " Be brief."
         insists = not insists and bool(pieces) and (new == task.old or task.purposes[0] == "add")
         temperature = job.params.temperature if insists else max(job.params.temperature, _RETRY_TEMPERATURE)
         params = replace(params, seed=params.seed + 1, temperature=temperature)
-    if left := [it.text.strip() for it in changed_words(best.text, best.whole, least_apart=3) if best.whole]:
-        job.notes.append(f"The model also wrote “{' … '.join(filter(None, left))[:200]}”, which you did not ask for.")
+    extras = (it.text.strip() for it in changed_words(best.text, best.whole, least_apart=3))
+    if left := " … ".join(it for it in extras if words_in(it) - words_in(best.text)):
+        job.notes.append(f"The model also wrote “{left[:200]}”, which you did not ask for.")
     return best
 
 
@@ -160,9 +158,8 @@ def _picked(job: JobContext, task: Instructed, new: str) -> str:
         return next((it for it in versions if it != old), new)
     edits, meaning = separate_lines(old, new := with_wording(new, [old], language)), meaning_of(old, language)
     needed = [it for it in edits if task.may("layout") or meaning_of(apply_edits(old, [it]), language) != meaning]
-    return apply_edits(
-        old, [it for it in edits if it in needed or (needed and not (old[it.start : it.end] + it.text).strip())]
-    )
+    indents = [it for it in edits if needed and not (old[it.start : it.end] + it.text).strip()]
+    return apply_edits(old, [it for it in edits if it in needed + indents])
 
 
 def _changes(job: JobContext, old: str, new: str) -> list[Edit]:
@@ -182,22 +179,15 @@ def _offered(job: JobContext, span: Span, answer: _Answer, *, is_shown: bool) ->
     changes = _changes(job, old, answer.text)
     edits, shares = shifted(changes, span[0]), edit_pieces(old, changes, pieces)
     job.tokens += len(pieces)
-    yield job.frame(
-        "done", [job.state((it.start, it.end), own) for it, own in zip(edits, shares, strict=True) if is_shown]
-    )
-    return [
-        replace(it, score=score, origin=by.origin, proposed=by)
-        for it, by in zip(edits, map(Proposed.of, shares), strict=True)
-    ]
+    yield job.frame("done", map(job.state, ((it.start, it.end) for it in edits), shares) if is_shown else ())
+    authors = map(Proposed.of, shares)
+    return [replace(it, score=score, origin=by.origin, proposed=by) for it, by in zip(edits, authors, strict=True)]
 
 
 def _flags(job: JobContext, edits: Sequence[Edit], doubts: Sequence[Doubt]) -> Iterator[Flag]:
     """Each doubt is on the edits that hold its words, or else on all."""
     words = [words_in(f"{job.source.text[it.start : it.end]} {it.text}") for it in edits]
     for edit, own in zip(map(job.source.original_edit, edits), words, strict=True):
-        reasons = dict.fromkeys(
-            it.reason for it in doubts if own & set(it.words) or set(it.words).isdisjoint(set().union(*words))
-        )
-        yield Flag(
-            edit.start, edit.end, edit.text, edit.score, "wording", "; ".join(reasons) or "part of the same answer"
-        )
+        near = (it for it in doubts if own.intersection(it.words) or all(each.isdisjoint(it.words) for each in words))
+        reason = "; ".join(dict.fromkeys(it.reason for it in near)) or "part of the same answer"
+        yield Flag(edit.start, edit.end, edit.text, edit.score, "wording", reason)

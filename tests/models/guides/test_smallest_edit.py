@@ -283,7 +283,7 @@ def test_code_is_not_applied_with_a_harmful_or_idle_extra(tiny, instruction, ans
     code = "def _show(n):\n    print('go')\n    return f'{n}'\n"
     reply = told(tiny, code, instruction, answer + "\n```", language="python")[0]
     assert reply.text == code
-    assert reason in reply.notes[0]
+    assert reason in reply.notes[-1]
 
 
 def test_an_answer_that_runs_on_is_asked_for_again(tiny):

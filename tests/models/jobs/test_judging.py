@@ -144,3 +144,8 @@ def test_without_the_judge_nothing_is_applied_unchecked(tiny, tmp_path, monkeypa
     monkeypatch.setenv("LACUNA_JUDGE", str(tmp_path))
     with pytest.raises(LacunaError, match="LACUNA_JUDGE"):
         answered(tiny, DOSE, "Make it formal", DOSE.replace("5", "50"))
+
+
+def test_an_answer_is_offered_even_where_none_of_it_seems_to_be_asked_for(tiny):
+    reply = answered(tiny, AREA, "Make it faster", f"# As fast as it gets.\n{AREA}")
+    assert (reply.edits, [it.text for it in reply.flags]) == ((), ["# As fast as it gets.\n"])

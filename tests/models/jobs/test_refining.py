@@ -78,3 +78,19 @@ def test_a_fact_that_a_draft_changed_may_come_back(tiny):
     text, right = "You gotta take 5 mg with water.", "You must take 5 mg with water."
     reply, _ = refined(tiny, text, ["Make it formal", "Keep the dose"], right, draft=right.replace("5", "50"))
     assert (reply.text, reply.flags) == (right, None)
+
+
+def test_a_translation_is_refined_in_its_new_language(tiny):
+    told, answer = ["Translate to JavaScript", "Use an arrow function"], "const twice = (n) => n * 2;"
+    draft = "function twice(n) {\n  return n * 2;\n}\n"
+    reply, (request,) = refined(tiny, "def twice(n):\n    return n * 2\n", told, answer, draft=draft)
+    assert (reply.text, "```javascript" in request) == (f"{answer}\n", True)
+
+
+def test_a_refinement_that_breaks_code_is_doubted(tiny):
+    text = "def f(n):\n    return n\nx = f(1)\n"
+    fields = {"selection": {"start": 0, "end": 23}, "draft": "def f(n: int):\n    return n\n"}
+    reply, _ = refined(
+        tiny, text, ["Add types", "Return its absolute value"], "def f(n: int):\n    return abs(n", **fields
+    )
+    assert (reply.text, "syntax error" in reply.notes[0]) == (text, True)
