@@ -33,12 +33,15 @@ def purposes_of(job: JobContext, instruction: str) -> tuple[str, ...]:
 
 def unsupported(job: JobContext, text: str, *, by: str) -> Iterator[tuple[str, "Entailment"]]:
     """The statements of one English text that do not follow from the other."""
-    known = _statements_in(by)
+    theirs = _statements_in(by)
     for statement in _statements_in(text):
-        if (own := content_words(statement)) and with_digits(statement) not in map(with_digits, known):
+        if (own := content_words(statement)) and with_digits(statement) not in map(with_digits, theirs):
+            # A question or a courtesy follows from almost anything, so what both texts have does not count for it.
+            known = theirs if own & content_words(by) else [it for it in theirs if it not in text]
             near = sorted(known, key=lambda it: -len(own & content_words(it)))[:_SENTENCES_READ]
             for premise in dict.fromkeys([*near[:1], " ".join(it for it in known if it in near)]):
-                if (verdict := job.model.judge.entailment(with_digits(premise), with_digits(statement))).holds:
+                verdict = job.model.judge.entailment(with_digits(premise), with_digits(statement))
+                if premise and verdict.holds:
                     break
             else:
                 yield statement, verdict

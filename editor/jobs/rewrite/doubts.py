@@ -60,8 +60,9 @@ def _about_behaviour(task: Instructed, old: Outline, new: Outline) -> Iterator[D
     for pattern in (r"(?<!\w)\d+(?:\.\d+)?", r"(?<![\w\\%])[^\W\d]\w+(?!\w|(?<=\b\w\w)['\"].)"):
         texts = (" ".join(it.text for it in each.lexemes() if it.is_string or it.is_number) for each in (old, new))
         lost, made = (set(re.findall(pattern, text)) for text in texts)
-        if (lost := lost - theirs - said) and (made := made - own - said):
-            yield Doubt(f"{min(lost)} became {min(made)}", lost | made, f"Keep {min(lost)}.")
+        lost, made = lost - theirs - said - {"0", "1", "2"}, made - own - said
+        if lost and (made or min(lost)[0].isdigit()):
+            yield Doubt(f"{min(lost)} became {min(made, default='nothing')}", lost | made, f"Keep {min(lost)}.")
     if len(new.spans("handler")) > len(old.spans("handler")) and not task.may("extend"):
         yield Doubt("it catches errors that used to be raised", (), "Do not add error handling.")
 

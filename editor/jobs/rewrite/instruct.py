@@ -116,7 +116,10 @@ def _best_answer(
             raise job.model.served.troubles[-1]
         pieces = ranked[0].pieces if ranked and ranked[0].draft.is_whole else ()
         job.notes += ["An answer ran out of room, or far beyond the text."] * bool(ranked and not pieces)
-        pieces = fixed(task.shown * (insists and task.purposes[0] == "add" and any(it.by for it in pieces))) + pieces
+        if insists and task.purposes[0] == "add" and any(it.by for it in pieces):
+            # Made to go on, a model says something even if it has nothing to say.
+            is_apt = content_words(text_of(pieces)) & content_words(task.instruction)
+            pieces = fixed(task.shown) + pieces * bool(is_apt)
         whole = task.fitted(text_of(pieces)) or task.old
         new = apply_edits(task.old, _changes(job, task.old, _picked(job, task, whole)))
         doubts = list(doubts_about(job, span, task, new)) if new != task.old else []
@@ -124,13 +127,14 @@ def _best_answer(
             best = _Answer(new, pieces, doubts, whole * bool(words_in(whole) - words_in(new)))
         elif best.text == task.old and whole != task.old:
             best = _Answer(task.old, whole=whole)
-        if best.text != task.old and not best.doubts:
+        # What is drawn at random after two copies is seldom what was asked for.
+        if (best.text != task.old and not best.doubts) or (insists and best.text == task.old):
             break
         advice = "".join(dict.fromkeys(f" {it.advice}" for it in doubts if it.advice)) if pieces else " Be brief."
         insists = not insists and bool(pieces) and (new == task.old or task.purposes[0] == "add")
         temperature = job.params.temperature if insists else max(job.params.temperature, _RETRY_TEMPERATURE)
         params = replace(params, seed=params.seed + 1, temperature=temperature)
-    extras = (it.text.strip() for it in changed_words(best.text, best.whole, least_apart=3))
+    extras = (it.strip() for line in best.whole.split("\n") for it in sentences_in(line))
     if left := " … ".join(it for it in extras if words_in(it) - words_in(best.text)):
         job.notes.append(f"The model also wrote “{left[:200]}”, which you did not ask for.")
     return best

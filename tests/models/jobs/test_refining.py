@@ -5,7 +5,10 @@ import re
 import pytest
 
 from lacuna import InputError
-from tests.helpers import run
+from lacuna.model.loading.catalog import SMALL_GUIDE
+from lacuna.model.loading.guides import GuideChoice
+from lacuna.model.runtime.hardware import hardware_options
+from tests.helpers import quietly, run
 from tests.reciting import Reciting
 
 NOTE = "I can't come to the meeting tomorrow. Move it."
@@ -21,13 +24,15 @@ def refined(tiny, text, told, *answers, **fields):
     return reply, [prompt.turns[-1] for prompt in guide.prompts]
 
 
-def test_three_instructions_in_a_row_hold_with_a_real_guide(tiny, guide):
-    text = draft = "I can't come to the meeting tomorrow."
-    told = ["Say that I have a dentist appointment", "Say that I will call on Friday", "End with a thank you"]
-    for number, instruction in enumerate(told):
-        fields = {"earlier": told[:number], "instruction": instruction, "draft": draft if number else None}
-        draft = run(tiny, text, "rewrite", guide=guide, **fields)[1].text
-    assert re.search(r"(?is)meeting tomorrow.*dentist.*Friday.*thank", draft), draft
+@pytest.mark.slow
+def test_three_instructions_in_a_row_hold_with_a_real_guide(tiny):
+    guide, draft = GuideChoice(SMALL_GUIDE, hardware_options("cpu")).load(quietly), None
+    for number, instruction in enumerate(TOLD):
+        draft = run(tiny, NOTE, "rewrite", guide=guide, earlier=TOLD[:number], instruction=instruction, draft=draft)[
+            1
+        ].text
+    for wanted in ("meeting tomorrow", "move|reschedule", "please|could|sorry", "dentist", r"thank[^.!]*[.!]$"):
+        assert re.search(wanted, draft, re.IGNORECASE), draft
 
 
 def test_without_a_draft_each_instruction_is_followed_in_turn(tiny):
@@ -94,3 +99,14 @@ def test_a_refinement_that_breaks_code_is_doubted(tiny):
         tiny, text, ["Add types", "Return its absolute value"], "def f(n: int):\n    return abs(n", **fields
     )
     assert (reply.text, "syntax error" in reply.notes[0]) == (text, True)
+
+
+def test_an_addition_does_not_take_the_place_of_a_question(tiny):
+    old = "I regret that I won't be able to attend the meeting tomorrow. Could we possibly reschedule it?"
+    reply, _ = refined(tiny, old, TOLD[1:2], old.partition("Could")[0] + "I have a dentist appointment.")
+    assert "reschedule" in reply.text
+
+
+@pytest.mark.parametrize(("more", "is_kept"), [(" Thank you.", True), (" I am sorry.", False)])
+def test_a_model_that_only_copies_is_made_to_go_on(tiny, more, is_kept):
+    assert refined(tiny, NOTE, TOLD[2:], NOTE, more)[0].text == NOTE + more * is_kept
