@@ -56,7 +56,7 @@ def main() -> None:
         time.sleep(1)
     is_still = arguments.what == "stills"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-lcd-text"])
         page = browser.new_page(viewport={"width": _WIDTH, "height": 480}, device_scale_factor=1.5 if is_still else 1)
         page.goto(arguments.url)
         expect(page.locator(".lacuna-model")).to_have_attribute("data-status", "ready", timeout=_PATIENCE_MILLISECONDS)
@@ -68,13 +68,15 @@ def _stills(page: Page, folder: Path) -> None:
     for name, text in {"rewrite": _LETTER, "proofread": _STORY, "code": _CODE}.items():
         _new_document(page, text)
         if text is _LETTER:
+            _press(page, "Home", "ArrowLeft", "ArrowLeft", *["Shift+ArrowLeft"] * len(text.split("\n")[2]))
             page.locator("#lacuna-instruction").fill("Make it more formal")
         _run(page, "Enter" if text is _LETTER else "Control+Enter")
+        page.keyboard.press("Control+Home")
         page.locator(".cm-content").blur()
         for scheme in ("light", "dark"):
             page.evaluate("isDark => document.body.classList.toggle('dark', isDark)", scheme == "dark")
             picture = Image.open(io.BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
-            picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(folder / f"{name}-{scheme}.png", optimize=True)
+            _in_palette([picture])[0].save(folder / f"{name}-{scheme}.png", optimize=True)
 
 
 def _recording(page: Page, path: Path) -> None:
@@ -100,8 +102,18 @@ def _recording(page: Page, path: Path) -> None:
         page.wait_for_timeout(1200)
     kept = list({_tick(shot[0]): shot for shot in sorted(shots)}.values())
     milliseconds = [round(1000 * (end - start)) for start, end in pairwise([*(at for at, _ in kept), time.time()])]
-    first, *others = (Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB") for _, data in kept)
+    first, *others = _in_palette([Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB") for _, data in kept])
     first.save(path, save_all=True, append_images=others, duration=milliseconds, loop=0, optimize=True)
+
+
+def _in_palette(pictures: list[Image.Image]) -> list[Image.Image]:
+    """With one palette for all, a frame stores only what has changed."""
+    width, height = pictures[0].size
+    sheet = Image.new("RGB", (width, height * len(pictures)))
+    for number, picture in enumerate(pictures):
+        sheet.paste(picture, (0, height * number))
+    sheet = sheet.quantize(255)
+    return [sheet.crop((0, top, width, top + height)) for top in range(0, sheet.height, height)]
 
 
 def _tick(seconds: float) -> int:

@@ -195,7 +195,7 @@ export class Execution {
     // The view follows the run to each new place, unless the user is typing elsewhere.
     const begun = running.typed.isEmpty ? current.gaps.filter((gap) => isOwn(gap) && !drawn.some(touching(gap))) : [];
     const heat = [...(latest?.record === record ? earlier : []), ...running.typed.intact(scanned)];
-    const text = `${activityName(phase)}… ${progress ? percent(progress) : `step ${step}`}`;
+    const text = `${activityName(phase)}… ${progress ? percent(progress) : step ? `step ${step}` : ""}`.trim();
     this.editor.dispatch({
       effects: [
         setOverlay.of({ frame, heat, latest: running }),
