@@ -15,8 +15,11 @@ _SPELLED = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "te
 _DIGITS = {word: str(value) for value, word in enumerate(_SPELLED, 2)}
 # With the word after it, which may be its unit. The number of an item in a list is none.
 _NUMBER = re.compile(r"(?m)(?!^\d+[.)] )(?<![\w.])(\d+(?:[.,]\d+)*)(?:st|nd|rd|th)?(?=[ -]?([a-zµ]*))")
-_SIDES = {"on": "at", "at": "at", "by": "before", "before": "before", "after": "after", "since": "after"}
-_MOMENT = re.compile(rf"\b((?i:{'|'.join(_SIDES)})) (?:the )?(\d+|{'|'.join(sorted(DATES))})\b")
+# Words that place what follows them, in time or with a person. Those in one group place it alike.
+_PLACING = {
+    rf"(?:the )?(\d+|{'|'.join(sorted(DATES))})": ("on|at", "by|before", "after|since"),
+    r"(?!cannot|could|should|must|need|know|think)([a-z]{4,})": ("i|we|my|our", "you|your", "he|she|his|their|they"),
+}
 
 
 def with_digits(text: str) -> str:
@@ -35,7 +38,9 @@ def facts_in(text: str) -> set[str]:
 
 
 def is_specific(sentence: str) -> bool:
-    return bool(facts_in(with_digits(sentence)) or NEGATION.search(sentence) or "twice" in sentence)
+    return bool(
+        facts_in(with_digits(sentence)) or NEGATION.search(sentence) or re.search("twice|today|tomorrow", sentence)
+    )
 
 
 def changed_amount(old: str, new: str, *, is_english: bool) -> tuple[str, str] | None:
@@ -51,9 +56,18 @@ def changed_amount(old: str, new: str, *, is_english: bool) -> tuple[str, str] |
     return None
 
 
-def changed_moment(old: str, new: str) -> tuple[str, str] | None:
-    """A day or an hour that is still there, but no longer on the same side: "on Monday", and then "by Monday"."""
-    own, theirs = ({(it[2], _SIDES[it[1].lower()]): it[0] for it in _MOMENT.finditer(text)} for text in (old, new))
+def changed_side(old: str, new: str) -> tuple[str, str] | None:
+    """What is still there, but placed otherwise: "on Monday" and then "by Monday", or "his form" and "your form"."""
+    own, theirs = (
+        {
+            (found[1], side): found[0]
+            for placed, sides in _PLACING.items()
+            for side in sides
+            for found in re.finditer(rf"\b(?i:{side}) {placed}\b", text)
+            if not is_small_word(found[1])
+        }
+        for text in (old, new)
+    )
     lost, made = sorted(own.keys() - theirs.keys()), sorted(theirs.keys() - own.keys())
     return next(((own[one], theirs[other]) for one in lost for other in made if one[0] == other[0]), None)
 

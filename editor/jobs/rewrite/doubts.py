@@ -14,7 +14,7 @@ from lacuna.text.changes import changed_words
 from lacuna.text.dates import translated_dates
 from lacuna.text.document import Span, apply_edits
 from lacuna.text.english import content_words, has_same_words, reads_as_english
-from lacuna.text.facts import DATES, NEGATION, changed_amount, changed_moment, facts_in, is_specific, numbers_in
+from lacuna.text.facts import DATES, NEGATION, changed_amount, changed_side, facts_in, is_specific, numbers_in
 from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import without_margins
 from lacuna.verify.syntax import first_error, problems_in
@@ -81,7 +81,7 @@ def _about_prose(job: JobContext, task: Instructed, new: str) -> Iterator[Doubt]
         if not any(it.lower() in new.lower() for it in forms):
             yield Doubt(f"{name} did not become {min(forms)}", [name])
     is_english = task.purposes[0] != "translate" and not dates and reads_as_english(old, 0) and reads_as_english(new, 0)
-    if changed := changed_amount(old, new, is_english=is_english) or changed_moment(old, new):
+    if changed := changed_amount(old, new, is_english=is_english) or changed_side(old, new):
         yield Doubt(" became ".join(changed), words_in(" ".join(changed)), f"Keep the words: {changed[0]}.")
     elif is_english and task.purposes[0] != "negate":
         yield from _about_meaning(job, task, old, new)
@@ -108,8 +108,11 @@ def _about_meaning(job: JobContext, task: Instructed, old: str, new: str) -> Ite
     is_tone, asked = task.purposes[0] == "tone", content_words(" ".join(task.earlier)) - content_words(new)
     for statement, verdict in lost.items():
         words, own = words_in(statement) - words_in(new), content_words(statement)
-        is_changed = is_specific(statement) and (verdict.is_denied or own & content_words(" ".join(made)))
-        is_plainer = not (made or is_specific(statement) or verdict.is_denied) and len(own - content_words(new)) == 1
+        rivals = (it for it in map(content_words, made) if it & own and it - own)
+        is_changed = is_specific(statement) and (verdict.is_denied or any(rivals))
+        # One word of colour may go, as from "Thanks a bunch", but not one that points at something.
+        is_plainer = len(gone := own - content_words(new)) == 1 and f"the {min(gone)}" not in statement.lower()
+        is_plainer = is_plainer and not (made or is_specific(statement) or verdict.is_denied)
         if asked & own or not (
             task.may("shorten") or is_plainer or (is_tone and not (words & facts_in(statement) or is_changed))
         ):

@@ -51,6 +51,8 @@ def test_a_fact_changes_only_if_that_was_asked_for(tiny, instruction, old, new):
             "no longer says “Sam can't",
         ),
         ("We will not give you a refund.", "Soften the refusal", "We will soon give you a refund.", "no longer says"),
+        ("The samples were lost by the courier.", "Avoid the passive", "We lost the samples.", "no longer says"),
+        ("The office lost his form.", "Be less rude", "The office mislaid your form.", "his form became your form"),
         ("I called you guys twice.", "Be formal", "I called you repeatedly.", "no longer says"),
         ("I gave it to Priya today.", "Be formal", "I presented it to her today.", "no longer says"),
         ("Fix it now.", "Be polite", "Please fix it now, Raj.", "did not say"),
