@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from lacuna.errors import LacunaError
@@ -119,6 +120,7 @@ class Engine:
         denoiser = self.load(model)
         from lacuna.model.cores import on_free_cores
         from lacuna.model.inference import Inference
+        from lacuna.model.judge import Judge, download_judge, judge_on_disk
 
         @contextmanager
         def unlocked() -> Iterator[None]:
@@ -129,9 +131,24 @@ class Engine:
             finally:
                 self._lock.acquire()
 
+        def fetch_judge() -> Path:
+            if folder := judge_on_disk():
+                return folder
+
+            def report(message: str, progress: float | None) -> None:
+                interrupt()
+                self._set(replace(self.status, message=message, progress=progress))
+
+            with unlocked():
+                try:
+                    return download_judge(report)
+                finally:
+                    self._set(replace(self.status, message="Ready", progress=None))
+
         guidance = self.guides.take(guide, interrupt)
         with self._lock:
             inference = Inference(denoiser, interrupt, *guidance, self._memory(), server, unlocked)
+            inference.judge = Judge(interrupt, fetch_judge)
             events = work(inference)
         try:
             while True:

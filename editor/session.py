@@ -129,7 +129,7 @@ class Lacuna:
         text, body, restored = opened(text, body, filename)
         request = spec.request(text, body, filename=filename)
         if test is None and not examples:
-            return restored(self._events(request))
+            return restored(self._unaided_first(spec, request))
         if not spec.checked:
             raise InputError(f"'test' and 'examples' are for {', '.join(it.name for it in JOBS if it.checked)}.")
         if test is None:
@@ -149,6 +149,9 @@ class Lacuna:
         """Frees the models' memory. A later job loads them again."""
         self._engine.guides.unload()
         self._engine.unload()
+
+    def _unaided_first(self, spec: JobSpec, request: Request) -> Iterator[Frame | Reply]:
+        yield from [reply] if (reply := spec.unaided(request)) else self._events(request)
 
     def _events(self, request: Request) -> Iterator[Frame | Reply]:
         return self._engine.run(request.events, server=self.writer)

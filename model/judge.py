@@ -4,7 +4,7 @@ It is the same whoever writes, and always runs on the CPU, where a sentence take
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -21,7 +21,7 @@ from lacuna.model.errors import LacunaError
 from lacuna.model.families.masked import load_whole
 from lacuna.model.faults import first_line
 from lacuna.model.loading.catalog import JUDGE
-from lacuna.model.loading.checkpoints import checkpoint_folder, discard_damaged
+from lacuna.model.loading.checkpoints import checkpoint_folder, discard_damaged, folder_on_disk
 from lacuna.model.types import Interrupt, Report
 
 _MOST_TOKENS = 512
@@ -48,8 +48,10 @@ class Entailment(NamedTuple):
 class Judge:
     """One job's use of the model, which is downloaded and loaded when it is first asked. It reads only English."""
 
-    def __init__(self, interrupt: Interrupt) -> None:
+    def __init__(self, interrupt: Interrupt, fetch: Callable[[], Path] | None = None) -> None:
+        """`fetch` gives its folder, once that is downloaded."""
         self._interrupt = interrupt
+        self._folder = cache(fetch or (lambda: download_judge(lambda *_: interrupt())))
 
     def entailment(self, premise: str, statement: str) -> Entailment:
         return self._network().entailment(premise, statement)
@@ -62,11 +64,15 @@ class Judge:
     def _network(self) -> "_Network":
         self._interrupt()
         with _explained():
-            return _loaded(download_judge(lambda *_: self._interrupt()))
+            return _loaded(self._folder())
 
 
 def download_judge(report: Report) -> Path:
     return checkpoint_folder(_name(), report)
+
+
+def judge_on_disk() -> Path | None:
+    return folder_on_disk(_name())
 
 
 def _name() -> str:

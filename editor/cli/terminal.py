@@ -49,7 +49,7 @@ class Terminal:
             self.say(message if tenths is None else f"{message}: {tenths * 10}%")
 
     def loading(self, status: Status) -> None:
-        if status.status == "loading":
+        if status.status == "loading" or status.progress is not None:
             self.report(status.message, status.progress)
         elif status.guide and status.guide.status in ("downloading", "loading"):
             self.report(status.guide.message, status.guide.progress)

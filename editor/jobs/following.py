@@ -1,10 +1,11 @@
 """Carries a change to a definition through the rest of its text. Other files are for `lacuna.project`."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 
-from lacuna.events import Events, Reply
-from lacuna.jobs.context import JobContext
+from lacuna.events import Events, Reply, Stats
+from lacuna.jobs.context import JobContext, Request
 from lacuna.languages.callers import following
 from lacuna.languages.renaming import renaming, request_in
 from lacuna.languages.symbols.change import Change
@@ -14,6 +15,16 @@ from lacuna.text.document import apply_edits
 from lacuna.text.whitespace import normalized
 
 _PATH = Path("/document")
+
+
+def renamed_at_once(request: Request, instruction: str) -> Reply | None:
+    """As `renamed`, for a text with no draft, and before any model is waited for."""
+    if not (wanted := request_in(instruction)):
+        return None
+    started, project = time.perf_counter(), Project(_PATH, request.text, request.language)
+    if not (change := renaming(project, request.selection, wanted, is_alone=True)):
+        return None
+    return _with_change(Reply(request.text, (), Stats(0, 0, round(time.perf_counter() - started, 3))), project, change)
 
 
 def renamed(job: JobContext, instruction: str, draft: str | None) -> Events | None:

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_type_hints
 from pydantic import Field, create_model
 
 from lacuna.errors import NothingToDoError
-from lacuna.events import Events
+from lacuna.events import Events, Reply
 from lacuna.jobs.context import Request
 from lacuna.jobs.guard import Keeps
 from lacuna.jobs.options import Options
@@ -33,6 +33,8 @@ class JobSpec:
     keeps: Keeps = "syntax"
     # For a job that can try its ideas against the user's checks. Its last argument runs a request.
     checked: Callable[[Request, Verifier, Callable[[Request], Events]], Events] | None = None
+    # Gives the reply where no model is needed for it, so that it need not wait for one.
+    unaided: Callable[[Request], Reply | None] = lambda _: None
 
     @property
     def body(self) -> type[Options]:

@@ -13,7 +13,7 @@ from fastapi.sse import EventSourceResponse
 from pydantic import BaseModel, TypeAdapter
 
 from lacuna.errors import LacunaError
-from lacuna.events import Frame, Reply, Status, as_json
+from lacuna.events import Frame, Reply, Status, as_json, reply_of
 from lacuna.jobs import JOBS
 from lacuna.jobs.notebook import opened
 from lacuna.jobs.spec import JobSpec
@@ -68,15 +68,20 @@ def _add_job(router: APIRouter, editor: SharedLacuna, spec: JobSpec) -> None:
     async def route(body: Any, http: Request) -> Response:
         text, options, restored = await asyncio.to_thread(opened, body.text, body, body.filename)
         request = await asyncio.to_thread(spec.request, text, options, editor.seed, body.filename)
-        events: Stream[Reply] = submit(
-            editor, lambda model: restored(request.events(model)), http, body.model, body.guide
-        )
+        if reply := await asyncio.to_thread(spec.unaided, request):
+            events = _at_once(await asyncio.to_thread(reply_of, restored(iter([reply]))))
+        else:
+            events = submit(editor, lambda model: restored(request.events(model)), http, body.model, body.guide)
         if body.stream:
             return event_stream(events)
         return JSONResponse(as_json(await result_of(events)))
 
     route.__annotations__["body"] = spec.body
     router.post(f"/api/v1/{spec.name}", operation_id=spec.name, summary=spec.summary, responses=_RESPONSES)(route)
+
+
+async def _at_once(reply: Reply) -> Stream[Reply]:
+    yield reply
 
 
 def event_stream(events: Stream[Reply]) -> Response:

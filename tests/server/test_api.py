@@ -230,3 +230,12 @@ def test_an_unknown_field_is_refused_by_name(tiny, job, fields, name):
     with serving(lambda report: tiny) as url:
         response = httpx.post(f"{url}/api/v1/{job}", json={"text": "x = 1\n", **fields}, timeout=HANG_SECONDS)
     assert (response.status_code, f"'{name}' is not a field" in response.json()["error"]) == (400, True)
+
+
+def test_a_rename_that_needs_no_model_does_not_wait_for_one(tiny):
+    may_load = threading.Event()
+    with serving(lambda report: may_load.wait(HANG_SECONDS) and tiny) as url:
+        body = {"text": "def f(n):\n    return n\n", "instruction": "Rename n to count"}
+        reply = httpx.post(f"{url}/api/v1/rewrite", json=body, timeout=HANG_SECONDS).json()
+        assert (reply["text"], health(url).status_code) == ("def f(count):\n    return count\n", 503)
+        may_load.set()

@@ -134,7 +134,13 @@ export class ModelPicker {
     const isOther = model && model !== this.menu.value && status !== "loading";
     const done = progress == null ? "…" : `: ${Math.floor(progress * 100)}%.`;
     const texts = {
-      ready: hardware && !hardware.startsWith("cpu") ? "Ready, on the graphics card" : "Ready",
+      // What checks an instruction's answer is downloaded when it is first wanted.
+      ready:
+        progress != null
+          ? `${message}${done}`
+          : hardware && !hardware.startsWith("cpu")
+            ? "Ready, on the graphics card"
+            : "Ready",
       loading: `${message}${done} You can already paste and mask.`,
       failed: inPageTerms(message),
     };

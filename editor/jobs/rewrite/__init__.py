@@ -1,12 +1,14 @@
 """Writes text again: as an instruction asks, or freely."""
 
+from typing import cast
+
 from pydantic import Field
 
 from lacuna.errors import InputError
-from lacuna.events import Events
+from lacuna.events import Events, Reply
 from lacuna.jobs.checking import checked_edits
-from lacuna.jobs.context import JobContext
-from lacuna.jobs.following import followed, renamed
+from lacuna.jobs.context import JobContext, Request
+from lacuna.jobs.following import followed, renamed, renamed_at_once
 from lacuna.jobs.options import Instruction, SelectionOptions
 from lacuna.jobs.rewrite.instruct import follow_instructions
 from lacuna.jobs.rewrite.renoise import renoise
@@ -41,7 +43,18 @@ class RewriteOptions(SelectionOptions):
             super().check(text, language)
 
 
-@job_spec("Rewrite", "Write text again, freely or by instruction", shortcut="Alt+Shift+W", checked=checked_edits)
+def _unaided(request: Request) -> Reply | None:
+    options = cast(RewriteOptions, request.options)
+    return None if options.draft or options.earlier else renamed_at_once(request, (options.instruction or "").strip())
+
+
+@job_spec(
+    "Rewrite",
+    "Write text again, freely or by instruction",
+    shortcut="Alt+Shift+W",
+    checked=checked_edits,
+    unaided=_unaided,
+)
 def rewrite(job: JobContext, options: RewriteOptions) -> Events:
     told = [it.strip() for it in (*(options.earlier or ()), options.instruction or "") if it.strip()]
     if told and (options.draft or len(told) == 1) and (events := renamed(job, told[-1], options.draft)):

@@ -25,7 +25,7 @@ from lacuna.text.sentences import sentence_around, sentences_in
 from lacuna.text.whitespace import line_at, normalized, without_margins
 from lacuna.verify.syntax import meaning_of
 
-_MOST_TOKENS = 700  # in what is written again at once
+_MOST_TOKENS, _MOST_SERVED_TOKENS = 700, 3000  # in what is written again at once
 _PROSE_AT_ONCE, _CONTEXT_CHARACTERS = 1200, 240  # a small model drops parts of a longer text
 _TRIES, _RETRY_TEMPERATURE = 3, 0.5
 
@@ -79,8 +79,9 @@ def _step(
     # What is added or replaced may belong anywhere, so the model has to see all.
     is_whole = not is_prose or (task.may("add", "replace") and len(current) <= 2 * _PROSE_AT_ONCE)
     spans = [span] if is_whole else passages_in(text, job.language, span, _PROSE_AT_ONCE, job.model.interrupt)
-    if any(job.model.count_tokens(text[start:end][:20_000]) > _MOST_TOKENS for start, end in spans):
-        raise InputError(f"That is more than a model can write again at once, {_MOST_TOKENS} tokens; select less.")
+    most = _MOST_SERVED_TOKENS if job.model.served else _MOST_TOKENS
+    if any(job.model.count_tokens(text[start:end][:40_000]) > most for start, end in spans):
+        raise InputError(f"That is more than a model can write again at once, {most} tokens; select less.")
     for start, end in job.each(spans) if len(spans) > 1 else spans:
         sides = (text[len(head) : start], text[end : len(head + current)]) if is_drafted else ("", "")
         own = replace(_task(job, text, (start, end), told), purposes=task.purposes, original=original * is_drafted)
