@@ -5,7 +5,7 @@ It is the same whoever writes, and always runs on the CPU, where a sentence take
 
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -84,7 +84,8 @@ def _explained() -> Iterator[None]:
     try:
         yield
     except (LacunaError, OSError, ValueError, KeyError, SafetensorError) as error:
-        discard_damaged(_name())
+        with suppress(LacunaError):
+            discard_damaged(_name())
         raise LacunaError(
             f"Could not load '{_name()}', which checks what an instruction changes "
             f"({first_line(error).partition(';')[0]}); connect to the network, or set LACUNA_JUDGE to its folder."

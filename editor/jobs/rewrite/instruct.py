@@ -42,12 +42,14 @@ def follow_instructions(job: JobContext, told: Sequence[str], draft: str | None 
     text, (first, end), doubts = job.source.text, job.selection, list[Doubt]()
     start = min(first, without_margins(text, job.selection, keeps_indent=not job.language.is_prose)[0])
     current = text[start:first] + (normalized(draft) if draft else text[first:end])
+    pieces: Pieces = ()  # of the last answer that a model wrote
     for number in range(len(told) - 1 if draft else 0, len(told)):
         before, answers = current, (yield from _step(job, told[: number + 1], (start, end), current))
         current = apply_edits(before, [Edit(a - start, b - start, it.text, 0.0) for (a, b), it in answers])
+        pieces = sum((it.pieces for _, it in answers), ()) or pieces
         inherited, doubts = doubts, doubts + [doubt for _, it in answers for doubt in it.doubts]
     if before != text[start:end]:
-        answers = [((start, end), _Answer(current, sum((it.pieces for _, it in answers), ()), doubts))]
+        answers = [((start, end), _Answer(current, pieces, doubts))]
     edits, flags = list[Edit](), list[Flag]()
     for span, answer in answers:
         own = yield from _offered(job, span, answer, is_shown=not (answer.doubts or inherited))

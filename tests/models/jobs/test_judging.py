@@ -142,8 +142,9 @@ def test_what_was_not_asked_for_is_offered_apart(tiny, old, instruction, kept, w
     assert (reply.text, extra in reply.notes[0], [extra in it.text for it in reply.flags]) == (kept, True, [True])
 
 
-def test_without_the_judge_nothing_is_applied_unchecked(tiny, tmp_path, monkeypatch):
-    monkeypatch.setenv("LACUNA_JUDGE", str(tmp_path))
+@pytest.mark.parametrize("folder", ["", "missing"])
+def test_without_the_judge_nothing_is_applied_unchecked(tiny, tmp_path, monkeypatch, folder):
+    monkeypatch.setenv("LACUNA_JUDGE", str(tmp_path / folder))
     with pytest.raises(LacunaError, match="LACUNA_JUDGE"):
         answered(tiny, DOSE, "Make it formal", DOSE.replace("5", "50"))
 

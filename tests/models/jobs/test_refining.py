@@ -110,3 +110,8 @@ def test_an_addition_does_not_take_the_place_of_a_question(tiny):
 @pytest.mark.parametrize(("more", "is_kept"), [(" Thank you.", True), (" I am sorry.", False)])
 def test_a_model_that_only_copies_is_made_to_go_on(tiny, more, is_kept):
     assert refined(tiny, NOTE, TOLD[2:], NOTE, more)[0].text == NOTE + more * is_kept
+
+
+def test_what_a_model_wrote_is_still_its_own_after_a_rule(tiny):
+    reply, _ = refined(tiny, NOTE, [TOLD[0], "Change 'meeting' to 'call'"], POLITE)
+    assert [edit.origin for edit in reply.edits] == [None, "guide"]
