@@ -182,3 +182,12 @@ def test_a_constructor_is_to_set_what_its_class_reads_and_nothing_sets():
     before = "class A:\n    kind = 1\n    def __init__(self, size):\n        self.a, self.b = 1, 2\n"
     after = "\n    def f(self):\n        return self.size + self.a + self.b + self.kind + self.g() + self.f\n"
     assert names_at(before, after, language_named("python"), (), None).unassigned == ["self.size"]
+
+
+@pytest.mark.parametrize("name", ["size", "_load"])
+def test_a_method_may_use_only_what_its_own_class_has(name):
+    before = (
+        "import abc\n\ndef resize(other):\n    other.size = 1\n\n"
+        "class A(abc.ABC):\n    def is_empty(self):\n        return type(self)\n\n    def f(self):\n        "
+    )
+    assert missing(f"return self.{name}", before) == [f"'{name}', which A does not have"]

@@ -11,6 +11,7 @@ from jedi.inference.helpers import infer_call_of_leaf
 _ANY_MEMBER = {"__getattr__", "__getattribute__", "setattr", "__dict__", "vars", "globals", "metaclass"}
 # Values that say little of what else a name may hold.
 _VAGUE = {"object", "type", "Any", "super", "NamedTuple"}
+_BARE = {"object", "ABC", "Generic", "Protocol"}  # bases that give no private members worth using
 _PLAIN_DECORATORS = {"dataclass", "final", "total_ordering", "runtime_checkable", "staticmethod", "classmethod"}
 
 
@@ -43,7 +44,7 @@ def members_before(module: Any, position: tuple[int, int]) -> Members | None:
     if not values or not all(parts) or any(_is_open(part) for own in parts for part in own):
         return None
     names = frozenset(name.string_name for value in values for own in value.get_filters() for name in own.values())
-    has_stubs = any(part.is_stub() and part.py__name__() != "object" for own in parts for part in own)
+    has_stubs = any(part.is_stub() and part.py__name__() not in _BARE for own in parts for part in own)
     is_package = any(value.is_module() and value.is_package() for value in values)
     return Members(_name_of(values[0]), names, not has_stubs, is_package)
 

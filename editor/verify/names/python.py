@@ -23,6 +23,7 @@ from lacuna.verify.syntax import python_tree
 _Found = TypeVar("_Found")
 _MOST_SECONDS = 4.0  # of Jedi's for one gap, after which it is asked nothing new
 _NOTEBOOK_NAMES = ("display", "get_ipython", "In", "Out")
+_NARROWS = r"(?<!def )\b(?:hasattr|type(?!\(self)|is_?\w+)\(|\bmatch "
 _JEDI = threading.Lock()
 
 
@@ -116,24 +117,25 @@ class PythonNames:
             return []
         if members.may_have(name, is_called=is_called) or re.search(rf"""\.{name} *=(?!=)|["']{name}["']""", new):
             return []
-        if self._may_be_added(name, members.owner):
+        if self._may_be_added(name, members.owner, placed.text(node.value)):
             return []
         # Where the code around has a member that Jedi does not know, Jedi has the wrong type.
         code, receiver = self._outline.code[slice(*self._outermost)], re.escape(placed.text(node.value))
         used = re.findall(rf"(?<![\w.]){receiver}\.(\w+)(\(?)", code)
-        is_narrowed = re.search(rf"(?:\b(?:isinstance|hasattr|type|is_?\w+)\(|\bmatch ){receiver}[,):]", code + new)
+        is_narrowed = re.search(rf"(?:{_NARROWS}){receiver}[,):]", code + new)
         if is_narrowed or not all(members.may_have(other, is_called=bool(call)) for other, call in used):
             return []
         return [MissingName(name, end - len(name), "member", members.owner, tuple(sorted(members.names)))]
 
-    def _may_be_added(self, name: str, owner: str) -> bool:
+    def _may_be_added(self, name: str, owner: str, receiver: str) -> bool:
         """From outside its class, or by a subclass, which a value of the class may be."""
         header = rf"(?m)^class \w+\([^)]*\b{re.escape(owner)}\b[^)]*\):.*\n"
         derived = rf"{header}(?:(?:[ #].*)?\n)*? +(?:def |async def |self\.)?{name}\b"
         texts = (text for text in (self._outline.code, *(file.text for file in self._files)) if name in text)
-        return bool(re.search(rf"(?<!self)\.{name} *=(?!=)", self._outline.code)) or any(
-            re.search(derived, it) for it in texts
-        )
+        # Another class's `self` is another object.
+        holders = "|".join(map(re.escape, {owner, receiver} - {"self"}))
+        is_set = re.search(rf"\b(?:{holders})\.{name} *=(?!=)", self._outline.code)
+        return bool(is_set) or any(re.search(derived, it) for it in texts)
 
     def _ask(self, question: Callable[..., _Found], placed: _Placed, new: str, node: ast.expr) -> _Found | None:
         """Drafts share an answer unless they bind one of the expression's names themselves."""

@@ -77,7 +77,7 @@ class TreeNames:
                 yield MissingName(name, start, "member", owner.name, self._members(owner))
         elif source.is_variable(node) and not project.variable(source, node) and not self._may_be_global(name):
             imported = words_of(" ".join(source.outline.texts("import")))
-            if name not in imported and text_of(node.next_sibling) != "::":
+            if name not in imported and text_of(node.next_sibling) not in ("::", "!"):
                 yield MissingName(name, start, existing=tuple(self._words))
 
     def _may_have(self, owner: Symbol, name: str) -> bool:
