@@ -517,3 +517,13 @@ test("words in doubt stay so through a refinement that keeps them", async () => 
   await answer(runner.refine("Keep the days", true), edit(days, "within 3 days"));
   assert.deepEqual(doubts(), [undefined]);
 });
+
+test("a refined fill's edits outside its gap stay in their own places", async () => {
+  const { editor, runner, answer } = setUp("x [[gap]] x");
+  const gap = { start: 2, end: 9 };
+  await answer(runner.start("fill"), edit(gap, "x + 1"));
+  const outside = [0, 10].map((start) => edit({ start, end: start + 1 }, "y"));
+  await answer(runner.refine("Rename x to y", true), outside[0]!, edit(gap, "y + 1"), outside[1]!);
+  accept(editor);
+  assert.equal(editor.text, "y y + 1 y");
+});

@@ -116,16 +116,17 @@ def test_a_draft_in_doubt_reads_as_text_and_is_accepted_only_on_purpose(editor):
     assert editor.copy_all() == LETTER.replace("got", "received").replace("3", "5")
 
 
-def test_a_place_that_a_rewrite_affects_is_listed_once_and_is_no_edit(editor):
+def test_what_a_rewrite_affects_or_adds_unasked_is_listed_once_and_is_no_edit(editor):
     text = CODE + "\nadd(1, 2)\n"
     call = edit_of(text, "add(1, 2)", "add(1, 2)", kind="name", reason="it lacks c")
-    editor.answer("rewrite", {"edits": [edit_of(text, "b)", "b, c)")], "flags": [call]})
+    extra = edit_of(text, "a - b", "a - b  # minus", kind="wording", reason="you did not ask for this")
+    editor.answer("rewrite", {"edits": [edit_of(text, "b)", "b, c)")], "flags": [call, extra]})
     editor.paste(text)
     editor.press("ControlOrMeta+Home", "Shift+End")
     for _ in range(2):
         editor.sending(lambda: editor.press("Alt+Shift+W"))
-    expect(editor.message).to_contain_text("1 edit to review. 1 place to check.")
-    expect(editor.find("flags button")).to_have_text(["add(1, 2)", "Dismiss"])
+    expect(editor.message).to_contain_text("1 edit to review. 2 places to check.")
+    expect(editor.find("flags li").first.get_by_role("button")).to_have_text(["add(1, 2)", "Dismiss"])
 
 
 @pytest.mark.parametrize(("level", "main"), [("likely", "Use suggestion"), ("possible", "Fix bugs")])

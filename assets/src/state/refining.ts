@@ -3,12 +3,15 @@ import type { EditorState } from "@codemirror/state";
 import type { Schemas } from "../api/types";
 import { type Candidate, type Proposal, type Reply, chosenOf } from "./proposals";
 import type { Run, RunRecord } from "./record";
-import { type Span, inOrder, touching } from "./spans";
+import { type Span, inOrder, touching, within } from "./spans";
 
 type Change = Span & { text: string };
 
 // The reason that the server gives for the changes that are not themselves in doubt.
 const ONLY_ALONG = "part of the same answer";
+// And for what the model added, which is no part of the draft.
+const UNASKED = "you did not ask for this";
+const isOfDraft = ({ kind, reason }: Schemas["Flag"]) => kind === "wording" && reason !== UNASKED;
 
 function withChanges(text: string, { from, to }: Span, changes: Change[]) {
   const ordered = inOrder(changes);
@@ -43,7 +46,7 @@ export const toldFurther = (run: Run, further?: string) =>
 // A rewrite that is in doubt comes as flags on its wording. It is reviewed as any draft is, but is held.
 // Flags on names are about other places, such as a call that no longer suits.
 export function withDraftInDoubt({ flags, ...reply }: Schemas["Reply"]): Reply {
-  const [wording, others] = [true, false].map((is) => flags?.filter(({ kind }) => (kind === "wording") === is));
+  const [wording, others] = [true, false].map((is) => flags?.filter((flag) => isOfDraft(flag) === is));
   const held = (wording ?? []).map(({ kind: _, reason, ...flag }) => ({
     ...flag,
     held: reason === ONLY_ALONG ? "" : reason,
@@ -62,15 +65,16 @@ export function withEarlierDoubt(edit: Candidate, earlier: Candidate[]): Candida
   return held ? { ...edit, held } : edit;
 }
 
-// What takes a gap's place is one edit, however much it shares with the text under the gap.
-export function asOneEdit(record: RunRecord, reply: Reply): Reply {
-  const { selection, offsets } = record;
-  const reasons = new Set(reply.edits.flatMap(({ held }) => held ?? []));
-  const edits = reply.edits.slice(0, 1).map((first) => ({
+// What takes a gap's place is one edit, however much it shares with the text under the gap. A renaming may also have
+// edits elsewhere.
+export function asOneEdit({ selection, offsets, text }: RunRecord, reply: Reply): Reply {
+  const inside = reply.edits.filter((edit) => within(selection!)(offsets.toSpan(edit)));
+  const reasons = new Set(inside.flatMap(({ held }) => held ?? []));
+  const whole = inside.slice(0, 1).map((first) => ({
     ...first,
     ...offsets.toRange(selection!),
-    text: withChanges(record.text, selection!, reply.edits.map(offsets.toSpan)),
+    text: withChanges(text, selection!, inside.map(offsets.toSpan)),
     held: reasons.size ? [...reasons].join(" ").trim() : undefined,
   }));
-  return { ...reply, edits };
+  return { ...reply, edits: [...whole, ...reply.edits.filter((edit) => !inside.includes(edit))] };
 }

@@ -111,7 +111,8 @@ export class Runner {
     const refined = fill ? [fill] : own.proposals;
     const { selection, draft } = draftOf(state, refined, fill ? chosenOf(fill) : own.run.selection);
     if (!draft.trim() || !state.sliceDoc(selection.from, selection.to).trim()) return this.retryAll(instruction);
-    const run = { ...this.newRun("rewrite"), selection, isOfGap: Boolean(fill) || own.run.isOfGap };
+    const isOfGap = Boolean(fill) || (own.run.isOfGap && sameAs(selection)(own.run.selection!));
+    const run = { ...this.newRun("rewrite"), selection, isOfGap };
     const merge: Merge = { replaces: "scope", refines: refined.map(({ id }) => id) };
     return this.execution.send(told(run, [...instructionsOf(own.run), instruction], draft), merge);
   }
