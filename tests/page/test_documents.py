@@ -158,12 +158,12 @@ def test_the_warning_that_saving_is_off_stays_until_it_is_untrue(editor):
         "() => { const all = IDBObjectStore.prototype; window.put = all.put; all.put = () => { throw Error('Full') } }"
     )
     editor.paste("We had [[gap:word]].")
-    expect(editor.find("warning")).to_contain_text("Saving in this browser is off (Full)")
+    expect(editor.find("warning[role=alert]")).to_contain_text("Saving in this browser is off (Full)")
     editor.fill()
     editor.click("Accept all")
-    expect(editor.find("warning")).to_be_visible()
+    expect(editor.find("warning[role=alert]")).to_be_visible()
     editor.page.evaluate("() => { IDBObjectStore.prototype.put = put }")
-    expect(editor.find("warning")).to_be_hidden()
+    expect(editor.find("warning[role=alert]")).to_be_hidden()
 
 
 def test_the_draft_survives_a_reload_and_a_restart(open_editor, scripted):
@@ -199,7 +199,7 @@ def test_a_version_1_draft_opens_whole(editor):
 def test_a_newer_draft_is_not_overwritten(editor):
     editor.page.evaluate("localStorage.setItem('lacuna.draft', '{\"version\": 99}')")
     editor.reload()
-    expect(editor.find("warning")).to_contain_text("newer Lacuna")
+    expect(editor.find("warning[role=alert]")).to_contain_text("newer Lacuna")
     editor.page.keyboard.type("Hello")
     editor.reload()
     expect(editor.content).to_have_text("Hello")
