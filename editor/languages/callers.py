@@ -4,6 +4,7 @@ new signature."""
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from rapidfuzz import fuzz
@@ -11,7 +12,7 @@ from tree_sitter import Node
 
 from lacuna.errors import InputError
 from lacuna.events import Edit
-from lacuna.languages.nodes import text_of
+from lacuna.languages.nodes import text_of, walk
 from lacuna.languages.renaming import Request, renaming
 from lacuna.languages.signatures import Call, Function, Signature, call_of, fault_of, functions_in
 from lacuna.languages.symbols.change import Change
@@ -23,6 +24,7 @@ from lacuna.languages.symbols.uses import Use, uses_of
 from lacuna.text.document import Span, apply_edits
 
 _ALIKE = 60  # percent, from which a definition with another name is the old one
+_MOST_NODES = 1000
 
 
 def following(project: Project, edits: Sequence[Edit]) -> Change:
@@ -70,12 +72,26 @@ def _paired(before: Source, after: Source) -> Iterator[tuple[Function, Function 
         if (owners := moved.get(old.owners)) is None:
             continue
         if not (now := by_key.get((*owners, text_of(old.name)))):
-            likeness = {it: fuzz.ratio(text_of(old.node)[:2000], text_of(it.node)[:2000]) for it in fresh[owners]}
+            shape = _shape(before, old)
+            likeness = {it: fuzz.ratio(shape, _shape(after, it)) for it in fresh[owners]}
             if now := max((it for it in likeness if likeness[it] >= _ALIKE), key=likeness.__getitem__, default=None):
                 fresh[owners].remove(now)
         moved |= {old.key: now.key} if now else {}
         if counts[old.key] == 1:
             yield old, now
+
+
+def _shape(source: Source, function: Function) -> list[str]:
+    """The start of its body, without its wording, and with a blank for each name that it declares itself."""
+    outline, body = source.outline, function.node.child_by_field_name("body") or function.node
+    nodes = islice(walk(body, lambda it: outline.is_a(it, "comment", "docstring")), _MOST_NODES)
+    words = [it for it in nodes if not (it.child_count or outline.is_a(it, "comment", "docstring"))]
+    own = {
+        text_of(it)
+        for it in islice(walk(function.node), _MOST_NODES)
+        if not it.child_count and source.declaration_of(it)
+    }
+    return ["" if text_of(it) in own else text_of(it) for it in words]
 
 
 def _renames(source: Source, old: Function, new: Function) -> Iterator[tuple[Node, Request]]:

@@ -93,6 +93,12 @@ def test_callers_follow_the_names_that_a_model_chose():
     assert followed("python", old, new, "f(w=1, h=2), g(w=1)") == ("area(width=1, h=2), g(w=1)", [])
 
 
+def test_they_do_so_where_no_name_is_as_it_was():
+    new = 'def calculate_area(length, width):\n    """Of a triangle."""\n    return length * width / 2'
+    wanted = "calculate_area(length=3, width=4)"
+    assert followed("python", "def f(w, h):\n    return w * h / 2", new, "f(w=3, h=4)") == (wanted, [])
+
+
 def test_callers_do_not_follow_to_another_function():
     new = "def g(items):\n    print(sorted(items))"
     assert followed("python", "def f(a):\n    return a * 2", new, "f(1)") == ("f(1)", ["f is gone"])
