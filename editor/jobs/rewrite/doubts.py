@@ -19,6 +19,8 @@ from lacuna.text.sentences import sentences_in
 from lacuna.text.whitespace import without_margins
 from lacuna.verify.syntax import first_error, problems_in
 
+_DEFINITIONS = {"function", "functions", "method", "methods", "class", "classes"}
+
 
 class Doubt(NamedTuple):
     reason: str
@@ -50,9 +52,13 @@ def doubts_about(job: JobContext, span: Span, task: Instructed, new: str) -> Ite
 def _about_behaviour(task: Instructed, old: Outline, new: Outline) -> Iterator[Doubt]:
     """Changes that look harmless, but alter what a program does. To name what to rename is to keep the rest."""
     own, theirs, said = map(words_in, (old.code, new.code, task.instruction))
-    if task.may("alter") or (
-        task.may("names") and all(it.text not in said - {"a", "function"} for it in old.lexemes())
-    ):
+    if task.may("names") and all(it.text not in said - {"a", "function"} for it in old.lexemes()):
+        # A definition's callers would follow it, so its name may only be spelled otherwise unless it is spoken of.
+        spelled = words_in(new.code.replace("_", "").lower())
+        renamed = (it.name for it in old.scopes if it.name.replace("_", "").lower() not in {*spelled, ""})
+        yield from (Doubt(f"the name {it} was lost", [it], f"Keep {it}.") for it in renamed if not said & _DEFINITIONS)
+        return
+    if task.may("alter"):
         return
     names = {it.name for it in old.scopes} | set(re.findall(r"\b(?:self|this)(?:\.|->)(\w+)", old.code))
     names |= {old.code[a:b] for a, b in old.spans("parameter") for it in old.scopes if it.span[0] <= a < it.header_end}

@@ -60,6 +60,7 @@ def test_a_fact_changes_only_if_that_was_asked_for(tiny, instruction, old, new):
         ("It costs 40 pounds.", "Translate to French", "Il coûte 50 livres.", "40 became 50"),
         ("Der Zug fährt um 6 Uhr von Köln ab.", "Make it formal", "Der Zug verlässt Köln um 7 Uhr.", "6 became 7"),
         (AREA, "Simplify it", "def area(w, h:\n    return w * h * 1.2", "syntax error"),
+        (AREA, "Use clearer variable names", AREA.replace("w", "wide").replace("area", "get_size"), "area was lost"),
         (AREA, "Simplify it", AREA.replace("w", "wide"), "the name w was lost"),
         (AREA, "Raise an error if h is negative", AREA.replace("1.2", "1.5"), "1.2 became 1.5"),
         (
@@ -103,6 +104,7 @@ def test_a_doubted_answer_comes_only_as_flags(tiny, old, instruction, new, reaso
         ("You cannot come.", "Soften it", "I'm sorry, but you cannot come."),
         ("Send the form.", "Open with a greeting", "Hello,\n\nSend the form."),
         (AREA, "Multiply by 1.5", AREA.replace("1.2", "1.5")),
+        (AREA, "Give the function a better name", AREA.replace("area", "padded_area")),
         (AREA, "Use better names", AREA.replace("w", "width")),
         ("def f():\n    print('Helo')\n", "Fix the typo", "def f():\n    print('Hello')\n"),
         ("def f(s):\n    return '%8.2f s' % s\n", "Use an f-string", "def f(s):\n    return f'{s:8.2f} s'\n"),
