@@ -16,7 +16,7 @@ _ISE = re.compile(r"(?<=\w{3}[iy])s(?=e|ing|a)")
 _STEM_LETTERS = 5  # so that a word meets its abbreviation, as in "config"
 _NEAR_WORDS = 40
 _COMMON_USES = 2000
-_FAR_COMMONER = 100  # times
+_FAR_COMMONER = 10  # times
 _SAMPLE_CHARACTERS = 1000
 _LEAST_WORDS = 5
 _ENGLISH = set(

@@ -7,7 +7,8 @@ def test_british_spellings_are_words_and_their_lookalikes_are_not():
 
 
 def test_a_word_is_overshadowed_only_if_it_is_rare_and_a_key_from_a_common_one():
-    assert list(filter(is_overshadowed, ["wether", "whether", "form", "abandonment", "wehter"])) == ["wether"]
+    assert all(map(is_overshadowed, ["wether", "manger", "untied", "pervious"]))
+    assert not any(map(is_overshadowed, ["whether", "form", "abandonment", "wehter"]))
 
 
 def test_content_words_meet_in_any_form_and_in_an_abbreviation():
