@@ -9,7 +9,8 @@ from lacuna.text.sentences import sentences_in
 _CHARACTERS_PER_SENTENCE = 240  # at most
 _TERSE_WORDS = 13  # in a sentence; a guide is wordier than that unless it is told
 _FOLLOWING_CHARACTERS = 300
-# With this much to go on, a guide keeps the author's voice best if it is told nothing.
+# With this much to go on, a guide keeps the author's voice best if it is told nothing. With less, it may take a
+# story for a problem in arithmetic.
 _OWN_VOICE_CHARACTERS = 600
 # A quotation is read to its close, and "he said" goes on from it.
 _SPEECH = r"“[^”\n]*?(?=[.!?,—…]?”)|(?<!\S)\"(?=\w)[^\"\n]*?(?=[.!?,—…]?\")"
@@ -36,7 +37,7 @@ def _unwrapped(task: Task) -> Task:
 def _request(task: Task, wishes: str) -> str:
     following = " ".join(sentences_in(task.after.lstrip(".!? \n")[:_FOLLOWING_CHARACTERS])[:2]).strip()
     is_one = (task.count or 1) == 1
-    if not (wishes or task.words) and (not following or (is_one and len(task.before) > _OWN_VOICE_CHARACTERS)):
+    if len(task.before) > _OWN_VOICE_CHARACTERS and (is_one or not following) and not (wishes or task.words):
         return ""
     nearby = f"{task.before[-600:]} {task.after[:600]}"
     is_terse = len(nearby.split()) < _TERSE_WORDS * len(sentences_in(nearby))

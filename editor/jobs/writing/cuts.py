@@ -96,7 +96,7 @@ def _ending(fill: str, task: Task) -> str:
     following = re.search(r"[“”\"]", rest)
     if closer and not (following and not _open_quote(f"{fill[-1:]}{rest[: following.end()]}")):
         is_last = not rest.strip() and fill[-1].isalnum()
-        stop = stop + closer if re.search(r"[.!?…]\Z", fill + stop) else f".{closer}" if is_last else stop
+        stop = stop + closer if re.search(r"[.!?…]’?\Z", fill + stop) else f".{closer}" if is_last else stop
     return stop + " " * bool(re.match(r"[\w“]|\"\w", task.after) and not fill[-1].isspace())
 
 

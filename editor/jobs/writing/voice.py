@@ -55,14 +55,14 @@ def _out_of_voice(fill: str, task: Task) -> float:
 
 
 def _echoed_share(fill: str, around: str) -> float:
-    """Of its runs of words. A small model copies from the story, and from the request as if that were the story."""
+    """Of its runs of words. A small model copies from itself, from the story, and from the request."""
     own = _runs_in(fill)
-    return len(own & _runs_in(around)) / len(own) if own else 0.0
+    return 1 - len(set(own).difference(_runs_in(around))) / len(own) if own else 0.0
 
 
-def _runs_in(text: str) -> set[tuple[str, ...]]:
+def _runs_in(text: str) -> list[tuple[str, ...]]:
     words = re.findall(r"[\w'’]+", text.lower())
-    return set(zip(*(words[at:] for at in range(_ECHO_WORDS)), strict=False))
+    return list(zip(*(words[at:] for at in range(_ECHO_WORDS)), strict=False))
 
 
 def _neighbours(task: Task) -> tuple[list[str], list[str]]:
