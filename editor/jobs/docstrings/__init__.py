@@ -18,6 +18,8 @@ from lacuna.languages.record import Definition
 from lacuna.model.types import Interrupt
 from lacuna.text.document import Span
 
+_MOST_NAMED = 5
+
 
 class DocstringsOptions(SelectionOptions):
     style: Literal["google", "numpy", "sphinx"] | None = Field(default=None, description="The file's own by default.")
@@ -42,12 +44,15 @@ def docstrings(job: JobContext, options: DocstringsOptions) -> Events:
     style = options.style or style_of(code)
     habits = habits_of(job.outline)
     habits = habits._replace(lists_entries=habits.lists_entries or bool(options.style))
-    edits = []
+    edits, short = [], []
     for definition in job.each(definitions):
-        if edit := (yield from Docstring(job, definition, form, style, habits).write()):
+        if edit := (yield from (docstring := Docstring(job, definition, form, style, habits)).write()):
             edits.append(job.source.original_edit(edit))
-        else:
-            job.notes.append(f"Nothing sure could be said of {definition.name}, so it was left as it is.")
+        short += [f"{docstring.lacking} in {definition.name}"] * bool(docstring.lacking)
+    if short:
+        more = f" and {len(short) - _MOST_NAMED} more" * (len(short) > _MOST_NAMED)
+        named = ", ".join(short[:_MOST_NAMED]) + more
+        job.notes.append(f"Nothing sure could be said of {named}, so the summary stands alone.")
     if not definitions:
         job.notes.append("There is no undocumented function, method or class here.")
     yield job.reply(edits)

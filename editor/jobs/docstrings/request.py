@@ -6,24 +6,29 @@ It is not shown the file's other docstrings, which it would copy.
 import textwrap
 from itertools import islice
 
-from lacuna.languages.outline import Outline
+from lacuna.languages.outline import Outline, Scope
 from lacuna.languages.record import Definition
 from lacuna.model.types import Prompt
 from lacuna.text.whitespace import line_at
 
 _CALLS = 2
 _LONGEST_LINE = 120
-_STUBS = {"empty": " It does nothing, so say that.", "raising": " It only raises an error, so say that."}
+STUBS = {"empty": "does nothing", "raising": "only raises an error"}
 
 
 def shown_code(outline: Outline, definition: Definition, characters: int) -> str:
     text, (start, end) = outline.code, definition.span
     start = first if not text[(first := line_at(text, start)[0]) : start].strip() else start
-    scope = outline.scope_at(definition.header_end - 1)
-    owner = scope.outer if scope and scope.name == definition.name else None
     # Shown the function around it, the guide describes that one.
-    head = text[slice(*line_at(text, owner.span[0]))][:_LONGEST_LINE] + "\n" if owner and owner.is_type else ""
+    owner = owner_of(outline, definition)
+    head = text[slice(*line_at(text, owner.span[0]))][:_LONGEST_LINE] + "\n" if owner else ""
     return textwrap.dedent(head + text[start:end][:characters])
+
+
+def owner_of(outline: Outline, definition: Definition) -> Scope | None:
+    """The class of a method."""
+    scope = outline.scope_at(definition.header_end - 1)
+    return scope.outer if scope and scope.name == definition.name and scope.outer and scope.outer.is_type else None
 
 
 def calls_of(outline: Outline, definition: Definition) -> list[str]:
@@ -40,7 +45,12 @@ def prompt_for(outline: Outline, definition: Definition, code: str) -> Prompt:
         f"```{language.name}\n{code}\n```\n\n"
         + f"It is called like this:\n{calls}\n" * bool(calls)
         + f"Document {definition.name}. Say briefly and exactly what this code does."
-        + _STUBS.get(definition.stub, "")
+        + (f" It {STUBS[definition.stub]}, so say that." if definition.stub else "")
     )
     start = max(line_at(text, definition.span[0])[0], definition.span[0] - len(definition.indent))
     return Prompt(f"```{language.name}\n{text[start : definition.place[0]]}", (request,))
+
+
+def asking_again(prompt: Prompt, summary: str, fault: str) -> Prompt:
+    advice = f'"{summary}" will not do, since it {fault}. Tell what a caller could not guess from the name.'
+    return Prompt(prompt.text, (f"{prompt.turns[0]} {advice}",))

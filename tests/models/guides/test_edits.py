@@ -56,7 +56,7 @@ def test_a_real_guide_documents_without_touching_the_code(base, guide):
 
 @pytest.mark.parametrize(
     "description",
-    ["The year's year", "The year value", "From 0 to 255", "Passed to parse_date", "An optional date", "The date of"],
+    ["The year's year", "The year value", "From 0 to 255", "Passed to parse_date", "An optional date", "The date (of"],
 )
 def test_one_empty_or_unfounded_description_leaves_the_summary_alone(tiny, description):
     assert docstring_by(tiny, describing(**SOUND | {"year": description})) == "Multiply a year."
@@ -73,11 +73,10 @@ def test_a_doc_comment_has_all_its_entries_or_none(tiny):
     assert run(tiny, script, "docstrings", guide=guide)[1].text == f"/**\n * Multiply some numbers.\n */\n{script}"
 
 
-def test_a_guessed_type_and_an_afterthought_are_left_out(tiny):
-    summary = "Multiply a year by two other numbers, rounding the product up"
-    said = {"summary": summary, "year": "A count of days (1-365)", "result": "str: the product"}
-    written = docstring_by(tiny, describing(**SOUND | said))
-    assert written.startswith(f"{summary.split(',')[0]}.\n\nArgs:\n    year: A count of days.\n    factor: The mul")
+def test_a_guessed_type_and_a_guessed_range_are_left_out(tiny):
+    said = {"year": "A count of days (1-365)", "result": "str: the product"}
+    written = docstring_by(tiny, describing(stops_after="days", **SOUND | said))
+    assert written.startswith("Multiply a year.\n\nArgs:\n    year: A count of days.\n    factor: The mul")
     assert written.endswith("Returns:\n    The product.")
 
 
@@ -95,17 +94,13 @@ def test_an_unsure_description_is_left_out(tiny):
 @pytest.mark.parametrize(
     ("code", "summary", "kept"),
     [
-        ("def left(self):\n    return self.limit - len(self.calls)\n", "Count the calls left in minutes", "left"),
-        (
-            "def last(args):\n    return args.pop() if is_due(args) else None\n",
-            "Pop the last unless it is empty",
-            "last",
-        ),
-        ("def paths(scheme):\n    return SCHEMES[scheme]\n", "Returns a list of paths", ""),
-        ("def visit(node) -> None:\n    walk(node)\n", "Checks if the node is a leaf", ""),
+        ("def left(self):\n    return self.limit - len(self.calls)\n", "Count the calls left of 60", "left"),
+        ("def take(args):\n    return args.pop()\n", "Pop the last argument for parse_all", "argument"),
+        ("def paths(scheme):\n    return SCHEMES[scheme]\n", "Returns the Lisbon paths", ""),
+        ("def visit(node) -> None:\n    walk(node)\n", "Returns the leaves of the node", ""),
         ("def visit(node):\n    walk(node)\n", "Walk the node in Lisbon", "node"),
         ("def seek(place):\n    raise ValueError(place)\n", "Move to the place", ""),
-        ("def seek(place):\n    raise ValueError(place)\n", "Raise an error if the place is odd", "error"),
+        ("def seek(place):\n    raise ValueError(place)\n", "Raise an error in Lisbon", "error"),
         ("def seek(place):\n    pass\n", "Do nothing with the place", "place"),
     ],
 )
@@ -134,8 +129,14 @@ def test_the_guide_sees_the_class_and_the_callers_and_no_other_docstring(tiny):
 
 
 def test_without_a_sound_summary_nothing_is_said(tiny):
-    reply = run(tiny, SCALE, "docstrings", guide=describing(summary="Prints the year"))[1]
+    reply = run(tiny, SCALE, "docstrings", guide=describing(summary="Calls parse_date"))[1]
     assert (reply.text, "Nothing sure could be said of scale" in reply.notes[0]) == (SCALE, True)
+    assert '"Calls parse_date" mentions parse_date, which is not in the code' in reply.notes[0]
+
+
+def test_entries_that_are_left_out_are_noted(tiny):
+    reply = run(tiny, SCALE, "docstrings", guide=describing(**SOUND | {"factor": "The factor"}))[1]
+    assert reply.notes == ("Nothing sure could be said of factor in scale, so the summary stands alone.",)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from string import ascii_lowercase
 
 import pytest
 
-from lacuna.jobs.docstrings.claims import asks_another_question, is_informative
+from lacuna.jobs.docstrings.claims import Facts
 from lacuna.jobs.docstrings.request import shown_code
 from lacuna.languages.definitions import undocumented
 from lacuna.languages.detection import language_named
@@ -13,6 +13,7 @@ from lacuna.languages.outline import Outline
 from lacuna.verify.syntax import first_error, meaning_of
 from tests.helpers import gap_over, run
 from tests.reciting import Reciting
+from tests.standin import standing_in
 
 PYTHON = '''import functools
 
@@ -153,17 +154,88 @@ def test_real_weights_describe_the_code(base):
     assert any(piece.state == "noise" and piece.text for frame in frames for gap in frame.gaps for piece in gap.pieces)
 
 
+JAR = """class JamJar:
+    "Holds jam."
+    def __init__(self, size, label):
+        self.size, self.label = size, label
+    def get_user_name(self):
+        return self.cache.owner
+    def is_async_callable(self, obj):
+        return iscoroutinefunction(obj)
+    def clear(self):
+        self.length = 0
+"""
+
+
 @pytest.mark.parametrize(
-    ("summary", "name", "is_another"),
+    ("name", "summary", "repeats"),
     [
-        ("Returns true if the request is spoofed", "accepts?", True),
-        ("Checks if the connection is idle", "isIdle", False),
-        ("Return True if it holds the key", "__contains__", False),
-        ("Sends the data", "write", False),
+        ("__init__", "Initializes a new instance of the JamJar class", True),
+        ("__init__", "Create a JamJar", True),
+        ("__init__", "Initialize a JamJar with a size and a label", False),
+        ("get_user_name", "get_user_name", True),
+        ("get_user_name", "Gets the name of the user", True),
+        ("get_user_name", "Get the user name from the cache", False),
+        ("is_async_callable", "Returns True if the given object is an asynchronous callable, False otherwise", True),
+        ("is_async_callable", "Tell whether calling it gives a coroutine", False),
+        ("clear", "Clear the jar", True),
+        ("clear", "Clear the jar and reset its length", False),
     ],
 )
-def test_a_predicate_s_summary_answers_the_question_in_its_name(summary, name, is_another):
-    assert asks_another_question(summary, name) == is_another
+def test_a_summary_must_say_more_than_the_name(name, summary, repeats):
+    outline = Outline(JAR, language := language_named("python"))
+    definition = next(it for it in undocumented(outline, language.docstring) if it.name == name)
+    assert Facts(outline, definition, "").repeats_name(summary) == repeats
+
+
+CLEAR = "def clear_cache():\n    entries.length = 0\n"
+
+
+@pytest.mark.parametrize("more", [" by dropping its entries", ", leaving no entries", ""])
+def test_a_guide_that_only_repeats_the_name_goes_on_or_is_not_offered(tiny, more):
+    guide = Reciting(lambda before: [more if before.endswith("cache") else "Clear the cache"])
+    reply = run(tiny, CLEAR, "docstrings", guide=guide)[1]
+    assert take_docstrings(reply.text)[0] == ({"clear_cache": f"Clear the cache{more}."} if more else {})
+    assert ('"Clear the cache" only repeats the name' in str(reply.notes)) == (not more)
+
+
+def served(denoiser, code, *answers):
+    with standing_in("openai", *answers) as server:
+        return server.editor(denoiser).run("docstrings", code), [str(body) for _, body in server.asked]
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Empty the entries, which frees their memory, so that the next lookup sorts and prints them afresh",
+        "`entries` is emptied when size > 0 & the key is {odd}",
+        "Forget everything within seconds (at random)",
+    ],
+)
+def test_a_served_model_s_summary_stands_whole(tiny, summary):
+    reply, asked = served(tiny, CLEAR, f'"""{summary}."""')
+    assert (take_docstrings(reply.text)[0], reply.notes, len(asked)) == ({"clear_cache": f"{summary}."}, None, 1)
+    assert reply.edits[0].origin == "served"
+
+
+@pytest.mark.parametrize(
+    ("second", "written", "note"),
+    [
+        ("Drop every entry", "Drop every entry.", "None"),
+        ("Clears the cache", None, "only repeats the name"),
+        ("Drop all 500 entries", "Drop all 500 entries.", "it mentions 500, which is not in the code"),
+    ],
+)
+def test_a_served_model_is_asked_again_and_a_doubt_is_only_noted(tiny, second, written, note):
+    reply, asked = served(tiny, CLEAR, '"""Clear the cache."""', f'"""{second}."""')
+    assert (take_docstrings(reply.text)[0].get("clear_cache"), note in str(reply.notes)) == (written, True)
+    assert ["only repeats the name" in it for it in asked] == [False, True]
+
+
+def test_a_served_model_s_plain_entry_costs_none_of_the_others(tiny):
+    code = "def wait(seconds):\n    sleep(seconds)\n"
+    reply, _ = served(tiny, code, "Block the thread.", "The seconds.")
+    assert take_docstrings(reply.text)[0] == {"wait": "Block the thread.\n\nArgs:\n    seconds: The seconds."}
 
 
 @pytest.mark.parametrize(
@@ -186,10 +258,6 @@ def test_a_predicate_s_summary_answers_the_question_in_its_name(summary, name, i
 def test_a_body_that_does_no_work_is_known(name, code, stub):
     language = language_named(name)
     assert undocumented(Outline(code, language), language.docstring)[-1].stub == stub
-
-
-def test_a_name_alone_says_nothing():
-    assert not is_informative("cJSON_GetPointer", "cJSON_GetPointer")
 
 
 def test_the_guide_is_shown_a_method_s_class_and_not_the_function_around_an_inner_one():
