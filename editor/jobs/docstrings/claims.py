@@ -59,7 +59,7 @@ class Facts:
             return f"mentions {lacking[0]}, which is not in the code"
         if entry is None and is_about_result(description) and definition.result_type and not definition.gives:
             return "speaks of a result, and there is none"
-        needed = (it.name for it in definition.parameters if not (it.is_optional or "optional" in it.type.lower()))
+        needed = [it.name for it in definition.parameters if not (it.is_optional or "optional" in it.type.lower())]
         if "optional" in description.lower() and entry in needed:
             return f"calls {entry} optional, though it must be given"
         # A model describes what the name promises, whatever the body.

@@ -17,7 +17,7 @@ _LIST_ITEM = re.compile(r" *(?:[-*+•]|\d+[.)]) ")
 
 class Continuation(NamedTuple):
     kind: TextKind
-    count: int | None = None  # of sentences
+    sentences: int | None = None
     lead: str = ""  # line breaks before it
 
 
