@@ -94,7 +94,9 @@ def _ending(fill: str, task: Task) -> str:
     stop = "." * bool(is_unended and fill[-1].isalnum() and sentence_ends(f"{task.before}{task.after}\n"))
     closer, rest = _open_quote(task.before + fill), re.split(_PARAGRAPH_BREAK, task.after)[0]
     following = re.search(r"[“”\"]", rest)
-    if closer and not (following and not _open_quote(f"{fill[-1:]}{rest[: following.end()]}")):
+    # A speech of several paragraphs is closed only in its last.
+    runs_on = task.is_passage and rest.strip() and _open_quote(task.before) and not re.search(r"[“”\"]", fill)
+    if closer and not runs_on and not (following and not _open_quote(f"{fill[-1:]}{rest[: following.end()]}")):
         is_last = not rest.strip() and fill[-1].isalnum()
         stop = stop + closer if re.search(r"[.!?…]’?\Z", fill + stop) else f".{closer}" if is_last else stop
     return stop + " " * bool(re.match(r"[\w“]|\"\w", task.after) and not fill[-1].isspace())

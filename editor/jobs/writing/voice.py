@@ -21,7 +21,7 @@ def penalty_in_story(fill: str, task: Task) -> float:
     before, after = _neighbours(task)
     news = _things_in("".join(after[:1])) - _things_in("".join(before))
     gives_away = len(news & _things_in(fill)) >= max(2, len(news) / 2)
-    new_names = sum(name not in around for name in set(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+", fill)))
+    new_names = sum(name not in around for name in set(re.findall(r"(?<=[a-z,] )(?:[A-Z]['’])?[A-Z][a-z]+", fill)))
     is_short = len(ends_of_sentences(f"{fill}{task.after[:1]}\n", task)) < count - (count > 2)
     faults = gives_away + _breaks_speech(fill, task) + (is_short and count > 1)
     return faults + _NEW_NAME * new_names + _ECHO * _echoed_share(fill, around) + _out_of_voice(fill, task)

@@ -125,6 +125,7 @@ def test_the_guide_reads_the_notes_and_the_ending_and_does_not_tell_it_early(tin
         "It was calm. A pike bit. I pulled it in.",
         "It is calm. She feels a tug. She pulls it in.",
         "It was calm. A pike bit. It got away from Olaf.",
+        "It was calm. A pike bit. It got away from O'Neill.",
     ],
 )
 def test_a_draft_that_gives_the_ending_away_echoes_the_request_or_changes_its_voice_loses(tiny, spoiled):
@@ -148,6 +149,11 @@ def test_no_word_rules_a_draft_out_and_a_character_speaks_in_any_voice(tiny, tol
 def test_a_draft_does_not_close_a_quotation_that_goes_on(tiny):
     guide = Reciting(lambda _: ["We are not poor.”", "We are not poor."])
     assert edit_of(tiny, guide, "“We shall pay. [[gap:sentence]] Give it time,” he said.").text == "We are not poor."
+
+
+def test_a_speech_that_runs_on_into_the_next_paragraph_is_left_open(tiny):
+    text = "“We shall pay. [[gap:sentence]] Give it time.\n\n“And now, lunch.”"
+    assert edit_of(tiny, Reciting.in_turn("We are not poor."), text).text == "We are not poor."
 
 
 def test_a_long_story_is_read_with_no_request_and_without_the_ends_of_wrapped_lines(tiny):
