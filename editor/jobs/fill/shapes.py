@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import cast
 
 from lacuna.jobs.fill.passages import guided
+from lacuna.jobs.writing.cuts import leaving_body
 from lacuna.languages import Language
 from lacuna.languages.headers import header_depth
 from lacuna.model.surroundings import Surroundings
@@ -64,7 +65,7 @@ def with_guidance(task: Task, language: Language, wishes: str) -> Task:
         arrives = rf"[^\n]*{following} *(?=\n)"
     else:
         leaves = r"|[\w@]" * (task.before.rstrip().rpartition("\n")[2].startswith(" ") or task.before.endswith(":\n"))
-        arrives = rf"[^\n]*(?=\n+(?: *{following} *\n|```{leaves})|\n\n\n)"
+        arrives = rf"[^\n]*(?=\n+(?: *{following} *\n|```{leaves})|\n\n\n|{leaving_body(task)})"
     ends = rf"(?:[^\n]*\n){{0,{lines - 1}}}?{arrives}|(?:[^\n]*\n){{{lines - 1}}}[^\n]*(?=\n)"
     return replace(task, ends=ends, refuses=refuses, longest=_CHARACTERS_PER_LINE + 60 * (lines - 1))
 

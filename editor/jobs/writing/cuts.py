@@ -32,6 +32,9 @@ def versions_of(draft: Draft, task: Task, language: Language) -> Iterator[Draft]
             yield replace(draft, pieces=pieces_until(draft.pieces, end), is_whole=draft.is_whole and end == whole)
         return
     is_code = task.language and not task.is_passage
+    if task.kind == "block" and is_code and (leaving := re.search(leaving_body(task), text)):
+        draft = replace(draft, pieces=pieces_until(draft.pieces, leaving.start()), log_probability=None, is_whole=True)
+        text = draft.text
     if draft.sees_after and task.kind == "block" and is_code and not draft.is_whole:
         # It ran out of canvases, and may have passed its end on the way.
         draft = replace(draft, sees_after=False, log_probability=None)
@@ -44,6 +47,14 @@ def versions_of(draft: Draft, task: Task, language: Language) -> Iterator[Draft]
         yield replace(
             draft, pieces=pieces_until(draft.pieces, end) + fixed("" if is_code else _ending(text[:end], task))
         )
+
+
+def leaving_body(task: Task) -> str:
+    """A pattern for the line break at which a block that starts as a body goes on to something else."""
+    if not task.line_before or task.line_before.strip() or not task.before.rstrip().endswith((":", "{")):
+        return "(?!)"
+    outer = rf" {{0,{len(task.line_before) - 1}}}(?:@|(?:async |export )?(?:def|class|function|func|fn)\b)"
+    return rf"\n+(?={outer}|(?!(?:else|elif|except|finally)\b)\w)"
 
 
 def _in_code(draft: Draft, task: Task, language: Language) -> Iterator[int]:

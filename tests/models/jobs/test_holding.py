@@ -123,6 +123,8 @@ def test_all_the_rest_does_not_take_a_held_fill(command, believing):
     ("before", "after", "body", "expected"),
     [
         ("def is_even(number):", "\n", "    return number % 2 == 0", "\n    return number % 2 == 0"),
+        ("def one():", "\n", "    return 1\n\ndef two():\n    return 2", "\n    return 1"),
+        ("class A:\n    def one(self):", "\n", "        return 1\n    def two(self): ...", "\n        return 1"),
         ("def f(word):\n    for letter in word:", "", "        print(letter)", "\n        print(letter)"),
         ("def f(a):\r\n\tif a:", "\r\n\t\treturn 1\r\n", "        print(a)", "\r\n\t\tprint(a)"),
         ("function f(a) {\n  if (a) {", "}\n}\n", "    return a;", "\n    return a;\n  "),
