@@ -112,8 +112,8 @@ class Ranking:
         scores = shares_of([merits[at] for at in order])
         if task.language and not task.is_passage:
             features = winner_features(table[order[0]], scores[0], sound[order[0]].text)
-            score = {**({} if "fill" in turn.calibration.score else _FOR_BLOCKS), **turn.calibration.score}
-            chance = Scorer(score).chance(_known(features, score))
+            scoring = {**({} if "fill" in turn.calibration.score else _FOR_BLOCKS), **turn.calibration.score}
+            chance = Scorer(scoring).chance(_known(features, scoring))
             chance *= _WITH_FLAW if is_flawed(sound[order[0]].text, task, self.names) else 1.0
             scores = with_rivals(chance, scores)
         elif author == "denoiser" and not task.is_passage:
