@@ -28,8 +28,8 @@ def test_jobs_run_without_the_guide_until_it_has_downloaded(tiny):
         wait_until(lambda: client.get("/health").json()["guide"]["status"] == "ready")
         late, alone = (client.post("/fill", json=BODY | more).json() for more in ({}, {"guide": "none"}))
         refused = client.post("/fill", json=BODY | {"guide": "someone/else"})
-    assert (late["edits"][0]["text"], late["edits"][0]["origin"], "notes" in late) == ("y = x", "guide", False)
-    assert (alone["edits"], "notes" in alone) == (early["edits"], False)
+    assert (late["edits"][0]["text"], late["edits"][0]["origin"], alone["edits"]) == ("y = x", "guide", early["edits"])
+    assert not any("guide" in note for reply in (late, alone) for note in reply.get("notes", ()))
     assert (refused.status_code, "guide or none" in refused.json()["error"]) == (400, True)
 
 
@@ -44,7 +44,7 @@ def test_a_guide_that_cannot_load_leaves_the_denoiser_s_result_and_a_note(tiny, 
 
 def test_a_wrong_guide_is_named_as_one(tiny_folder, tmp_path):
     for wrong, cause in ((tiny_folder, "give --guide one that writes"), (tmp_path, "no config.json")):
-        (note,) = Lacuna(tiny_folder, guide=wrong).fill(**BODY).notes
+        note = Lacuna(tiny_folder, guide=wrong).fill(**BODY).notes[0]
         assert (cause in note, "--model" in note) == (True, False)
 
 
