@@ -143,7 +143,7 @@ class LacunaServer(LanguageServer):
             if not instruction:
                 return None
         options |= {"instruction": instruction} if instruction else {}
-        is_followed = action is INSTRUCT and buffer.path and not is_notebook(buffer.path.name)
+        is_followed = action is INSTRUCT and buffer.language.names and buffer.path and not is_notebook(buffer.path.name)
         follower = Follower(buffer, buffer.path, self._buffers()) if is_followed and buffer.path else None
         if follower and (change := await asyncio.to_thread(follower.renamed, options)):
             return await self._apply_change(follower, change, action.title)
