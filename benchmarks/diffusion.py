@@ -17,7 +17,7 @@ def diffusion_in(frames: Sequence[Frame], reply: Reply) -> dict[str, Any]:
     proposed = [edit.proposed for edit in reply.edits if edit.proposed]
     return {
         "from_denoiser": sum(each.denoiser for each in proposed),
-        "from_guide": sum(each.guide for each in proposed),
+        "from_guide": sum(each.guide + (each.served or 0) for each in proposed),
         "changing_frames": len(changing),
         "noisy_frames": len(noisy),
         "first_noise": noisy[0].seconds if noisy else None,

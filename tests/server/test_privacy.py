@@ -79,9 +79,14 @@ def test_a_job_that_goes_between_the_steps_of_another_has_its_own_owner(tiny):
     watched, owners, editors = Watched(tiny), [], []
     watched.hold_after = 1
 
+    def hear(event):
+        # A job's place is told by whoever changes it.
+        if not getattr(event, "ahead", None):
+            owners.append(OWNER.get())
+
     def submit(owner, work, urgency):
         OWNER.set(owner)
-        editors[0].submit(work, lambda event: owners.append(OWNER.get()), None, None, urgency)
+        editors[0].submit(work, hear, None, None, urgency)
 
     with serving(lambda report: watched, told=editors.append):
         copy_context().run(submit, "first", editors[0].request("fill", "A [[gap:8]].").events, 1)

@@ -1,5 +1,7 @@
 """Which job has the models, on a clock that the test moves."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from lacuna import turns
@@ -9,7 +11,7 @@ from lacuna.turns import Claim, Turns, Urgency
 @pytest.fixture
 def clock(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(turns.time, "monotonic", lambda: now[0])
+    monkeypatch.setattr(turns, "time", SimpleNamespace(monotonic=lambda: now[0]))
     return now
 
 
