@@ -12,6 +12,7 @@ _FENCE = re.compile(r"(?m)^`{3,}[^`\n]*\n")
 _OPENER = re.compile(rf"{_FENCE.pattern}|<text>")
 # One line that announces the answer, in whatever language.
 _ANNOUNCEMENT = re.compile(r"\s*[^\n]{1,200}:[ *]*\n\s*\n")
+_HALF_CLOSER = re.compile(r"</(?:text|tex|te|t)?\s*\Z")
 _TELLING_CHARACTERS = 12  # of a line, from which it is not found by chance
 
 
@@ -66,6 +67,8 @@ def without_refused_lines(text: str, task: Task) -> int:
 
 def ends_of(text: str, task: Task, *, is_over: bool) -> list[int] | None:
     """Where the draft may end, the likeliest first. None while more of the answer could change that."""
+    # A model may stop in the middle of its closing tag.
+    text = _HALF_CLOSER.sub("", text) if is_over else text
     closer = re.search(r"(?:\A|\n)```" if task.language else "</text>", text)
     is_own_form = bool(task.prompt and task.prompt.turns)
     usual = re.match(task.ends, text + "\n" * is_over, re.DOTALL)

@@ -130,7 +130,7 @@ def test_astral_characters_do_not_shift_the_mask(editor):
     assert editor.run("Fill")["gaps"] == [{"start": 9, "end": 10}]
     expect(editor.find("was")).to_have_text("1")
     fill = editor.find("proposal ins").text_content()
-    editor.click("Accept")
+    editor.click("Accept this edit")
     assert editor.copy_all() == f"# 🦊𝔸\nn = {fill}"
 
 

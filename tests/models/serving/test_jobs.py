@@ -38,6 +38,13 @@ def test_a_translation_comes_without_its_fence_and_chatter(tiny, answer):
     assert reply.text.split() == ["function", "area(width,", "height)", "{", "return", "width", "*", "height;", "}"]
 
 
+@pytest.mark.parametrize("ending", ["</text>\n\nAnything else?", "</text", "</\n", ""])
+def test_no_part_of_a_closing_tag_stays_in_an_answer(tiny, ending):
+    with standing_in("llama.cpp", f"Please send the report.{ending}") as server:
+        reply = server.editor(tiny).rewrite("Send the report.", instruction="Make it polite", language="prose")
+    assert reply.text == "Please send the report."
+
+
 def test_proofread_only_flags_what_the_served_model_alone_would_change(base):
     text = "The committee met in room 12 on Monday. She gave the `rep0rt` to the new manager.\n"
     answer = "The committee met in room 13 on Monday.\nShe gave the `report` to the old manager.</text>"
