@@ -4,6 +4,7 @@ import logging
 import threading
 import traceback
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from dataclasses import replace
@@ -30,8 +31,17 @@ class _CancelledError(Exception):
     pass
 
 
+def in_passing_thread(work: Callable[[], Event]) -> Event:
+    """A thread that has used torch keeps a pool until it ends, and an idle pool slows the one that is at work.
+
+    OpenMP's threads sleep between operations, and no longer spin, once they outnumber the cores.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(work).result()
+
+
 class _Workers:
-    """Threads that are used again, the latest first, since torch keeps a pool of its own for each."""
+    """One thread is kept for the next job, with its pool. Any other ends, for the same reason as a passing one."""
 
     def __init__(self) -> None:
         self._idle: list[SimpleQueue[Callable[[], object] | None]] = []
@@ -44,7 +54,7 @@ class _Workers:
         except IndexError:
             # A daemon, because nothing can interrupt a load and Ctrl-C should not wait for one.
             thread = threading.Thread(target=self._serve, args=[inbox := SimpleQueue()], name="engine", daemon=True)
-            self._threads.append(thread)
+            self._threads = [*(it for it in self._threads if it.is_alive()), thread]
             thread.start()
         inbox.put(work)
 
@@ -59,9 +69,12 @@ class _Workers:
         """Work gives what is to be done once its thread is free again. No document outlives its run here."""
         while not self._is_closed and (work := inbox.get()):
             finish = work()
-            self._idle.append(inbox)
+            if is_kept := not self._idle:
+                self._idle.append(inbox)
             finish()
             del work, finish
+            if not is_kept:
+                return
 
 
 class Queue:

@@ -1,7 +1,7 @@
 """The `Lacuna` class: the one way in for the page, the command, the routes and other programs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from os import PathLike, environ, fspath
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, cast
 
@@ -24,7 +24,7 @@ from lacuna.jobs.rewrite import RewriteOptions
 from lacuna.jobs.spec import JobSpec
 from lacuna.model.loading.catalog import DEFAULT_MODEL, NO_GUIDE
 from lacuna.preferences import writer_name, writer_named
-from lacuna.queueing import Queue
+from lacuna.queueing import Queue, in_passing_thread
 from lacuna.queueing import Urgency as Urgency
 from lacuna.sharing import Server
 from lacuna.verify.local import LocalExamples
@@ -176,6 +176,10 @@ class Lacuna:
 
 class SharedLacuna(Lacuna):
     """What a server adds: several models, and a queue that runs while the `with` block does. Private."""
+
+    def __init__(self, model: str | PathLike[str] | None = None, **arguments: Any) -> None:
+        super().__init__(model, **arguments)
+        self._choice = cache(partial(in_passing_thread, self._choice))
 
     @property
     def models(self) -> list[str]:
