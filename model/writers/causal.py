@@ -37,7 +37,7 @@ _WIDTH = (2, 3, 5)  # drafts
 _BEHIND_NATS = 4.0  # a finished draft, at which another is given up
 _SAMPLED_NATS = 2.5  # behind the likeliest token, within which one may be drawn
 _PASSAGE_TEMPERATURE = 0.7
-_QUOTED_CHARACTERS, _ENDING_CHARACTERS = 1000, 300
+_QUOTED_CHARACTERS = 1000
 _FORKS, _RUNNERS_UP = 3, 4
 
 
@@ -115,21 +115,11 @@ class Causal:
         if task.prompt:
             return task.prompt
         text = self._recent(task.before, _WINDOW[params.effort])
-        if task.kind == "block" and task.language and (ending := self._ending(task)):
-            request = f"Write the code so that it ends with these lines:\n```{task.language}\n{ending}\n```"
-            return Prompt(f"```{task.language}\n{task.references}{text}", (request,))
         # Comments alone do not tell it which language to write.
         is_bare = task.language and not task.references and not re.search(r"(?m)^ *\w", task.before)
         return Prompt(
             task.references + f"```{task.language}\n" * bool(is_bare) + text, after="" if task.language else None
         )
-
-    def _ending(self, task: Task) -> str:
-        """The rest of the definition, for a guide that can be told of it and has no other way to see it."""
-        if self._guide.fills_middle or not self.follows_instructions or task.line_after.strip():
-            return ""
-        rest = re.split(r"\n(?=\w)|\n\n\n", task.after)[0]
-        return (rest if len(rest) <= _ENDING_CHARACTERS else rest[:_ENDING_CHARACTERS].rpartition("\n")[0]).strip("\n")
 
     def _prompt_to_write(self, task: Task, params: SamplingParams) -> Prompt:
         prompt = self._prompt(task, params)
