@@ -66,6 +66,8 @@ class ModelServer:
 
         def on_event(event: Json | None) -> None:
             nonlocal has_ended
+            # At once, since a stream is often left before its end.
+            known.refused = max(known.refused, number)
             if not has_ended:
                 chunk = Chunk(ending="whole") if event is None else known.protocol.chunk(event)
                 has_ended = bool(chunk.ending)
@@ -80,7 +82,6 @@ class ModelServer:
                     continue
                 self._known = None
                 raise
-            known.refused = number
             break
         if not has_ended:
             raise failures.cut_off(self.address)

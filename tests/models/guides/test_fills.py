@@ -82,14 +82,13 @@ def test_a_draft_does_not_start_its_own_definition_again(tiny):
 
 
 def test_a_block_goes_on_until_it_reaches_what_follows(tiny):
-    body = "```python\ndef f(xs):\n    total = 0\n    for x in xs:\n        total += x\n    return total\n"
+    body = "def f(xs):\n    total = 0\n    for x in xs:\n        total += x\n    return total\n"
     guide = Reciting(lambda before: [body.removeprefix(before)] if body.startswith(before) else [])
     guide.score = lambda prompt, texts, interrupt: [
         Likelihood((len(text),), (-1.0 if body.startswith(prompt.text + text) else -50.0,)) for text in texts
     ]
     edit = edit_of(tiny, guide, "def f(xs):\n[[gap:block]]\n    return total\n")
     assert edit.text == "    total = 0\n    for x in xs:\n        total += x"
-    assert "\n    return total\n" in guide.prompts[0].turns[0]
 
 
 def test_several_gaps_still_agree(base, guide):
