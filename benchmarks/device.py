@@ -13,6 +13,8 @@ import textwrap
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -37,6 +39,7 @@ from lacuna.model.types import Prompt
 _GAP = 16
 _MOST_DIVERGENCE = 0.05  # nats, as a mean over positions
 _BEFORE, _, _AFTER = inspect.getsource(textwrap.indent).partition("        def predicate(line):")
+_LINE = fill.request(f"{_BEFORE}[[gap:line]]{_AFTER}", fill.options(language="python"))
 
 
 def main() -> None:
@@ -55,9 +58,14 @@ def main() -> None:
         else:
             folders = [checkpoint_folder(name, lambda *_: None) for name in (arguments.model, arguments.guide)]
         denoiser, guide = ModernBert(folders[0], hardware), CausalGuide(folders[1], hardware, nullcontext())
+        started = time.perf_counter()
+        list(chain(denoiser.warming, guide.warming))
+        print(f"warming took {time.perf_counter() - started:.1f} s")
+        _show("the first line, with both", _milliseconds(partial(events_of, _LINE, denoiser, guide), 0))
         agrees = _check(denoiser, ModernBert(folders[0], choose_hardware("cpu", "float32")))
         agrees &= _check_guide(guide, CausalGuide(folders[1], choose_hardware("cpu", "float32"), nullcontext()))
-        print(f"medians on {hardware}, after a first round that records the graphs:")
+        print(f"medians on {hardware}, after a first round:")
+        _time_steps(denoiser, guide, arguments.repeats)
         _time_denoiser(denoiser, folders[0], hardware, arguments.repeats)
         _time_guide(guide, folders[1], hardware, arguments.repeats)
         _time_line(denoiser, guide, arguments.repeats)
@@ -97,6 +105,19 @@ def _check_guide(guide: CausalGuide, on_cpu: CausalGuide) -> bool:
     return error < 2 * _MOST_DIVERGENCE
 
 
+def _time_steps(denoiser: Denoiser, guide: CausalGuide, repeats: int) -> None:
+    words, checker, tokens = denoiser.vocabulary, guide.checker(Prompt(_BEFORE), lambda: None), count(1)
+    query = Query(((words.mask,) * _GAP,), tuple(range(_GAP)))
+    context = denoiser.prefill([words.encode(_BEFORE), words.encode(_AFTER)], query.spans, lambda: None)
+
+    def write() -> None:
+        checker.read(paths := [(next(tokens),)])
+        checker.best(paths)
+
+    _show("a step of the denoiser", _milliseconds(lambda: context.predict([query])[0].logits[0, 0].item(), repeats))
+    _show("a step of the guide", _milliseconds(write, repeats))
+
+
 def _time_denoiser(denoiser: ModernBert, folder: Path, hardware: Hardware, repeats: int) -> None:
     network, words = read_network(folder)
     hardware.without_int8().prepare(network)
@@ -126,13 +147,12 @@ def _time_guide(guide: CausalGuide, folder: Path, hardware: Hardware, repeats: i
 
 def _time_line(denoiser: ModernBert, guide: CausalGuide, repeats: int) -> None:
     """Random weights never end a draft or agree on one, so theirs is the longest that a line can take."""
-    request = fill.request(f"{_BEFORE}[[gap:line]]{_AFTER}", fill.options(language="python"))
 
     def forget() -> None:
         denoiser.forget()
         guide.forget()
 
-    _show("a line, with both", _milliseconds(lambda: events_of(request, denoiser, guide), repeats, forget))
+    _show("a line, with both", _milliseconds(lambda: events_of(_LINE, denoiser, guide), repeats, forget))
 
 
 def _milliseconds(work: Callable[[], object], repeats: int, before: Callable[[], None] = lambda: None) -> float:
@@ -143,12 +163,12 @@ def _milliseconds(work: Callable[[], object], repeats: int, before: Callable[[],
         started = time.perf_counter()
         work()
         seconds.append(time.perf_counter() - started)
-    return 1000 * median(seconds[1:])
+    return 1000 * median(seconds[1:] or seconds)
 
 
 def _show(label: str, own: float, stock: float | None = None) -> None:
     beside = f", stock {stock:.0f} ms, {stock / own:.1f}x" if stock else ""
-    print(f"{label:34}{own:8.0f} ms{beside}", flush=True)
+    print(f"{label:34}{own:8.1f} ms{beside}", flush=True)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ class Floor:
     @classmethod
     def measured(cls, precision: str) -> "Floor":
         square, block = torch.randn(2 * _SIDE, _SIDE), torch.ones(_BYTES // 4)
-        layer = Int8Linear(square) if precision == "int8" else torch.nn.Linear(_SIDE, 2 * _SIDE, bias=False)
+        layer = Int8Linear.of(square) if precision == "int8" else torch.nn.Linear(_SIDE, 2 * _SIDE, bias=False)
         layer.requires_grad_(False)
         rate = 4 * _SIDE**3 / _least_seconds(lambda: layer(square[:_SIDE]))
         return cls(rate, _BYTES / _least_seconds(block.sum), 1 if precision == "int8" else 4)

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,8 @@ class Bench:
     def denoiser(self) -> Denoiser:
         arguments = self.arguments
         choice = choose(arguments.model, None, arguments.device, arguments.precision, arguments.adapter)
-        return choice.load(lambda *_: None)
+        list((denoiser := choice.load(lambda *_: None)).warming)
+        return denoiser
 
     @cached_property
     def guide(self) -> Guide | None:
@@ -77,7 +79,9 @@ class Bench:
         usual = {} if self.arguments.one_guide else usual_guides(hardware[0], hardware)
         choice = usual.get(name) or GuideChoice(name, hardware)
         choice.download(lambda *_: None)
-        return choice.load(lambda *_: None)
+        guide = choice.load(lambda *_: None)
+        list(chain(guide.warming, guide.quick.warming if guide.quick else ()))
+        return guide
 
     @property
     def calibration(self) -> Calibration:

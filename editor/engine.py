@@ -3,7 +3,7 @@
 import gc
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -19,6 +19,7 @@ from lacuna.model.types import Aside, Interrupt, Report
 
 if TYPE_CHECKING:
     from lacuna.model.denoiser import Denoiser
+    from lacuna.model.guide import Guide
     from lacuna.model.inference import Inference
 
 Event = TypeVar("Event")
@@ -47,6 +48,7 @@ class Engine:
         self._denoiser: Denoiser | None = None
         self.expects_writer = False  # then no guide is fetched before a job wants one
         self._lock, self._memory = threading.RLock(), _memories()
+        self.on_change: Callable[[], object] = lambda: None
         self.guides = GuideSlot(guides, self._lock, lambda: self._set(self.status))
 
     def load(self, model: str | None = None, interrupt: Interrupt = lambda: None) -> "Denoiser":
@@ -74,6 +76,20 @@ class Engine:
                 traits = (bool(denoiser.chat), denoiser.is_proven)
                 self._set(Status("ready", model, "Ready", None, *traits, **whereabouts(denoiser.placement)))
             return self._denoiser
+
+    def warm_a_little(self) -> bool:
+        """Gives whether there was anything left to do. It loads no model."""
+        with self._lock:
+            guide = self.guides.loaded
+            if not self._denoiser or (self.guides.status and self.guides.status.status == "loading"):
+                return False
+            from lacuna.model.cores import on_free_cores
+
+            models: list[Denoiser | Guide | None] = [self._denoiser, guide and guide.quick, guide]
+            # A job meets the same fault, and knows what to do about it.
+            with on_free_cores(), suppress(Exception):
+                return any(True for model in models if model for _ in model.warming)
+            return True
 
     def unload(self) -> None:
         if self._denoiser:
@@ -167,3 +183,4 @@ class Engine:
         self.status = replace(status, guide=self.guides.status)
         if self._on_status:
             self._on_status(self.status)
+        self.on_change()

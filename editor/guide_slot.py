@@ -42,6 +42,10 @@ class GuideSlot:
         self._thread: threading.Thread | None = None
         self._lock = threading.Lock()
 
+    @property
+    def loaded(self) -> "Guide | None":
+        return self._guide
+
     def usual(self, has_writer: bool) -> str:
         return NO_GUIDE if has_writer and not self.is_named else next(iter(self.sources()), NO_GUIDE)
 

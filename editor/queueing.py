@@ -25,6 +25,7 @@ Deliver = Callable[[Event | Frame | LacunaError], object]
 MOST_WAITING = 32
 _STOPPING = "The server is stopping; start it again, and repeat this."
 _POLL_SECONDS = 0.1
+_REMINDER = "chore"
 
 
 class _CancelledError(Exception):
@@ -43,8 +44,10 @@ def in_passing_thread(work: Callable[[], Event]) -> Event:
 class _Workers:
     """One thread is kept for the next job, with its pool. Any other ends, for the same reason as a passing one."""
 
-    def __init__(self) -> None:
-        self._idle: list[SimpleQueue[Callable[[], object] | None]] = []
+    def __init__(self, chore: Callable[[], bool]) -> None:
+        """The kept thread does the `chore` again and again, until that has nothing to do or there is work."""
+        self._chore = chore
+        self._idle: list[SimpleQueue[Callable[[], object] | str | None]] = []
         self._threads: list[threading.Thread] = []
         self._is_closed = False
 
@@ -58,6 +61,11 @@ class _Workers:
             thread.start()
         inbox.put(work)
 
+    def remind(self) -> None:
+        """Of the chore."""
+        for inbox in self._idle[:1]:
+            inbox.put(_REMINDER)
+
     def close(self) -> None:
         self._is_closed = True
         while self._idle:
@@ -67,14 +75,21 @@ class _Workers:
 
     def _serve(self, inbox: SimpleQueue[Any]) -> None:
         """Work gives what is to be done once its thread is free again. No document outlives its run here."""
-        while not self._is_closed and (work := inbox.get()):
+        while not self._is_closed and (work := self._next(inbox)):
             finish = work()
             if is_kept := not self._idle:
                 self._idle.append(inbox)
             finish()
             del work, finish
             if not is_kept:
-                return
+                return self.remind()
+
+    def _next(self, inbox: SimpleQueue[Any]) -> Any:
+        while True:
+            while inbox.empty() and not self._is_closed and self._chore():
+                pass
+            if (work := inbox.get()) is not _REMINDER:
+                return work
 
 
 class Queue:
@@ -83,7 +98,8 @@ class Queue:
     def __init__(self, engine: Engine) -> None:
         self._engine, engine.guides.in_background = engine, True
         self._listeners: dict[Claim, Deliver[Any]] = {}
-        self._is_closed, self._workers = False, _Workers()
+        self._is_closed, self._workers = False, _Workers(lambda: self._turns.is_idle and engine.warm_a_little())
+        engine.on_change = self._workers.remind
         loading = Claim(next(iter(engine.loaders)), NO_GUIDE, Urgency.IDLE, lambda: None, lambda _: None)
         self._turns = Turns(loading)
 

@@ -140,15 +140,20 @@ class Lacuna:
         return restored(spec.checked(request, verifier, self._events))
 
     def load(self) -> Status:
-        """Loads the models now, after downloading them if need be."""
-        self._engine.load()
-        self._engine.guides.start(self._engine.guides.usual(bool(self.writer)))
+        """Loads the models now, after downloading them if need be, and does all that would slow their first job."""
+        self._load_models()
+        while self._engine.warm_a_little():
+            pass
         return self._engine.status
 
     def close(self) -> None:
         """Frees the models' memory. A later job loads them again."""
         self._engine.guides.unload()
         self._engine.unload()
+
+    def _load_models(self) -> None:
+        self._engine.load()
+        self._engine.guides.start(self._engine.guides.usual(bool(self.writer)))
 
     def _unaided_first(self, spec: JobSpec, request: Request) -> Iterator[Frame | Reply]:
         yield from [reply] if (reply := spec.unaided(request)) else self._events(request)
@@ -248,6 +253,11 @@ class BorrowingLacuna(Lacuna):
             return events
         body = {"seed": self.seed, **options, "text": text, "stream": True}
         return self.server.checked(job, body, test) if test else self._borrowed(self.server, job, body)
+
+    def load(self) -> Status:
+        """A command ends soon, and may never ask the larger guide, so its jobs ready only what they use."""
+        self._load_models()
+        return self._engine.status
 
     def _borrowed(self, server: Server, job: str, body: dict[str, Any]) -> Iterator[Frame | Reply]:
         yield from server.call(f"/api/v1/{job}", body).events()

@@ -47,6 +47,10 @@ class Turns:
     def waiting(self) -> list[Claim]:
         return list(self._waiting)
 
+    @property
+    def is_idle(self) -> bool:
+        return not (self._holder or self._waiting)
+
     def join(self, claim: Claim) -> None:
         with self._lock:
             self._waiting.append(claim)

@@ -1,7 +1,7 @@
 """The one interface that a checkpoint implements, and how a job calls it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -9,7 +9,7 @@ from torch import Tensor
 
 from lacuna.model.adapters.length_head import LengthHead
 from lacuna.model.calibration import calibration_for
-from lacuna.model.faults import device_faults, require_finite
+from lacuna.model.faults import device_faults
 from lacuna.model.types import GapTokens, Interrupt, Tokens, Whereabouts
 from lacuna.model.vocabulary import Vocabulary
 
@@ -68,6 +68,8 @@ class Denoiser(ABC):
     doubts_what_it_sees = False  # as one does that was trained with wrong tokens among the masks
     placement: Whereabouts | None = None
     is_proven = True  # whether its family has been run with real weights
+    # Each step does a little of what its first jobs would otherwise wait for. A job may run between any two.
+    warming: Iterator[None] = iter(())
 
     @abstractmethod
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
@@ -95,8 +97,6 @@ class ModelRunner:
         def predict(queries: Sequence[Query]) -> list[Prediction]:
             self.passes += bool(queries)
             with device_faults():
-                predictions = context.predict(queries)
-                require_finite(prediction.logits for prediction in predictions)
-            return predictions
+                return context.predict(queries)
 
         return predict

@@ -1,11 +1,11 @@
 """A device's failures, told apart from the program's own."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import torch
-from torch import Tensor
 
 from lacuna.model.errors import DeviceError
 
@@ -37,8 +37,7 @@ def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
 
 
-def require_finite(logits: Iterable[Tensor]) -> None:
-    """A maximum passes on what is not a number, and lets a ruled-out token stay at minus infinity."""
-    peaks = [each.amax() for each in logits if each.numel()]
-    if peaks and not torch.stack(peaks).isfinite().all():
+def require_numbers(log_probabilities: Iterable[float]) -> None:
+    """Once they are on the host, so that no pass is waited for. One bad logit spoils every one of its row."""
+    if any(map(math.isnan, log_probabilities)):
         raise DeviceError("gave numbers that are not finite, as float16 can")

@@ -1,7 +1,7 @@
 """The interface of the second model, which reads from left to right."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -48,6 +48,7 @@ class Guide(ABC):
     placement: Whereabouts | None = None
     quick: "Guide | None" = None  # a smaller one, for the work that it does nearly as well
     passes = 0  # since it was loaded
+    warming: Iterator[None] = iter(())  # as a denoiser's
 
     @abstractmethod
     def checker(self, prompt: Prompt, interrupt: Interrupt) -> Checker: ...

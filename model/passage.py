@@ -15,6 +15,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from torch import Tensor
 
 from lacuna.model.denoiser import ModelRunner, Predict, Prediction, Query
+from lacuna.model.faults import device_faults, require_numbers
 from lacuna.model.types import Tokens, TokenSpan
 from lacuna.model.vocabulary import Vocabulary, windowed
 
@@ -167,8 +168,10 @@ class Passage:
         if any(answers[query] is None for query in queries):
             due = [query for query, answer in answers.items() if answer is None]
             framed = [Query((begin + it.spans[0] + end,), tuple(len(begin) + row for row in it.rows)) for it in due]
-            for query, answer in zip(due, self._logits(framed), strict=True):
-                answers[query] = Prediction(answer.logits.log_softmax(dim=-1).cpu())
+            with device_faults():
+                found = [answer.logits.log_softmax(dim=-1).cpu() for answer in self._logits(framed)]
+            require_numbers(value for rows in found for value in rows[:, 0].tolist())
+            answers.update(zip(due, map(Prediction, found), strict=True))
         taken = {query: answers.pop(query) for query in dict.fromkeys(queries)}
         return [own for query in queries if (own := taken[query])]
 

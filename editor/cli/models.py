@@ -63,7 +63,7 @@ def _description(model: Known) -> str:
         f"{model.name}\n"
         f"  family {model.family}, {model.billions:.2g}B weights, {model.licence}\n"
         f"  about {model.download_gigabytes:.1f} GB to download; "
-        f"{on_gpu:.0f} GB of GPU memory, or {on_cpu:.0f} GB on an x86 CPU\n"
+        f"{on_gpu:.0f} GB of GPU memory, or {on_cpu:.0f} GB on a CPU\n"
         f"  {model.jobs}{'; follows instructions' * model.follows_instructions}\n"
         f"  {'run' if model.is_proven else 'NOT RUN'} with real weights"
     )

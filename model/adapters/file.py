@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -58,12 +58,23 @@ class Adapter:
             "are other ones; give that --model, or --adapter none."
         )
 
+    @property
+    def identity(self) -> str:
+        return f"{_digest(self.tensors)} {self.manifest.scale} {self.manifest.gap_tokens}"
+
+    def merged(self, layer: str, weight: Tensor) -> Tensor:
+        if layer == "decoder" and (tokens := self.manifest.gap_tokens):
+            return weight.index_copy(0, torch.tensor(tokens.rows), self.tensors[ROWS].to(weight))
+        if layer + _DOWN not in self.tensors:
+            return weight
+        up, down = (self.tensors[layer + factor].float() for factor in (_UP, _DOWN))
+        return weight.float().addmm(up, down, alpha=self.manifest.scale)
+
     @torch.no_grad()
-    def merge_into(self, network: Any) -> None:
+    def merge_into(self, network: Any, spares: Callable[[nn.Linear], bool] = lambda _: False) -> None:
         for name in (key.removesuffix(_DOWN) for key in self.tensors if key.endswith(_DOWN)):
-            weight = network.get_submodule(name).weight
-            up, down = (self.tensors[name + factor].to(weight) for factor in (_UP, _DOWN))
-            weight.addmm_(up, down, alpha=self.manifest.scale)
+            if not spares(layer := network.get_submodule(name)):
+                layer.weight.copy_(self.merged(name, layer.weight))
         if tokens := self.manifest.gap_tokens:
             for table in (network.get_input_embeddings().weight, network.decoder.weight):
                 table[tokens.rows] = self.tensors[ROWS].to(table)

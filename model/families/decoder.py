@@ -14,6 +14,7 @@ from lacuna.model.families.masked import load_whole
 from lacuna.model.runtime.cached import CachedDenoiser
 from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.runtime.llama import LlamaLayers
+from lacuna.model.runtime.weights import Weights
 from lacuna.model.types import Interrupt, Tokens
 
 _MESSAGE = "LACUNA-MESSAGE"
@@ -73,7 +74,7 @@ class Decoder(CachedDenoiser):
             raise ValueError("it has sliding attention, which this family does not")
         network = load_whole(kind, folder, hardware.dtype_to_load, config=kind.config_class(**config), **options)
         self.size: int = network.config.vocab_size
-        super().__init__(LlamaLayers(network, hardware), hardware)
+        super().__init__(LlamaLayers(network, hardware, Weights(folder)), hardware)
 
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:
         if self.before_first is None:

@@ -12,6 +12,8 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 from lacuna.model.denoiser import Denoiser, Prediction, Query
 from lacuna.model.errors import InputError
 from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.runtime.int8 import packed_in_turn
+from lacuna.model.runtime.weights import Weights
 from lacuna.model.types import Interrupt, Tokens
 from lacuna.model.vocabulary import Vocabulary
 
@@ -52,8 +54,9 @@ class MaskedModel(Denoiser):
         self.output = torch.nn.Sequential(self.network.get_output_embeddings())
         name = next(name for name, module in self.network.named_modules() if module is self.output[0])
         self.network.set_submodule(name, torch.nn.Identity())
-        hardware.prepare(self.network)
-        hardware.prepare(self.output)
+        for part in (self.network, self.output):
+            hardware.prepare(part, Weights(folder))
+        self.warming = packed_in_turn(self.network, self.output)
         tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         mask, (begin, end) = tokenizer.mask_token_id, tokenizer("").input_ids
         self.vocabulary = Vocabulary(tokenizer.backend_tokenizer, self.size, mask=mask, begin=(begin,), end=(end,))

@@ -14,7 +14,9 @@ from lacuna.model.denoiser import Prediction
 from lacuna.model.families.masked import load_whole
 from lacuna.model.runtime.cached import CachedDenoiser
 from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.runtime.int8 import fits_int8
 from lacuna.model.runtime.stack import Rotation, Stack
+from lacuna.model.runtime.weights import Weights
 from lacuna.model.vocabulary import Vocabulary
 
 
@@ -33,17 +35,20 @@ class ModernBert(CachedDenoiser):
 
     def __init__(self, folder: Path, hardware: Hardware, adapter: Adapter | None = None) -> None:
         network, self.vocabulary = read_network(folder)
+        weights = Weights(folder)
         if adapter and adapter.applies_to(network):
-            adapter.merge_into(network)
+            # An 8-bit layer is merged when it is rounded, which is once.
+            adapter.merge_into(network, spares=fits_int8 if hardware.precision == "int8" else lambda _: False)
+            weights = Weights(folder, adapter.merged, adapter.identity)
             self.gap_tokens = adapter.manifest.gap_tokens
             self.length_head = adapter.length_head(network.config.hidden_size, hardware.device)
-        hardware.prepare(network)
+        hardware.prepare(network, weights)
         super().__init__(Layers(network), hardware)
 
 
 class Layers(Stack):
     def __init__(self, network: Any) -> None:
-        self._network, self._encoder = network, network.model
+        self.network, self._encoder, self.blocks = network, network.model, list(network.model.layers)
         config = network.config
         self.kinds = config.layer_types
         self.reaches = {kind: config.local_attention // 2 if "sliding" in kind else None for kind in self.kinds}
@@ -55,18 +60,16 @@ class Layers(Stack):
         cosines, sines = self._encoder.rotary_emb(positions.float(), positions, kind)
         return cosines, sines
 
-    def project(self, layer: int, hidden: Tensor) -> Sequence[Tensor]:
-        block = self._encoder.layers[layer]
+    def project(self, block: Any, hidden: Tensor) -> Sequence[Tensor]:
         projected: Tensor = block.attn.Wqkv(block.attn_norm(hidden))
         return projected.view(len(hidden), 3, -1, block.attn.head_dim).unbind(dim=1)
 
-    def finish(self, layer: int, hidden: Tensor, attended: Tensor) -> Any:
-        block = self._encoder.layers[layer]
+    def finish(self, block: Any, hidden: Tensor, attended: Tensor) -> Any:
         hidden = block.attn.Wo(attended).add_(hidden)
         return block.mlp(block.mlp_norm(hidden)).add_(hidden)
 
     def read_out(self, last: Tensor, tapped: Tensor) -> Prediction:
         last = self._encoder.final_norm(last)
-        logits = self._network.decoder(self._network.head(last)).float()
+        logits = self.network.decoder(self.network.head(last)).float()
         tapped = self._encoder.layers[tapped_layer(len(self.kinds))].mlp_norm(tapped)
         return Prediction(logits, joined_states(tapped, last))

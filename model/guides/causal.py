@@ -4,12 +4,13 @@ import re
 import string
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import torch
 from rapidfuzz.distance import Prefix
-from safetensors import safe_open
 from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -19,10 +20,13 @@ from lacuna.model.families.decoder import ENDS_OF_TEXT, conversation_text, stops
 from lacuna.model.families.masked import load_whole
 from lacuna.model.faults import device_faults
 from lacuna.model.guide import Checker, Guide, Root
+from lacuna.model.privacy import private_cache
 from lacuna.model.runtime.causal import LlamaPasses, window_of
-from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.runtime.hardware import Hardware, sent_to
+from lacuna.model.runtime.int8 import packed_in_turn
 from lacuna.model.runtime.llama import LlamaLayers, is_like_llama
 from lacuna.model.runtime.tree import Branches, Tree, stock_branches
+from lacuna.model.runtime.weights import Weights
 from lacuna.model.types import Interrupt, Likelihood, Parting, Prompt, Tokens
 from lacuna.model.vocabulary import Vocabulary
 
@@ -73,7 +77,9 @@ class CausalGuide(Guide):
         # A copy, since the vocabulary stops a tokenizer from reading control tokens.
         plain = Tokenizer.from_str(self._tokenizer.backend_tokenizer.to_str())
         self.vocabulary = Vocabulary(plain, config.vocab_size, mask=self._begin[0])
+        self._barred = private_cache(16)(partial(_barred, self.vocabulary, self.stops, hardware.device))
         self._branches = _branches(network, folder, hardware, self.longest, self.vocabulary.split(_SAMPLE)[0])
+        self.warming = chain(packed_in_turn(network), self._branches.warming())
 
     def checker(self, prompt: Prompt, interrupt: Interrupt) -> Checker:
         return _Checker(self, prompt, interrupt)
@@ -185,37 +191,25 @@ class _Checker:
             self._branches.read(self._prefix, paths, self._interrupt)
 
     def best(self, paths: Sequence[Tokens], spelling: str = "") -> list[dict[int, float]]:
-        words = self._guide.vocabulary
-        allowed = words.printable().clone()
-        allowed[list(self._guide.stops)] = True
-        if spelling:
-            beginnings = (re.escape(spelling[:length]) for length in range(1, len(spelling)))
-            allowed &= words.matching("|".join([re.escape(spelling) + ".*", *beginnings]))
         with device_faults(GuideDeviceError):
-            return self._branches.best(paths, _OPTIONS, allowed)
+            return self._branches.best(paths, _OPTIONS, self._guide._barred(spelling))
 
     def log_probabilities(self, choices: Iterable[tuple[Tokens, int]]) -> list[float]:
         with device_faults(GuideDeviceError):
             return self._branches.log_probabilities(choices)
 
 
-def _branches(network: Any, folder: Path, hardware: Hardware, slots: int, sample: Tokens) -> Branches:
-    def read(name: str) -> Tensor | None:
-        """Pages that the network's own mapping had read would all stay resident until the load ends."""
-        for path in folder.glob("model*.safetensors"):
-            with safe_open(path, "pt") as file:
-                if name in file.keys():  # noqa: SIM118
-                    weight: Tensor = file.get_tensor(name)
-                    return weight
-        return None
+def _barred(words: Vocabulary, stops: frozenset[int], device: torch.device, spelling: str) -> Tensor:
+    allowed = words.printable().clone()
+    allowed[list(stops)] = True
+    if spelling:
+        beginnings = (re.escape(spelling[:length]) for length in range(1, len(spelling)))
+        allowed &= words.matching("|".join([re.escape(spelling) + ".*", *beginnings]))
+    return sent_to(device, ~allowed)
 
-    embeddings = network.get_input_embeddings()
-    stored = embeddings.weight.dtype
-    is_plain = is_like_llama(network.config) and window_of(network) >= slots
-    layers = LlamaLayers(network, hardware, read) if is_plain else None
-    if not layers:
-        hardware.prepare(network, read)
-    if hardware.precision == "int8":
-        # Back to the checkpoint's own numbers, which take half the memory.
-        embeddings.to(stored).register_forward_hook(lambda _, __, rows: rows.to(torch.float32))
-    return Tree(LlamaPasses(layers, hardware, slots)) if layers else stock_branches(network, hardware, slots, sample)
+
+def _branches(network: Any, folder: Path, hardware: Hardware, slots: int, sample: Tokens) -> Branches:
+    if is_like_llama(network.config) and window_of(network) >= slots:
+        return Tree(LlamaPasses(LlamaLayers(network, hardware, Weights(folder)), hardware, slots))
+    hardware.prepare(network, Weights(folder))
+    return stock_branches(network, hardware, slots, sample)

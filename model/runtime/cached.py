@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from lacuna.model.faults import is_out_of_memory
 from lacuna.model.privacy import OWNER
 from lacuna.model.runtime.bucketed import Bucketed
 from lacuna.model.runtime.hardware import Hardware
+from lacuna.model.runtime.int8 import packed_in_turn
 from lacuna.model.runtime.packed import Packed
 from lacuna.model.runtime.places import Places
 from lacuna.model.runtime.stack import Stack
@@ -21,6 +23,8 @@ class CachedDenoiser(Denoiser):
     def __init__(self, stack: Stack, hardware: Hardware) -> None:
         self._passes = Bucketed(stack, hardware) if hardware.wants_fixed_shapes else Packed(stack, hardware.device)
         self._last: tuple[object, Any] | None = None
+        shapes = self._passes.warming() if isinstance(self._passes, Bucketed) else ()
+        self.warming = chain(packed_in_turn(stack.network), shapes)
 
     @torch.inference_mode()
     def prefill(self, frozen: Sequence[Tokens], live: Sequence[Tokens], interrupt: Interrupt) -> Context:

@@ -6,9 +6,10 @@ each of a few shapes is recorded as a graph, as the denoiser's are.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from inspect import signature
+from itertools import product
 from typing import Any, NamedTuple
 
 import torch
@@ -16,14 +17,22 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers.cache_utils import Cache, DynamicLayer
 
+from lacuna.model.runtime.fusing import Fusing
 from lacuna.model.runtime.graphs import Steps, bucket
 from lacuna.model.runtime.hardware import Hardware, sent_to
 from lacuna.model.runtime.llama import ONLY_KIND, LlamaLayers
-from lacuna.model.runtime.stack import rotated
+from lacuna.model.runtime.stack import Rotation, rotated
 from lacuna.model.types import Interrupt
 
 NO_SLOT = -1
 _LEAST_ROWS, _LEAST_SLOTS = 8, 256
+# Each is a pass's rows, the slots in view, and whether it predicts.
+_USUAL_SHAPES = [
+    *product((8, 16, 32, 64), (256, 512), [True]),
+    *product((32, 64, 128, 256), [256], [False]),
+    (512, 512, False),
+]
+_ROWS_TO_COMPILE = 23  # like no other size, since the compiler takes two equal sizes for always equal
 
 
 class Row(NamedTuple):
@@ -35,10 +44,15 @@ class Row(NamedTuple):
     last: int  # the number of its last descendant in this pass, or its own
 
 
+def _inputs(rows: Sequence[Row], first_slot: int, size: int) -> Tensor:
+    padded = [*rows, *(Row(0, 0, NO_SLOT, number) for number in range(len(rows), size))]
+    return torch.tensor([(*row, first_slot + number) for number, row in enumerate(padded)]).T.contiguous()
+
+
 class CausalPasses(ABC):
     def __init__(self, hardware: Hardware, slots: int) -> None:
         self.device, self._dtype, self._is_padded = hardware.device, hardware.dtype, hardware.wants_fixed_shapes
-        self.slots = slots
+        self.slots, self._hardware, self._fused = slots, hardware, Fusing()
         # Padding is written past the last real row.
         self._room = slots + self.most_rows
         # Which slots each slot attends to. The last row, that of NO_SLOT, stays empty.
@@ -54,8 +68,7 @@ class CausalPasses(ABC):
         """Stores the rows from that slot on. Gives `[rows, vocabulary]` log-probabilities, if it `predicts`."""
         interrupt()
         size = bucket(len(rows), _LEAST_ROWS) if self._is_padded else len(rows)
-        padded = [*rows, *(Row(0, 0, NO_SLOT, number) for number in range(len(rows), size))]
-        inputs = torch.tensor([(*row, first_slot + number) for number, row in enumerate(padded)]).T.contiguous()
+        inputs = _inputs(rows, first_slot, size)
         if not self._is_padded:
             return self._pass(sent_to(self.device, inputs), first_slot + size, predicts, interrupt)
         width = min(bucket(first_slot + size, _LEAST_SLOTS), self._room)
@@ -64,6 +77,28 @@ class CausalPasses(ABC):
 
     def make_room(self) -> bool:
         return self._steps.stop_recording()
+
+    @torch.inference_mode()
+    def warming(self) -> Iterator[None]:
+        def inputs(rows: int) -> Tensor:
+            """Where padding goes, so that what has been read stays."""
+            return _inputs([], self.slots, rows)
+
+        def try_out() -> None:
+            self._pass(
+                sent_to(self.device, inputs(_ROWS_TO_COMPILE)), min(_LEAST_SLOTS, self._room), True, lambda: None
+            )
+
+        if self._hardware.fuses:
+            yield from self._fused.compiling(self._parts(), [try_out])
+            self._steps.drop()
+        for rows, width, predicts in _USUAL_SHAPES if self._hardware.has_graphs else ():
+            self._steps.run(inputs(rows), min(width, self._room), predicts)
+            yield
+
+    def _parts(self) -> Sequence[Callable[..., Any]]:
+        """Of a layer, which are worth compiling."""
+        return ()
 
     @abstractmethod
     def _logits(
@@ -105,31 +140,35 @@ class LlamaPasses(CausalPasses):
         super().__init__(hardware, slots)
         self._layers = layers
 
+    def _parts(self) -> Sequence[Callable[..., Any]]:
+        return self._projected, self._layers.finish
+
     def _logits(
         self, tokens: Tensor, positions: Tensor, slots: Tensor, bias: Tensor, predicts: bool, interrupt: Interrupt
     ) -> Tensor:
         layers = self._layers
         hidden: Tensor = layers.embed(tokens)
-        cosines, sines = (part.to(self._dtype) for part in layers.rotation(ONLY_KIND, positions[None]))
-        for layer in range(len(layers.kinds)):
+        cosines, sines = (part[0, :, None].to(self._dtype) for part in layers.rotation(ONLY_KIND, positions[None]))
+        # With a mask, `enable_gqa` takes CUDA's slowest kernel. So the heads that share keys become more rows.
+        bias = bias.repeat(1, 1, layers.groups, 1)
+        for layer, block in enumerate(layers.blocks):
             interrupt()
-            queries, keys, values = (part.transpose(0, 1)[None] for part in layers.project_grouped(layer, hidden))
-            if layers.rotates[layer]:
-                queries, keys = rotated(queries, (cosines, sines)), rotated(keys, (cosines, sines))
+            rotation = (cosines, sines) if layers.rotates[layer] else None
+            queries, keys, values = self._fused(self._projected, block, hidden, rotation)
             seen = self._stored(layer, slots, bias.shape[-1], keys, values)
-            if layer == len(layers.kinds) - 1 and not predicts:
+            if layer == len(layers.blocks) - 1 and not predicts:
                 return hidden
-            mixed = _grouped_attention(queries, *seen, bias)
-            hidden = layers.finish(layer, hidden, mixed[0].transpose(0, 1).flatten(1))
+            mixed = scaled_dot_product_attention(queries, *seen, bias).reshape(-1, len(hidden), keys.shape[3])
+            hidden = self._fused(layers.finish, block, hidden, mixed.transpose(0, 1).flatten(1))
         return layers.read_out(hidden, hidden).logits
 
-
-def _grouped_attention(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
-    """On CUDA, `enable_gqa` with a mask takes torch's slowest kernel. So the heads that share keys become more rows."""
-    groups = queries.shape[1] // keys.shape[1]
-    rows = queries.reshape(1, keys.shape[1], -1, queries.shape[3])  # [1, key heads, groups * rows, head_size]
-    bias = bias[:, :, None].expand(-1, -1, groups, -1, -1).flatten(2, 3)
-    return scaled_dot_product_attention(rows, keys, values, bias).reshape(queries.shape)
+    def _projected(self, block: Any, hidden: Tensor, rotation: Rotation | None) -> tuple[Tensor, Tensor, Tensor]:
+        """Each is `[1, key heads, rows, head_size]`, and the queries have a run of rows for each group."""
+        queries, keys, values = self._layers.project_grouped(block, hidden)
+        if rotation:
+            queries, keys = rotated(queries, rotation), rotated(keys, rotation)
+        queries = queries.transpose(0, 1).reshape(1, keys.shape[1], -1, keys.shape[2])
+        return queries, keys.transpose(0, 1)[None], values.transpose(0, 1)[None]
 
 
 def window_of(network: Any) -> float:

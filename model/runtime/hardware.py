@@ -3,9 +3,10 @@
 import ctypes
 import gc
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import psutil
 import torch
@@ -13,10 +14,11 @@ from torch import Tensor, nn
 
 from lacuna.model.errors import InputError
 from lacuna.model.loading.catalog import PRECISIONS
-from lacuna.model.runtime.int8 import Int8Linear, fits_int8, int8_works, use_int8
+from lacuna.model.runtime.int8 import Int8Linear, fits_int8, int8_works, rounded
+from lacuna.model.runtime.weights import Weights
 
-# A weight by its name, from a mapping of the checkpoint that ends when the weight is dropped.
-ReadWeight = Callable[[str], Tensor | None]
+_SPARE_BYTES = 256 << 20
+_resident_bytes = 0  # when it last gave memory back, or the least since
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,11 @@ class Hardware:
         return self.device.type == "cuda"
 
     @property
+    def fuses(self) -> bool:
+        """A CPU's time goes to arithmetic, and the compiler would take its cores for a minute."""
+        return self.device.type == "cuda"
+
+    @property
     def free_gigabytes(self) -> float:
         """Of a GPU, with what torch holds there and does not use. The CPU is always worth a try."""
         if self.device.type == "cuda":
@@ -62,26 +69,31 @@ class Hardware:
     def without_int8(self) -> "Hardware":
         return Hardware(self.device, "float32") if self.precision == "int8" else self
 
-    def joined(self, layers: Mapping[str, nn.Linear], read: ReadWeight) -> nn.Module:
+    def joined(self, layers: Mapping[str, nn.Linear], weights: Weights | None) -> nn.Module:
         """One layer that gives the outputs of these, by name, side by side."""
-        first, is_int8 = next(iter(layers.values())), self.precision == "int8"
-        found = ((read(f"{name}.weight") if is_int8 else None, layer.weight) for name, layer in layers.items())
-        weight = torch.cat([own.detach() if stored is None else stored for stored, own in found])
+        first, own = next(iter(layers.values())), {name: layer.weight.detach() for name, layer in layers.items()}
         bias = None if first.bias is None else torch.cat([layer.bias.detach() for layer in layers.values()])
-        if is_int8 and fits_int8(first):
-            return Int8Linear(weight, bias)
+        if self.precision == "int8" and fits_int8(first):
+            return Int8Linear(partial(weights.rounded, own) if weights else partial(rounded, *own.values()), bias)
+        weight = torch.cat(list(own.values()))
         joined = nn.Linear(first.in_features, len(weight), bias is not None, device="meta")
         joined.load_state_dict({"weight": weight} | ({} if bias is None else {"bias": bias}), assign=True)
         return joined
 
-    def prepare(self, network: nn.Module, read: ReadWeight = lambda _: None) -> None:
+    def prepare(self, network: nn.Module, weights: Weights | None = None) -> None:
         network.eval().requires_grad_(False)
-        if self.precision == "int8":
-            use_int8(network, read)
+        is_int8 = self.precision == "int8"
+        for name, layer in list(network.named_modules()):
+            if is_int8 and isinstance(layer, nn.Linear) and fits_int8(layer):
+                network.set_submodule(name, self.joined({name: layer}, weights))
         # Buffers keep their type, since rotary frequencies need every bit.
-        for weight in network.parameters():
-            # Beside 8-bit layers, a weight that still pointed into the checkpoint would keep the whole file mapped.
-            weight.data = weight.data.to(self.dtype, copy=self.precision == "int8")
+        for module in network.modules():
+            # The checkpoint's own numbers may take half the memory.
+            if keeps_type := is_int8 and isinstance(module, nn.Embedding):
+                module.register_forward_hook(lambda _, __, rows: rows.float())
+            for weight in module.parameters(recurse=False):
+                # Beside 8-bit layers, a weight that still pointed into the checkpoint would keep the whole file mapped.
+                weight.data = weight.data.to(weight.dtype if keeps_type else self.dtype, copy=is_int8)
         network.to(self.device)
 
     def release_memory(self) -> None:
@@ -105,7 +117,9 @@ def hardware_options(device: str = "auto", precision: str = "auto") -> list[Hard
         raise InputError(f"There is no precision called '{precision}'; use {', '.join(PRECISIONS)}.")
     devices = _devices(device)
     if precision == "int8" and not (devices := [each for each in devices if each.type == "cpu" and int8_works()]):
-        raise InputError("8-bit weights need an x86 CPU with AVX2 as the device; leave out --precision.")
+        raise InputError(
+            "8-bit weights need an ARM CPU, or an x86 one with AVX2, as the device; leave out --precision."
+        )
     return [
         Hardware(each, own) for each in devices for own in (_precisions(each) if precision == "auto" else [precision])
     ]
@@ -143,9 +157,13 @@ def _devices(name: str) -> list[torch.device]:
 
 
 def give_back_memory() -> None:
-    """glibc keeps what has been freed: over half a gigabyte after the weights are rounded, and more with each job."""
-    with suppress(OSError, AttributeError):
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
+    """glibc keeps what has been freed. A little is worth keeping, since the next job would only ask for it again."""
+    global _resident_bytes
+    if psutil.Process().memory_info().rss > _resident_bytes + _SPARE_BYTES:
+        with suppress(OSError, AttributeError):
+            ctypes.CDLL("libc.so.6").malloc_trim(0)
+        _resident_bytes = psutil.Process().memory_info().rss
+    _resident_bytes = min(_resident_bytes, psutil.Process().memory_info().rss)
 
 
 def sent_to(device: torch.device, values: Tensor) -> Tensor:

@@ -1,13 +1,14 @@
 """What the cached passes need from a network, and the loop over its layers."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 import torch
 from torch import Tensor
 
 from lacuna.model.adapters.length_head import tapped_layer
 from lacuna.model.denoiser import Prediction
+from lacuna.model.runtime.fusing import UNFUSED, Fusing
 from lacuna.model.types import Interrupt
 
 Rotation = tuple[Tensor, Tensor]  # cosines and sines, each [..., head_size]
@@ -15,6 +16,8 @@ Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]  # a layer's projection
 
 
 class Stack(Protocol):
+    network: Any
+    blocks: Sequence[Any]  # the weights of each layer
     kinds: Sequence[str]  # of each layer
     reaches: Mapping[str, int | None]  # how far each kind of layer sees, if not everywhere
 
@@ -23,29 +26,34 @@ class Stack(Protocol):
     def rotation(self, kind: str, positions: Tensor) -> Rotation:
         """For positions `[batch, tokens]`, in float32."""
 
-    def project(self, layer: int, hidden: Tensor) -> Sequence[Tensor]:
+    def project(self, block: Any, hidden: Tensor) -> Sequence[Tensor]:
         """Queries, keys and values, each `[rows, heads, head_size]` and not yet rotated."""
 
-    def finish(self, layer: int, hidden: Tensor, attended: Tensor) -> Tensor: ...
+    def finish(self, block: Any, hidden: Tensor, attended: Tensor) -> Tensor: ...
 
     def read_out(self, last: Tensor, tapped: Tensor) -> Prediction: ...
 
 
 def run_layers(
-    stack: Stack, tokens: Tensor, attend: Attend, interrupt: Interrupt, wanted: Tensor | slice | None
+    stack: Stack,
+    tokens: Tensor,
+    attend: Attend,
+    interrupt: Interrupt,
+    wanted: Tensor | slice | None,
+    fused: Fusing = UNFUSED,
 ) -> tuple[Tensor, Tensor]:
     """The wanted rows' states after the last layer and before the tapped one. With None, only `attend` matters."""
     hidden = tapped = stack.embed(tokens)
     layers = len(stack.kinds)
-    for layer in range(layers):
+    for layer, block in enumerate(stack.blocks):
         interrupt()
         tapped = hidden if layer == tapped_layer(layers) else tapped
-        attended = attend(layer, *stack.project(layer, hidden))
+        attended = attend(layer, *fused(stack.project, block, hidden))
         if layer == layers - 1:
             if wanted is None:
                 break
             hidden, attended, tapped = hidden[wanted], attended[wanted], tapped[wanted]
-        hidden = stack.finish(layer, hidden, attended)
+        hidden = fused(stack.finish, block, hidden, attended)
     return hidden, tapped
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from lacuna.model.faults import is_out_of_memory, require_finite
+from lacuna.model.faults import is_out_of_memory, require_numbers
 from lacuna.model.privacy import OWNER
 from lacuna.model.runtime.causal import NO_SLOT, CausalPasses, Row, StockPasses
-from lacuna.model.runtime.hardware import Hardware, sent_to
+from lacuna.model.runtime.hardware import Hardware
 from lacuna.model.types import Interrupt, Tokens
 
 _MOST_IDLE_BRANCHES = 384
@@ -34,6 +34,9 @@ class Branches:
     def forget(self) -> None:
         self.forget_branches()
 
+    def warming(self) -> Iterator[None]:
+        return iter(())
+
     def has(self, prefix: Tokens, path: Tokens) -> bool:
         return self._owner == OWNER.get() and prefix == self._prefix and path in self._known
 
@@ -50,28 +53,28 @@ class Branches:
         if missing := [path for path in paths if path not in self._known]:
             self._run(missing, interrupt)
 
-    def best(self, paths: Sequence[Tokens], count: int, allowed: Tensor) -> list[dict[int, float]]:
-        """The likeliest allowed tokens after each path, with their log-probabilities."""
+    def best(self, paths: Sequence[Tokens], count: int, barred: Tensor) -> list[dict[int, float]]:
+        """The likeliest tokens after each path, with their log-probabilities. What is `barred` is on the device."""
         found = []
         for rows in self._rows(paths):
-            values, tokens = rows.masked_fill_(~sent_to(rows.device, allowed), -torch.inf).topk(count)
+            values, tokens = rows.float().masked_fill_(barred, -torch.inf).topk(count)
             # Joined, so that the device is waited for once. A float32 holds any token's number exactly.
             for row in torch.column_stack([tokens.float(), values]).tolist():
+                require_numbers(row)
                 found.append({int(token): log for token, log in zip(row, row[count:], strict=False) if log > -1e4})
         return found
 
     def peaks(self, paths: Sequence[Tokens]) -> list[float]:
         """The log-probability of the likeliest token after each path."""
-        return [peak for rows in self._rows(paths) for peak in rows.amax(dim=-1).tolist()]
+        return _numbers([rows.amax(dim=-1) for rows in self._rows(paths)])
 
     def log_probabilities(self, choices: Iterable[tuple[Tokens, int]]) -> list[float]:
         """Of each token after its path."""
-        values = [self._known[path][token] for path, token in choices]
-        return torch.stack(values).tolist() if values else []
+        return _numbers([self._known[path][token : token + 1] for path, token in choices])
 
     def _rows(self, paths: Sequence[Tokens]) -> Iterator[Tensor]:
         for start in range(0, len(paths), _ROWS_AT_ONCE):
-            yield torch.stack([self._known[path] for path in paths[start : start + _ROWS_AT_ONCE]]).float()
+            yield torch.stack([self._known[path] for path in paths[start : start + _ROWS_AT_ONCE]])
 
     def _run(self, paths: Sequence[Tokens], interrupt: Interrupt) -> None:
         for path in sorted(paths, key=len, reverse=True):
@@ -82,7 +85,6 @@ class Branches:
                 self._keep([path[:length] for length in range(len(path) + 1)], logits.float().log_softmax(-1).half())
 
     def _keep(self, paths: Sequence[Tokens], log_probabilities: Tensor) -> None:
-        require_finite([log_probabilities])
         self._known.update(zip(paths, log_probabilities, strict=True))
 
 
@@ -102,6 +104,9 @@ class Tree(Branches):
     def forget(self) -> None:
         super().forget()
         self._trunk = ()
+
+    def warming(self) -> Iterator[None]:
+        return self.passes.warming()
 
     def _run(self, paths: Sequence[Tokens], interrupt: Interrupt) -> None:
         try:
@@ -169,6 +174,11 @@ def stock_branches(network: Any, hardware: Hardware, slots: int, sample: Tokens)
     wanted, found = (each._known[paths[-1]].float() for each in (whole, tree))
     divergence = float((wanted.exp() * (wanted - found)).nansum())
     return tree if divergence < (0.05 if hardware.dtype == torch.float32 else 0.1) else whole
+
+
+def _numbers(parts: list[Tensor]) -> list[float]:
+    require_numbers(values := torch.cat(parts).tolist() if parts else [])
+    return values
 
 
 def _starts(paths: Iterable[Tokens], without: Container[Tokens] = ()) -> set[Tokens]:

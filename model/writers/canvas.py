@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 from typing import Literal, NamedTuple
 
 import torch
@@ -11,6 +11,7 @@ from torch import Tensor
 
 from lacuna.model.denoiser import ModelRunner, Predict, Prediction, Query
 from lacuna.model.errors import InputError
+from lacuna.model.faults import device_faults, require_numbers
 from lacuna.model.runtime.hardware import sent_to
 from lacuna.model.types import Option, Piece, Pieces, Tokens
 from lacuna.model.vocabulary import Vocabulary, windowed
@@ -80,6 +81,7 @@ class Canvas:
             self._frozen[gap : gap + 2] = left[:cut], right[margin:]
         self._clean = self.words.printable()
         self._predict: Predict | None = None
+        self._bans: dict[tuple[str, frozenset[int]], Tensor] = {}  # 0, or -inf for a token that may not stand there
         self._known: dict[Query, tuple[list[Guesses], Tensor | None]] = {}
 
     @classmethod
@@ -158,18 +160,28 @@ class Canvas:
         allowed[list(cell.controls)] = True
         return allowed
 
+    def _barred(self, cell: Cell, device: torch.device) -> Tensor:
+        """It stays on the device."""
+        if (kind := (cell.pattern, cell.controls)) not in self._bans:
+            if not (allowed := self._allowed(cell)).any():
+                raise InputError("No token of this model fits a gap of that shape in that place; try a plain [[gap]].")
+            self._bans[kind] = sent_to(device, torch.zeros(len(allowed)).masked_fill_(~allowed, -torch.inf))
+        return self._bans[kind]
+
+    @device_faults()
     def _guesses(self, predictions: Sequence[Prediction], masks: Sequence[Cell]) -> list[Guesses]:
-        kinds = {key: self._allowed(cell) for key, cell in {cell[1:3]: cell for cell in masks}.items()}
-        if not all(allowed.any() for allowed in kinds.values()):
-            raise InputError("No token of this model fits a gap of that shape in that place; try a plain [[gap]].")
         nats = torch.cat([each.logits for each in predictions]).log_softmax(dim=-1)  # [masks, vocabulary]
         # Only the search for a length needs these.
         entropies = -(nats.exp() * nats).sum(-1) if any(run.prior for run in self.runs) else nats.new_zeros(len(nats))
-        nats.masked_fill_(~sent_to(nats.device, torch.stack([kinds[cell[1:3]] for cell in masks])), -torch.inf)
-        allowed = nats.logsumexp(-1)
+        alike = [list(group) for _, group in groupby(masks, key=lambda cell: (cell.pattern, cell.controls))]
+        for own, (cell, *_) in zip(nats.split(list(map(len, alike))), alike, strict=True):
+            own.add_(self._barred(cell, nats.device))
         values, tokens = nats.topk(_OPTIONS, dim=-1)
+        # The same as `logsumexp`, which takes several times as long.
+        allowed = values[:, 0] - nats.log_softmax(dim=-1).amax(dim=-1)
         # Joined, so that a step waits for its device only once. A float32 holds any token's number exactly.
         rows = torch.column_stack([allowed, entropies, tokens.float(), values]).tolist()
+        require_numbers(row[0] for row in rows)
         return [
             Guesses(
                 {int(t): log for t, log in zip(best, best[_OPTIONS:], strict=False) if log > -math.inf}, mass, spread

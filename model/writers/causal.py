@@ -97,9 +97,11 @@ class Causal:
             yield Snapshot("context", (*(each.pieces() for each in searches), *later))
             while (due := [(each, branch) for each in own for branch in each.due()]) and steps < most_steps:
                 guessed = [each.guessed_paths(branch) for each, branch in due]
-                checker.read([path for paths in guessed for path in paths])
+                checker.read(read := list(dict.fromkeys(path for paths in guessed for path in paths)))
+                # All at once, so that a step waits for its device once.
+                best = dict(zip(read, checker.best(read), strict=True))
                 for (each, branch), paths in zip(due, guessed, strict=True):
-                    each.advance(branch, paths, self._clock())
+                    each.advance(branch, {path: best[path] for path in paths}, self._clock())
                 steps += 1
                 yield Snapshot("draft", (*(each.pieces() for each in searches), *later))
         return [each.drafts for each in searches]
@@ -175,11 +177,12 @@ class _Search:
         paths = (path + guess[:length] for guess in guesses for length in range(len(guess) + 1))
         return [each for each in dict.fromkeys(paths) if len(each) <= self._checker.room]
 
-    def advance(self, branch: _Branch, read: Sequence[Tokens], step: int) -> None:
+    def advance(self, branch: _Branch, read: Mapping[Tokens, Mapping[int, float]], step: int) -> None:
         """By one token, and further for as long as the guess was right."""
         self._open.remove(branch)
         while (path := self._root.path + branch.tokens) in read:
-            (options,) = self._checker.best([path], self._root.held[len(self._words.decode(branch.tokens)) :])
+            unspelt = self._root.held[len(self._words.decode(branch.tokens)) :]
+            options = self._checker.best([path], unspelt)[0] if unspelt else read[path]
             choices = (branch.extended(token, options, step) for token in self._ranked(options))
             allowed = (each for each in choices if not re.match(self._task.refuses, self._text(each), re.DOTALL))
             if not (chosen := next(allowed, None)):

@@ -64,7 +64,7 @@ def test_the_cache_is_exact_for_the_spans_it_was_read_with(base, exact, stock, f
     torch.testing.assert_close(answer.logits, stock_logits(stock, frozen, spans), atol=2e-3, rtol=1e-3)
 
 
-@pytest.mark.skipif(not int8_works(), reason="8-bit weights need an x86 CPU")
+@pytest.mark.skipif(not int8_works(), reason="this CPU has no 8-bit kernels")
 def test_8_bit_weights_predict_as_stock_transformers_does(base, base_folder, stock):
     words = base.vocabulary
     tokens = (*words.begin, *words.encode(inspect.getsource(textwrap.dedent)[-1500:]), *words.end)

@@ -111,20 +111,19 @@ def test_a_document_cannot_spell_a_control_token(guide):
     assert [t for t in spelled if not guide.vocabulary.texts[t]] == [t for t in plain if not guide.vocabulary.texts[t]]
 
 
-@pytest.mark.skipif(not int8_works(), reason="8-bit layers need AVX2")
+@pytest.mark.skipif(not int8_works(), reason="this CPU has no 8-bit kernels")
 def test_the_kernels_agree():
     weight, rows = torch.randn(96, 128), torch.randn(5, 128)
-    first, second = (Int8Linear(weight, None, kernel)(rows) for kernel in (_best_kernel(), _onednn))
+    first, second = (Int8Linear.of(weight, None, kernel)(rows) for kernel in (_best_kernel(), _onednn))
     assert torch.allclose(first, second, atol=1e-3)
 
 
 def test_heads_that_share_keys_are_never_left_to_torch_to_group(monkeypatch):
     stock, heads = causal.scaled_dot_product_attention, []
     monkeypatch.setattr(causal, "scaled_dot_product_attention", lambda *it: heads.extend(it[:3]) or stock(*it))
-    queries, (keys, values), bias = torch.randn(1, 6, 5, 8), torch.randn(2, 1, 2, 9, 8), torch.randn(1, 1, 5, 9)
-    wanted = stock(queries, keys, values, bias, enable_gqa=True)
-    assert torch.allclose(causal._grouped_attention(queries, keys, values, bias), wanted, atol=1e-5)
-    assert [it.shape[1] for it in heads] == [2, 2, 2]
+    network, hardware = network_of("llama"), choose_hardware("cpu", "float32")
+    Tree(LlamaPasses(LlamaLayers(network, hardware), hardware, slots=30)).read((5, 6), [(1,)], go_on)
+    assert {it.shape[1] for it in heads} == {network.config.num_key_value_heads} != {network.config.num_attention_heads}
 
 
 def guide_with_marks(marks, folder):
