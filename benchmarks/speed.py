@@ -10,7 +10,7 @@ import math
 import resource
 from argparse import Namespace
 from concurrent.futures import ProcessPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, median
@@ -23,6 +23,7 @@ from transformers import AutoConfig
 from benchmarks import infill
 from benchmarks.floor import Floor, Metered
 from benchmarks.harness import Bench, Row, events_of, options, read_rows, share
+from benchmarks.peer import Dllm
 from benchmarks.stock import timed_stock_fill
 from lacuna.model.families.modernbert import read_network
 from lacuna.model.loading.catalog import NO_GUIDE
@@ -56,14 +57,21 @@ def main() -> None:
     parser.add_argument("--bug-rows", type=int, default=21)
     parser.add_argument("--contenders", nargs="+", choices=list(_CONTENDERS)[1:], default=list(_CONTENDERS)[1:])
     parser.add_argument("--stock-passes", type=int, help="times only so many, which all cost the same, and scales up")
+    parser.add_argument("--dllm", type=Path, metavar="CHECKOUT", help="also times its sampler")
+    parser.add_argument("--dllm-steps", type=int, nargs="+", default=[1, 2, 4, 8])
+    parser.add_argument("--dllm-precision", choices=["float32", "bfloat16"], default="float32")
     parser.set_defaults(device="cpu")
     arguments = parser.parse_args()
     bench = Bench(arguments)
     names = list(dict.fromkeys(["stock", *arguments.contenders, *["balanced"] * bool(arguments.bugs)]))
     pools = {name: ProcessPoolExecutor(1, get_context("spawn"), _start, (arguments, name)) for name in names}
+    steps = {f"dllm-{count}": [count] for count in arguments.dllm_steps if arguments.dllm}
+    pools |= dict.fromkeys(steps, ProcessPoolExecutor(1, get_context("spawn"), _start, (arguments, "dllm")))
+    names += steps
 
     def result(name: str, job: str, row: Row) -> Row:
-        return bench.result(lambda _: pools[name].submit(_work, job, row).result(), f"{name} {job} {row['task_id']}")
+        work = partial(_work, job, row, *steps.get(name, ()))
+        return bench.result(lambda _: pools[name].submit(work).result(), f"{name} {job} {row['task_id']}")
 
     by_row = [[result(name, "fill", row) for name in names] for row in bench.rows]
     _report(dict(zip(names, map(list, zip(*by_row, strict=True)), strict=True)), arguments)
@@ -91,7 +99,7 @@ def _report(results: dict[str, list[Row]], arguments: Namespace) -> None:
         figures = (
             fmean(row["first_frame"] for row in rows),
             seconds,
-            math.nan if _CONTENDERS[name][1] else floor,
+            floor if name in _CONTENDERS and not _CONTENDERS[name][1] else math.nan,
             fmean(row["seconds"] for row in results["stock"]) / seconds,
             fmean(row["tokens"] for row in rows) / seconds,
             fmean(len(row["passes"]) for row in rows),
@@ -151,18 +159,21 @@ class _Stock:
         return [*words.begin, *words.encode(before), *[words.mask] * length, *words.encode(after), *words.end]
 
 
-_in_this_process: list[_Stock | _Lacuna] = []
+_in_this_process: list[_Stock | _Lacuna | Dllm] = []
 
 
 def _start(arguments: Namespace, name: str) -> None:
-    _in_this_process.append(
-        _Stock(arguments.model, arguments.stock_passes) if name == "stock" else _Lacuna(arguments, name)
-    )
-    _work("fill", _WARM_UP)
+    if name == "dllm":
+        _in_this_process.append(Dllm(arguments.dllm, arguments.model, arguments.dllm_precision))
+    elif name == "stock":
+        _in_this_process.append(_Stock(arguments.model, arguments.stock_passes))
+    else:
+        _in_this_process.append(_Lacuna(arguments, name))
+    _work("fill", _WARM_UP, *[1] * (name == "dllm"))
 
 
-def _work(job: str, row: Row) -> Row:
-    result: Row = getattr(_in_this_process[0], job)(row)
+def _work(job: str, row: Row, *more: int) -> Row:
+    result: Row = getattr(_in_this_process[0], job)(row, *more)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     return result | {"megabytes": psutil.Process().memory_info().rss / 1e6, "peak_megabytes": peak / 1e6}
 
