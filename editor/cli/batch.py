@@ -10,7 +10,8 @@ from typing import Annotated, Any
 from typer import Argument
 
 from lacuna.cli.asking import Asking, with_only
-from lacuna.cli.flags import MODEL_FLAGS, Flags, between, flag, option_flags, with_flags
+from lacuna.cli.batch_flags import BatchFlags, batch_flags
+from lacuna.cli.flags import MODEL_FLAGS, option_flags, with_flags
 from lacuna.cli.following import Followed, Follower, Result, starting_points
 from lacuna.cli.missing import missing_docstrings
 from lacuna.cli.output import diff_root, is_terminal, write_out
@@ -31,7 +32,6 @@ from lacuna.project.revisions import Revision
 from lacuna.project.words import dictionary_words, holds_prose, project_words
 from lacuna.session import BorrowingLacuna
 from lacuna.text.diff import unified_diff
-from lacuna.text.encodings import codec_named
 from lacuna.text.files import STANDARD_INPUT, TextFile, label_of, read_file, replace_files
 from lacuna.verify.command import TEST_SECONDS, CommandVerifier, UntestedError, require_started, run_test
 from lacuna.verify.examples import USUAL_SECONDS
@@ -41,28 +41,6 @@ from lacuna.verify.reports import ending_of
 from lacuna.verify.verifier import Verifier
 
 _Files = Annotated[list[str], Argument(metavar="FILE...", help="Text files, folders, or - for standard input.")]
-_FILE_FLAGS: Flags = {
-    "diff": flag(bool, False, None, "Print a unified diff.", "--diff"),
-    "as_reply": flag(bool, False, None, "Print the reply that the HTTP API gives.", "--json"),
-    "write": flag(bool, False, None, "Change the files instead of printing them.", "--write"),
-    "encoding": flag(str | None, None, "NAME", "Such as cp1251. Detected when left out.", parser=codec_named),
-    "check": flag(bool, False, None, "Exit with 1 if anything would change.", "--check"),
-    "interactive": flag(bool, False, None, "Ask about each edit, and write those that you take.", "--interactive"),
-    "changed": flag(str | None, None, "[REVISION]", "Work only on lines that differ from it; HEAD by default."),
-    "exclude": flag(list[str] | None, None, "PATTERN", "Paths to leave out, as in .gitignore; repeatable."),
-    "skip_unsuitable": flag(bool, False, None, "Pass over a named file as one in a folder is.", "--skip-unsuitable"),
-}
-_CONTEXT_FLAGS: Flags = {
-    "context": flag(bool | None, None, None, "Read what the file imports from its project.", "--context/--no-context")
-}
-_DOC_FLAGS: Flags = {
-    "missing": flag(bool, False, None, "Only list what has no docstring, and exit with 1.", "--missing")
-}
-_TEST_FLAGS: Flags = {
-    "test": flag(str | None, None, "COMMAND", "Try versions until this command passes."),
-    "examples": flag(bool, False, None, "Run the file's own doctests, asserts and examples.", "--examples"),
-    "timeout": flag(float | None, None, "SECONDS", "For each run of the checks.", parser=between(0, 1e6)),
-}
 
 
 def job_command(spec: JobSpec) -> Callable[..., int | None]:
@@ -73,38 +51,20 @@ def job_command(spec: JobSpec) -> Callable[..., int | None]:
         with BorrowingLacuna(**{name: flags.pop(name) for name in MODEL_FLAGS}, on_status=terminal.loading) as editor:
             if editor.writer and editor.writer.notice:
                 terminal.say(editor.writer.notice)
-            return _Batch(editor, terminal, spec, files, {name: flags.pop(name) for name in own}, **flags).run()
+            options = {name: flags.pop(name) for name in own}
+            return _Batch(spec, files, options, **flags, editor=editor, terminal=terminal).run()
 
-    context = _CONTEXT_FLAGS if "context" in spec.options.model_fields else {}
-    more = {**(_TEST_FLAGS if spec.checked else {}), **(_DOC_FLAGS if spec.name == "docstrings" else {})}
-    return with_flags(command, {**own, **context, **more, **_FILE_FLAGS, **MODEL_FLAGS})
+    return with_flags(command, {**own, **batch_flags(spec), **MODEL_FLAGS})
 
 
 def status_of(error: LacunaError) -> int:
     return 2 if isinstance(error, InputError) else 1
 
 
-@dataclass
-class _Batch:
+@dataclass(kw_only=True)
+class _Batch(BatchFlags):
     editor: BorrowingLacuna
     terminal: Terminal
-    spec: JobSpec
-    files: list[str]
-    options: dict[str, Any]
-    diff: bool
-    as_reply: bool
-    write: bool
-    encoding: str | None
-    check: bool
-    interactive: bool
-    changed: str | None
-    exclude: list[str] | None
-    skip_unsuitable: bool
-    context: bool | None = None
-    test: str | None = None
-    examples: bool = False
-    missing: bool = False
-    timeout: float | None = None
     _piped: dict[str, TextFile] = field(default_factory=dict)
     _status: int = 0
     _without_prose: list[str] = field(default_factory=list)
@@ -113,7 +73,6 @@ class _Batch:
     @stopping_cleanly()
     def run(self) -> int:
         """A file that fails does not stop the others. The worst status is returned."""
-        self._is_several = len(self.files) > 1 or os.path.isdir(self.files[0])
         self._check_usage()
         self._targets, self._asking = Targets(self.exclude or ()), Asking(self.terminal) if self.interactive else None
         self.write = self.write or (self.interactive and not (self.diff or self.as_reply or self.check))
@@ -180,31 +139,6 @@ class _Batch:
             else:
                 return self._status
         raise LacunaError(f"No change to {' or '.join(names)} made the test pass, so nothing was changed.")
-
-    def _check_usage(self) -> None:
-        # As when a shell's variable is not set. It must not turn into a run with no test, or on every line.
-        for name, wanted in {"test": "a command", "changed": "a revision"}.items():
-            if getattr(self, name) is not None and not getattr(self, name).strip():
-                raise InputError(f"--{name} is empty; give it {wanted}.")
-        if self.test and self.examples:
-            raise InputError("--test is not allowed with --examples; choose one.")
-        if self.missing and (self.write or self.interactive or self.as_reply):
-            raise InputError(
-                "--missing only lists; leave it out, and run 'lacuna doc --interactive' to add docstrings."
-            )
-        if self.diff and self.as_reply:
-            raise InputError("--diff is not allowed with --json; choose one.")
-        for name, value in {name: getattr(self, name) for name in ("write", "test", "interactive", "changed")}.items():
-            if value and STANDARD_INPUT in self.files:
-                raise InputError(f"--{name} needs a file; leave it out to print the result.")
-        lines, traceback = self.options.get("selection"), self.options.get("traceback")
-        for name, value in {"lines": lines, "test": self.test, "examples": self.examples}.items():
-            if value and self.changed:
-                raise InputError(f"--changed is not allowed with --{name}; choose one.")
-        finds_file = self.spec.name == "fix" and len(self.files) == 1
-        for name, value in {"lines": lines, "test": self.test and not finds_file, "traceback": traceback}.items():
-            if value and self._is_several:
-                raise InputError(f"--{name} is about one file; name that file alone.")
 
     @property
     def _request(self) -> Request | None:
