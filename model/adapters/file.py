@@ -63,12 +63,12 @@ class Adapter:
         return f"{_digest(self.tensors)} {self.manifest.scale} {self.manifest.gap_tokens}"
 
     def merged(self, layer: str, weight: Tensor) -> Tensor:
+        if layer + _DOWN in self.tensors:
+            up, down = (self.tensors[layer + factor].float() for factor in (_UP, _DOWN))
+            weight = weight.float().addmm(up, down, alpha=self.manifest.scale)
         if layer == "decoder" and (tokens := self.manifest.gap_tokens):
-            return weight.index_copy(0, torch.tensor(tokens.rows), self.tensors[ROWS].to(weight))
-        if layer + _DOWN not in self.tensors:
-            return weight
-        up, down = (self.tensors[layer + factor].float() for factor in (_UP, _DOWN))
-        return weight.float().addmm(up, down, alpha=self.manifest.scale)
+            weight = weight.index_copy(0, torch.tensor(tokens.rows), self.tensors[ROWS].to(weight))
+        return weight
 
     @torch.no_grad()
     def merge_into(self, network: Any, spares: Callable[[nn.Linear], bool] = lambda _: False) -> None:
