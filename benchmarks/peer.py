@@ -1,4 +1,4 @@
-"""The `infill` of ZHZisZZ/dllm's MDLM sampler, from a checkout of it, with the default denoiser's own weights."""
+"""The `infill` of ZHZisZZ/dllm's MDLM sampler, from a checkout of it, with the default denoiser's weights or plain ones."""
 
 import sys
 import time
@@ -18,16 +18,21 @@ _SLOTS = 24  # as Lacuna gives a line
 
 
 class Dllm:
-    def __init__(self, checkout: Path, model: str, precision: str) -> None:
+    def __init__(self, checkout: Path, model: str, precision: str, *, is_plain: bool) -> None:
+        """Plain weights cannot end a gap, so they are told its true length."""
         # Its packages import their trainers, which the sampler does not need.
         for name in ("dllm", "dllm.core", "dllm.core.samplers"):
             sys.modules[name] = package = ModuleType(name)
             package.__path__ = [str(checkout.joinpath(*name.split(".")))]
         self._library = import_module("dllm.core.samplers.mdlm")
         network, self._words = read_network(checkpoint_folder(model, lambda *_: None))
-        (adapter := read_adapter(SHIPPED)).merge_into(network)
+        self._is_plain, adapter = is_plain, read_adapter(SHIPPED)
         assert adapter.manifest.gap_tokens
         self._mask, self._end = adapter.manifest.gap_tokens.masks["line"], adapter.manifest.gap_tokens.end
+        if is_plain:
+            self._mask = self._words.mask
+        else:
+            adapter.merge_into(network)
         tokenizer = SimpleNamespace(mask_token_id=self._mask, bos_token_id=0, eos_token_id=self._words.end[0])
         for weight in network.parameters():
             weight.data = weight.data.to(getattr(torch, precision))
@@ -36,9 +41,10 @@ class Dllm:
     def fill(self, row: Row, steps: int) -> Row:
         words, started = self._words, time.perf_counter()
         before = [*words.begin, *words.encode(row["prompt"])]
-        tokens = [*before, *[self._mask] * _SLOTS, *words.encode("\n" + row["suffix"]), *words.end]
+        slots = max(1, len(words.encode(infill.true_fill(row)))) if self._is_plain else _SLOTS
+        tokens = [*before, *[self._mask] * slots, *words.encode("\n" + row["suffix"]), *words.end]
         config = self._library.MDLMSamplerConfig(steps=steps, block_size=None, suppress_tokens=[self._mask])
-        written = [*self._sampler.infill([tokens], config)[0, len(before) :][:_SLOTS].tolist(), self._end]
+        written = [*self._sampler.infill([tokens], config)[0, len(before) :][:slots].tolist(), self._end]
         line, seconds = tuple(written[: written.index(self._end)]), time.perf_counter() - started
         return {
             "passed": infill.is_right(words.decode(line), row),

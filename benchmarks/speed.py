@@ -60,6 +60,7 @@ def main() -> None:
     parser.add_argument("--dllm", type=Path, metavar="CHECKOUT", help="also times its sampler")
     parser.add_argument("--dllm-steps", type=int, nargs="+", default=[1, 2, 4, 8])
     parser.add_argument("--dllm-precision", choices=["float32", "bfloat16"], default="float32")
+    parser.add_argument("--dllm-plain", action="store_true", help="gives it plain weights and the true length")
     parser.set_defaults(device="cpu")
     arguments = parser.parse_args()
     bench = Bench(arguments)
@@ -164,7 +165,9 @@ _in_this_process: list[_Stock | _Lacuna | Dllm] = []
 
 def _start(arguments: Namespace, name: str) -> None:
     if name == "dllm":
-        _in_this_process.append(Dllm(arguments.dllm, arguments.model, arguments.dllm_precision))
+        _in_this_process.append(
+            Dllm(arguments.dllm, arguments.model, arguments.dllm_precision, is_plain=arguments.dllm_plain)
+        )
     elif name == "stock":
         _in_this_process.append(_Stock(arguments.model, arguments.stock_passes))
     else:
