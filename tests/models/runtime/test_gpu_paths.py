@@ -31,7 +31,7 @@ def test_both_models_write_what_they_write_on_the_cpu(gpu, tiny_folder, tiny_gui
     with gpu.on():
         editor = Lacuna(tiny_folder, guide=tiny_guide, device="meta", precision="float32")
         assert texts_of(editor) == expected
-    status = editor.load()
+    status = editor._engine.status
     assert (status.hardware, status.guide.hardware) == ("meta, float32",) * 2
     assert isinstance(editor._engine.guides._guide._branches, tree.Tree)
     assert gpu.replays > len(gpu.captures) > 1
