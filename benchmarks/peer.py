@@ -1,4 +1,4 @@
-"""The `infill` of ZHZisZZ/dllm's MDLM sampler, from a checkout of it, with the default denoiser's weights or plain ones."""
+"""The `infill` of ZHZisZZ/dllm's MDLM sampler, from a checkout, with the default denoiser's weights or plain ones."""
 
 import sys
 import time
