@@ -12,9 +12,11 @@ import sys
 import unittest
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 
+@lru_cache(1)  # each test asks, and it lists them all
 def _request() -> Any:
     """It has the `module` on trial, the `log`, and the tests to run in order, if `only` some are wanted."""
     with open(os.path.join(os.path.dirname(__file__), "other_tests.json")) as file:

@@ -24,7 +24,7 @@ class OtherTests:
         for _ in range(_MOST_UNSTEADY):
             if not (tests := list(dict.fromkeys([*self._telling, *self._steady]))):
                 return None
-            passed = self._passing(content, tests)
+            passed = set(self._passing(content, tests))
             if not (lost := next((test for test in tests if test not in passed), None)) or lost in self._telling:
                 return lost
             # It may fail by chance, or need a test that is not run now.

@@ -48,6 +48,17 @@ def test_pytest_runs_the_files_beside_the_named_test_but_nothing_that_was_ruled_
     assert broken_by("sh run.sh", files) == ["tests/test_c.py::test_older[19]", None]
 
 
+def test_the_list_of_tests_is_read_once_however_many_there_are(broken_by):
+    """Or a large suite runs out of time, and the repair is blamed."""
+    counting = "import sys\nreads = []\n"
+    counting += "sys.addaudithook(lambda event, it: event == 'open' and reads.append('tests.json' in str(it[0])))\n"
+    # With the user's code it always passes, and so it counts against a repair.
+    counting += "@pytest.mark.parametrize('n', range(9))\ndef test_few_reads(n):\n"
+    counting += "    assert not is_adult(18) or sum(reads) <= 1\n"
+    files = {"m.py": CODE, "test_a.py": f"{START}def test_18():\n    assert is_adult(18)\n{counting}"}
+    assert broken_by(f"{PYTEST} test_a.py::test_18", files) == [None, None]
+
+
 def test_a_test_that_fails_for_another_reason_is_not_held_against_a_repair(broken_by):
     tests = "import unittest\nfrom m import is_adult\nseen = []\nclass T(unittest.TestCase):\n"
     tests += "    def test_18(self):\n        seen.append(1)\n        assert is_adult(18)\n"
