@@ -3,7 +3,9 @@
 import codecs
 import json
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 
 import torch
@@ -88,6 +90,20 @@ class Vocabulary:
         """Parts of characters are allowed only `among` tokens that need them."""
         is_ascii = among is not None and all(self.texts[token].isascii() for token in among)
         return self.matching(f"[^{_JUNK}{_PART_OF_CHARACTER * is_ascii}]+")
+
+    def spelling(self, text: str) -> list[int]:
+        """The tokens that spell a beginning of the text, or all of it and more."""
+        beginnings = [token for length in range(1, len(text)) for token in self._spelt(text[:length], None)]
+        return beginnings + self._spelt(text, len(text))
+
+    def _spelt(self, text: str, length: int | None) -> list[int]:
+        """The tokens that are this text when they are cut to that length."""
+        first = bisect_left(self._in_order, text, key=self.texts.__getitem__)
+        return self._in_order[first : bisect_right(self._in_order, text, key=lambda token: self.texts[token][:length])]
+
+    @cached_property
+    def _in_order(self) -> list[int]:
+        return sorted(range(len(self.texts)), key=self.texts.__getitem__)
 
     def _ids(self, text: str) -> Tokens:
         return tuple(self._tokenizer.encode(text, add_special_tokens=False).ids)

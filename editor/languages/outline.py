@@ -56,18 +56,18 @@ class Outline:
     def __init__(self, code: str, language: Language, within: Span | None = None) -> None:
         """With `within`, it knows only the parts that touch that span, and is quick however long the code is."""
         self.code, self.language, self.offset = code, language, offsets_of(code)
-        self.matches: list[Match] = []
-        self._nodes: dict[str, dict[int, Node]] = defaultdict(dict)
-        self.root = parse(code, language) if language.grammar else None
+        self.root, self._within = parse(code, language) if language.grammar else None, within
         self._lexed = [] if self.root or language.is_prose else list(lexed(code, language))
-        if self.root:
-            cursor = QueryCursor(query_for(language.grammar_for(code), language.query))
-            if within:
-                cursor.set_byte_range(*(len(code[:edge].encode()) for edge in within))
-            self.matches = [match for _, match in cursor.matches(self.root)]
-        for match in self.matches:
-            for capture, nodes in match.items():
-                self._nodes[capture].update((node.id, node) for node in nodes)
+
+    @cached_property
+    def matches(self) -> list[Match]:
+        """Late, since the query takes several times as long as the parse, and some want only the tree."""
+        if not self.root:
+            return []
+        cursor = QueryCursor(query_for(self.language.grammar_for(self.code), self.language.query))
+        if self._within:
+            cursor.set_byte_range(*(len(self.code[:edge].encode()) for edge in self._within))
+        return [match for _, match in cursor.matches(self.root)]
 
     def is_a(self, node: Node | None, *captures: str) -> bool:
         return node is not None and any(node.id in self._nodes[capture] for capture in captures)
@@ -167,6 +167,14 @@ class Outline:
         start, end = span or (0, len(self.code))
         first = bisect_left(self._lexemes, start, key=lambda lexeme: lexeme.start)
         return self._lexemes[first : bisect_right(self._lexemes, end, first, key=lambda lexeme: lexeme.end)]
+
+    @cached_property
+    def _nodes(self) -> dict[str, dict[int, Node]]:
+        found = defaultdict[str, dict[int, Node]](dict)
+        for match in self.matches:
+            for capture, nodes in match.items():
+                found[capture].update((node.id, node) for node in nodes)
+        return found
 
     @cached_property
     def _lexemes(self) -> list[Lexeme]:

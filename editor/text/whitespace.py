@@ -19,6 +19,8 @@ IRREGULAR = re.compile(
 
 
 def normalized(text: str) -> str:
+    if text.isascii() and "\t" not in text and "\r" not in text:
+        return text  # most are so, and the pattern is slow
     return IRREGULAR.sub(lambda found: regular_form(found[0]), text)
 
 
@@ -81,8 +83,9 @@ class WhitespaceStyle:
         )
 
     def restored(self, text: str, *, in_indentation: bool) -> str:
-        start = r"(?m)^" if in_indentation else r"(?<=\n)"
-        text = re.sub(f"{start} +", lambda spaces: self._indentation(spaces[0]), text)
+        if self.uses_tabs or self.indent:
+            start = r"(?m)^" if in_indentation else r"(?<=\n)"
+            text = re.sub(f"{start} +", lambda spaces: self._indentation(spaces[0]), text)
         if self.decomposes:
             text = unicodedata.normalize("NFD", text)
         return text.replace("\n", self.line_end)

@@ -77,6 +77,7 @@ class CausalGuide(Guide):
         # A copy, since the vocabulary stops a tokenizer from reading control tokens.
         plain = Tokenizer.from_str(self._tokenizer.backend_tokenizer.to_str())
         self.vocabulary = Vocabulary(plain, config.vocab_size, mask=self._begin[0])
+        self._split = private_cache(4)(self._firm_tokens)  # each draft follows the same prompt
         self._barred = private_cache(16)(partial(_barred, self.vocabulary, self.stops, hardware.device))
         self._branches = _branches(network, folder, hardware, self.longest, self.vocabulary.split(_SAMPLE)[0])
         self.warming = chain(packed_in_turn(network), self._branches.warming())
@@ -133,7 +134,7 @@ class CausalGuide(Guide):
         """SentencePiece puts a space before a text. Here that goes to a sign which joins with nothing."""
         return self.vocabulary.split(f"☺{text}")[0][len(self.vocabulary.split("☺")[0]) :]
 
-    def _split(self, text: str) -> tuple[Tokens, int]:
+    def _firm_tokens(self, text: str) -> tuple[Tokens, int]:
         """The tokens that no continuation of the text can change, and the offset at which they end."""
         tokens, offsets = self.vocabulary.split(text)
         firm = self._firm_length(text)
@@ -203,8 +204,7 @@ def _barred(words: Vocabulary, stops: frozenset[int], device: torch.device, spel
     allowed = words.printable().clone()
     allowed[list(stops)] = True
     if spelling:
-        beginnings = (re.escape(spelling[:length]) for length in range(1, len(spelling)))
-        allowed &= words.matching("|".join([re.escape(spelling) + ".*", *beginnings]))
+        allowed &= torch.zeros_like(allowed).index_fill_(0, torch.tensor(words.spelling(spelling)).long(), True)
     return sent_to(device, ~allowed)
 
 

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import groupby, islice
 from random import Random
 from typing import Final, NamedTuple
@@ -80,7 +80,7 @@ class Causal:
         self.score = partial(guide.score, interrupt=interrupt)
         self.partings = partial(guide.partings, interrupt=interrupt)
         self.follows_instructions, self.calibration = guide.follows_instructions, calibration
-        self.name, self.count_tokens = guide.name, guide.count_tokens
+        self.name, self.count_tokens = guide.name, cache(guide.count_tokens)
 
     @property
     def passes(self) -> int:
@@ -243,8 +243,6 @@ class _Search:
             return Piece(text, "settled", 1.0)
         space = share.removesuffix(text)
         others = ((self._words.text_of(it), nats) for it, nats in token.options.items() if it != token.token)
-        runners_up = tuple(
-            Option(it.removeprefix(space), round(math.exp(nats), 4)) for it, nats in others if it.strip()
-        )
-        shown = runners_up[:_RUNNERS_UP] if text.strip() and not space.strip() else None
+        runners_up = (Option(it.removeprefix(space), round(math.exp(nats), 4)) for it, nats in others if it.strip())
+        shown = tuple(islice(runners_up, _RUNNERS_UP)) if text.strip() and not space.strip() else None
         return Piece(text, "settled", round(math.exp(token.options[token.token]), 4), token.step, shown, "guide")

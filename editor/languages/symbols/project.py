@@ -16,6 +16,7 @@ from lacuna.languages.symbols.meanings import Foreign, Meaning, Module, Package,
 from lacuna.languages.symbols.modules import Texts
 from lacuna.languages.symbols.scopes import Source
 from lacuna.languages.symbols.values import Values
+from lacuna.model.privacy import private_cache
 
 
 class Project:
@@ -55,8 +56,7 @@ class Project:
     def source(self, path: Path) -> Source:
         if path not in self._sources:
             is_own = path == self.path
-            text, language = (self._own, self.language) if is_own else (self.texts[path], _language_of(path.suffix))
-            self._sources[path] = Source(path, text, language)
+            self._sources[path] = Source(path, self._own, self.language) if is_own else _other(path, self.texts[path])
         return self._sources[path]
 
     def is_kin(self, path: Path) -> bool:
@@ -266,3 +266,9 @@ def is_kin(path: Path, language: Language) -> bool:
 @cache
 def _language_of(suffix: str) -> Language:
     return detect_language("", f"a{suffix}")
+
+
+@private_cache(16)
+def _other(path: Path, text: str) -> Source:
+    """While one file is edited, those beside it stay as they are."""
+    return Source(path, text, _language_of(path.suffix))

@@ -46,6 +46,13 @@ def guide_from(network, folder, edited=lambda text: text):
     return CausalGuide(folder, choose_hardware("cpu", "float32"), nullcontext())
 
 
+def test_the_tokens_that_may_spell_a_text_are_its_beginnings_and_those_that_begin_with_it(tmp_path):
+    words = guide_from(network_of("llama"), tmp_path).vocabulary
+    for text in [" ", "\n    ", "((", " café", "zzzzqq", "\U0010ffff", *Random(0).sample(words.texts[99:], 20)]:
+        fitting = [at for at, it in enumerate(words.texts) if it and (it.startswith(text) or text.startswith(it))]
+        assert sorted(words.spelling(text)) == fitting
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_any_causal_model_scores_as_transformers_does(kind, tmp_path):
     guide = guide_from(network := network_of(kind), tmp_path)
