@@ -2,6 +2,7 @@
 
 import re
 import string
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
@@ -51,6 +52,7 @@ _ENDS_OF_MIDDLE = (
     *("<\uff5cend▁of▁sentence\uff5c>", "▁<EOT>"),
 )
 _TOKENS_AFTER = 96
+_REACH = 80  # characters, beyond which a change leaves the tokens as they are
 # What may be only the beginning of a token. The model writes it again, so that it can choose a longer one.
 _LOOSE_END = re.compile(r"(?:\n\s{0,64}| {1,64}| ?\w{1,16}| ?[!-/:-@\[-^`{-~]{1,4})\Z", re.ASCII)
 
@@ -102,11 +104,18 @@ class CausalGuide(Guide):
 
     def partings(self, prompt: Prompt, text: str, versions: Sequence[str], *, interrupt: Interrupt) -> list[Parting]:
         checker = _Checker(self, prompt, interrupt)
-        path = self._path(prompt, text)[0][: checker.room]
+        whole, ends = self._path(prompt, text)
+        path, starts = whole[: checker.room], (self._split(prompt.text)[1] - len(prompt.text), *ends[:-1])
         checker.read([path[:-1]])
         choices: list[tuple[Tokens, int]] = []
-        for other in (self._path(prompt, version)[0] for version in versions):
+        for version in versions:
             interrupt()
+            # Only around the change is it tokenised, since there may be thousands.
+            change = Prefix.similarity(text, version)
+            kept = bisect_left(starts, starts[max(0, bisect_left(starts, change - _REACH) - 1)])
+            other = path[:kept] + self._tokens_from(
+                prompt.text + version[: change + _REACH], len(prompt.text) + starts[kept]
+            )
             at = min(Prefix.similarity(path, other), len(path) - 1, len(other) - 1)
             choices += ((path[:at], tokens[at]) for tokens in (path, other))
         values = checker.log_probabilities(choices)
@@ -146,6 +155,12 @@ class CausalGuide(Guide):
         (tokens, offsets), firm = self.vocabulary.split(prompt.text + text), self._split(prompt.text)[1]
         count = sum(end <= firm for end in offsets[1:]) if tokens else 0
         return tokens[count:], tuple(end - len(prompt.text) for end in offsets[count + 1 : len(tokens) + 1])
+
+    def _tokens_from(self, text: str, start: int) -> Tokens:
+        """One of the text's tokens starts there."""
+        first = max(0, start - _REACH)
+        tokens, offsets = self.vocabulary.split(text[first:])
+        return tokens[bisect_left(offsets, start - first) :]
 
     def _conversation(self, turns: Sequence[str]) -> Tokens:
         """The template is cut around its messages, so that none can spell a control token."""

@@ -7,6 +7,7 @@ from random import Random
 import pytest
 import torch
 import transformers
+from rapidfuzz.distance import Prefix
 from tokenizers import Tokenizer, decoders, models, normalizers
 
 from lacuna.model.guides.causal import CausalGuide
@@ -51,6 +52,21 @@ def test_the_tokens_that_may_spell_a_text_are_its_beginnings_and_those_that_begi
     for text in [" ", "\n    ", "((", " café", "zzzzqq", "\U0010ffff", *Random(0).sample(words.texts[99:], 20)]:
         fitting = [at for at, it in enumerate(words.texts) if it and (it.startswith(text) or text.startswith(it))]
         assert sorted(words.spelling(text)) == fitting
+
+
+@pytest.mark.parametrize("before", ["", "def f():\n    ret", LONG])
+def test_a_version_parts_from_a_text_where_all_its_tokens_say(before, tmp_path):
+    guide, random = guide_from(network_of("llama"), tmp_path), Random(0)
+    text = "".join(random.choices(["items", " = ", "\n" + " " * 8, "é", "語", "(1000)", "  ", "_total"], k=150)) + "\n"
+    cuts = [0, len(text) - 1, *random.sample(range(len(text)), 60)]
+    versions = [text[:at] + random.choice("sè話 \n1") + text[at + random.randrange(3) :] + "\n" for at in cuts]
+    prompt = Prompt(before)
+    partings = guide.partings(prompt, text, versions, interrupt=go_on)
+    old, checker = guide._path(prompt, text)[0], guide.checker(prompt, go_on)
+    for version, parting in zip(versions, partings, strict=True):
+        new = guide._path(prompt, version)[0]
+        at = min(Prefix.similarity(old, new), len(old) - 1, len(new) - 1)
+        assert [parting.old, parting.new] == checker.log_probabilities([(old[:at], old[at]), (old[:at], new[at])])
 
 
 @pytest.mark.parametrize("kind", KINDS)
