@@ -91,6 +91,12 @@ class Engine:
                 return any(True for model in models if model for _ in model.warming)
             return True
 
+    def rest(self) -> None:
+        """For a job's thread that is about to wait, and would slow the job that goes on."""
+        from lacuna.model.cores import end_own_pool
+
+        end_own_pool()
+
     def unload(self) -> None:
         if self._denoiser:
             self._denoiser = None

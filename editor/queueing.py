@@ -33,10 +33,7 @@ class _CancelledError(Exception):
 
 
 def in_passing_thread(work: Callable[[], Event]) -> Event:
-    """A thread that has used torch keeps a pool until it ends, and an idle pool slows the one that is at work.
-
-    OpenMP's threads sleep between operations, and no longer spin, once they outnumber the cores.
-    """
+    """A thread that has used torch keeps a pool until it ends, and an idle pool slows the one that is at work."""
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(work).result()
 
@@ -185,6 +182,7 @@ class Queue:
 
         @contextmanager
         def aside() -> Iterator[None]:
+            self._engine.rest()
             with self._turns.without(claim):
                 yield
             wait_for_turn()
@@ -195,6 +193,7 @@ class Queue:
             for event in self._engine.run(work, claim.model, claim.guide, interrupt, server, aside):
                 deliver(event)
                 if self._turns.gives_way(claim):
+                    self._engine.rest()
                     wait_for_turn()
         except _CancelledError:
             pass

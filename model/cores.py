@@ -1,9 +1,10 @@
 """Torch's threads wait for each other after every operation, so all crawl if another program has one's core."""
 
+import ctypes
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import psutil
@@ -11,6 +12,7 @@ import torch
 
 _SAMPLE_SECONDS = 0.25
 _SHARE_OF_A_CORE = 0.55  # from which it is worth a thread
+_SOFT_PAUSE = 1  # as omp.h has it
 _MOST_THREADS = torch.get_num_threads()  # as it stands when the first model is loaded
 
 
@@ -50,3 +52,12 @@ def on_free_cores() -> Iterator[None]:
     finally:
         if threads != usual:
             torch.set_num_threads(usual)
+
+
+def end_own_pool() -> None:
+    """Of the calling thread, whose next operation makes another.
+
+    Once GNU OpenMP's threads outnumber the cores, even idle ones, it lets all sleep between operations.
+    """
+    with suppress(OSError, AttributeError):
+        ctypes.CDLL("libgomp.so.1").omp_pause_resource_all(_SOFT_PAUSE)
