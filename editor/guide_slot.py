@@ -1,5 +1,6 @@
 """The guide that is loaded, or on its way. Jobs never fail for the lack of one: they run without it, and say so."""
 
+import gc
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
@@ -53,8 +54,10 @@ class GuideSlot:
         """Sets about loading a guide, unless one is on its way. Gives its name, if one is wanted."""
         with self._lock:
             if name != NO_GUIDE and not self._is_busy and not (self.status and self.status.model == name):
-                self._guide = None
+                had_one, self._guide = self._guide is not None, None
                 self._set(GuideStatus("loading", name, f"Loading {name}"))
+                if had_one:
+                    gc.collect()  # its caches refer to it, and two may not fit
                 if self.in_background:
                     # A daemon, because Ctrl-C should not wait for a download.
                     self._thread = threading.Thread(target=self._load, args=[name], name="guide", daemon=True)
